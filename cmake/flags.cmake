@@ -1,0 +1,31 @@
+# The settings that every target of this project shares.
+function(meshweld_configure target)
+  set_target_properties(${target} PROPERTIES
+    CXX_EXTENSIONS OFF
+    POSITION_INDEPENDENT_CODE ON
+    CXX_VISIBILITY_PRESET hidden
+    CUDA_VISIBILITY_PRESET hidden
+    VISIBILITY_INLINES_HIDDEN ON
+    CUDA_RUNTIME_LIBRARY None
+    RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin"
+    LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/lib/src")
+
+  # A fused multiply-add or a fast-math flag from a parent project would change which vertices merge.
+  set(cxx -fno-fast-math -ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion)
+  # CMake before 3.25.2 does not know C++20 for CUDA.
+  set(cuda -std=c++20 --fmad=false --extended-lambda --expt-relaxed-constexpr -Xcompiler=-ffp-contract=off,-Wall,-Wextra)
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    list(APPEND cxx -mpopcnt -msse4.1)  # Without them, counting bits and `floor` are library calls.
+  endif()
+  if(MESHWELD_WERROR)
+    list(APPEND cxx -Werror)
+    list(APPEND cuda --Werror=all-warnings)
+  endif()
+  if(MESHWELD_SANITIZE)
+    list(APPEND cxx -fsanitize=${MESHWELD_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    target_link_options(${target} PUBLIC -fsanitize=${MESHWELD_SANITIZE})
+  endif()
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${cxx}>" "$<$<COMPILE_LANGUAGE:CUDA>:${cuda}>")
+endfunction()

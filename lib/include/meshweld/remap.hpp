@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "meshweld/error.hpp"
+#include "meshweld/view.hpp"
+
+// These run on the CPU, in the caller's TBB arena. On an error they have written nothing.
+namespace meshweld {
+
+/// Copies row `rows[i]` of `from` to row `i` of `to`, whose rows are `to_stride` bytes apart (0 means packed).
+/// Pass a weld's `anchors` for positions and its `sources` for attributes. `to` must not overlap `from`.
+MESHWELD_API void gather(const View& from, std::span<const std::uint32_t> rows, void* to, std::size_t to_stride = 0);
+
+/// Replaces each index by `remap[index]`. A soup needs no call: its remap is its index buffer.
+/// Throws `index_out_of_range` for an index past the remap, or a new index that does not fit 16 bits.
+MESHWELD_API void reindex(std::span<std::uint32_t> indices, std::span<const std::uint32_t> remap);
+MESHWELD_API void reindex(std::span<std::uint16_t> indices, std::span<const std::uint32_t> remap);
+
+}  // namespace meshweld

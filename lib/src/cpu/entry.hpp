@@ -1,0 +1,12 @@
+// The CPU engine, as the rest of the library sees it. Arguments have been checked.
+#pragma once
+
+#include "meshweld/weld.hpp"
+#include "rules/bounds.hpp"
+
+namespace meshweld::cpu {
+
+u32 weld(const Vertices& vertices, const WeldBuffers& out, const WeldOptions& options);
+void bounds(const View& positions, const BoundsPlan& plan, Bounds* out);
+
+}  // namespace meshweld::cpu

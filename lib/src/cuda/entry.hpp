@@ -1,0 +1,15 @@
+// The GPU engine on host memory, as the rest of the library sees it. Arguments have been checked.
+#pragma once
+
+#include "meshweld/weld.hpp"
+#include "rules/bounds.hpp"
+
+namespace meshweld::cuda {
+
+/// Whether `start_cuda(index)` has succeeded in this process.
+bool started(int index);
+
+u32 weld_from_host(const Vertices& vertices, const WeldBuffers& out, const WeldOptions& options);
+void bounds_from_host(const View& positions, const BoundsPlan& plan, const Execution& execution, Bounds* out);
+
+}  // namespace meshweld::cuda

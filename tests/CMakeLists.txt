@@ -1,0 +1,21 @@
+find_package(GTest REQUIRED)
+find_package(TBB 2021 REQUIRED)
+
+function(meshweld_test name)
+  set(patterns ${ARGN})
+  list(TRANSFORM patterns APPEND "/*_test.cpp")
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  add_executable(${name} ${sources})
+  meshweld_configure(${name})
+  target_include_directories(${name} PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+  target_link_libraries(${name} PRIVATE meshweld::weld TBB::tbb GTest::gmock GTest::gtest_main)
+  # The library under test stays optimised; test bodies compile twice as fast without.
+  target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+  add_test(NAME ${name} COMMAND ${name})
+endfunction()
+
+meshweld_test(weld_tests lib/core lib/engines lib/mesh)
+if(MESHWELD_HAS_CUDA)
+  target_sources(weld_tests PRIVATE lib/cuda/on_device_test.cpp)
+  target_link_libraries(weld_tests PRIVATE CUDA::cudart_static)
+endif()

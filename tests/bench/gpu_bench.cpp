@@ -1,0 +1,119 @@
+// The GPU engine beside the Thrust recipe. Times are wall times up to the count on the host, with pooled memory.
+#include "bench/bench.hpp"
+#include "bench/recipe.hpp"
+#include "cuda/staging.hpp"
+
+namespace meshweld::bench {
+namespace {
+
+/// A workload on the device, and poisoned room for its result.
+struct OnDevice {
+  const Workload& load;
+  cuda::Pool pool{0};
+  cuda::Workspace workspace{};
+  cuda::DeviceBuffer<std::byte> rows{pool, load.bytes.size()};
+  cuda::DeviceBuffer<u32> remap{pool, load.count};
+  cuda::DeviceBuffer<u32> sources{pool, load.count};
+  u64 found = 0;
+
+  explicit OnDevice(const Workload& workload) : load(workload) {
+    cuda::upload({load.bytes.data(), load.count, Scalar::uint8, load.row_size}, rows.data());
+    cuda::check(cudaMemset(remap.data(), 0xFF, 4 * load.count));
+  }
+
+  [[nodiscard]] Array<u32> fetch_remap() const {
+    Array<u32> host(load.count);
+    cuda::download(remap.data(), 4 * load.count, host.data());
+    return host;
+  }
+};
+
+void add_recipe(const std::string& name, const std::string& shape, u64 side = grid()) {
+  add("gpu/" + name + "/recipe", [=](benchmark::State& state) {
+    OnDevice d(workload(shape, side));
+    const auto call = [&] {
+      d.found = thrust_recipe({d.pool, nullptr}, d.rows.data(), d.load.count, d.load.row_size, d.remap.data());
+    };
+    measure(state, 1, 7, call, [&] {
+      if (d.load.options.tolerance == 0) return d.load.same_merges(d.fetch_remap(), d.found);
+      return d.fetch_remap() == weld(d.load.vertices(), {.order = Order::sorted, .execution = {Device::cpu}}).remap;
+    });
+  });
+}
+
+void add_weld(const std::string& name, const std::string& shape, WeldOptions options, u64 side = grid()) {
+  add("gpu/" + name, [=](benchmark::State& state) mutable {
+    OnDevice d(workload(shape, side));
+    options.tolerance = d.load.options.tolerance;
+    const auto call = [&] {
+      d.found = cuda::weld_into(d.load.at(d.rows.data()), {d.remap.data(), d.sources.data()}, d.workspace, options);
+    };
+    measure(state, 1, side < 1000 ? 201 : 7, call, [&] {
+      return options.order == Order::first ? d.fetch_remap() == d.load.expected.remap
+                                           : d.load.same_merges(d.fetch_remap(), d.found);
+    });
+    state.counters["scratch_bytes_per_corner"] = double(d.workspace.bytes()) / double(d.load.count);
+  });
+}
+
+void add_bounds() {
+  // A copy of half the positions moves as many bytes as reading all of them.
+  add("gpu/bounds/copy", [](benchmark::State& state) {
+    OnDevice d(workload("coherent"));
+    const cuda::DeviceBuffer<std::byte> copy(d.pool, d.load.bytes.size() / 2);
+    const auto call = [&] {
+      cudaMemcpy(copy.data(), d.rows.data(), d.load.bytes.size() / 2, cudaMemcpyDeviceToDevice),
+          cudaDeviceSynchronize();
+    };
+    measure(state, 1, 21, call, [&] { return cuda::Queue{d.pool, nullptr}.read(copy.data() + 2) == d.load.bytes[2]; });
+  });
+  add("gpu/bounds/meshweld", [](benchmark::State& state) {
+    OnDevice d(workload("coherent"));
+    Bounds box;
+    measure(
+        state, 1, 21, [&] { box = cuda::bounds(d.load.at(d.rows.data()).positions, d.workspace); },
+        [&] { return box == bounds(d.load.vertices().positions); });
+  });
+}
+
+void add_host_arrays() {
+  add("gpu/host_arrays/pinned_copies", [](benchmark::State& state) {
+    OnDevice d(workload("coherent"));
+    void* pinned = nullptr;
+    cuda::check(cudaMallocHost(&pinned, d.load.bytes.size()));
+    const auto call = [&] {
+      cuda::check(cudaMemcpy(d.rows.data(), pinned, d.load.bytes.size(), cudaMemcpyHostToDevice));
+      cuda::check(cudaMemcpy(pinned, d.remap.data(), 4 * d.load.count, cudaMemcpyDeviceToHost));
+    };
+    measure(state, 1, 7, call, [&] { return *static_cast<u32*>(pinned) == no_index; });
+    cuda::check(cudaFreeHost(pinned));
+  });
+  add("gpu/host_arrays/meshweld", [](benchmark::State& state) {
+    const Workload& load = workload("coherent");
+    Array<u32> remap(load.count, 0);
+    measure(
+        state, 1, 7, [&] { weld_into(load.vertices(), {remap.data()}, {.execution = {Device::cuda}}); },
+        [&] { return remap == load.expected.remap; });
+  });
+}
+
+}  // namespace
+
+void add_gpu_benchmarks() {
+  add_bounds();
+  add_host_arrays();
+  for (const std::string shape : exact_shapes) {
+    add_recipe(shape, shape);
+    add_weld(shape + "/first", shape, {});
+    add_weld(shape + "/sorted", shape, {.order = Order::sorted});
+  }
+  for (const std::string shape : {"jittered", "jittered_scattered"}) {
+    add_recipe(shape, shape);
+    add_weld(shape + "/tolerance", shape, {});
+    add_weld(shape + "/chain", shape, {.chain = true});
+  }
+  add_recipe("1M_corners", "coherent", 409);
+  add_weld("1M_corners/first", "coherent", {}, 409);
+}
+
+}  // namespace meshweld::bench
