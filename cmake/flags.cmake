@@ -19,6 +19,9 @@ function(meshweld_configure target)
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     list(APPEND cxx -mpopcnt -msse4.1)  # Without them, counting bits and `floor` are library calls.
   endif()
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    list(APPEND cxx -Wno-restrict)  # GCC 12 warns falsely about `"text" + std::string`.
+  endif()
   if(MESHWELD_WERROR)
     list(APPEND cxx -Werror)
     list(APPEND cuda --Werror=all-warnings)

@@ -22,3 +22,7 @@ if(MESHWELD_HAS_CUDA)
 else()
   target_sources(meshweld_weld PRIVATE src/cuda/absent.cpp)
 endif()
+
+if(MESHWELD_IO)
+  include(src/io/sources.cmake)
+endif()

@@ -45,6 +45,7 @@ void measure(benchmark::State& state, int warm_ups, int runs, const std::functio
              const std::function<bool()>& right);
 
 void add_cpu_benchmarks();
+void add_read_benchmarks();
 void add_scaling_benchmarks(Device device);
 void add_gpu_benchmarks();
 

@@ -56,6 +56,7 @@ int main(int argc, char** argv) {
   benchmark::AddCustomContext("grid", std::to_string(bench::grid()));
   bench::add_if_there_is_a_gpu();
   bench::add_cpu_benchmarks();
+  bench::add_read_benchmarks();
   bench::add_scaling_benchmarks(meshweld::Device::cpu);
   benchmark::RunSpecifiedBenchmarks();
   return bench::any_wrong ? 1 : 0;

@@ -13,7 +13,12 @@ namespace meshweld {
 namespace {
 
 constexpr std::size_t huge_page = std::size_t{2} << 20;
-#ifdef __SANITIZE_ADDRESS__
+#ifdef __has_feature
+#if __has_feature(address_sanitizer)
+#define MESHWELD_CLANG_ASAN
+#endif
+#endif
+#if defined(__SANITIZE_ADDRESS__) || defined(MESHWELD_CLANG_ASAN)
 constexpr std::size_t mapped_from = std::size_t{1} << 30;  // The sanitizer guards only what `new` returns.
 #else
 constexpr std::size_t mapped_from = huge_page;

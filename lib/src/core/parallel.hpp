@@ -57,6 +57,9 @@ MESHWELD_API void parallel_in_order(u64 count, unsigned lanes, Callback<u64, uns
 
 inline constexpr u64 block_size = u64{1} << 15;
 
+/// A block for jobs that write fresh memory: large enough that threads rarely wait to clear the same huge page.
+inline constexpr u64 page_rows = u64{1} << 17;
+
 /// Calls `body(begin, end)` for consecutive blocks of `0..count`.
 template <class Body>
 void parallel_blocks(u64 count, const Body& body, u64 size = block_size) {

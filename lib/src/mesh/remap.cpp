@@ -1,21 +1,10 @@
 #include "meshweld/remap.hpp"
 
 #include "core/arguments.hpp"
-#include "core/parallel.hpp"
+#include "mesh/copy_rows.hpp"
 
 namespace meshweld {
 namespace {
-
-/// `size` is a compile-time constant for the common rows, which turns the copy into one or two moves.
-template <class Size>
-void copy_rows(const View& from, std::span<const u32> rows, std::byte* to, std::size_t to_stride, Size size) {
-  parallel_for(rows.size(), [=, data = static_cast<const std::byte*>(from.data), step = from.step()](u64 i) {
-    std::memcpy(to + i * to_stride, data + rows[i] * step, size);
-  });
-}
-
-template <std::size_t size>
-using Fixed = std::integral_constant<std::size_t, size>;
 
 template <class Index>
 void replace_indices(std::span<Index> indices, std::span<const u32> remap) {
@@ -28,15 +17,7 @@ void gather(const View& from, std::span<const u32> rows, void* to, std::size_t t
   check_view(from, "the source");
   check_view({to, rows.size(), from.type, from.components, to_stride}, "the destination");
   check_indices(rows, from.count);
-  auto* out = static_cast<std::byte*>(to);
-  const std::size_t step = to_stride != 0 ? to_stride : from.row_size();
-  switch (from.row_size()) {
-    case 4: return copy_rows(from, rows, out, step, Fixed<4>{});
-    case 8: return copy_rows(from, rows, out, step, Fixed<8>{});
-    case 12: return copy_rows(from, rows, out, step, Fixed<12>{});
-    case 24: return copy_rows(from, rows, out, step, Fixed<24>{});
-    default: return copy_rows(from, rows, out, step, from.row_size());
-  }
+  copy_rows(from, rows, static_cast<std::byte*>(to), to_stride != 0 ? to_stride : from.row_size());
 }
 
 void reindex(std::span<u32> indices, std::span<const u32> remap) {

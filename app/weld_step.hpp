@@ -1,0 +1,14 @@
+#pragma once
+
+#include "io/gltf/gltf.hpp"
+#include "report.hpp"
+
+namespace meshweld::app {
+
+/// Welds a mesh as the options say, and adds what happened to the report.
+void weld_step(Mesh& mesh, const Options& options, Report& report);
+
+/// The same for each primitive of a glTF file.
+void weld_primitives(io::GltfEditor& editor, const Options& options, Report& report);
+
+}  // namespace meshweld::app

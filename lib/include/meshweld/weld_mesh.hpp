@@ -1,0 +1,49 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "meshweld/mesh.hpp"
+#include "meshweld/weld.hpp"
+
+namespace meshweld {
+
+/// Attributes go by a column's name or a component's, in any case. "normal", "uv" and "color" are always accepted; any
+/// other name that the mesh lacks throws `invalid_argument`.
+struct MeshWeldOptions {
+  WeldOptions weld{};
+  std::vector<std::string> ignore{};     ///< Attributes that do not keep vertices apart, or "all".
+  std::optional<double> normal_angle{};  ///< In degrees.
+  std::map<std::string, double> attribute_tolerances{};
+  bool per_object = false;     ///< Merge only inside an object. A vertex belongs to the first object that uses it.
+  bool boundary_only = false;  ///< Merge only vertices on open edges.
+  bool keep_degenerate = false;
+  bool drop_duplicate_faces = false;
+  bool drop_unused = false;
+  /// Vertices at one position can part later, as under a skin, so only merged vertices collapse a face.
+  bool deformable = false;
+};
+
+struct MeshWeldReport {
+  Array<std::uint32_t> remap;         ///< For each old vertex, the new one, or `no_index` if it was dropped as unused.
+  Array<std::uint64_t> face_sources;  ///< For each face, the input face. Empty if no face was dropped.
+  std::uint64_t degenerate_faces = 0;
+  std::uint64_t duplicate_faces = 0;
+  std::uint64_t unused_vertices = 0;
+  double largest_move = 0;
+  std::uint64_t kept_apart = 0;            ///< How many more vertices would merge if attributes were ignored.
+  std::vector<std::string> kept_apart_by;  ///< The attributes in which those differ.
+  Device device = Device::cpu;
+};
+
+/// Welds a mesh in place: vertices, attributes, faces, lines, points, and equal corner values.
+/// Bad arguments and device failures leave the mesh as it was.
+MESHWELD_API MeshWeldReport weld_mesh(Mesh& mesh, const MeshWeldOptions& options = {});
+
+/// The smallest tolerance of the form 1, 2 or 5 times a power of ten that closes the cracks between open edges without
+/// eating real edges or holes. 0 for a mesh without cracks.
+MESHWELD_API double crack_tolerance(const View& positions, const FaceView& faces, const Execution& execution = {});
+
+}  // namespace meshweld

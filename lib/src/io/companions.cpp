@@ -1,0 +1,47 @@
+#include "io/companions.hpp"
+
+#include "io/file/references.hpp"
+
+namespace meshweld::io {
+
+namespace fs = std::filesystem;
+
+std::string add_companion(Target& target, const std::string& name, std::string_view bytes, Companion kind) {
+  fs::path path = target.folder / name;
+  const References here(target.folder, true);
+  for (int copy = 2; kind == Companion::borrowed; ++copy) {
+    std::error_code error;
+    if (!fs::exists(fs::symlink_status(path, error)) && !target.outputs.has(path)) break;
+    if (here.read(path) == bytes) return path.filename().string();
+    path.replace_filename(fs::path(name).stem().string() + "-" + std::to_string(copy) +
+                          fs::path(name).extension().string());
+  }
+  target.outputs.add_whole(path, bytes);
+  return path.filename().string();
+}
+
+std::string companion_stem(const Target& target) {
+  std::string stem = one_line(target.stem);
+  std::ranges::replace_if(
+      stem, [](char c) { return is_space(c) || c == '#'; }, '_');
+  return stem;
+}
+
+std::string_view image_extension(std::string_view bytes) {
+  if (bytes.starts_with("\x89PNG")) return ".png";
+  return bytes.starts_with("\xFF\xD8") ? ".jpg" : "";
+}
+
+std::string TextureFiles::place(const Texture& texture) {
+  if (texture.bytes.empty()) return path_from(target_.folder, texture.path);
+  std::string& name = written_[texture.bytes];
+  if (name.empty()) {
+    const std::string_view extension = image_extension(texture.bytes);
+    name = companion_stem(target_) + "-texture" + std::to_string(written_.size()) +
+           std::string(extension.empty() ? ".img" : extension);
+    name = add_companion(target_, name, texture.bytes, Companion::borrowed);
+  }
+  return name;
+}
+
+}  // namespace meshweld::io

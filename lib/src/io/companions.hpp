@@ -1,0 +1,35 @@
+// Files that go beside an output: materials, buffers and textures.
+#pragma once
+
+#include <map>
+
+#include "io/formats.hpp"
+
+namespace meshweld::io {
+
+enum class Companion {
+  own,       ///< Named after the output, and replaced with it.
+  borrowed,  ///< Named after another file, so a different file of that name is not ours to replace.
+};
+
+/// Adds a file to the target's folder, and returns the name it got.
+std::string add_companion(Target& target, const std::string& name, std::string_view bytes, Companion kind);
+
+/// The output's name without its extension, and without the spaces that many readers stumble over.
+std::string companion_stem(const Target& target);
+
+/// ".png" or ".jpg", going by the content, or nothing.
+std::string_view image_extension(std::string_view bytes);
+
+/// Gives each texture a file that can be named from the target's folder.
+class TextureFiles {
+ public:
+  explicit TextureFiles(Target& target) : target_(target) {}
+  std::string place(const Texture& texture);
+
+ private:
+  Target& target_;
+  std::map<std::string_view, std::string> written_;
+};
+
+}  // namespace meshweld::io

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "io/formats.hpp"
+
+namespace meshweld::io {
+
+/// What a format can store positions as.
+enum class Storage { text, float_or_double, only_float };
+
+/// Gives the positions the type that the options and the format call for, and warns if that moves vertices together.
+void fit_precision(Mesh& mesh, const Target& target, Storage storage);
+
+/// Turns doubles that came from text into floats, if each float rounds back to all the digits that its double has.
+void narrow_if_lossless(Column& column);
+
+/// Any numbers as floats. Those too large become infinite.
+Column as_floats(const Column& column);
+
+}  // namespace meshweld::io

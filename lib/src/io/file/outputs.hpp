@@ -1,0 +1,37 @@
+#pragma once
+
+#include <deque>
+#include <set>
+
+#include "io/file/output_file.hpp"
+
+namespace meshweld::io {
+
+/// Files that belong together, such as a mesh and its materials. None appears until all are complete.
+class Outputs {
+ public:
+  OutputFile& add(const std::filesystem::path& path) {
+    paths_.insert(path);
+    return files_.emplace_back(path);
+  }
+
+  [[nodiscard]] bool has(const std::filesystem::path& path) const { return paths_.contains(path); }
+
+  void add_whole(const std::filesystem::path& path, std::string_view bytes) {
+    OutputFile& file = add(path);
+    file.write(bytes);
+    file.close();  // A scene can have more textures than a process has descriptors.
+  }
+
+  /// The first file added appears last, so it never refers to a file that is missing.
+  void commit() {
+    for (OutputFile& file : files_) file.close();
+    for (auto file = files_.rbegin(); file != files_.rend(); ++file) file->commit();
+  }
+
+ private:
+  std::deque<OutputFile> files_;
+  std::set<std::filesystem::path> paths_;
+};
+
+}  // namespace meshweld::io

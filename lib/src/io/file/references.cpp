@@ -1,0 +1,49 @@
+#include "io/file/references.hpp"
+
+#include <algorithm>
+
+#include "io/file/source.hpp"
+
+namespace meshweld::io {
+
+namespace fs = std::filesystem;
+
+fs::path References::locate(std::string name, const fs::path& base) const {
+  const fs::path& from = base.empty() ? folder_ : base;
+  std::error_code error;
+  if (!fs::exists(from / name, error)) std::ranges::replace(name, '\\', '/');
+  return from / name;
+}
+
+Reference References::check(const fs::path& path) const {
+  std::error_code error;
+  if (folder_.empty() || !fs::is_regular_file(path, error)) return Reference::missing;
+  if (allow_outside_) return Reference::found;
+  // Links are resolved first, so that one cannot lead out of the folder.
+  const fs::path way = fs::canonical(path, error).lexically_relative(fs::canonical(folder_, error));
+  return way.empty() || *way.begin() == ".." ? Reference::outside : Reference::found;
+}
+
+std::optional<std::string> References::read(const fs::path& path) const {
+  if (check(path) != Reference::found) return std::nullopt;
+  return std::string(Source(path, ReadOptions{}).bytes());
+}
+
+std::string References::explain(const fs::path& path) const {
+  const std::string name = "'" + path.lexically_proximate(folder_).string() + "'";
+  if (check(path) == Reference::missing) return name + " is missing";
+  return name + " is outside the file's folder; --allow-outside-references reads it";
+}
+
+std::string path_from(const fs::path& folder, const fs::path& file) {
+  std::error_code error;
+  const fs::path way = fs::relative(file.parent_path(), folder, error) / file.filename();
+  return (error ? file : way.lexically_normal()).generic_string();
+}
+
+bool same_file(const fs::path& a, const fs::path& b) {
+  std::error_code error;
+  return fs::equivalent(a, b, error);
+}
+
+}  // namespace meshweld::io

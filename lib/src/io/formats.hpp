@@ -1,0 +1,47 @@
+// Each format's reader and writer, and what a writer works with.
+#pragma once
+
+#include "core/text.hpp"
+#include "io/file/outputs.hpp"
+#include "io/file/sink.hpp"
+#include "io/file/source.hpp"
+#include "io/origin.hpp"
+
+namespace meshweld::io {
+
+/// An output that is being written.
+struct Target {
+  std::string name;
+  std::filesystem::path folder;  ///< Empty if files cannot be put beside it, as for a pipe.
+  std::string stem;
+  const WriteOptions& options;
+  Sink& sink;
+  Outputs& outputs;
+  std::vector<std::string> lost{};
+  u64 copied_vertices = 0;  ///< Those written more than once, because the format keeps parts apart.
+  bool embeds_textures = true;
+
+  void warn(const std::string& text) const {
+    if (options.on_warning) options.on_warning(name + ": " + text);
+  }
+  /// Notes something that the format cannot hold. One warning names them all.
+  void lose(const std::string& what) { add_once(lost, what); }
+  [[noreturn]] void fail(const std::string& cause, ErrorCode code = ErrorCode::unsupported) const {
+    throw Error(code, name + ": " + cause);
+  }
+};
+
+Mesh read_obj(Source& source, Origin& origin);
+Mesh read_ply(Source& source, Origin& origin);
+Mesh read_binary_stl(Source& source, Origin& origin);
+Mesh read_text_stl(Source& source, Origin& origin);
+
+void write_obj(Mesh& mesh, Target& target);
+void write_ply(Mesh& mesh, Target& target);
+void write_stl(Mesh& mesh, Target& target);
+
+/// Whether the size is just what the count at byte 80 calls for.
+bool is_binary_stl(std::string_view bytes);
+bool is_text_stl(std::string_view bytes);
+
+}  // namespace meshweld::io

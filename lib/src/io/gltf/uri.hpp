@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace meshweld::io {
+
+bool is_data_uri(std::string_view uri);
+/// Nothing if the URI is not valid base64.
+std::optional<std::string> decode_data_uri(std::string_view uri);
+std::string encode_data_uri(std::string_view bytes);
+
+/// The path that a relative URI names. Nothing for a URI with a scheme or a host, which is never followed.
+std::optional<std::string> uri_to_path(std::string_view uri);
+std::string path_to_uri(std::string_view path);
+
+}  // namespace meshweld::io

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "io/formats.hpp"
+
+namespace meshweld::io {
+
+/// A file that has been unpacked, decoded and recognised.
+class MESHWELD_API Input {
+ public:
+  explicit Input(Source source);
+
+  [[nodiscard]] Format format() const { return format_; }
+  Source& source() { return source_; }
+  Mesh read();
+
+ private:
+  [[nodiscard]] Format recognise(const std::string& extension);
+
+  Source source_;
+  Format format_ = Format::none;
+};
+
+/// The extension in lower case, without its dot and without a final ".gz".
+MESHWELD_API std::string extension_of(const std::filesystem::path& path);
+
+/// The native format that an extension stands for, or `none`.
+MESHWELD_API Format format_named(std::string_view extension);
+MESHWELD_API std::string extension_for(Format format);
+
+}  // namespace meshweld::io

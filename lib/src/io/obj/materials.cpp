@@ -1,0 +1,172 @@
+#include "io/obj/materials.hpp"
+
+#include <tiny_obj_loader.h>
+
+#include <cmath>
+#include <sstream>
+
+#include "io/companions.hpp"
+#include "io/file/references.hpp"
+#include "io/obj/statements.hpp"
+#include "io/text/print.hpp"
+
+namespace meshweld::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+References references_of(const Mesh& mesh) {
+  return {origin_of(mesh).folder, origin_of(mesh).allow_outside_references};
+}
+
+/// An `mtllib` line holds one name with spaces, or several names.
+std::vector<std::string> library_names(const std::string& argument, const References& references) {
+  if (references.check(references.locate(argument)) != Reference::missing) return {argument};
+  const auto words = split_words(argument);
+  return {words.begin(), words.end()};
+}
+
+/// Rewrites each texture that exists, so that it is found from `folder`. Options come first on such a line, and a name
+/// may hold spaces, so the longest ending that names a file is taken.
+std::string move_textures(std::string_view text, const References& references, const fs::path& from,
+                          const fs::path& folder) {
+  std::string out;
+  while (!text.empty()) {
+    const std::string_view whole = text.substr(0, std::min(text.find_first_of("\r\n"), text.size() - 1) + 1);
+    text.remove_prefix(whole.size());
+    std::string_view rest = trim(whole);
+    const std::string_view keyword = take_word(rest);
+    std::string line(whole);
+    const bool is_map = starts_like(keyword, "map_") || is_one_of(keyword, {"bump", "disp", "decal", "refl", "norm"});
+    for (rest = trim(rest); is_map && !rest.empty(); take_word(rest), rest = trim(rest)) {
+      const fs::path file = references.locate(std::string(rest), from);
+      if (references.check(file) == Reference::missing) continue;
+      if (fs::path(rest).is_relative()) line.replace(rest.data() - whole.data(), rest.size(), path_from(folder, file));
+      break;
+    }
+    out += line;
+  }
+  return out;
+}
+
+/// A library stays where it is and is named from the new folder. But some programs look for textures beside the OBJ and
+/// some split a name at spaces, so in those cases a copy goes beside the output.
+std::string move_library(const std::string& name, const References& references, Target& target) {
+  const fs::path file = references.locate(name);
+  if (references.check(file) == Reference::missing || fs::path(name).is_absolute()) return name;
+  std::string way = path_from(target.folder, file);
+  const std::optional<std::string> text = references.read(file);
+  if (!text || same_file(file.parent_path(), target.folder)) return way;
+  const std::string moved = move_textures(*text, references, file.parent_path(), target.folder);
+  if (moved == *text && way.find(' ') == std::string::npos) return way;
+  return add_companion(target, file.filename().string(), moved, Companion::borrowed);
+}
+
+void write_library(Mesh& mesh, const std::vector<Material>& materials, Target& target) {
+  if (target.folder.empty()) return target.lose("material definitions");
+  std::string text;
+  const auto numbers = [&](const char* keyword, std::span<const double> values) {
+    text += keyword;
+    for (const double value : values) text += " " + to_text(std::abs(value) < 1e30 ? static_cast<float>(value) : 0.0F);
+    text += '\n';
+  };
+  TextureFiles textures(target);
+  const auto map = [&](const char* keyword, const Texture& texture) {
+    if (!texture.empty()) text += std::string(keyword) + " " + one_line(textures.place(texture)) + "\n";
+  };
+  for (const Material& material : materials) {
+    text += "newmtl " + one_line(material.name) + "\n";
+    numbers("Kd", std::span(material.colour).first(3));
+    numbers("d", std::span(material.colour).last(1));
+    numbers("Ke", material.emission);
+    numbers("Pm", {&material.metallic, 1});
+    numbers("Pr", {&material.roughness, 1});
+    map("map_Kd", material.colour_map);
+    map("map_Ke", material.emission_map);
+    map("norm", material.normal_map);
+    text += '\n';
+  }
+  mesh.material_libraries.push_back(add_companion(target, companion_stem(target) + ".mtl", text, Companion::own));
+}
+
+Material from_tinyobj(const tinyobj::material_t& m, const References& references, const fs::path& folder) {
+  const auto texture = [&](const std::string& name) {
+    return name.empty() ? Texture{} : Texture{references.locate(name, folder), {}};
+  };
+  // Without a roughness of its own, a material gets the one whose highlight is as wide as its Phong exponent makes it.
+  const double roughness =
+      m.roughness > 0 ? m.roughness : std::sqrt(std::sqrt(2 / (2 + std::max<double>(m.shininess, 0))));
+  return {m.name,
+          {m.diffuse[0], m.diffuse[1], m.diffuse[2], m.dissolve},
+          {m.emission[0], m.emission[1], m.emission[2]},
+          m.metallic,
+          roughness,
+          texture(m.diffuse_texname),
+          texture(m.normal_texname),
+          texture(m.emissive_texname)};
+}
+
+/// Gives a PLY mesh the material that its texture comment stands for.
+std::vector<Material> own_materials(const Mesh& mesh) {
+  if (const auto texture = ply_texture(mesh)) return {{.name = ply_material_name, .colour_map = {*texture, {}}}};
+  return origin_of(mesh).materials;
+}
+
+}  // namespace
+
+std::string_view texture_in_comment(std::string_view comment) {
+  return same_word(take_word(comment), "TextureFile") ? trim(comment) : std::string_view();
+}
+
+std::optional<fs::path> ply_texture(const Mesh& mesh) {
+  const auto names_texture = [](const std::string& comment) { return !texture_in_comment(comment).empty(); };
+  if (origin_of(mesh).format != Format::ply || std::ranges::count_if(mesh.comments, names_texture) != 1)
+    return std::nullopt;
+  const References references = references_of(mesh);
+  fs::path file =
+      references.locate(std::string(texture_in_comment(*std::ranges::find_if(mesh.comments, names_texture))));
+  if (references.check(file) == Reference::missing) return std::nullopt;
+  return file;
+}
+
+void place_materials(Mesh& mesh, Target& target) {
+  const Origin& origin = origin_of(mesh);
+  if (!target.folder.empty() && !origin.folder.empty() && !same_file(origin.folder, target.folder)) {
+    const References references = references_of(mesh);
+    for (std::string& argument : mesh.material_libraries) {
+      std::vector<std::string> names = library_names(argument, references);
+      for (std::string& name : names) name = move_library(name, references, target);
+      argument = join(names, " ");
+    }
+  }
+  const std::vector<Material> materials = own_materials(mesh);
+  if (materials.empty()) return;
+  if (origin.format == Format::ply) {
+    for (Part& part : mesh.parts) part.material = materials[0].name;
+  }
+  write_library(mesh, materials, target);
+}
+
+std::vector<Material> materials_of(const Mesh& mesh, const Target& target) {
+  std::vector<Material> materials = own_materials(mesh);
+  const References references = references_of(mesh);
+  for (const std::string& argument : mesh.material_libraries) {
+    for (const std::string& name : library_names(argument, references)) {
+      const fs::path file = references.locate(name);
+      const std::optional<std::string> text = references.read(file);
+      if (!text) {
+        target.warn("the material library " + references.explain(file));
+        continue;
+      }
+      std::istringstream stream(*text);
+      std::map<std::string, int> numbers;
+      std::vector<tinyobj::material_t> found;
+      std::string complaints;
+      tinyobj::LoadMtl(&numbers, &found, &stream, &complaints, &complaints);
+      for (const auto& material : found) materials.push_back(from_tinyobj(material, references, file.parent_path()));
+    }
+  }
+  return materials;
+}
+
+}  // namespace meshweld::io

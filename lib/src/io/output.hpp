@@ -1,0 +1,44 @@
+#pragma once
+
+#include "io/formats.hpp"
+
+namespace meshweld::io {
+
+struct OutputFormat {
+  Format format = Format::none;  ///< `none` for a pipe or a device with no format named.
+  std::string extension;
+  bool gzip = false;
+};
+
+/// What `options.format` or the path asks for. Throws `unsupported` for a format that cannot be written.
+MESHWELD_API OutputFormat output_format(const std::filesystem::path& path, const WriteOptions& options);
+
+/// A mesh file that is being written, with the files that go beside it.
+class MESHWELD_API Output {
+ public:
+  /// Opens the file now, so that a bad path is found before any work is done.
+  Output(const std::filesystem::path& path, WriteOptions options);
+  /// Hands the bytes to a function instead.
+  Output(std::function<void(std::string_view)> destination, WriteOptions options);
+
+  /// The format that will be written for an input of this one.
+  [[nodiscard]] Format format_for(Format input) const;
+  WriteReport write(Mesh mesh);
+  /// Lets `write` fill the file.
+  void write_with(Callback<Target&> write);
+
+  /// For further files that are to appear together with this one.
+  Outputs& files() { return files_; }
+  void commit() { files_.commit(); }
+
+ private:
+  WriteOptions options_;
+  OutputFormat format_;
+  std::string name_ = "output";
+  std::filesystem::path folder_;
+  std::string stem_;
+  Outputs files_;
+  std::function<void(std::string_view)> destination_;
+};
+
+}  // namespace meshweld::io

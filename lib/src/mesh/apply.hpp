@@ -1,0 +1,19 @@
+// Changes to a whole checked mesh that keep its pieces in step.
+#pragma once
+
+#include "meshweld/mesh.hpp"
+#include "rules/portable.hpp"
+
+namespace meshweld {
+
+/// Makes new vertex `v` from old vertices `sources[v]` and `anchors[v]`, and sends every index through `remap`.
+void renumber_vertices(Mesh& mesh, const Array<u32>& remap, const Array<u32>& sources, const Array<u32>& anchors);
+
+/// Drops the vertices that nothing uses, and returns their remap.
+MESHWELD_API Array<u32> drop_unused_vertices(Mesh& mesh);
+
+/// Replaces elements by others made from them, in the same order, and carries their attributes and parts along.
+/// `corner_sources` is needed if there are corner attributes. Empty offsets mean `arity` corners each.
+MESHWELD_API void replace_elements(Mesh& mesh, Elements Mesh::*which, CleanFaces& made, u32 arity = 3);
+
+}  // namespace meshweld

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <array>
+
+#include "meshweld/mesh.hpp"
+#include "rules/portable.hpp"
+
+namespace meshweld {
+
+/// Faces, lines or points: where a mesh keeps them, and where a part says its own begin.
+struct ElementKind {
+  Elements Mesh::*elements;
+  u64 Part::*first;
+};
+
+inline constexpr std::array<ElementKind, 3> element_kinds{
+    {{&Mesh::faces, &Part::first_face}, {&Mesh::lines, &Part::first_line}, {&Mesh::points, &Part::first_point}}};
+
+struct Range {
+  u64 begin, end;
+};
+
+inline Range vertices_of_part(const Mesh& mesh, std::size_t part) {
+  return {mesh.parts[part].first_vertex,
+          part + 1 < mesh.parts.size() ? mesh.parts[part + 1].first_vertex : mesh.vertex_count()};
+}
+
+inline Range elements_of_part(const Mesh& mesh, std::size_t part, const ElementKind& kind = element_kinds[0]) {
+  return {mesh.parts[part].*kind.first,
+          part + 1 < mesh.parts.size() ? mesh.parts[part + 1].*kind.first : (mesh.*kind.elements).size()};
+}
+
+/// The last part that starts at or before `index`.
+inline std::size_t part_holding(const Mesh& mesh, u64 Part::*first, u64 index) {
+  return first_not(mesh.parts.size(), [&](u64 p) { return mesh.parts[p].*first <= index; }) - 1;
+}
+
+/// For each part, a number for its object. An object lasts until the name changes or an `o` statement repeats it.
+MESHWELD_API std::vector<u32> number_objects(const Mesh& mesh);
+
+}  // namespace meshweld

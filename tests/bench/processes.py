@@ -1,0 +1,136 @@
+"""The tables that time whole processes, from file to file. Files are in the page cache, and every output is checked."""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+JITTER = "1e-5"
+TOLERANCE = "5e-5"
+
+
+@dataclass
+class Row:
+    case: str
+    contender: str
+    milliseconds: float
+    right: bool = True
+    counters: dict[str, float] = field(default_factory=dict)
+
+
+@dataclass
+class Run:
+    seconds: float
+    peak_bytes: int
+    output: str
+
+
+def run(command: Sequence[object]) -> Run:
+    with tempfile.TemporaryFile("w+") as output:
+        words = [str(word) for word in command]
+        start = time.perf_counter()
+        child = os.posix_spawnp(words[0], words, os.environ, file_actions=[(os.POSIX_SPAWN_DUP2, output.fileno(), 1)])
+        _, status, usage = os.wait4(child, 0)
+        seconds = time.perf_counter() - start
+        if status != 0:
+            raise subprocess.CalledProcessError(status, words)
+        output.seek(0)
+        return Run(seconds, usage.ru_maxrss * 1024, output.read())
+
+
+def count_vertices(path: Path) -> int:
+    with path.open("rb") as file:
+        if path.suffix == ".obj":
+            return sum(line.startswith(b"v ") for line in file)
+        if path.suffix == ".off":
+            return int(file.read(80).split()[1])
+        return next(int(line.split()[2]) for line in file if line.startswith(b"element vertex"))
+
+
+class Processes:
+    def __init__(self, binaries: Path, folder: Path) -> None:
+        self.binaries, self.folder = binaries, folder
+
+    def soup(self, grid: int, extension: str, jitter: str = "0") -> Path:
+        for earlier in self.folder.iterdir():
+            earlier.unlink()
+        path = self.folder / f"soup.{extension}"
+        run([self.binaries / "meshweld_soup", grid, path, jitter])
+        return path
+
+    def command(self, contender: str, source: Path, target: Path, tolerance: str) -> list[object]:
+        if contender.startswith("meshweld"):
+            flags = {"meshweld_weld": ["--json"], "meshweld": ["-q"]}.get(contender, ["-q", "--device", contender[9:]])
+            return [self.binaries / "meshweld", source, "-o", target, "-t", tolerance, *flags]
+        if contender == "admesh":
+            return ["admesh", "--exact", f"--write-off={target}", source]
+        if contender == "assimp":
+            return ["assimp", "export", source, target, "-jiv", *(["-fplyb"] if target.suffix == ".ply" else [])]
+        return [sys.executable, Path(__file__).with_name("peers.py"), contender, source, target, tolerance]
+
+    def measure(self, case: str, contender: str, source: Path, grid: int, runs: int, tolerance: str = "0") -> Row:
+        extension = "off" if contender == "admesh" else "obj" if source.suffix == ".obj" else "ply"
+        target = self.folder / f"out.{extension}"
+        command = self.command(contender, source, target, tolerance)
+        seconds = []
+        for _ in range(runs):
+            target.unlink(missing_ok=True)
+            last = run(command)
+            if contender == "meshweld_weld":
+                last.seconds = json.loads(last.output)["stages"]["weld"]
+            seconds.append(float(last.output.split()[-1]) if command[0] == sys.executable else last.seconds)
+        vertices = count_vertices(target)
+        counters = {"vertices": float(vertices)}
+        if source.stat().st_size > 10**7:  # Below that, the peak is this interpreter's, which the child starts from.
+            counters["peak_memory_over_file"] = last.peak_bytes / source.stat().st_size
+        return Row(case, contender, 1000 * statistics.median(seconds), vertices == grid * grid, counters)
+
+    def files(self) -> Iterator[Row]:
+        libraries = ["vtk", "open3d", "trimesh"]
+        for case, extension, jittered, peers in [
+            ("STL to PLY", "stl", False, [*libraries, "assimp", "admesh"]),
+            ("PLY to PLY", "ply", False, [*libraries, "assimp"]),
+            ("OBJ to OBJ", "obj", False, [*libraries, "assimp"]),
+            ("jittered PLY", "ply", True, libraries),
+        ]:
+            source = self.soup(1000, extension, JITTER if jittered else "0")
+            for contender in [*peers, "meshweld"]:
+                runs = 9 if contender == "meshweld" else 1 if extension == "obj" else 3
+                yield self.measure(case, contender, source, 1000, runs, TOLERANCE if jittered else "0")
+
+    def start(self) -> Iterator[Row]:
+        source = self.soup(1, "stl")
+        run([self.binaries / "meshweld", Path(__file__).parents[2] / "data/crate.obj", "-q", "-o", source])
+        for contender in ["admesh", "meshweld"]:
+            row = self.measure("12 triangles", contender, source, 0, 301)
+            row.right = row.counters["vertices"] == 8
+            yield row
+
+    def tolerance(self) -> Iterator[Row]:
+        source = self.soup(1000, "ply", JITTER)
+        for contender in ["vtk_weld", "meshweld_weld"]:
+            yield self.measure("jittered", contender, source, 1000, 5, TOLERANCE)
+
+    def devices(self) -> Iterator[Row]:
+        for jitter, tolerance in [("0", "0"), (JITTER, TOLERANCE)]:
+            for grid in [13, 409, 1291, 2236, 4083]:
+                source = self.soup(grid, "stl", jitter)
+                case = f"{6 * grid * grid:.0e} corners, -t {tolerance}"
+                for device in ["cpu", "cuda", "auto"]:
+                    runs = 3 if device == "cuda" or grid > 2000 else 15
+                    yield self.measure(case, f"meshweld_{device}", source, grid, runs, tolerance)
+
+    def growth(self) -> Iterator[Row]:
+        for grid in [1000, 3162]:
+            row = self.measure("STL to PLY", "meshweld", self.soup(grid, "stl"), grid, 5)
+            row.contender = f"{2 * grid * grid / 1e6:.0f}M"
+            yield row
+
+    def huge(self) -> Iterator[Row]:
+        yield self.measure("300M triangles", "meshweld", self.soup(12248, "stl"), 12248, 1)

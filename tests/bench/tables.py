@@ -1,0 +1,90 @@
+"""tables.py BINARIES OUTPUT TABLE...: runs tables of benchmarks, prints them, and writes JSON and a chart for each."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from dataclasses import asdict
+from pathlib import Path
+
+from processes import Processes, Row
+
+IN_PROCESS = ["gpu", "cpu", "scaling", "read"]
+WHOLE_PROCESSES = ["files", "start", "tolerance", "devices", "growth", "huge"]
+PEERS = {"recipe", "copy", "pinned_copies", "meshoptimizer", "tinyobjloader", "1M", "2M", "meshweld_cpu"}
+PEERS |= {"vtk", "vtk_weld", "open3d", "trimesh", "assimp", "admesh"}
+TITLES = {
+    "gpu": "On the GPU, against Thrust sort, unique and lower_bound",
+    "files": "From file to file, against the fastest other tool",
+}
+
+
+def run_in_process(binaries: Path, table: str) -> tuple[list[Row], dict[str, object]]:
+    command = [str(binaries / "meshweld_bench"), f"--benchmark_filter=^{table}/", "--benchmark_format=json"]
+    text = subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout
+    if not text:
+        sys.exit(f"the table '{table}' cannot run on this machine")
+    result = json.loads(text)
+    rows = []
+    for entry in result["benchmarks"]:
+        _, case, contender = entry["name"].split("/")[:3]
+        counters = {key: value for key, value in entry.items() if key.startswith("scratch")}
+        rows.append(Row(case, contender, entry["real_time"], not entry.get("error_occurred"), counters))
+    return rows, result["context"]
+
+
+def speed_ups(rows: list[Row]) -> list[float]:
+    """Against the fastest peer in the same case whose result was right."""
+
+    def baseline(case: str) -> float:
+        times = [row.milliseconds for row in rows if row.case == case and row.contender in PEERS and row.right]
+        return min(times, default=float("nan"))
+
+    return [baseline(row.case) / row.milliseconds if row.milliseconds else float("nan") for row in rows]
+
+
+def draw(rows: list[Row], table: str, path: Path) -> None:
+    from matplotlib.figure import Figure
+
+    ours = [(row, ratio) for row, ratio in zip(rows, speed_ups(rows)) if row.contender not in PEERS]
+    if table == "gpu":
+        ours = [(row, ratio) for row, ratio in ours if row.contender in ("first", "tolerance")]
+    figure = Figure(figsize=(7, 1 + 0.3 * len(ours)), layout="constrained")
+    axes = figure.subplots()
+    labels = [f"{row.case}, {row.contender}".removesuffix(", first").removesuffix(", meshweld") for row, _ in ours]
+    bars = axes.barh([label.replace("_", " ") for label in labels], [ratio for _, ratio in ours], color="#2b6cb0")
+    axes.bar_label(bars, [f"{ratio:.1f}x" for _, ratio in ours], padding=3)
+    axes.axvline(1, color="#444444", linewidth=1)
+    axes.invert_yaxis()
+    axes.margins(x=0.1)
+    axes.set(title=TITLES.get(table, table), xlabel="times as fast")
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.savefig(path, dpi=110)
+
+
+def main() -> int:
+    binaries, output, tables = Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:]
+    if not tables or not set(tables) <= {*IN_PROCESS, *WHOLE_PROCESSES}:
+        sys.exit("name one or more tables: " + " ".join(IN_PROCESS + WHOLE_PROCESSES))
+    output.mkdir(parents=True, exist_ok=True)
+    wrong = False
+    for table in tables:
+        context: dict[str, object] = {}
+        if table in IN_PROCESS:
+            rows, context = run_in_process(binaries, table)
+        else:
+            with tempfile.TemporaryDirectory() as folder:
+                rows = list(getattr(Processes(binaries, Path(folder)), table)())
+        for row, ratio in zip(rows, speed_ups(rows)):
+            notes = [f"{key} {value:.8g}" if key == "vertices" else f"{key} {value:.3g}" for key, value in row.counters.items()]
+            verdict = [] if row.right else ["WRONG RESULT"]
+            print(f"{row.case} | {row.contender} | {row.milliseconds:.4g} ms | {ratio:.3g}x |", *notes, *verdict, flush=True)
+        result = {"context": context, "rows": [asdict(row) for row in rows]}
+        (output / f"{table}.json").write_text(json.dumps(result, indent=1) + "\n")
+        draw(rows, table, output / f"{table}.png")
+        wrong = wrong or any(not row.right and row.contender not in PEERS for row in rows)
+    return int(wrong)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

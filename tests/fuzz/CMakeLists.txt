@@ -1,0 +1,6 @@
+foreach(format obj ply stl gltf)
+  add_executable(fuzz_${format} fuzz.cpp)
+  meshweld_configure(fuzz_${format})
+  target_compile_definitions(fuzz_${format} PRIVATE FUZZ_FORMAT="${format}")
+  target_link_libraries(fuzz_${format} PRIVATE meshweld::io -fsanitize=fuzzer)
+endforeach()

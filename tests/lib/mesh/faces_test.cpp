@@ -1,0 +1,101 @@
+#include "meshweld/faces.hpp"
+
+#include "mesh/clean_faces.hpp"
+#include "meshweld/weld_mesh.hpp"
+#include "support/engines.hpp"
+#include "support/shapes.hpp"
+
+namespace meshweld::test {
+namespace {
+
+using testing::ElementsAre;
+using Indices = std::vector<u32>;
+using Offsets = std::vector<u64>;
+
+TEST(CleanFaces, ShrinksRunsAndDropsWhatCollapses) {
+  const Indices indices{0, 1, 1, 2, 0, /**/ 3, 4, 3, 4, /**/ 5, 6, /**/ 1, 2, 3};
+  const CleanFaces out = clean_faces({indices, Offsets{0, 5, 9, 11, 11, 14}}, {.trace_corners = true});
+  EXPECT_THAT(out.indices, ElementsAre(0, 1, 2, 1, 2, 3));
+  EXPECT_THAT(out.offsets, ElementsAre(0, 3, 6));
+  EXPECT_THAT(out.face_sources, ElementsAre(0, 4));
+  EXPECT_THAT(out.corner_sources, ElementsAre(0, 1, 3, 11, 12, 13));
+  EXPECT_EQ(out.degenerate, 3);
+}
+
+TEST(CleanFaces, GoesByClustersWhenGivenThem) {
+  const Indices quad{0, 1, 2, 3};
+  const Indices clusters{0, 7, 7, 9};
+  EXPECT_THAT(clean_faces({quad, {}, 4}, {clusters}).indices, ElementsAre(0, 1, 3));
+  EXPECT_THAT(clean_faces({quad, {}, 4}, {clusters, true}).indices, ElementsAre(0, 1, 2, 3));
+}
+
+TEST(CleanFaces, ARotationIsADuplicateAndAReversalIsNot) {
+  const CleanFaces out = clean_faces({Indices{0, 1, 2, 2, 1, 0, 1, 2, 0, 0, 0, 1}}, {.drop_duplicates = true});
+  EXPECT_THAT(out.face_sources, ElementsAre(0, 1));
+  EXPECT_EQ(out.duplicates, 1);
+  EXPECT_EQ(out.degenerate, 1);
+}
+
+TEST(CleanFaces, TheLeastRotationIsTheLeast) {
+  std::mt19937 random(1);
+  for (int run = 0; run < 2000; ++run) {
+    Indices ring(1 + random() % 8);
+    for (u32& corner : ring) corner = static_cast<u32>(random() % 3);
+    std::rotate(ring.begin(), ring.begin() + static_cast<std::ptrdiff_t>(least_rotation(ring)), ring.end());
+    Indices other = ring;
+    for (std::size_t turn = 0; turn < ring.size(); ++turn) {
+      std::rotate(other.begin(), other.begin() + 1, other.end());
+      ASSERT_LE(ring, other);
+    }
+  }
+}
+
+TEST(CleanFaces, RefusesABadLayout) {
+  EXPECT_THAT([] { return clean_faces({Indices{0, 1}}); }, fails_with(ErrorCode::invalid_argument, "whole faces"));
+  EXPECT_THAT([] { return topology({Indices{0, 1, 5}}, 3); }, fails_with(ErrorCode::index_out_of_range, "is 5"));
+}
+
+TEST(Topology, CountsEdgesAndParts) {
+  const Indices tetrahedron{0, 2, 1, 0, 1, 3, 1, 2, 3, 2, 0, 3};
+  EXPECT_EQ(topology({tetrahedron}, 5), (Topology{6, 0, 0, 1}));
+  EXPECT_TRUE(topology({tetrahedron}, 4).watertight());
+  const Indices fin_and_island{0, 1, 2, 1, 0, 3, 0, 1, 4, 5, 6, 7};
+  EXPECT_EQ(topology({fin_and_island}, 8), (Topology{10, 9, 1, 2}));
+  EXPECT_FALSE(topology({}, 0).watertight());
+}
+
+using Cracks = EngineTest;
+
+TEST_P(Cracks, AJitteredClosedMeshComesOutWatertight) {
+  const auto soup = torus_soup(60, true, 1e-4F);
+  Indices corners(soup.size());
+  std::iota(corners.begin(), corners.end(), 0U);
+  const double tolerance = on_engine([&] { return crack_tolerance(view_of_rows(soup), {corners}, execution()); });
+  EXPECT_EQ(tolerance, 5e-4);
+  const Weld result = run({view_of_rows(soup)}, {tolerance});
+  EXPECT_EQ(topology({result.remap}, result.sources.size()), (Topology{3 * 60 * 60, 0, 0, 1}));
+}
+
+MESHWELD_ON_ENGINES(Cracks);
+
+TEST(CrackTolerance, IsZeroWithoutCracks) {
+  const auto soup = torus_soup(20);
+  Indices corners(soup.size());
+  std::iota(corners.begin(), corners.end(), 0U);
+  EXPECT_EQ(crack_tolerance(view_of_rows(soup), {corners}), 0);
+  corners.resize(corners.size() - 9);  // A real hole.
+  EXPECT_EQ(crack_tolerance(view_of_rows(soup), {corners}), 0);
+  EXPECT_EQ(crack_tolerance({}, {}), 0);
+}
+
+TEST(CrackTolerance, ClosesACrackBesideRealBordersButSparesFineDetail) {
+  std::vector<double> xy{0, 0, 1, 0, 0, 1, /**/ 1.003, 0, 1, 1, 0, 1.003};
+  Indices faces{0, 1, 2, 3, 4, 5};
+  EXPECT_EQ(crack_tolerance(view_of(xy.data(), 6, 2), {faces}), 0.005);
+  xy.insert(xy.end(), {5, 5, 5.002, 5, 5, 5.002});
+  faces.insert(faces.end(), {6, 7, 8});
+  EXPECT_EQ(crack_tolerance(view_of(xy.data(), 9, 2), {faces}), 0);
+}
+
+}  // namespace
+}  // namespace meshweld::test
