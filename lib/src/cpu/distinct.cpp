@@ -58,24 +58,24 @@ template <class K>
 u32 enter_block(const K key, const IndexTable table, const Leaders leaders, u64 begin, u64 end, u32* remap) {
   constexpr u64 slot_lead = 64;
   constexpr u64 key_lead = 24;
-  for (u64 i = begin; i < std::min(end, begin + slot_lead); ++i) __builtin_prefetch(&table.slots[table.home(remap[i])]);
+  for (u64 i = begin; i < std::min(end, begin + slot_lead); ++i) prefetch(&table.slots[table.home(remap[i])]);
   u32 filled = 0;
   u32 leading = 0;
   for (u64 i = begin; i < end; ++i) {
     if (i + slot_lead < end) {
-      __builtin_prefetch(&table.slots[table.home(remap[i + slot_lead])]);
+      prefetch(&table.slots[table.home(remap[i + slot_lead])]);
       // Unless the slot looks like a match, fetch something that is at hand anyway: a branch would often mispredict.
       const u32 hash = remap[i + key_lead];
       const u32 seen = atomic_load(table.slots[table.home(hash)]);
       const u32 likely = table.item_in(seen) | (0U - u32{!table.same_tag(seen, table.entry(hash, 0))});
       const std::byte* address = key.points.address(std::min<u64>(likely, i));
-      __builtin_prefetch(address);
-      __builtin_prefetch(address + sizeof(typename K::Position) - 1);
+      prefetch(address);
+      prefetch(address + sizeof(typename K::Position) - 1);
     }
     const auto item = static_cast<u32>(i);
     u64 slot = 0;
     const Claim claim = table.claim(
-        remap[i], item, [&](u32 other) { return key.equal(item, key.position(item), other); }, slot);
+        remap[i], item, [&](u32 other) { return key.equal(item, key.bits(item), other); }, slot);
     remap[i] = claim.first;
     leading |= u32{claim.first == item} << (i % 32);
     if (claim.displaced != no_index) {
@@ -117,7 +117,7 @@ u32 distinct_large(const K& key, u32 count, u32* remap, u32* sources, u32 expect
   parallel_blocks(count, [=](u64 begin, u64 end) {
     constexpr u64 lead = 32;
     for (u64 i = begin; i < end; ++i) {
-      if (i + lead < end) __builtin_prefetch(&leaders.marks.words[remap[i + lead] / 32]);
+      if (i + lead < end) prefetch(&leaders.marks.words[remap[i + lead] / 32]);
       leaders.renumber(static_cast<u32>(i), remap[i], remap, sources);
     }
   });

@@ -22,9 +22,9 @@ class Sweep {
       adapt(begin);
       for (u32 k = 0; k < size; ++k) {
         hashes[k] = own_hash(static_cast<u32>(begin + k), space_.points[begin + k]);
-        __builtin_prefetch(&head(hashes[k]));
+        prefetch(&head(hashes[k]));
       }
-      for (u32 k = 0; k < size; ++k) __builtin_prefetch(&anchors_[head(hashes[k])]);
+      for (u32 k = 0; k < size; ++k) prefetch(&anchors_[head(hashes[k])]);
       for (u32 k = 0; k < size; ++k) out[begin + k] = settle(static_cast<u32>(begin + k), hashes[k]);
     }
   }

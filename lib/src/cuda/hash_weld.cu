@@ -56,7 +56,7 @@ struct PositionTable {
   }
 };
 
-/// The scratch memory, in the order it is laid out. Everything before `positions` starts as zero.
+/// The scratch memory. Its first `zeroed_bytes` are cleared for every weld, the position table only if it is used.
 struct Tables {
   u32* far_pairs;
   IndexTable sample;
@@ -64,6 +64,7 @@ struct Tables {
   Leaders leaders;
   PositionTable positions;
   void* scan_scratch;
+  u64 overflow_size;
   u64 zeroed_bytes;
   u64 bytes = 0;
 
@@ -78,11 +79,14 @@ struct Tables {
     const bool large = count >= cached_corners;
     far_pairs = static_cast<u32*>(take(4));
     sample = index_table(large ? 32 * static_cast<u64>(std::sqrt(static_cast<double>(count))) : 0);
-    indices = index_table(2 * (count * 3 / 4 + 1));
     leaders.marks.words = static_cast<MarkWord*>(take(Marks::words_for(count) * sizeof(MarkWord)));
+    indices = index_table(2 * (count * 3 / 4 + 1));
     zeroed_bytes = bytes;
-    positions.size = large ? 2 * (count / 6) : 0;
-    positions.slots = static_cast<uint4*>(take((positions.size + PositionTable::probes) * sizeof(uint4)));
+    // Behind a position table the index table gets few keys, and lends it the last quarter of its slots.
+    overflow_size = 4 * (count * 9 / 32 + 1);
+    positions.size = large ? 2 * (count * 2 / 9) : 0;
+    positions.slots = reinterpret_cast<uint4*>(reinterpret_cast<std::uintptr_t>(indices.slots) + 4 * overflow_size);
+    if (large) take(4 * overflow_size + (positions.size + PositionTable::probes) * sizeof(uint4) - 4 * indices.size);
     leaders.displaced_by = static_cast<u32*>(take(4 * count));
     scan_scratch = take(count_marks_scratch(count));
   }
@@ -111,9 +115,9 @@ __global__ void clear_positions(Tables tables) {
   for (u64 s = thread_number(); s < slots; s += u64{gridDim.x} * block_threads) tables.positions.slots[s] = {};
 }
 
-/// Leaves each item's leader so far in `remap`.
+/// Leaves each item's leader so far in `remap`. Asking for more blocks on a multiprocessor costs registers and time.
 template <class K>
-__global__ void __launch_bounds__(block_threads) enter_tiles(K key, u32 count, Tables tables, u32* remap) {
+__global__ void __launch_bounds__(block_threads, 4) enter_tiles(K key, u32 count, Tables tables, u32* remap) {
   __shared__ typename K::Position positions[tile_size];
   __shared__ u32 slots[2 * tile_size];
   __shared__ u32 values[tile_size];  // A leader's hash, and then what the table answered.
@@ -141,7 +145,7 @@ __global__ void __launch_bounds__(block_threads) enter_tiles(K key, u32 count, T
   for (u32 k = 0; k < per_thread; ++k) {
     const u32 local = k * block_threads + threadIdx.x;
     if (local >= size) continue;
-    const auto equals = [&](u32 o) { return own[k] == positions[o] && key.rest.compare(base + local, base + o) == 0; };
+    const auto equals = [&](u32 o) { return own[k] == positions[o] && key.rest.equal(base + local, base + o); };
     u64 slot = 0;
     values[local] = key.hash(base + local, own[k]);
     tile.claim(values[local], local, equals, slot);
@@ -167,11 +171,15 @@ __global__ void __launch_bounds__(block_threads) enter_tiles(K key, u32 count, T
     const auto equals = [&](u32 other) { return key.equal(item, p, other); };
     Claim claim{};
     bool settled = false;
+    IndexTable indices = tables.indices;
     if constexpr (std::is_same_v<K, PlainKey>) {
-      settled = tables.use_positions() && tables.positions.claim(values[local], item, p, equals, claim);
+      if (tables.use_positions()) {
+        settled = tables.positions.claim(values[local], item, p, equals, claim);
+        indices.size = tables.overflow_size;
+      }
     }
     u64 slot = 0;
-    if (!settled) claim = tables.indices.claim(values[local], item, equals, slot);
+    if (!settled) claim = indices.claim(values[local], item, equals, slot);
     if (claim.displaced != no_index) tables.leaders.displace(claim.displaced, item);
     values[local] = claim.first;
   }
@@ -192,7 +200,8 @@ __global__ void __launch_bounds__(block_threads) renumber_tiles(Leaders leaders,
   u32 firsts[per_thread];
 #pragma unroll
   for (u32 k = 0; k < per_thread; ++k)
-    firsts[k] = base + k * block_threads < count ? remap[base + k * block_threads] : 0;
+    firsts[k] = base + k * block_threads < count ? __ldcs(&remap[base + k * block_threads]) : 0;
+
 #pragma unroll
   for (u32 k = 0; k < per_thread; ++k) {
     const u64 item = base + k * block_threads;

@@ -21,18 +21,19 @@ struct RecordOf {
   __device__ SortRecord<T> operator()(u32 i) const { return sort_record(points, items != nullptr ? items[i] : i); }
 };
 
-template <class T>
+template <class T, class Rest>
 struct SortsWith {
-  SortsBefore<T, Streams> before;
+  SortsBefore<T, Rest> before;
   __device__ bool operator()(const SortRecord<T>& a, const SortRecord<T>& b) const { return !before(a, b); }
 };
 
 /// Gives each of `count` vertices its place among the distinct ones.
-template <class T>
-u32 sort_unique_search(const Queue& queue, const Key<T>& key, const u32* items, u32 count, u32* places, u32* sources) {
+template <class T, class Rest>
+u32 sort_unique_search(const Queue& queue, const Key<T, Rest>& key, const u32* items, u32 count, u32* places,
+                       u32* sources) {
   const RecordOf<T> record_of{key.points, items};
   const auto vertices = thrust::make_transform_iterator(thrust::counting_iterator<u32>(0), record_of);
-  const SortsBefore<T, Streams> before{key.rest};
+  const SortsBefore<T, Rest> before{key.rest};
   const DeviceBuffer<SortRecord<T>> buffer(queue.pool, count);
   SortRecord<T>* sorted = buffer.data();
   for_each(count, queue.stream, [=] __device__(u32 i) { sorted[i] = record_of(i); });
@@ -41,7 +42,7 @@ u32 sort_unique_search(const Queue& queue, const Key<T>& key, const u32* items, 
     // 1. Sort brings equal vertices together. It is stable, so the earliest of each leads.
     thrust::stable_sort(on_gpu, sorted, sorted + count, before);
     // 2. Unique keeps that one.
-    SortRecord<T>* end = thrust::unique(on_gpu, sorted, sorted + count, SortsWith<T>{before});
+    SortRecord<T>* end = thrust::unique(on_gpu, sorted, sorted + count, SortsWith<T, Rest>{before});
     // 3. Lower bound finds each vertex among those that are left.
     thrust::lower_bound(on_gpu, sorted, end, vertices, vertices + count, places, before);
     return static_cast<u32>(end - sorted);
@@ -55,12 +56,16 @@ u32 sort_unique_search(const Queue& queue, const Key<T>& key, const u32* items, 
 
 template <class T>
 u32 sorted_weld(const Queue& queue, const Key<T>& key, u32 count, u32* remap, u32* sources) {
-  if (count < thin_out_from) return sort_unique_search(queue, key, nullptr, count, remap, sources);
+  const auto classic = [&](const u32* items, u32 size, u32* places) {
+    return with_plainest(
+        key, [&](const auto& plain) { return sort_unique_search(queue, plain, items, size, places, sources); });
+  };
+  if (count < thin_out_from) return classic(nullptr, count, remap);
   const DeviceBuffer<u32> firsts(queue.pool, count);
   const u32 left = hash_weld(queue, key, count, remap, firsts.data());
   const DeviceBuffer<u32> place_buffer(queue.pool, left);
   u32* places = place_buffer.data();
-  const u32 found = sort_unique_search(queue, key, firsts.data(), left, places, sources);
+  const u32 found = classic(firsts.data(), left, places);
   for_each(count, queue.stream, [=] __device__(u32 i) { remap[i] = places[remap[i]]; });
   return found;
 }

@@ -69,6 +69,7 @@ Marked<Engine> settle_round(Engine& engine, Space<T> space, Grid grid, u32 round
 /// Packs the points of `todo` and settles them one after another.
 template <class Engine, class T>
 void sweep_rest(Engine& engine, Space<T> space, const u32* todo, u32 left, u32* anchors) {
+  if (todo == nullptr) return engine.sweep(space, left, anchors);
   const Points<T> all = space.points;
   const u64 width = space.span_count != 0 ? all.stride / sizeof(T) : all.dimensions;
   auto rows = engine.template allocate<T>(width * left);

@@ -102,26 +102,25 @@ class Welder {
 
   u32 weld_in_stages(const WeldBuffers& out) {
     // Exact duplicates go first. What is left are the candidates, in visit order.
-    Indices rows = indices(count_);
-    const u32 candidates = distinct(sorted_, points_, visiting_, nullptr, count_, out.remap, rows.data());
     const bool all_survive = tolerance_ == 0 && exact_.size() == visiting_.size();
-    if (all_survive) {
-      look_up(engine_, rows.data(), nullptr, candidates, out.sources);
-      if (out.anchors == nullptr) return candidates;
-    }
-    auto points = gather_points(engine_, points_, rows.data(), candidates);
-    Indices anchors = cluster_positions(points_of(points.data()), rows.data(), candidates);
-    look_up(engine_, rows.data(), anchors.data(), candidates, all_survive ? out.anchors : anchors.data());
+    const bool rows_are_output = all_survive && (out.sources != nullptr || out.anchors == nullptr);
+    const Indices own_rows = rows_are_output ? Indices() : indices(count_);
+    u32* rows = rows_are_output ? out.sources : own_rows.data();
+    const u32 candidates = distinct(sorted_, points_, visiting_, nullptr, count_, out.remap, rows);
+    if (all_survive && out.anchors == nullptr) return candidates;
+    auto points = gather_points(engine_, points_, rows, candidates);
+    Indices anchors = cluster_positions(points_of(points.data()), rows, candidates);
+    look_up(engine_, rows, anchors.data(), candidates, all_survive ? out.anchors : anchors.data());
     if (all_survive) return candidates;
 
     points = gather_points(engine_, points_, anchors.data(), candidates);
-    Indices numbers = split_clusters(points_of(points.data()), rows.data(), candidates);
+    Indices numbers = split_clusters(points_of(points.data()), rows, candidates);
     Indices survivors = indices(candidates);
     const u32 count = number_leaders(engine_, numbers.data(), candidates, survivors.data());
 
     if (sorted_ && tolerance_ != 0 && has_attributes_) {  // Rule 6: moving to an anchor changed the order.
       points = gather_points(engine_, points_of(points.data()), survivors.data(), count);
-      Indices sources = looked_up(engine_, rows.data(), survivors.data(), count);
+      Indices sources = looked_up(engine_, rows, survivors.data(), count);
       Indices places = indices(count);
       Indices order = indices(count);
       distinct(true, points_of(points.data()), visiting_, sources.data(), count, places.data(), order.data());
@@ -129,7 +128,7 @@ class Welder {
       survivors = looked_up(engine_, survivors.data(), order.data(), count);
     }
     look_up(engine_, numbers.data(), out.remap, count_, out.remap);
-    look_up(engine_, rows.data(), survivors.data(), count, out.sources);
+    look_up(engine_, rows, survivors.data(), count, out.sources);
     look_up(engine_, anchors.data(), survivors.data(), count, out.anchors);
     return count;
   }

@@ -17,7 +17,7 @@ inline constexpr u32 bounds_fan = 16;
 
 /// The bounds of some rows.
 template <class T>
-struct Extent {
+struct alignas(16) Extent {
   struct Axis {
     T min = std::numeric_limits<T>::infinity();
     T max = -std::numeric_limits<T>::infinity();
@@ -110,6 +110,7 @@ struct BoundsPlan {
     if (at.number >= at.chunks || at.number % (step * bounds_fan) != 0 || (step > 1 && at.chunks <= step)) return;
     Extent<T> total = extents[slot];
     const u64 members = divide_up(at.chunks - at.number, step);
+    for (u64 k = 1; k < bounds_fan && k < members; ++k) prefetch(&extents[slot + k * step]);
     for (u64 k = 1; k < bounds_fan && k < members; ++k) total.merge(extents[slot + k * step]);
     extents[slot] = total;
     if (at.chunks <= step * bounds_fan) out[at.group] = total.finish();

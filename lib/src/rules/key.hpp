@@ -62,13 +62,31 @@ struct Stream {
   MW_INLINE void hash(u64 row, Hasher& hasher) const {
     const std::byte* at = data + row * stride;
     const u32 count = components;
-    with_type(type, [=, &hasher](auto zero) {
-      for (u32 c = 0; c < count; ++c) hasher.add(ordered(load<decltype(zero)>(at + c * sizeof zero)));
-    });
+    // A sum of products by different odd numbers: the multiplies overlap, where a chain of them would wait.
+    hasher.add(with_type(type, [=]<class T>(T /*zero*/) {
+      u64 sum = 0;
+      u64 factor = 0xC2B2AE3D27D4EB4FULL;
+      for (u32 c = 0; c < count; ++c, factor = factor * 0x5851F42D4C957F2DULL + 2) {
+        const u64 word = equal_bits(load<T>(at + c * sizeof(T)));
+        sum += (sizeof(T) == 8 ? word ^ word >> 32 : word) * factor;
+      }
+      return sum;
+    }));
+  }
+
+  [[nodiscard]] MW_INLINE bool equal(u64 a, u64 b) const {
+    const std::byte* left = data + a * stride;
+    const std::byte* right = data + b * stride;
+    if (type == Scalar::float32) {  // Equal rows nearly always have the same bits.
+      u32 differs = 0;
+      for (u32 c = 0; c < components; ++c) differs |= load<u32>(left + 4 * c) ^ load<u32>(right + 4 * c);
+      if (differs == 0) return true;
+    }
+    return compare(a, b) == 0;
   }
 
   /// Negative, zero or positive as row `a` sorts before, with or after row `b`.
-  [[nodiscard]] MW_INLINE int compare(u64 a, u64 b) const {
+  [[nodiscard]] MW_HD int compare(u64 a, u64 b) const {
     const std::byte* left = data + a * stride;
     const std::byte* right = data + b * stride;
     const u32 count = components;
@@ -95,8 +113,15 @@ struct Streams {
 
   [[nodiscard]] MW_INLINE u32 row(u32 item) const { return rows != nullptr ? rows[item] : item; }
 
-  MW_HD void hash(u32 item, Hasher& hasher) const {
+  MW_INLINE void hash(u32 item, Hasher& hasher) const {
     for (u32 s = 0; s < count; ++s) list[s].hash(row(item), hasher);
+  }
+
+  [[nodiscard]] MW_INLINE bool equal(u32 a, u32 b) const {
+    for (u32 s = 0; s < count; ++s) {
+      if (!list[s].equal(row(a), row(b))) return false;
+    }
+    return true;
   }
 
   [[nodiscard]] MW_HD int compare(u32 a, u32 b) const {
@@ -110,6 +135,7 @@ struct Streams {
 /// Stands in for `Streams` where there are none, so that the commonest weld compiles to positions alone.
 struct NoStreams {
   MW_INLINE static void hash(u32 /*item*/, Hasher& /*hasher*/) {}
+  MW_INLINE static bool equal(u32 /*a*/, u32 /*b*/) { return true; }
   MW_INLINE static int compare(u32 /*a*/, u32 /*b*/) { return 0; }
 };
 
@@ -132,9 +158,15 @@ struct Key {
     return hasher.finish();
   }
 
-  /// Whether `item`, whose position is `p`, equals `other`.
+  [[nodiscard]] MW_INLINE Position bits(u32 item) const {
+    return Points<Bits<T>>{points.data, points.stride, points.dimensions}[item];
+  }
+
+  /// Whether `item` equals `other`. `p` is its position or its plain bits, which nearly always settle the matter.
   [[nodiscard]] MW_INLINE bool equal(u32 item, const Position& p, u32 other) const {
-    return p == position(other) && rest.compare(item, other) == 0;
+    const Position q = bits(other);
+    const auto plain = [](const Position& v) { return canonical(same_bits<Vec3<T>>(v)); };
+    return (((p.x ^ q.x) | (p.y ^ q.y) | (p.z ^ q.z)) == 0 || plain(p) == plain(q)) && rest.equal(item, other);
   }
 };
 

@@ -33,6 +33,16 @@ MW_INLINE Bits<T> canonical(T value) {
   return magnitude == 0 ? 0 : Ieee<T>::nan;
 }
 
+/// The same for a number of any type.
+template <class T>
+MW_INLINE u64 equal_bits(T value) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return canonical(value);
+  } else {
+    return static_cast<u64>(value);
+  }
+}
+
 /// An unsigned number that sorts as the value does, with NaN last.
 template <class T>
 MW_INLINE auto ordered(T value) {

@@ -71,6 +71,15 @@ MW_INLINE u32 atomic_max(u32& word, u32 value) {
 MW_INLINE void atomic_flip(u32& word, u32 bits) { std::atomic_ref(word).fetch_xor(bits, std::memory_order_relaxed); }
 #endif
 
+/// Asks for memory that will soon be needed.
+MW_INLINE void prefetch(const void* address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#else
+  __builtin_prefetch(address);
+#endif
+}
+
 /// Keeps the lowest index offered to a word that starts at zero. The word holds the index inverted.
 MW_INLINE void offer_lowest(u32& word, u32 index) {
   if (atomic_load(word) < ~index) atomic_max(word, ~index);

@@ -39,8 +39,8 @@ struct IndexTable {
   MW_INLINE Claim claim(u32 hash, u32 item, Equals equals, u64& slot) const {
     const u32 mine = entry(hash, item);
     for (slot = home(hash);; slot = next(slot)) {
-      // On a GPU an atomic costs what a load does, so looking first would double the trips to memory.
-      u32 seen = on_gpu ? 0 : atomic_load(slots[slot]);
+      // A GPU may read a stale slot from its L1 cache. That is harmless: the atomics below have the last word.
+      u32 seen = on_gpu ? slots[slot] : atomic_load(slots[slot]);
       if (seen == 0) seen = atomic_replace(slots[slot], 0, mine);
       if (seen == 0) return {item};
       if (same_tag(seen, mine) && equals(item_in(seen))) return contest(slots[slot], seen, mine, mask);
@@ -61,8 +61,9 @@ struct Leaders {
 
   /// Turns `remap[item]` from the item that led when it entered into its new number.
   MW_INLINE void renumber(u32 item, u32 first, u32* remap, u32* sources) const {
-    while (!marks.has(first)) first = displaced_by[first];
-    const u32 number = marks.rank(first);
+    MarkWord word = marks.word(first);
+    while (!word.has(first)) word = marks.word(first = displaced_by[first]);
+    const u32 number = word.rank(first);
     remap[item] = number;
     if (first == item && sources != nullptr) sources[number] = item;
   }

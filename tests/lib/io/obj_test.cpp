@@ -46,6 +46,12 @@ TEST_F(Obj, StatementsWithVertexNumbersWarnOnlyWhenThoseChange) {
   EXPECT_THAT(warnings, HasSubstr("the 't', '#MRGB' lines"));
 }
 
+TEST_F(Obj, AMeshLeftWithoutVerticesCanBeReadAgain) {
+  const std::string emptied = welded("a.obj", three + "vp 1\n", {.drop_unused = true});
+  EXPECT_EQ(emptied, "# no vertices\nvp 1\n");
+  EXPECT_EQ(welded("a.obj", emptied), emptied);
+}
+
 TEST_F(Obj, FaultsNameTheirLine) {
   for (const auto& [line, message] : std::vector<std::pair<std::string, std::string>>{
            {"f 1 2 90", "face uses vertex 90, but there are 3"},

@@ -84,6 +84,14 @@ TEST_F(Ply, TextBecomesFloatOnlyWhenNoDigitIsLost) {
               EndsWith("double z\nend_header\n" + raw(612345.671, 0.0, 0.0)));
 }
 
+TEST_F(Ply, ListsThatAreAllEmptyComeBack) {
+  const std::string file =
+      "ply\nformat binary_little_endian 1.0\nelement vertex 0\nelement a 2\nproperty list uchar int k\nproperty list "
+      "uchar char j\nend_header\n" +
+      raw(u16{0}, u8{0}, u8{1}, 'x');
+  EXPECT_THAT(welded("a.ply", file), EndsWith("end_header\n" + raw(u16{0}, u8{0}, u8{1}, 'x')));
+}
+
 TEST_F(Ply, RowsMayFlowOverLines) {
   EXPECT_EQ(welded("a.ply", text_ply(triangle_header, "0 0 0 1 0\n0 0 1 0 3\n0\n1\n2")),
             text_ply(triangle_header, three + "3 0 1 2\n"));

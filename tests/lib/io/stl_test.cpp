@@ -38,6 +38,12 @@ TEST_F(Stl, OddButWholeFilesAreRead) {
                                        HasSubstr("gives no count")));
 }
 
+TEST_F(Stl, ANameCannotPassForAFacet) {
+  const Mesh mesh = read("a.obj", "o my Facet Normal part\nv 0 0 0\nf 1 1 1\n");
+  EXPECT_EQ(read("a.stl", write(mesh, "stl", {.encoding = Encoding::ascii})).parts.at(0).object,
+            "my Facet_Normal part");
+}
+
 TEST_F(Stl, CutFilesAreRefused) {
   const std::string text = "solid x\n" + facet + facet;
   for (std::size_t size = 8 + facet.size() + 1; size + 1 < text.size(); ++size) {

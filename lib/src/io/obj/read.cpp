@@ -179,7 +179,8 @@ class Reader {
     if (counts_[1] != 0 && uv_components_ < 3) pools_[1] = reshape(pools_[1], Scalar::float64, 2);
     finish_pool(2);
     finish_pool(1);
-    if (counts_[0] == 0 && mesh_.faces.size() == 0 && std::ranges::any_of(mesh_.parts[0].statements, is_unknown)) {
+    const bool bare = counts_[0] == 0 && mesh_.comments.empty() && mesh_.material_libraries.empty();
+    if (bare && std::ranges::any_of(mesh_.parts[0].statements, is_unknown)) {
       source_.fail("this is not an OBJ file: it has text but no vertices");
     }
   }

@@ -108,7 +108,7 @@ class TableReader {
       const PlyProperty& p = *run.field->property;
       u64 size = run.size;
       u64 step = run.step;
-      std::byte* to = run.to + row * step;
+      std::byte* to = p.list ? run.to + run.field->sizes.start(row) * step : run.to + row * step;
       if (p.list) {
         const u64 width = size_of(p.count_type.scalar);
         unsigned differs = 0;
@@ -120,7 +120,6 @@ class TableReader {
           return false;
         at += width;
         step = size *= run.field->sizes.size(row);
-        to = run.to + run.field->sizes.start(row) * run.step;
       }
       copy_runs(to, step, bytes_ + at, row_size_, count, size, run.swap);
       at += size;

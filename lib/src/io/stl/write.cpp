@@ -90,7 +90,9 @@ void write_text(const Mesh& mesh, const Column& normal_column, const std::vector
   const Stream normals = stream_of(normal_column.view());
   const Stream positions = stream_of(mesh.positions.view());
   for (const Solid& solid : solids) {
-    const std::string name = (solid.name.empty() ? "" : " ") + solid.name + "\n";
+    std::string name = (solid.name.empty() ? "" : " ") + solid.name + "\n";
+    // A reader that goes word by word would take this for the first facet.
+    for (std::size_t at = 0; (at = lower(name).find("facet normal")) != std::string::npos;) name[at + 5] = '_';
     sink.write("solid" + name);
     sink.write_rows(solid.faces.end - solid.faces.begin, [&](u64 begin, u64 end, Bytes& out) {
       for (u64 f = solid.faces.begin + begin; f < solid.faces.begin + end; ++f) {
