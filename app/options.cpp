@@ -208,6 +208,7 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
   check(o);
   o.read.threads = o.write.threads = o.weld.weld.execution.threads;
   o.write.ignore = o.weld.ignore;
+  if (o.tolerance.kind == Tolerance::Kind::automatic) o.topology = true;  // It shows whether the cracks closed.
   return o;
 }
 

@@ -59,7 +59,8 @@ void print_summary(const Report& r, const Options& options) {
                          dropped({{r.weld.degenerate_faces, "degenerate"}, {r.weld.duplicate_faces, "duplicate"}}) +
                          written(r.written.faces, r.faces.after, "as triangles"));
   if (r.tolerance != 0 || options.tolerance.kind != Tolerance::Kind::distance) {
-    print_row("tolerance", io::to_text(r.tolerance) + "; the largest move was " + rounded(r.weld.largest_move, 3));
+    print_row("tolerance", (r.tolerances_differ ? "one for each primitive, up to " : "") + io::to_text(r.tolerance) +
+                               "; the largest move was " + rounded(r.weld.largest_move, 3));
   }
   if (r.topology) print_topology(*r.topology);
   print_row("bounds", r.bounds.empty() ? "empty" : point(r.bounds.min) + " to " + point(r.bounds.max));

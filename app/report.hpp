@@ -26,6 +26,8 @@ struct Report {
   WriteReport written;
   MeshWeldReport weld;
   double tolerance = 0;
+  bool tolerances_differ = false;  ///< Between primitives; `tolerance` is the largest.
+  std::uint64_t flat_faces = 0;    ///< Those that were degenerate before a tolerance touched them.
   Bounds bounds;
   std::optional<Change<Topology>> topology;
   std::string device = "cpu";

@@ -7,6 +7,7 @@
 #include "core/device_choice.hpp"
 #include "io/input.hpp"
 #include "io/output.hpp"
+#include "mesh/attribute_key.hpp"
 #include "remap_file.hpp"
 #include "weld_step.hpp"
 
@@ -43,8 +44,14 @@ class WeldJob {
     } else {
       Mesh mesh = input->read();
       input.reset();
+      warn_of_idle_tolerances(mesh);
       weld([&] { weld_step(mesh, options_, report_); });
       report_.written = output.write(std::move(mesh));
+    }
+    if (remap != nullptr && output.renumbered()) {
+      throw Error(
+          ErrorCode::unsupported,
+          options_.output + ": this format numbers the vertices of each part anew, so --remap would not match it");
     }
     if (remap != nullptr) write_npy(report_.weld.remap, *remap);
     output.commit();
@@ -56,6 +63,16 @@ class WeldJob {
   void warn(const std::string& text) {
     report_.warnings.push_back(text);
     if (!options_.quiet) print_line("meshweld: warning: " + text);
+  }
+
+  void warn_of_idle_tolerances(const Mesh& mesh) {
+    const auto check = [&](const std::string& option, const std::string& name) {
+      const auto called = [&](const CornerColumn& column) { return is_called(column.values, name); };
+      if (!mesh.attributes.empty() || !std::ranges::any_of(mesh.faces.corner_attributes, called)) return;
+      warn(name_ + ": " + option + " changes nothing: here " + name + " belongs to corners, which never block a merge");
+    };
+    if (options_.weld.normal_angle) check("--normal-angle", "normal");
+    for (const auto& entry : options_.weld.attribute_tolerances) check("--attribute-tolerance", entry.first);
   }
 
   void end_stage(const char* name) {
@@ -91,7 +108,7 @@ class WeldJob {
     if (execution.device == Device::cuda && report_.weld.device != Device::cuda && report_.vertices.before != 0) {
       warn(name_ + ": the mesh does not fit the GPU's free memory, and was welded on the CPU");
     }
-    const u64 collapsed = report_.weld.degenerate_faces;
+    const u64 collapsed = report_.weld.degenerate_faces - std::min(report_.weld.degenerate_faces, report_.flat_faces);
     if (report_.weld.largest_move > 0 &&
         static_cast<double>(collapsed) > worrying_collapse * static_cast<double>(report_.faces.before)) {
       warn(name_ + ": the tolerance collapsed " + with_commas(collapsed) + " of " + with_commas(report_.faces.before) +

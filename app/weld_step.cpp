@@ -4,6 +4,7 @@
 
 #include "mesh/attribute_key.hpp"
 #include "mesh/columns.hpp"
+#include "mesh/edges.hpp"
 
 namespace meshweld::app {
 namespace {
@@ -15,6 +16,17 @@ double resolve(const Tolerance& tolerance, const Mesh& mesh, const Execution& ex
   const Bounds box = bounds(mesh.positions.view());
   const Vec3<double> size{box.max[0] - box.min[0], box.max[1] - box.min[1], box.max[2] - box.min[2]};
   return tolerance.value / 100 * std::sqrt(size.x * size.x + size.y * size.y + size.z * size.z);
+}
+
+/// Faces in which fewer than three sides have a length.
+u64 count_flat_faces(const Mesh& mesh) {
+  const FaceView faces = mesh.faces.view();
+  const Positions positions(mesh.positions.view());
+  return parallel_sum(faces.size(), [&](u64 f) {
+    int sides = 0;
+    for_each_side(faces[f], [&](u32 a, u32 b) { sides += positions[a] == positions[b] ? 0 : 1; });
+    return sides < 3;
+  });
 }
 
 void add(Topology& total, const Mesh& mesh) {
@@ -56,6 +68,8 @@ bool has_attribute(const Mesh& mesh, const std::string& name) {
 void weld_step(Mesh& mesh, const Options& options, Report& report) {
   MeshWeldOptions how = options.weld;
   how.weld.tolerance = resolve(options.tolerance, mesh, how.weld.execution);
+  if (report.vertices.before != 0 && report.tolerance != how.weld.tolerance) report.tolerances_differ = true;
+  if (how.weld.tolerance != 0) report.flat_faces += count_flat_faces(mesh);
   report.tolerance = std::max(report.tolerance, how.weld.tolerance);
   report.vertices.before += mesh.vertex_count();
   report.faces.before += mesh.faces.size();

@@ -61,6 +61,28 @@ TEST_F(Command, GltfIsWeldedPrimitiveByPrimitive) {
       0);
 }
 
+TEST_F(Command, SideFilesNeverReplaceAnotherModels) {
+  folder.put("a.bin", "mine");
+  folder.put("a.mtl", "mine");
+  EXPECT_EQ(
+      sh("meshweld $DATA/torus.stl -o a.gltf && meshweld $DATA/crate.obj -o a.gltf && meshweld a.gltf -o a.obj").status,
+      0);
+  EXPECT_EQ(folder.get("a.bin") + folder.get("a.mtl"), "minemine");
+  EXPECT_THAT(folder.names(), testing::ElementsAre("a-2.bin", "a-2.mtl", "a.bin", "a.gltf", "a.mtl", "a.obj"));
+}
+
+TEST_F(Command, OptionsThatCannotDoTheirJobSaySo) {
+  EXPECT_THAT(error_of("meshweld $DATA/crate.obj -o a.glb --remap r.npy"), HasSubstr("--remap would not match"));
+  EXPECT_THAT(sh("meshweld $DATA/crate.obj -o a.obj --normal-angle 10").err,
+              HasSubstr("--normal-angle changes nothing"));
+}
+
+TEST_F(Command, FacesThatWereFlatAlreadyAreNotBlamedOnTheTolerance) {
+  folder.put("a.obj", "v 0 0 0\nv 0 0 0\nv 1 0 0\nv 1.01 0 0\nf 1 2 3\n");
+  EXPECT_THAT(sh("meshweld a.obj -o b.obj -t 0.1").err,
+              AllOf(HasSubstr("dropped 1 degenerate"), testing::Not(HasSubstr("too large"))));
+}
+
 TEST_F(Command, TheRemapIsANumpyArray) {
   folder.put("a.obj", "v 5 0 0\nv 1 0 0\nv 5 0 0\n");
   sh("meshweld a.obj -o b.obj --order sorted --remap r.npy");

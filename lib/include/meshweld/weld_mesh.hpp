@@ -42,7 +42,7 @@ struct MeshWeldReport {
 /// Bad arguments and device failures leave the mesh as it was.
 MESHWELD_API MeshWeldReport weld_mesh(Mesh& mesh, const MeshWeldOptions& options = {});
 
-/// The smallest tolerance of the form 1, 2 or 5 times a power of ten that closes the cracks between open edges without
+/// The smallest round tolerance that closes the cracks between open edges without
 /// eating real edges or holes. 0 for a mesh without cracks.
 MESHWELD_API double crack_tolerance(const View& positions, const FaceView& faces, const Execution& execution = {});
 

@@ -6,12 +6,14 @@ namespace meshweld::io {
 
 namespace fs = std::filesystem;
 
-std::string add_companion(Target& target, const std::string& name, std::string_view bytes, Companion kind) {
+std::string add_companion(Target& target, const std::string& name, std::string_view bytes,
+                          const std::function<bool(const fs::path&)>& may_replace) {
   fs::path path = target.folder / name;
   const References here(target.folder, true);
-  for (int copy = 2; kind == Companion::borrowed; ++copy) {
+  for (int copy = 2;; ++copy) {
     std::error_code error;
-    if (!fs::exists(fs::symlink_status(path, error)) && !target.outputs.has(path)) break;
+    const bool free = !fs::exists(fs::symlink_status(path, error)) || (may_replace && may_replace(path));
+    if (free && !target.outputs.has(path)) break;
     if (here.read(path) == bytes) return path.filename().string();
     path.replace_filename(fs::path(name).stem().string() + "-" + std::to_string(copy) +
                           fs::path(name).extension().string());
@@ -39,7 +41,7 @@ std::string TextureFiles::place(const Texture& texture) {
     const std::string_view extension = image_extension(texture.bytes);
     name = companion_stem(target_) + "-texture" + std::to_string(written_.size()) +
            std::string(extension.empty() ? ".img" : extension);
-    name = add_companion(target_, name, texture.bytes, Companion::borrowed);
+    name = add_companion(target_, name, texture.bytes);
   }
   return name;
 }

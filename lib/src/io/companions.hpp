@@ -7,13 +7,10 @@
 
 namespace meshweld::io {
 
-enum class Companion {
-  own,       ///< Named after the output, and replaced with it.
-  borrowed,  ///< Named after another file, so a different file of that name is not ours to replace.
-};
-
-/// Adds a file to the target's folder, and returns the name it got.
-std::string add_companion(Target& target, const std::string& name, std::string_view bytes, Companion kind);
+/// Adds a file to the target's folder, and returns the name it got. A different file of that name may be another
+/// model's, so it is left alone and a numbered name is taken, unless `may_replace` says otherwise.
+std::string add_companion(Target& target, const std::string& name, std::string_view bytes,
+                          const std::function<bool(const std::filesystem::path&)>& may_replace = {});
 
 /// The output's name without its extension, and without the spaces that many readers stumble over.
 std::string companion_stem(const Target& target);

@@ -18,8 +18,9 @@ struct Target {
   Sink& sink;
   Outputs& outputs;
   std::vector<std::string> lost{};
-  u64 copied_vertices = 0;  ///< Those written more than once, because the format keeps parts apart.
-  bool embeds_textures = true;
+  u64 copied_vertices = 0;     ///< Those written more than once, because the format keeps parts apart.
+  bool renumbered = false;     ///< The file's vertices are not in the mesh's order.
+  bool only_geometry = false;  ///< It passes through to a format without textures or custom attributes.
 
   void warn(const std::string& text) const {
     if (options.on_warning) options.on_warning(name + ": " + text);

@@ -57,6 +57,7 @@ void Output::write_with(Callback<Target&> write) {
     Target target{name_, folder_, stem_, options_, sink, files_};
     write(target);
     sink.finish();
+    renumbered_ = target.renumbered;
     if (!target.lost.empty()) target.warn("this format cannot hold: " + join(target.lost));
   });
 }

@@ -27,6 +27,9 @@ class MESHWELD_API Output {
   /// Lets `write` fill the file.
   void write_with(Callback<Target&> write);
 
+  /// Whether the format put the vertices in an order of its own.
+  [[nodiscard]] bool renumbered() const { return renumbered_; }
+
   /// For further files that are to appear together with this one.
   Outputs& files() { return files_; }
   void commit() { files_.commit(); }
@@ -37,6 +40,7 @@ class MESHWELD_API Output {
   std::string name_ = "output";
   std::filesystem::path folder_;
   std::string stem_;
+  bool renumbered_ = false;
   Outputs files_;
   std::function<void(std::string_view)> destination_;
 };

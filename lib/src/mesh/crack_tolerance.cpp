@@ -1,13 +1,12 @@
 // Tries tolerances from small to large and judges each by what it does to the open edges.
 //
-// A crack is two open edges that lie much closer to each other than they are long. An open edge counts as closed when
-// a weld pairs it with another by moving its ends a small part of its length; shrinking a real hole does not do that.
-// An edge counts as eaten when a weld collapses it, unless it is only a sliver's width.
+// A crack is two open edges that lie much closer to each other than they are long, with their faces on different sides.
+// Shrinking a real hole does not close one, and neither does pressing two sheets together.
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <limits>
 
-#include "core/arguments.hpp"
 #include "mesh/columns.hpp"
 #include "mesh/edges.hpp"
 #include "meshweld/remap.hpp"
@@ -17,26 +16,37 @@
 namespace meshweld {
 namespace {
 
+using Vector = Vec3<double>;
+
 /// A crack is at most this share of its edges' length.
 constexpr double widest_crack = 0.1;
-/// An edge shorter than this share of the typical edge is noise.
+/// An edge below this share of the median edge is noise, unless it belongs to a well-shaped face with no open edge.
 constexpr double widest_sliver = 0.001;
+/// Faces whose directions from a shared edge average to more than this lie on each other, within about 10 degrees.
+constexpr double folded = 0.996;
 
-/// Step 0 is 1, and three steps make a decade. Parsed, so that it is the very number that a user would type.
-double ladder(int step) {
-  const int decade = (step + 3000) / 3 - 1000;
-  const std::string text = std::to_string(std::array{1, 2, 5}[step - 3 * decade]) + "e" + std::to_string(decade);
+constexpr std::array tenths{10, 15, 20, 30, 40, 50, 70};
+constexpr u64 ladder_steps = 300 * tenths.size();
+
+/// From 1e-150 to 1e150. Parsed, so that it is the very number that a user would type.
+double ladder(u64 step) {
+  const std::string text =
+      std::to_string(tenths[step % tenths.size()]) + "e" + std::to_string(static_cast<int>(step / tenths.size()) - 151);
   double value = 0;
   std::from_chars(text.data(), text.data() + text.size(), value);
   return value;
 }
 
-/// Faces after a weld.
-CleanFaces welded_faces(const FaceView& faces, const Weld& merges) {
-  Array<u32> indices(faces.indices.begin(), faces.indices.end());
-  reindex(indices, merges.remap);
-  return clean_faces({indices, faces.offsets, faces.arity});
+double quantile(std::vector<double>& values, double share) {
+  const auto at = values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size() - 1));
+  std::nth_element(values.begin(), at, values.end());
+  return *at;
 }
+
+Vector plus(const Vector& a, double times, const Vector& b) {
+  return {a.x + times * b.x, a.y + times * b.y, a.z + times * b.z};
+}
+double dot(const Vector& a, const Vector& b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 
 class Search {
  public:
@@ -44,86 +54,127 @@ class Search {
       : Search(positions, faces, weld({positions}, {.execution = execution}), execution) {}
 
   double run() {
-    std::vector<double> lengths = edge_lengths(true);
-    if (lengths.empty()) return 0;
-    const double widest = widest_crack * std::sqrt(quantile(lengths, 0.9));
-    const u64 open = lengths.size();
-    lengths = edge_lengths(false);
-    const double sliver = widest_sliver * widest_sliver * quantile(lengths, 0.5);
-
-    // Steps -450 to 450 span every tolerance whose square is an ordinary double.
-    const auto step_of = [](u64 k) { return static_cast<int>(k) - 450; };
-    const u64 end = first_not(900, [&](u64 k) { return ladder(step_of(k)) <= widest; });
-    const u64 begin = end - std::min<u64>(end, 48);
+    if (open_.empty()) return 0;
+    const u64 end = first_not(ladder_steps, [&](u64 step) { return ladder(step) <= widest_; });
+    const u64 begin = end - std::min<u64>(end, 16 * tenths.size());
     u64 count = points_.rows();
-    const u64 idle =
-        first_not(end - begin, [&](u64 k) { return merge(ladder(step_of(begin + k))).sources.size() == count; });
+    const u64 idle = first_not(end - begin, [&](u64 k) { return merge(ladder(begin + k)).sources.size() == count; });
 
     double best = 0;
-    u64 most_closed = 0;
-    for (u64 k = begin + idle; k < end && most_closed < open; ++k) {
-      const Weld merges = merge(ladder(step_of(k)));
+    i64 best_score = 0;
+    for (u64 step = begin + idle; step < end; ++step) {
+      const Weld merges = merge(ladder(step));
       if (std::exchange(count, merges.sources.size()) == merges.sources.size()) continue;
-      const auto eaten = [&](u32 a, u32 b, u64 /*uses*/) {
-        return merges.remap[a] == merges.remap[b] && length(a, b) > sliver;
-      };
-      if (edges_.count(eaten) != 0) break;
-      const auto [closed, still_open] = judge(merges);
-      if (closed > most_closed) most_closed = closed, best = ladder(step_of(k));
+      if (eats_detail(merges)) break;
+      const auto [score, still_open] = judge(merges);
+      if (score > best_score) best_score = score, best = ladder(step);
       if (still_open == 0) break;
     }
     return best;
   }
 
  private:
+  struct OpenEdge {
+    u32 from, to;
+    Vector inward;  ///< A unit vector across the edge into its face, or zero.
+  };
+
   Search(const View& positions, const FaceView& faces, const Weld& exact, const Execution& execution)
       : execution_(execution),
         points_(take_rows(make_column("position", positions), exact.sources)),
-        positions_(points_.view()),
-        faces_(welded_faces(faces, exact)),
-        edges_({faces_.indices, faces_.offsets}, points_.rows()) {}
+        positions_(points_.view()) {
+    Array<u32> indices(faces.indices.begin(), faces.indices.end());
+    reindex(indices, exact.remap);
+    faces_ = clean_faces({indices, faces.offsets, faces.arity});
+    survey();
+  }
 
-  /// Squared, as all lengths here are.
-  [[nodiscard]] double length(u32 a, u32 b) const { return squared_distance(positions_[a], positions_[b]); }
-
+  [[nodiscard]] FaceView faces() const { return {faces_.indices, faces_.offsets}; }
+  [[nodiscard]] double length(u32 a, u32 b) const { return std::sqrt(squared_distance(positions_[a], positions_[b])); }
   [[nodiscard]] Weld merge(double tolerance) const {
     return weld({points_.view()}, {.tolerance = tolerance, .execution = execution_});
   }
 
-  [[nodiscard]] std::vector<double> edge_lengths(bool only_open) const {
-    std::vector<double> lengths;
-    for (u32 low = 0; low < points_.rows(); ++low) {
-      edges_.from(low, [&](u32 high, u64 uses) {
-        if ((uses == 1 || !only_open) && is_finite(length(low, high))) lengths.push_back(length(low, high));
+  void survey() {
+    const Edges edges(faces(), points_.rows());
+    intact_.assign(faces().size(), true);
+    std::vector<double> all_lengths;
+    std::vector<double> open_lengths;
+    for (u64 f = 0; f < faces().size(); ++f) {
+      Vector centre{};
+      for (const u32 v : faces()[f]) centre = plus(centre, 1 / static_cast<double>(faces()[f].size()), positions_[v]);
+      for_each_side(faces()[f], [&](u32 a, u32 b) {
+        if (!is_finite(length(a, b))) return;
+        all_lengths.push_back(length(a, b));
+        if (edges.uses(a, b) != 1) return;
+        open_lengths.push_back(length(a, b));
+        intact_[f] = false;
+        const Vector along = plus(positions_[b], -1, positions_[a]);
+        const Vector to_centre = plus(centre, -1, positions_[a]);
+        const Vector across = plus(to_centre, -dot(to_centre, along) / dot(along, along), along);
+        const Vector unit = plus({}, 1 / std::sqrt(dot(across, across)), across);
+        open_.push_back({a, b, is_finite(unit) ? unit : Vector{}});
       });
     }
-    return lengths;
+    if (open_.empty()) return;
+    widest_ = widest_crack * quantile(open_lengths, 0.9);
+    sliver_ = widest_sliver * quantile(all_lengths, 0.5);
   }
 
-  static double quantile(std::vector<double>& values, double share) {
-    const auto at = values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size() - 1));
-    std::nth_element(values.begin(), at, values.end());
-    return *at;
+  [[nodiscard]] bool eats_detail(const Weld& merges) const {
+    return faces().size() != parallel_find(faces().size(), [&](u64 f) {
+             double collapsed = 0;
+             for_each_side(faces()[f], [&](u32 a, u32 b) {
+               if (merges.remap[a] == merges.remap[b]) collapsed = std::max(collapsed, length(a, b));
+             });
+             if (collapsed == 0) return false;
+             double longest = 0;
+             for_each_side(faces()[f], [&](u32 a, u32 b) { longest = std::max(longest, length(a, b)); });
+             return collapsed > sliver_ || (intact_[f] && collapsed > widest_crack * longest);
+           });
   }
 
-  /// How many of the open edges a weld closes as cracks, and how many edges are open after it.
-  [[nodiscard]] std::pair<u64, u64> judge(const Weld& merges) const {
-    const CleanFaces faces = welded_faces({faces_.indices, faces_.offsets}, merges);
-    const Edges after({faces.indices, faces.offsets}, merges.sources.size());
-    const auto move = [&](u32 v) { return length(v, merges.anchors[merges.remap[v]]); };
-    const auto closed = [&](u32 a, u32 b, u64 uses) {
-      const double moved = std::max(move(a), move(b));
-      return uses == 1 && moved != 0 && moved <= widest_crack * widest_crack * length(a, b) &&
-             after.uses(merges.remap[a], merges.remap[b]) >= 2;
+  /// The open edges that a weld closes as cracks less those that it folds together, and the number that it leaves open.
+  [[nodiscard]] std::pair<i64, u64> judge(const Weld& merges) const {
+    // Open edges that get the same ends are duplicates, which is one more job for a weld.
+    Array<std::array<double, 2>> ends(open_.size());
+    parallel_for(open_.size(), [&](u64 e) {
+      const auto [low, high] = std::minmax(merges.remap[open_[e].from], merges.remap[open_[e].to]);
+      ends[e] = {static_cast<double>(low), static_cast<double>(high)};
+    });
+    const Weld seams = weld({view_of(ends[0].data(), ends.size(), 2)}, {.execution = {Device::cpu}});
+    struct Seam {
+      Vector inward{};
+      u32 edges = 0;
+      bool narrow = true;
     };
-    return {edges_.count(closed), after.count([](u32 /*a*/, u32 /*b*/, u64 uses) { return uses == 1; })};
+    std::vector<Seam> all(seams.sources.size());
+    const auto move = [&](u32 v) { return length(v, merges.anchors[merges.remap[v]]); };
+    for (std::size_t e = 0; e < open_.size(); ++e) {
+      if (ends[e][0] == ends[e][1]) continue;
+      const auto& [from, to, inward] = open_[e];
+      Seam& seam = all[seams.remap[e]];
+      seam = {plus(seam.inward, 1, inward), seam.edges + 1,
+              seam.narrow && std::max(move(from), move(to)) <= widest_crack * length(from, to)};
+    }
+    i64 score = 0;
+    u64 still_open = 0;
+    for (const Seam& seam : all) {
+      still_open += seam.edges == 1 ? 1 : 0;
+      if (seam.edges > 1 && seam.narrow)
+        score += std::sqrt(dot(seam.inward, seam.inward)) > folded * seam.edges ? -1 : 1;
+    }
+    return {score, still_open};
   }
 
   Execution execution_;
   Column points_;
   Positions positions_;
   CleanFaces faces_;
-  Edges edges_;
+  std::vector<OpenEdge> open_;
+  std::vector<bool> intact_;
+  double widest_ = 0;
+  double sliver_ = 0;
 };
 
 }  // namespace

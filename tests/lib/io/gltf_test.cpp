@@ -158,6 +158,22 @@ TEST_F(Gltf, FilesOutsideTheFolderNeedLeave) {
   }
 }
 
+TEST_F(Gltf, MaterialsAreReadAsPeopleSaveThemAndLossesAreNamed) {
+  const Folder folder;
+  folder.put("a.mtl", "\xEF\xBB\xBFnewmtl a\rKd 0,5 0,25 0\rnewmtl b\r\nKd 0.5\r\nKs 1\r\nnewmtl c\nmap_bump x.png\n");
+  const auto input = folder.put(
+      "a.obj", "mtllib a.mtl\nv 9 9 9\nv 0 0 0\nusemtl a\np 2\nusemtl b\np 2\nusemtl c\np 2\nusemtl d\np 2\n");
+  const Json out = Json::parse(write(read_mesh(input), "gltf"));
+  const auto colour = [&](int m) { return out["materials"][m]["pbrMetallicRoughness"]["baseColorFactor"]; };
+  EXPECT_EQ(colour(0), Json({0.5, 0.25, 0, 1}));
+  EXPECT_EQ(colour(1), Json({0.5, 0.5, 0.5, 1}));
+  EXPECT_EQ(colour(2), Json({1, 1, 1, 1}));
+  EXPECT_THAT(
+      warnings,
+      testing::AllOf(HasSubstr("'d' is not defined"),
+                     HasSubstr("specular colours, maps other than colour, normal and emission, unused vertices")));
+}
+
 TEST_F(Gltf, MaterialsAndTexturesGoToGlbAndBack) {
   const Folder folder;
   folder.put("wood.png", "\x89PNG image");

@@ -109,13 +109,17 @@ void move_images(GltfDocument& document, const Target& target) {
 
 std::string add_buffer_file(const GltfDocument& document, std::size_t number, Target& target) {
   const std::string name = companion_stem(target) + (number == 0 ? "" : "-" + std::to_string(number)) + ".bin";
-  // The input's own buffer may be replaced only together with the input.
-
-  const bool needed = document.source != nullptr && !same_file(document.source->name(), target.name) &&
-                      std::ranges::any_of(document.buffers,
-                                          [&](const GltfBuffer& b) { return same_file(b.file, target.folder / name); });
-  return path_to_uri(
-      add_companion(target, name, document.buffers[number].bytes, needed ? Companion::borrowed : Companion::own));
+  // A buffer is replaced together with the earlier output that names it, unless the input needs it too.
+  const auto may_replace = [&](const std::filesystem::path& file) {
+    const bool needed =
+        document.source != nullptr && !same_file(document.source->name(), target.name) &&
+        std::ranges::any_of(document.buffers, [&](const GltfBuffer& b) { return same_file(b.file, file); });
+    std::error_code error;
+    if (needed || !std::filesystem::is_regular_file(target.name, error)) return false;
+    const Source earlier(target.name, ReadOptions{});
+    return earlier.bytes().find('"' + path_to_uri(file.filename().string()) + '"') != std::string_view::npos;
+  };
+  return path_to_uri(add_companion(target, name, document.buffers[number].bytes, may_replace));
 }
 
 void write_glb(std::string text, std::string binary, Target& target) {
@@ -178,6 +182,7 @@ void GltfDocument::write(bool binary, Target& target) {
     }
   }
   std::string text = json.dump(binary ? -1 : 2, ' ', false, Json::error_handler_t::replace);
+  if (text.find("\uFFFD") != std::string::npos && source == nullptr) target.lose("text that is not UTF-8");
   if (binary) return write_glb(std::move(text), buffers.empty() ? "" : std::move(buffers[0].bytes), target);
   target.sink.write(text + "\n");
 }

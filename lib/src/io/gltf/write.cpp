@@ -12,6 +12,7 @@
 #include "io/gltf/uri.hpp"
 #include "io/obj/materials.hpp"
 #include "mesh/parts.hpp"
+#include "meshweld/bounds.hpp"
 
 namespace meshweld::io {
 namespace {
@@ -47,7 +48,8 @@ std::vector<Column> take_semantics(Mesh& mesh, Target& target) {
   std::erase_if(mesh.attributes, [&](const Column& column) {
     std::string semantic = "_" + column.name;
     for (char& c : semantic) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
-    if (column.is_list() || column.components > 4 || find_column(columns, semantic) != nullptr) return false;
+    if (target.only_geometry || column.is_list() || column.components > 4 || find_column(columns, semantic) != nullptr)
+      return false;
     add(semantic, column);
     if (reshape_items(columns.back(), Scalar::float64).data != reshape_items(column, Scalar::float64).data)
       target.lose("all digits of vertex " + column.name);
@@ -78,6 +80,10 @@ class Writer {
       instance["mesh"] = add("meshes", std::move(named));
       const u64 number = add("nodes", std::move(instance));
       document_.json["scenes"][0]["nodes"].push_back(number);
+    }
+    if (!alone && mesh_.vertex_count() != 0) {
+      target_.renumbered = true;
+      if (std::ranges::find(used_, false) != used_.end()) target_.lose("unused vertices");
     }
     if (written_ > mesh_.vertex_count()) target_.copied_vertices = written_ - mesh_.vertex_count();
     document_.write(binary, target_);
@@ -139,6 +145,7 @@ class Writer {
       });
     }
     written_ += rows.size();
+    for (const u32 row : rows) used_[row] = true;
     Json primitive{
         {"attributes", {{"POSITION", add_accessor(pack_attribute(take_rows(mesh_.positions, rows), {}, true))}}}};
     for (const Column& all : columns_) {
@@ -170,6 +177,8 @@ class Writer {
     const auto [number, fresh] = material_numbers_.emplace(name, material_numbers_.size());
     if (!fresh) return number->second;
     const auto found = std::ranges::find(materials_, name, &Material::name);
+    if (found == materials_.end() && !materials_.empty())
+      target_.warn("the material " + quote(name) + " is not defined");
     Material m = found != materials_.end() ? *found : Material{name};
     const auto unit = [](double& x) { x = std::fmin(std::fmax(x, 0.0), 1.0); };
     std::ranges::for_each(m.colour, unit);
@@ -186,7 +195,7 @@ class Writer {
 
   void add_texture(Json& owner, const char* key, const Texture& texture) {
     if (texture.empty()) return;
-    if (!target_.embeds_textures) return target_.lose("textures");
+    if (target_.only_geometry) return target_.lose("textures");
     if (find_column(columns_, "TEXCOORD_0") == nullptr) return target_.lose("textures on a mesh without UVs");
     const References references(origin_of(mesh_).folder, origin_of(mesh_).allow_outside_references);
     const std::optional<std::string> bytes = texture.bytes.empty() ? references.read(texture.path) : texture.bytes;
@@ -210,6 +219,7 @@ class Writer {
   std::map<std::string, u64> material_numbers_;
   std::map<std::string, u64> texture_numbers_;
   u64 written_ = 0;
+  std::vector<bool> used_ = std::vector<bool>(mesh_.vertex_count(), false);
 };
 
 }  // namespace
@@ -225,6 +235,8 @@ void write_gltf(Mesh& mesh, bool binary, Target& target) {
     mesh.points = {counting(mesh.vertex_count()), {}, 1};
     for (Part& part : mesh.parts) part.first_point = part.first_vertex;
   }
+  if (bounds(mesh.positions.view()).count != mesh.vertex_count())
+    target.warn("some positions are not finite, which glTF does not allow");
   settle_facet_data(mesh);
   if (auto colours = take_colours(mesh.faces.attributes)) {
     CornerColumn corners{std::move(*colours), Array<u32>(mesh.faces.indices.size())};

@@ -1,13 +1,10 @@
 #include "io/obj/materials.hpp"
 
-#include <tiny_obj_loader.h>
-
 #include <cmath>
-#include <sstream>
 
 #include "io/companions.hpp"
 #include "io/file/references.hpp"
-#include "io/obj/statements.hpp"
+#include "io/obj/read_mtl.hpp"
 #include "io/text/print.hpp"
 
 namespace meshweld::io {
@@ -55,11 +52,11 @@ std::string move_library(const std::string& name, const References& references, 
   const fs::path file = references.locate(name);
   if (references.check(file) == Reference::missing || fs::path(name).is_absolute()) return name;
   std::string way = path_from(target.folder, file);
-  const std::optional<std::string> text = references.read(file);
+  const std::optional<std::string> text = mtl_text(references, file);
   if (!text || same_file(file.parent_path(), target.folder)) return way;
   const std::string moved = move_textures(*text, references, file.parent_path(), target.folder);
   if (moved == *text && way.find(' ') == std::string::npos) return way;
-  return add_companion(target, file.filename().string(), moved, Companion::borrowed);
+  return add_companion(target, file.filename().string(), moved);
 }
 
 void write_library(Mesh& mesh, const std::vector<Material>& materials, Target& target) {
@@ -86,24 +83,7 @@ void write_library(Mesh& mesh, const std::vector<Material>& materials, Target& t
     map("norm", material.normal_map);
     text += '\n';
   }
-  mesh.material_libraries.push_back(add_companion(target, companion_stem(target) + ".mtl", text, Companion::own));
-}
-
-Material from_tinyobj(const tinyobj::material_t& m, const References& references, const fs::path& folder) {
-  const auto texture = [&](const std::string& name) {
-    return name.empty() ? Texture{} : Texture{references.locate(name, folder), {}};
-  };
-  // Without a roughness of its own, a material gets the one whose highlight is as wide as its Phong exponent makes it.
-  const double roughness =
-      m.roughness > 0 ? m.roughness : std::sqrt(std::sqrt(2 / (2 + std::max<double>(m.shininess, 0))));
-  return {m.name,
-          {m.diffuse[0], m.diffuse[1], m.diffuse[2], m.dissolve},
-          {m.emission[0], m.emission[1], m.emission[2]},
-          m.metallic,
-          roughness,
-          texture(m.diffuse_texname),
-          texture(m.normal_texname),
-          texture(m.emissive_texname)};
+  mesh.material_libraries.push_back(add_companion(target, companion_stem(target) + ".mtl", text));
 }
 
 /// Gives a PLY mesh the material that its texture comment stands for.
@@ -147,23 +127,19 @@ void place_materials(Mesh& mesh, Target& target) {
   write_library(mesh, materials, target);
 }
 
-std::vector<Material> materials_of(const Mesh& mesh, const Target& target) {
+std::vector<Material> materials_of(const Mesh& mesh, Target& target) {
   std::vector<Material> materials = own_materials(mesh);
   const References references = references_of(mesh);
   for (const std::string& argument : mesh.material_libraries) {
     for (const std::string& name : library_names(argument, references)) {
       const fs::path file = references.locate(name);
-      const std::optional<std::string> text = references.read(file);
+      const std::optional<std::string> text = mtl_text(references, file);
       if (!text) {
         target.warn("the material library " + references.explain(file));
         continue;
       }
-      std::istringstream stream(*text);
-      std::map<std::string, int> numbers;
-      std::vector<tinyobj::material_t> found;
-      std::string complaints;
-      tinyobj::LoadMtl(&numbers, &found, &stream, &complaints, &complaints);
-      for (const auto& material : found) materials.push_back(from_tinyobj(material, references, file.parent_path()));
+      for (Material& material : parse_mtl(*text, references, file.parent_path(), target))
+        materials.push_back(std::move(material));
     }
   }
   return materials;

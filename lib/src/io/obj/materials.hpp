@@ -9,7 +9,7 @@ namespace meshweld::io {
 void place_materials(Mesh& mesh, Target& target);
 
 /// The materials that the mesh came with, or else those of its libraries that can be read.
-std::vector<Material> materials_of(const Mesh& mesh, const Target& target);
+std::vector<Material> materials_of(const Mesh& mesh, Target& target);
 
 /// The name of the material that stands for a PLY file's texture.
 inline constexpr const char* ply_material_name = "texture";

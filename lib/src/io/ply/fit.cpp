@@ -52,7 +52,8 @@ void move_texture_comments(Mesh& mesh, const Target& target) {
 void carry_texture(Mesh& mesh, Target& target) {
   if (mesh.material_libraries.empty() && origin_of(mesh).materials.empty()) return;
   target.lose("material definitions");
-  std::vector<Material> materials = materials_of(mesh, target);
+  Target quiet = target;  // That covers whatever reading the materials would add.
+  std::vector<Material> materials = materials_of(mesh, quiet);
   std::erase_if(materials, [&](const Material& m) {
     return m.colour_map.empty() || std::ranges::find(mesh.parts, m.name, &Part::material) == mesh.parts.end();
   });

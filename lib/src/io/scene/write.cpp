@@ -27,10 +27,11 @@ void write_scene(Mesh& mesh, const std::string& extension, Target& target) {
   WriteOptions options = target.options;
   options.encoding = Encoding::keep;
   Target inner{target.name, {}, target.stem, options, sink, target.outputs};
-  inner.embeds_textures = false;
+  inner.only_geometry = true;
   write_gltf(mesh, true, inner);
   sink.finish();
   target.lost = inner.lost;
+  target.renumbered = inner.renumbered;
   target.copied_vertices = inner.copied_vertices;
 
   const Assimp::Scene scene = assimp->import(Source(target.name, glb), "glb");
