@@ -7,6 +7,7 @@
 #include "core/device_choice.hpp"
 #include "io/input.hpp"
 #include "io/output.hpp"
+#include "io/text/decode.hpp"
 #include "mesh/attribute_key.hpp"
 #include "remap_file.hpp"
 #include "weld_step.hpp"
@@ -31,7 +32,7 @@ class WeldJob {
     io::Source source(options_.inputs[0], options_.read);
     io::Output output(options_.output, options_.write);
     io::OutputFile* remap = options_.remap.empty() ? nullptr : &output.files().add(options_.remap);
-    start_gpu(source.bytes().size());
+    start_gpu(source.bytes());
     std::optional<io::Input> input(std::move(source));
     name_ = input->source().name();
     const io::Format format = output.format_for(input->format());
@@ -81,12 +82,13 @@ class WeldJob {
   }
 
   /// Starts the GPU while the file is read, if it is asked for or the file is large enough to pay for it.
-  void start_gpu(u64 file_size) {
-    constexpr u64 bytes_a_vertex = 17;  // As in a binary STL or PLY soup.
+  void start_gpu(std::string_view file) {
+    const u64 bytes_a_vertex = io::looks_like_text(file) ? 50 : 17;  // As in a soup.
     WeldOptions guess = options_.weld.weld;
     guess.tolerance = options_.tolerance.kind == Tolerance::Kind::automatic ? 1 : options_.tolerance.value;
     const Device device = guess.execution.device;
-    if (device == Device::cuda || (device == Device::automatic && gpu_pays(file_size / bytes_a_vertex, guess, false))) {
+    if (device == Device::cuda ||
+        (device == Device::automatic && gpu_pays(file.size() / bytes_a_vertex, guess, false))) {
       gpu_ = std::async(std::launch::async, start_cuda, guess.execution.cuda_index);
     }
   }

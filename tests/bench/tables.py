@@ -76,9 +76,17 @@ def main() -> int:
             with tempfile.TemporaryDirectory() as folder:
                 rows = list(getattr(Processes(binaries, Path(folder)), table)())
         for row, ratio in zip(rows, speed_ups(rows)):
-            notes = [f"{key} {value:.8g}" if key == "vertices" else f"{key} {value:.3g}" for key, value in row.counters.items()]
+            notes = [
+                f"{key} {value:.8g}" if key == "vertices" else f"{key} {value:.3g}"
+                for key, value in row.counters.items()
+            ]
             verdict = [] if row.right else ["WRONG RESULT"]
-            print(f"{row.case} | {row.contender} | {row.milliseconds:.4g} ms | {ratio:.3g}x |", *notes, *verdict, flush=True)
+            print(
+                f"{row.case} | {row.contender} | {row.milliseconds:.4g} ms | {ratio:.3g}x |",
+                *notes,
+                *verdict,
+                flush=True,
+            )
         result = {"context": context, "rows": [asdict(row) for row in rows]}
         (output / f"{table}.json").write_text(json.dumps(result, indent=1) + "\n")
         draw(rows, table, output / f"{table}.png")

@@ -9,12 +9,12 @@ namespace meshweld {
 /// measurements in docs/performance.md.
 inline bool gpu_pays(u64 vertices, const WeldOptions& options, bool started) {
   if (vertices < 200'000) return false;
-  double cpu_ns = options.order == Order::sorted ? 45 : 20;
-  if (options.tolerance != 0) cpu_ns = options.chain || options.order == Order::sorted ? 250 : 50;
   const double threads = thread_count();
-  const double copy_ns = 0.5 + 4 / threads;
-  const double start_ns = started ? 3e6 : 6e8;
-  return static_cast<double>(vertices) * (cpu_ns / threads - copy_ns) > start_ns;
+  double cpu_ns = std::max(22 / threads, 3.3) + (options.order == Order::sorted ? 25 / threads : 0);
+  if (options.tolerance != 0) cpu_ns += options.chain ? 500 / threads : std::min(50.0, 230 / threads);
+  const double gpu_ns = 0.5 + 3 / threads;  // Nearly all of it copying.
+  const double start_ns = started ? 3e6 : 3.2e8;
+  return static_cast<double>(vertices) * (cpu_ns - gpu_ns) > start_ns;
 }
 
 }  // namespace meshweld

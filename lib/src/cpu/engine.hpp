@@ -69,9 +69,9 @@ struct Engine {
     cpu::sweep(space, count, anchors);
   }
 
-  /// A round does about three times the sweep's work for each point.
+  /// A round does about four times the sweep's work for each point.
   static bool worth_a_round(u32 left, u32 settled, bool /*narrowest*/) {
-    return left > 2 * block_size && settled >= left / 3 && thread_count() >= 4;
+    return left > 2 * block_size && settled >= left / 3 && thread_count() >= 5;
   }
 };
 

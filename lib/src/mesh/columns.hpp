@@ -91,15 +91,16 @@ MESHWELD_API bool names_vertices(const Column& column);
 /// Reads positions of either type as doubles.
 class Positions {
  public:
-  explicit Positions(const View& view) : view_(view) {}
-  Vec3<double> operator[](u64 row) const {
-    if (view_.type == Scalar::float64) return points_of<double>(view_)[row];
-    const Vec3<float> p = points_of<float>(view_)[row];
+  explicit Positions(const View& view) : points_(points_of<double>(view)), wide_(view.type == Scalar::float64) {}
+  MW_INLINE Vec3<double> operator[](u64 row) const {
+    if (wide_) return points_[row];
+    const Vec3<float> p = Points<float>{points_.data, points_.stride, points_.dimensions}[row];
     return {p.x, p.y, p.z};
   }
 
  private:
-  View view_;
+  Points<double> points_;
+  bool wide_;
 };
 
 }  // namespace meshweld

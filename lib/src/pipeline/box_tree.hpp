@@ -23,9 +23,10 @@ struct Box {
   }
 
  private:
+  MW_INLINE static bool is_nan(T a) { return canonical(a) == Ieee<T>::nan; }
   // Both prefer a number to a NaN.
-  MW_INLINE static T lesser(T a, T b) { return b < a || a != a ? b : a; }
-  MW_INLINE static T greater(T a, T b) { return b > a || a != a ? b : a; }
+  MW_INLINE static T lesser(T a, T b) { return b < a || is_nan(a) ? b : a; }
+  MW_INLINE static T greater(T a, T b) { return b > a || is_nan(a) ? b : a; }
 };
 
 template <class T>

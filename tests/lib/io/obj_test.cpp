@@ -52,6 +52,12 @@ TEST_F(Obj, AMeshLeftWithoutVerticesCanBeReadAgain) {
   EXPECT_EQ(welded("a.obj", emptied), emptied);
 }
 
+TEST_F(Obj, AnUnknownStatementCannotPassForAnotherFormat) {
+  Mesh mesh = read("a.obj", three);
+  mesh.parts[0].statements = {"solid on"};
+  EXPECT_EQ(read("a.obj", write(mesh, "obj")).vertex_count(), 3);
+}
+
 TEST_F(Obj, FaultsNameTheirLine) {
   for (const auto& [line, message] : std::vector<std::pair<std::string, std::string>>{
            {"f 1 2 90", "face uses vertex 90, but there are 3"},

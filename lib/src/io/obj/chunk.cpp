@@ -13,6 +13,7 @@ class Parser {
 
   void run() {
     while (in_.skip_space()) {
+      if (usual_line()) continue;
       const char first = lower(in_.peek());
       const bool one_letter = is_space(in_.peek(1));
       const char second = lower(in_.peek(1));
@@ -31,12 +32,28 @@ class Parser {
   }
 
  private:
+  /// Takes the vertices and triangles that most files are made of by a shorter way.
+  MW_INLINE bool usual_line() {
+    if (std::array<double, 3> point{}; in_.peek() == 'v' && in_.plain_triple(1, point)) {
+      chunk_.pools[0].push_back(point);
+      chunk_.extra_sizes.add(0);
+    } else if (std::array<u64, 3> corners{}; in_.peek() == 'f' && context_ == nullptr && in_.plain_triple(1, corners)) {
+      for (const u64 corner : corners) chunk_.elements[0].indices[0].push_back(static_cast<u32>(corner - 1));
+      chunk_.highest[0] = std::max({chunk_.highest[0], corners[0], corners[1], corners[2]});
+      chunk_.elements[0].sizes.add(3);
+    } else {
+      return false;
+    }
+    in_.skip();
+    return true;
+  }
+
   /// Up to three numbers into a pool; returns how many there were.
   u32 numbers(std::size_t pool) {
     std::array<double, 3> values{};
     u32 count = 0;
     for (; count < 3 && in_.more(); ++count) values[count] = in_.number();
-    for (const double value : values) chunk_.pools[pool].push_back(value);
+    chunk_.pools[pool].push_back(values);
     return count;
   }
 

@@ -29,8 +29,8 @@ struct alignas(64) ObjChunk {
     std::array<u64, 3> elements;
   };
 
-  std::array<Array<double>, 3> pools;  ///< Three numbers for each `v`, `vt` and `vn`.
-  Array<double> extras;                ///< What follows z: a weight or a colour.
+  std::array<Array<std::array<double, 3>>, 3> pools;  ///< Of `v`, `vt` and `vn`.
+  Array<double> extras;                               ///< What follows z: a weight or a colour.
   RowSizes extra_sizes;
   std::array<Elements, 3> elements;  ///< Faces, lines and points.
   std::vector<Statement> statements;
@@ -39,7 +39,7 @@ struct alignas(64) ObjChunk {
   ObjCounts highest{};    ///< The greatest positive index.
   ObjCounts furthest{};   ///< How far before the chunk the negative indices reach.
 
-  [[nodiscard]] u64 count(std::size_t pool) const { return pools[pool].size() / 3; }
+  [[nodiscard]] u64 count(std::size_t pool) const { return pools[pool].size(); }
 };
 
 /// What comes before a chunk and what the whole file has.

@@ -169,8 +169,11 @@ void write_obj(Mesh& mesh, Target& target) {
   for (const std::string& comment : mesh.comments)
     append_line(head, (comment.empty() || comment[0] == '#' ? "#" : "# ") + comment);
   for (const std::string& library : mesh.material_libraries) append_line(head, "mtllib " + library);
-  // A file of no bytes would read as a failed download.
+  // A file of no bytes would read as a failed download, and one that opens with a strange word as another format.
   if (head.view().empty() && mesh.vertex_count() == 0) head.append("# no vertices\n");
+  const std::vector<std::string>& opening = mesh.parts[0].statements;
+  if (Part names; head.view().empty() && !opening.empty() && !apply_statement(opening[0], names))
+    head.append("# OBJ\n");
   target.sink.write(head.view());
   Writer(mesh, data).write(target.sink);
 }

@@ -67,25 +67,33 @@ class Scanner {
 
   /// The correctly rounded double of the next word.
   double number() {
-    // Most numbers are short decimals. Digits and power of ten are then exact doubles, and one division rounds right.
     const char* p = at_;
-    const bool negative = *p == '-';
-    p += negative ? 1 : 0;
-    const char* first = p;
-    u64 digits = 0;
-    for (; is_digit(*p); ++p) digits = digits * 10 + (*p - '0');
-    std::ptrdiff_t count = p - first;
-    std::ptrdiff_t decimals = 0;
-    if (*p == '.') {
-      first = ++p;
-      take_digits(p, digits);
-      decimals = p - first;
-      count += decimals;
-    }
-    if (count == 0 || count > 15 || !is_space(*p)) return any_number();
+    double value = 0;
+    if (!short_decimal(p, value) || !is_space(*p)) return any_number();
     at_ = p;
-    const double value = static_cast<double>(static_cast<i64>(digits)) / powers_of_ten[decimals];
-    return same_bits<double>(same_bits<u64>(value) | u64{negative} << 63);
+    return value;
+  }
+
+  /// The usual line, read without a store to this scanner in between: a keyword of `lead` letters, and three short
+  /// decimals or three positive indices, each after one space. Stops at the line's end, or else consumes nothing.
+  template <class T>
+  MW_INLINE bool plain_triple(int lead, std::array<T, 3>& values) {
+    const char* p = at_ + lead;
+    for (T& value : values) {
+      if (*p++ != ' ') return false;
+      if constexpr (std::is_floating_point_v<T>) {
+        if (!short_decimal(p, value)) return false;
+      } else {
+        const char* first = p;
+        value = 0;
+        take_digits(p, value);
+        if (value == 0 || p - first > 18) return false;
+      }
+    }
+    if (*p == '\r') ++p;
+    if (*p != '\n') return false;
+    at_ = p;
+    return true;
   }
 
   /// An optional sign and up to 18 digits, whatever follows them. Consumes nothing if there are none.
@@ -112,7 +120,7 @@ class Scanner {
                                                         1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
 
   /// Appends a run of digits to `value`, eight at a time and without a branch on how many there are.
-  static void take_digits(const char*& p, u64& value) {
+  MW_INLINE static void take_digits(const char*& p, u64& value) {
     constexpr u64 ones = 0x0101010101010101ULL;
     static constexpr std::array<u64, 9> scale{1, 10, 100, 1000, 10'000, 100'000, 1'000'000, 10'000'000, 100'000'000};
     for (int count = 8; count == 8 && is_digit(*p); p += count) {
@@ -123,6 +131,27 @@ class Scanner {
       word = (word * (100 * 0x10000 + 1)) >> 16 & 0x0000FFFF0000FFFFULL;
       value = value * scale[count] + ((word * (10000 * 0x100000000ULL + 1)) >> 32);
     }
+  }
+
+  /// Up to 15 digits and their power of ten are exact doubles, so one division rounds correctly.
+  MW_INLINE static bool short_decimal(const char*& p, double& value) {
+    const bool negative = *p == '-';
+    p += negative ? 1 : 0;
+    const char* first = p;
+    u64 digits = 0;
+    for (; is_digit(*p); ++p) digits = digits * 10 + (*p - '0');
+    std::ptrdiff_t count = p - first;
+    std::ptrdiff_t decimals = 0;
+    if (*p == '.') {
+      first = ++p;
+      take_digits(p, digits);
+      decimals = p - first;
+      count += decimals;
+    }
+    if (count == 0 || count > 15) return false;
+    const double magnitude = static_cast<double>(static_cast<i64>(digits)) / powers_of_ten[decimals];
+    value = same_bits<double>(same_bits<u64>(magnitude) | u64{negative} << 63);
+    return true;
   }
 
   double any_number();
