@@ -95,7 +95,9 @@ u32 distinct_large(const K& key, u32 count, u32* remap, u32* sources, u32 expect
   const u64 estimate = hash_and_estimate(key, count, remap);
   // Blocks stop being handed out once `room` is used, so the table needs slack for those already running.
   const u64 room = std::min<u64>(count, (expected != 0 ? expected : estimate) * 5 / 4);
-  const u64 size = 2 * std::min<u64>(count, room * 3 / 2 + thread_count() * block_size);
+  // Threads contest the vertices that their blocks share, which long blocks make rare.
+  const u64 block = block_size * std::clamp<u64>(count / (8 * block_size * thread_count()), 1, 8);
+  const u64 size = 2 * std::min<u64>(count, room * 5 / 2 + thread_count() * block);
 
   const HostBuffer<MarkWord> words(Marks::words_for(count), Fill::zero);
   const HostBuffer<u32> displaced_by(count, Fill::sparse);
@@ -107,9 +109,12 @@ u32 distinct_large(const K& key, u32 count, u32* remap, u32* sources, u32 expect
     parallel_blocks(
         size, [&](u64 begin, u64 /*end*/) { slots[begin] = 0; }, u64{1} << 19);
     const IndexTable table{slots.data(), size, IndexTable::mask_for(count)};
-    parallel_blocks(count, [&](u64 begin, u64 end) {
-      if (filled <= room) filled += enter_block(key, table, leaders, begin, end, remap);
-    });
+    parallel_blocks(
+        count,
+        [&](u64 begin, u64 end) {
+          if (filled <= room) filled += enter_block(key, table, leaders, begin, end, remap);
+        },
+        block);
   }
   if (filled > room) return distinct_large(key, count, remap, sources, count);
 

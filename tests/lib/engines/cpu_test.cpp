@@ -28,7 +28,7 @@ TEST(CpuEngine, RoundsAloneEqualTheBruteForceWeld) {
 }
 
 TEST(CpuEngine, RecoversFromATableThatIsTooSmall) {
-  const auto points = torus_vertices(600);
+  const auto points = torus_vertices(900);
   const auto count = static_cast<u32>(points.size());
   Array<u32> remap(count);
   const Key<float> key{points_of<float>(view_of_rows(points)), {}};

@@ -18,7 +18,7 @@ struct GltfBuffer {
 };
 
 /// The JSON tree of a glTF file, and its buffers.
-struct GltfDocument {
+struct GltfDocument {  // NOLINT(bugprone-exception-escape): a false alarm about the JSON library's move.
   Json json;
   std::vector<GltfBuffer> buffers{};
   const Source* source = nullptr;  ///< Null for a new document.

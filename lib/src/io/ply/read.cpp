@@ -127,6 +127,7 @@ void take_vertices(PlyTable& table, Mesh& mesh) {
     if (mesh.positions.type < Scalar::float32) mesh.positions = reshape_items(mesh.positions, Scalar::float64);
   } else if (axes.size() > 1) {
     std::vector<Column> columns;
+    columns.reserve(axes.size());
     for (const PlyProperty* axis : axes) columns.push_back(take_column(table, field_of(table, axis)));
     mesh.positions = new_column("position", Scalar::float64, static_cast<u32>(axes.size()), table.element->rows);
     interleave(columns, mesh.positions.values<double>().data());
