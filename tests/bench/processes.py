@@ -32,7 +32,7 @@ class Run:
 
 
 def run(command: Sequence[object]) -> Run:
-    with tempfile.TemporaryFile("w+") as output:
+    with tempfile.TemporaryFile("w+", errors="replace") as output:
         words = [str(word) for word in command]
         start = time.perf_counter()
         child = os.posix_spawnp(words[0], words, os.environ, file_actions=[(os.POSIX_SPAWN_DUP2, output.fileno(), 1)])
@@ -123,7 +123,7 @@ class Processes:
                 source = self.soup(grid, "stl", jitter)
                 case = f"{6 * grid * grid:.0e} corners, -t {tolerance}"
                 for device in ["cpu", "cuda", "auto"]:
-                    runs = 3 if device == "cuda" or grid > 2000 else 15
+                    runs = 7 if grid > 2000 else 3 if device == "cuda" else 15
                     yield self.measure(case, f"meshweld_{device}", source, grid, runs, tolerance)
 
     def growth(self) -> Iterator[Row]:
