@@ -30,11 +30,6 @@ inline Range elements_of_part(const Mesh& mesh, std::size_t part, const ElementK
           part + 1 < mesh.parts.size() ? mesh.parts[part + 1].*kind.first : (mesh.*kind.elements).size()};
 }
 
-/// The last part that starts at or before `index`.
-inline std::size_t part_holding(const Mesh& mesh, u64 Part::*first, u64 index) {
-  return first_not(mesh.parts.size(), [&](u64 p) { return mesh.parts[p].*first <= index; }) - 1;
-}
-
 /// For each part, a number for its object. An object lasts until the name changes or an `o` statement repeats it.
 MESHWELD_API std::vector<u32> number_objects(const Mesh& mesh);
 

@@ -198,10 +198,7 @@ void lose_names(const Mesh& mesh, Target& target, std::initializer_list<std::str
       const auto name = name_statements[n].name;
       if (!(part.*name).empty() && std::ranges::find(names, name) != names.end()) target.lose(nouns[n]);
     }
-    Part ignored;
-    for (const std::string& statement : part.statements) {
-      if (!statement.starts_with('#') && !apply_statement(statement, ignored)) target.lose("other OBJ statements");
-    }
+    if (std::ranges::any_of(part.statements, is_unknown_statement)) target.lose("other OBJ statements");
   }
 }
 

@@ -180,14 +180,9 @@ class Reader {
     finish_pool(2);
     finish_pool(1);
     const bool bare = counts_[0] == 0 && mesh_.comments.empty() && mesh_.material_libraries.empty();
-    if (bare && std::ranges::any_of(mesh_.parts[0].statements, is_unknown)) {
+    if (bare && std::ranges::any_of(mesh_.parts[0].statements, is_unknown_statement)) {
       source_.fail("this is not an OBJ file: it has text but no vertices");
     }
-  }
-
-  static bool is_unknown(const std::string& statement) {
-    Part names;
-    return statement[0] != '#' && !apply_statement(statement, names);
   }
 
   void finish_pool(std::size_t pool) {

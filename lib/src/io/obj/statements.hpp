@@ -41,4 +41,10 @@ inline bool apply_statement(std::string_view statement, Part& part) {
   return false;
 }
 
+/// Whether a statement is neither a comment nor a name, so that only OBJ can carry it.
+inline bool is_unknown_statement(std::string_view statement) {
+  Part names;
+  return !statement.starts_with('#') && !apply_statement(statement, names);
+}
+
 }  // namespace meshweld::io
