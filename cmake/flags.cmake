@@ -9,13 +9,17 @@ function(meshweld_configure target)
     CUDA_RUNTIME_LIBRARY None
     RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin"
     LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
-  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_compile_features(${target} PRIVATE cxx_std_20)
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/lib/src")
 
   # A fused multiply-add or a fast-math flag from a parent project would change which vertices merge.
   set(cxx -fno-fast-math -ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion)
   # CMake before 3.25.2 does not know C++20 for CUDA.
   set(cuda -std=c++20 --fmad=false --extended-lambda --expt-relaxed-constexpr -Xcompiler=-ffp-contract=off,-Wall,-Wextra)
+  set(c -Wall -Wextra -Wpedantic)
+  if(CMAKE_Fortran_COMPILER_ID STREQUAL "GNU")
+    set(fortran -std=f2018 -Wall -Wextra -Wno-compare-reals)
+  endif()
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     list(APPEND cxx -mpopcnt -msse4.1)  # Without them, counting bits and `floor` are library calls.
   endif()
@@ -23,12 +27,15 @@ function(meshweld_configure target)
     list(APPEND cxx -Wno-restrict)  # GCC 12 warns falsely about `"text" + std::string`.
   endif()
   if(MESHWELD_WERROR)
-    list(APPEND cxx -Werror)
+    foreach(language cxx c fortran)
+      list(APPEND ${language} -Werror)
+    endforeach()
     list(APPEND cuda --Werror=all-warnings)
   endif()
   if(MESHWELD_SANITIZE)
     list(APPEND cxx -fsanitize=${MESHWELD_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
     target_link_options(${target} PUBLIC -fsanitize=${MESHWELD_SANITIZE})
   endif()
-  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${cxx}>" "$<$<COMPILE_LANGUAGE:CUDA>:${cuda}>")
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${cxx}>" "$<$<COMPILE_LANGUAGE:CUDA>:${cuda}>"
+                         "$<$<COMPILE_LANGUAGE:C>:${c}>" "$<$<COMPILE_LANGUAGE:Fortran>:${fortran}>")
 endfunction()

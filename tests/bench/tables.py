@@ -7,12 +7,14 @@ import tempfile
 from dataclasses import asdict
 from pathlib import Path
 
+import arrays
 from processes import Processes, Row
 
 IN_PROCESS = ["gpu", "cpu", "scaling", "read"]
-WHOLE_PROCESSES = ["files", "start", "tolerance", "devices", "growth", "huge"]
+WHOLE_PROCESSES = ["files", "start", "tolerance", "devices", "growth", "huge", "batch", "diff"]
+TABLES = [*IN_PROCESS, *WHOLE_PROCESSES, "python"]
 PEERS = {"recipe", "copy", "pinned_copies", "meshoptimizer", "tinyobjloader", "1M", "2M", "meshweld_cpu"}
-PEERS |= {"vtk", "vtk_weld", "open3d", "trimesh", "assimp", "admesh"}
+PEERS |= {"vtk", "vtk_weld", "open3d", "trimesh", "assimp", "admesh", "torch_unique", "shell_loop", "two_welds"}
 TITLES = {
     "gpu": "On the GPU, against Thrust sort, unique and lower_bound",
     "files": "From file to file, against the fastest other tool",
@@ -64,14 +66,16 @@ def draw(rows: list[Row], table: str, path: Path) -> None:
 
 def main() -> int:
     binaries, output, tables = Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:]
-    if not tables or not set(tables) <= {*IN_PROCESS, *WHOLE_PROCESSES}:
-        sys.exit("name one or more tables: " + " ".join(IN_PROCESS + WHOLE_PROCESSES))
+    if not tables or not set(tables) <= set(TABLES):
+        sys.exit("name one or more tables: " + " ".join(TABLES))
     output.mkdir(parents=True, exist_ok=True)
     wrong = False
     for table in tables:
         context: dict[str, object] = {}
         if table in IN_PROCESS:
             rows, context = run_in_process(binaries, table)
+        elif table == "python":
+            rows = list(arrays.rows())
         else:
             with tempfile.TemporaryDirectory() as folder:
                 rows = list(getattr(Processes(binaries, Path(folder)), table)())

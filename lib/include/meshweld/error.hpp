@@ -18,6 +18,7 @@ enum class ErrorCode {
   io_failure,            ///< The system could not read or write a file.
   bad_file,              ///< A file's content is damaged or is not a mesh.
   unsupported,           ///< A format or feature that this build cannot handle.
+  cancelled,             ///< The progress handler said to stop.
 };
 
 /// What the library throws, besides `std::bad_alloc`. It never prints, exits or aborts.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 
 #include "meshweld/export.hpp"
@@ -13,12 +14,23 @@ enum class Device {
   cuda,  ///< Throws `no_device` when the GPU is not usable. A mesh that does not fit it is welded on the CPU.
 };
 
+/// Hears what share of a call is done, from 0 to 1 and never falling, on the caller's thread. If it returns false, the
+/// call throws `cancelled`; what it throws itself passes through. Either way output buffers hold nothing of use.
+struct MESHWELD_API ProgressHandler : std::function<bool(double done)> {
+  using function::function;
+  ProgressHandler() = default;
+  ProgressHandler(const ProgressHandler&) = default;
+  ProgressHandler& operator=(const ProgressHandler&) = default;
+  ~ProgressHandler();  // Not inline, or GCC 12 warns falsely about callers' nested option lists.
+};
+
 /// Where a call runs. No field changes a result.
 struct Execution {
   Device device = Device::automatic;
   int cuda_index = 0;
   unsigned threads = 0;                   ///< The most CPU threads to use; 0 leaves it to the caller's TBB arena.
   std::uint64_t device_memory_limit = 0;  ///< The most GPU memory to take, in bytes; 0 means what is free.
+  ProgressHandler on_progress{};
 };
 
 /// Starts GPU `index` if it has not been started, which takes some tenths of a second, and returns its name.

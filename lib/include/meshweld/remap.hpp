@@ -19,4 +19,8 @@ MESHWELD_API void gather(const View& from, std::span<const std::uint32_t> rows, 
 MESHWELD_API void reindex(std::span<std::uint32_t> indices, std::span<const std::uint32_t> remap);
 MESHWELD_API void reindex(std::span<std::uint16_t> indices, std::span<const std::uint32_t> remap);
 
+/// The same for rows of any integer type. `to` gets them packed and in that type; it may be `indices.data` if those
+/// are.
+MESHWELD_API void reindex(const View& indices, std::span<const std::uint32_t> remap, void* to);
+
 }  // namespace meshweld

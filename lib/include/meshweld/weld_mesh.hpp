@@ -39,7 +39,7 @@ struct MeshWeldReport {
 };
 
 /// Welds a mesh in place: vertices, attributes, faces, lines, points, and equal corner values.
-/// Bad arguments and device failures leave the mesh as it was.
+/// Bad arguments, device failures and cancelling leave the mesh as it was; progress covers the search, not the rewrite.
 MESHWELD_API MeshWeldReport weld_mesh(Mesh& mesh, const MeshWeldOptions& options = {});
 
 /// The smallest round tolerance that closes the cracks between open edges without

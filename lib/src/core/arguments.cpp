@@ -1,7 +1,5 @@
 #include "core/arguments.hpp"
 
-#include <limits>
-
 #include "core/parallel.hpp"
 #include "rules/number.hpp"
 
@@ -10,16 +8,6 @@ namespace {
 
 void require(bool holds, const std::string& name, const char* complaint) {
   if (!holds) throw Error(ErrorCode::invalid_argument, name + complaint);
-}
-
-template <class Index>
-void check_each_index(std::span<const Index> indices, u64 limit) {
-  if (limit > std::numeric_limits<Index>::max()) return;
-  const u64 at =
-      parallel_find(indices.size(), [=, bound = static_cast<Index>(limit)](u64 i) { return indices[i] >= bound; });
-  if (at == indices.size()) return;
-  throw Error(ErrorCode::index_out_of_range, "index " + std::to_string(at) + " is " + std::to_string(indices[at]) +
-                                                 ", but there are " + std::to_string(limit) + " vertices");
 }
 
 }  // namespace
@@ -31,11 +19,14 @@ void check_view(const View& view, const std::string& name) {
   require(view.step() >= view.row_size(), name, ": the stride, which is in bytes, is less than one row");
 }
 
+void check_vertex_count(u64 count) {
+  if (count <= max_vertices) return;
+  throw Error(ErrorCode::too_large,
+              std::to_string(count) + " vertices are more than the limit of " + std::to_string(max_vertices));
+}
+
 void check_positions(const View& positions) {
-  if (positions.count > max_vertices) {
-    throw Error(ErrorCode::too_large, std::to_string(positions.count) + " vertices are more than the limit of " +
-                                          std::to_string(max_vertices));
-  }
+  check_vertex_count(positions.count);
   const std::string name = "positions";
   check_view(positions, name);
   require(positions.type == Scalar::float32 || positions.type == Scalar::float64, name, " must be float or double");
@@ -65,11 +56,30 @@ void check_buffers(const WeldBuffers& out, u64 count) {
 }
 
 void check_offsets(std::span<const u64> offsets, u64 limit) {
+  check_view(view_of(offsets.data(), offsets.size(), 1), "offsets");
   require(std::is_sorted(offsets.begin(), offsets.end()), "offsets", " must not fall");
   require(offsets.empty() || offsets.back() <= limit, "offsets", " run past the end of the data");
 }
 
-void check_indices(std::span<const u32> indices, u64 limit) { check_each_index(indices, limit); }
-void check_indices(std::span<const u16> indices, u64 limit) { check_each_index(indices, limit); }
+void refuse_missing_vertex(u64 at, const std::string& index, u64 limit) {
+  throw Error(ErrorCode::index_out_of_range, "index " + std::to_string(at) + " is " + index + ", but there are " +
+                                                 std::to_string(limit) + " vertices");
+}
+
+void check_indices(std::span<const u32> indices, u64 limit) {
+  require(indices.data() != nullptr || indices.empty(), "indices", ": the data pointer is null");
+  if (limit > no_index) return;
+  const u64 at =
+      parallel_find(indices.size(), [=, bound = static_cast<u32>(limit)](u64 i) { return indices[i] >= bound; });
+  if (at != indices.size()) refuse_missing_vertex(at, std::to_string(indices[at]), limit);
+}
+
+void check_reindex(const View& indices, std::span<const u32> remap, const void* to) {
+  check_view(indices, "indices");
+  require(indices.type < Scalar::float32, "indices", " must be integers");
+  check_view(view_of(remap.data(), remap.size(), 1), "remap");
+  check_view({to, indices.count, indices.type, indices.components}, "the destination");
+  require(to != indices.data || indices.step() == indices.row_size(), "indices", " must be packed to change in place");
+}
 
 }  // namespace meshweld

@@ -9,17 +9,26 @@ namespace meshweld {
 namespace {
 
 /// Runs `on_gpu` if that is asked for or worth it and it succeeds, and `on_cpu` otherwise.
-Device run(const Execution& execution, bool gpu_is_faster, Callback<> on_gpu, Callback<> on_cpu) {
+Device choose_and_run(const Execution& execution, bool gpu_is_faster, Callback<> on_gpu, Callback<> on_cpu) {
   if (execution.device == Device::cuda || (execution.device == Device::automatic && gpu_is_faster)) {
     try {
       on_gpu();
       return Device::cuda;
     } catch (const Error& error) {
+      if (error.code() == ErrorCode::cancelled) throw;
       if (execution.device == Device::cuda && error.code() != ErrorCode::out_of_device_memory) throw;
     }
   }
   on_cpu();
   return Device::cpu;
+}
+
+Device run(const Execution& execution, bool gpu_is_faster, Callback<> on_gpu, Callback<> on_cpu) {
+  ProgressScope progress(execution.on_progress);
+  poll_progress();
+  const Device device = choose_and_run(execution, gpu_is_faster, on_gpu, on_cpu);
+  progress.finish();
+  return device;
 }
 
 u64 weld_checked(const Vertices& vertices, const WeldBuffers& out, const WeldOptions& options, Device& device) {

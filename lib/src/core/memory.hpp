@@ -4,8 +4,6 @@
 #include <memory>
 #include <type_traits>
 
-#include "meshweld/export.hpp"
-
 namespace meshweld {
 
 enum class Fill {
@@ -15,11 +13,11 @@ enum class Fill {
 };
 
 /// Release with `detail::deallocate`.
-MESHWELD_API void* allocate_bytes(std::size_t bytes, Fill fill);
+void* allocate_bytes(std::size_t bytes, Fill fill);
 
 struct ReleaseBytes {
   std::size_t bytes = 0;
-  MESHWELD_API void operator()(void* block) const noexcept;
+  void operator()(void* block) const noexcept;
 };
 
 /// Fixed-size working memory that no constructor touches. A default one has null data.

@@ -14,10 +14,33 @@
 #include <xmmintrin.h>
 #endif
 
+// Set only in a program that runs under ThreadSanitizer, which cannot see how oneTBB hands work over.
+extern "C" __attribute__((weak, visibility("default"))) void __tsan_acquire(void* address);
+extern "C" __attribute__((weak, visibility("default"))) void __tsan_release(void* address);
+
 namespace meshweld {
 namespace {
 
 thread_local unsigned thread_limit = 0;
+
+/// Tells the sanitizer that what comes before `give` happens before what comes after `take`.
+struct Handover {
+  void give() {
+    if (__tsan_release != nullptr) __tsan_release(this);
+  }
+  void take() {
+    if (__tsan_acquire != nullptr) __tsan_acquire(this);
+  }
+};
+
+/// Brackets a parallel job.
+struct Job {
+  Handover start, end;
+  Job() { start.give(); }
+  Job(const Job&) = delete;
+  Job& operator=(const Job&) = delete;
+  ~Job() { end.take(); }
+};
 
 class LimitScope {
  public:
@@ -31,10 +54,12 @@ class LimitScope {
 };
 
 /// Runs one thread's share of a job. Whatever it calls stays on that thread, which keeps the job within its limit.
-void run_share(Callback<> share) {
+void run_share(Job& job, Callback<> share) {
   const LimitScope serial(1);
   const DefaultFloatMode mode;
+  job.start.take();
   share();
+  job.end.give();
 }
 
 }  // namespace
@@ -59,6 +84,8 @@ unsigned thread_count() {
   return thread_limit == 0 ? available : std::min(available, thread_limit);
 }
 
+Execution on_this_cpu() { return {.device = Device::cpu, .threads = thread_limit}; }
+
 void with_threads(unsigned threads, Callback<> work) {
   const LimitScope scope(threads == 0 || (thread_limit != 0 && thread_limit < threads) ? thread_limit : threads);
   const DefaultFloatMode mode;
@@ -68,7 +95,7 @@ void with_threads(unsigned threads, Callback<> work) {
 void parallel_tasks(u64 count, Callback<u64> task) {
   const auto threads = count > 1 ? static_cast<unsigned>(std::min<u64>(thread_count(), count)) : 1U;
   if (threads == 1) {
-    for (u64 k = 0; k < count; ++k) task(k);
+    for (u64 k = 0; k < count; ++k) poll_progress(), task(k);
     return;
   }
   std::atomic<u64> next = 0;
@@ -78,6 +105,7 @@ void parallel_tasks(u64 count, Callback<u64> task) {
   const auto share = [&] {
     for (u64 k = next++; k < count; k = next++) {
       try {
+        poll_progress();
         task(k);
       } catch (...) {
         const std::scoped_lock lock(mutex);
@@ -89,8 +117,9 @@ void parallel_tasks(u64 count, Callback<u64> task) {
   // Isolated, so that cancelling the caller's task group cannot leave a result half made.
   tbb::task_group_context context(tbb::task_group_context::isolated);
   tbb::this_task_arena::isolate([&] {
+    Job job;
     tbb::parallel_for(
-        0U, threads, [&](unsigned /*share*/) { run_share(share); }, tbb::simple_partitioner(), context);
+        0U, threads, [&](unsigned /*share*/) { run_share(job, share); }, tbb::simple_partitioner(), context);
   });
   if (error) std::rethrow_exception(error);
 }
@@ -108,8 +137,17 @@ void parallel_in_order(u64 count, unsigned lanes, Callback<u64, unsigned> make, 
     if (next == count) flow.stop();
     return next == count ? next : next++;
   };
-  const auto first = [&](u64 k) { return run_share([&] { make(k, lane(k)); }), k; };
-  const auto second = [&](u64 k) { run_share([&] { use(k, lane(k)); }); };
+  Job job;
+  std::vector<Handover> handovers(lanes + 1);  // One for each lane, and one from each `use` to the next.
+  const auto step = [&](Callback<u64, unsigned> call, u64 k, Handover& also) {
+    run_share(job, [&] {
+      handovers[lane(k)].take(), also.take();
+      call(k, lane(k));
+      handovers[lane(k)].give(), also.give();
+    });
+  };
+  const auto first = [&](u64 k) { return step(make, k, handovers[lane(k)]), k; };
+  const auto second = [&](u64 k) { step(use, k, handovers.back()); };
   tbb::task_group_context context(tbb::task_group_context::isolated);
   tbb::this_task_arena::isolate([&] {
     tbb::parallel_pipeline(lanes,

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "meshweld/export.hpp"
+#include "core/progress.hpp"
 #include "rules/portable.hpp"
 
 namespace meshweld {
@@ -29,7 +29,7 @@ class Callback {
 };
 
 /// Round to nearest and keep denormals for a scope, whatever mode the host program has put this thread in.
-class MESHWELD_API DefaultFloatMode {
+class DefaultFloatMode {
  public:
   DefaultFloatMode();
   DefaultFloatMode(const DefaultFloatMode&) = delete;
@@ -42,18 +42,21 @@ class MESHWELD_API DefaultFloatMode {
 };
 
 /// How many threads parallel work may use here.
-MESHWELD_API unsigned thread_count();
+unsigned thread_count();
+
+/// For a public call that the library makes on its own behalf. It spells the limit on threads out, because in a shared
+/// build each library has its own copy of what is private.
+Execution on_this_cpu();
 
 /// Runs `work` with at most `threads` threads (0: no further limit) and in the default floating-point mode.
-MESHWELD_API void with_threads(unsigned threads, Callback<> work);
+void with_threads(unsigned threads, Callback<> work);
 
 /// Runs `task(0)` to `task(count - 1)`, handing them out in order. If several throw, the lowest one's error is the one
 /// rethrown, so that a message does not depend on timing.
-MESHWELD_API void parallel_tasks(u64 count, Callback<u64> task);
+void parallel_tasks(u64 count, Callback<u64> task);
 
 /// Runs `make(k, lane)` in parallel and `use(k, lane)` in the order of k. No two in flight share a lane.
-MESHWELD_API void parallel_in_order(u64 count, unsigned lanes, Callback<u64, unsigned> make,
-                                    Callback<u64, unsigned> use);
+void parallel_in_order(u64 count, unsigned lanes, Callback<u64, unsigned> make, Callback<u64, unsigned> use);
 
 inline constexpr u64 block_size = u64{1} << 15;
 

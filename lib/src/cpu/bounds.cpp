@@ -32,6 +32,7 @@ template <class T>
 void find_bounds(const Points<T>& points, const BoundsPlan& plan, Bounds* out) {
   const HostBuffer<Extent<T>> extents(plan.slots());
   const auto measure = [&](u64 begin, u64 end) {
+    report_progress(begin, plan.slots());
     for (u64 slot = begin; slot < end; ++slot) {
       const BoundsPlan::Chunk chunk = plan.chunk(slot);
       if (chunk.number < chunk.chunks) extents[slot] = chunk_extent(points, chunk.begin, chunk.end);

@@ -44,10 +44,17 @@ u64 hash_and_estimate(const K& key, u32 count, u32* hashes) {
   constexpr u32 rest_bits = 22;
   constexpr u32 rest = (1U << rest_bits) - 1;
   std::array<u32, 1024> gaps{};  // How far each range's least hash lies below the top of the range.
-  parallel_for(count, [key, hashes, gaps = gaps.data()](u64 i) {
-    const u32 hash = key.hash(static_cast<u32>(i), key.position(static_cast<u32>(i)));
-    hashes[i] = hash;
-    atomic_max(gaps[hash >> rest_bits], ~hash & rest);
+  const Stage stage(0.2);
+  parallel_blocks(count, [&](u64 begin, u64 end) {
+    report_progress(begin, count);
+    const K local = key;  // Copies that no store can alias.
+    u32* out = hashes;
+    u32* least = gaps.data();
+    for (auto i = static_cast<u32>(begin); i < end; ++i) {
+      const u32 hash = local.hash(i, local.position(i));
+      out[i] = hash;
+      atomic_max(least[hash >> rest_bits], ~hash & rest);
+    }
   });
   const u64 sum = gaps.size() * u64{rest} - std::accumulate(gaps.begin(), gaps.end(), u64{0});
   return sum == 0 ? count : std::min<u64>(count, (gaps.size() * gaps.size() << rest_bits) / sum);
@@ -104,6 +111,7 @@ u32 distinct_large(const K& key, u32 count, u32* remap, u32* sources, u32 expect
   const Leaders leaders{{words.data()}, displaced_by.data()};
   std::atomic<u64> filled = 0;
   {
+    const Stage stage(0.8);
     const HostBuffer<u32> slots(size, Fill::zero);
     // Threads that fault the same huge page would each clear one, so each takes its own pages first.
     parallel_blocks(
@@ -112,6 +120,7 @@ u32 distinct_large(const K& key, u32 count, u32* remap, u32* sources, u32 expect
     parallel_blocks(
         count,
         [&](u64 begin, u64 end) {
+          report_progress(begin, count);
           if (filled <= room) filled += enter_block(key, table, leaders, begin, end, remap);
         },
         block);
@@ -119,7 +128,9 @@ u32 distinct_large(const K& key, u32 count, u32* remap, u32* sources, u32 expect
   if (filled > room) return distinct_large(key, count, remap, sources, count);
 
   const u32 found = count_marks(leaders.marks, count);
+  const Stage stage(1);
   parallel_blocks(count, [=](u64 begin, u64 end) {
+    report_progress(begin, count);
     constexpr u64 lead = 32;
     for (u64 i = begin; i < end; ++i) {
       if (i + lead < end) prefetch(&leaders.marks.words[remap[i + lead] / 32]);

@@ -9,4 +9,7 @@ namespace meshweld::cpu {
 u32 weld(const Vertices& vertices, const WeldBuffers& out, const WeldOptions& options);
 void bounds(const View& positions, const BoundsPlan& plan, Bounds* out);
 
+/// See pipeline/faces.hpp.
+u32 surviving_faces(const View& faces, const u32* clusters, u32* kept);
+
 }  // namespace meshweld::cpu

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "core/memory.hpp"
+#include "core/progress.hpp"
 #include "rules/grid.hpp"
 
 namespace meshweld::cpu {
@@ -19,6 +20,7 @@ class Sweep {
     std::array<u32, batch> hashes{};
     for (u64 begin = 0; begin < count_; begin += batch) {
       const auto size = static_cast<u32>(std::min<u64>(batch, count_ - begin));
+      if (begin % (64 * batch) == 0) report_progress(begin, count_);
       adapt(begin);
       for (u32 k = 0; k < size; ++k) {
         hashes[k] = own_hash(static_cast<u32>(begin + k), space_.points[begin + k]);
@@ -107,6 +109,7 @@ class Sweep {
 
 template <class T>
 void sweep(const Space<T>& space, u32 count, u32* anchors) {
+  const Stage stage(1);
   Sweep<T>(space, count).run(anchors);
 }
 

@@ -2,6 +2,7 @@
 
 #include "cpu/engine.hpp"
 #include "cpu/entry.hpp"
+#include "pipeline/faces.hpp"
 
 namespace meshweld::cpu {
 
@@ -17,6 +18,11 @@ u32 count_marks(Marks marks, u64 items) {
 u32 weld(const Vertices& vertices, const WeldBuffers& out, const WeldOptions& options) {
   Engine engine;
   return pipeline::weld(engine, vertices, out, options);
+}
+
+u32 surviving_faces(const View& faces, const u32* clusters, u32* kept) {
+  Engine engine;
+  return pipeline::surviving_faces(engine, faces, clusters, kept);
 }
 
 }  // namespace meshweld::cpu

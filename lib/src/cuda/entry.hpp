@@ -1,7 +1,7 @@
-// The GPU engine on host memory, as the rest of the library sees it. Arguments have been checked.
+// The GPU engine, as the rest of the library sees it. Arguments have been checked.
 #pragma once
 
-#include "meshweld/weld.hpp"
+#include "meshweld/cuda.hpp"
 #include "rules/bounds.hpp"
 
 namespace meshweld::cuda {
@@ -11,5 +11,11 @@ bool started(int index);
 
 u32 weld_from_host(const Vertices& vertices, const WeldBuffers& out, const WeldOptions& options);
 void bounds_from_host(const View& positions, const BoundsPlan& plan, const Execution& execution, Bounds* out);
+
+// These take device memory, for the bindings, and wait for the stream.
+
+/// See pipeline/faces.hpp.
+u32 surviving_faces(const View& faces, const u32* clusters, u32* kept, Workspace& workspace, Stream stream);
+void count_from_one(u32* indices, u64 count, Stream stream);
 
 }  // namespace meshweld::cuda

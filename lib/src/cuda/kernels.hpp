@@ -1,6 +1,7 @@
 // What the .cu files offer to plain C++. Every pointer is a device pointer, and arguments have been checked.
 #pragma once
 
+#include "core/progress.hpp"
 #include "cuda/pool.hpp"
 #include "cuda/runtime.hpp"
 #include "rules/bounds.hpp"
@@ -13,7 +14,12 @@ struct Queue {
   Pool& pool;
   cudaStream_t stream;
 
-  void wait() const { check(cudaStreamSynchronize(stream)); }
+  Queue(Pool& memory, cudaStream_t on) : pool(memory), stream(on) { pool.stream = on; }
+
+  void wait() const {
+    check(cudaStreamSynchronize(stream));
+    poll_progress();
+  }
 
   /// Waits for the stream.
   template <class T>
@@ -28,7 +34,22 @@ struct Queue {
 /// The whole pipeline. It waits for the stream between stages, but not after the last.
 u32 run_weld(const Queue& queue, const Vertices& vertices, const WeldBuffers& out, const WeldOptions& options);
 
-// The calls below that take scratch memory never allocate or wait.
+u32 run_surviving_faces(const Queue& queue, const View& faces, const u32* clusters, u32* kept);
+
+// The calls below that take a plain stream never allocate or wait.
+
+/// The first `*count` of `rows`, or all of them if `count` is null.
+struct RowList {
+  const u32* rows;
+  u64 capacity;
+  const u32* count = nullptr;
+};
+
+/// `first_bad`, if set, gets the place of the first index that is out of range, or all ones.
+void gather_rows(const View& from, const RowList& rows, void* to, u64 to_step, u64* first_bad, cudaStream_t stream);
+void replace_indices(const View& indices, std::span<const u32> remap, void* to, u64* first_bad, cudaStream_t stream);
+
+void store_stream(const meshweld::Stream& value, meshweld::Stream* place, cudaStream_t stream);
 
 u64 count_marks_scratch(u64 items);
 /// Fills in `before` from the bits, and stores the number of marks.

@@ -1,72 +1,89 @@
-// The public calls on device memory.
+// The public calls on device memory that wait for their result.
 #include "core/arguments.hpp"
 #include "core/parallel.hpp"
+#include "cuda/entry.hpp"
 #include "cuda/kernels.hpp"
+#include "cuda/pointers.hpp"
 
 namespace meshweld::cuda {
 namespace {
 
-/// A kernel that touched a bad pointer would take the caller's whole context down, so look first.
-void check_pointer(const void* data, u64 alignment, const std::string& name) {
-  if (data == nullptr) return;
-  cudaPointerAttributes attributes{};
-  int device = 0;
-  check(cudaPointerGetAttributes(&attributes, data));
-  check(cudaGetDevice(&device));
-  if (attributes.type == cudaMemoryTypeUnregistered)
-    throw Error(ErrorCode::invalid_argument, name + " is not device memory");
-  if (attributes.type == cudaMemoryTypeDevice && attributes.device != device) {
-    throw Error(ErrorCode::invalid_argument, name + " is on another device than the current one");
+/// Runs `work(queue)` and waits for the stream, after a failure too, so that the workspace is free for another.
+template <class Work>
+auto run_and_wait(Workspace& workspace, Stream stream, const Work& work) {
+  cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+  check(cudaStreamIsCapturing(stream, &capture));
+  if (capture != cudaStreamCaptureStatusNone) {
+    throw Error(ErrorCode::invalid_argument,
+                "this call waits for its stream, so a graph cannot capture it; use an _async one");
   }
-  if (reinterpret_cast<std::uintptr_t>(data) % alignment != 0) {
-    throw Error(ErrorCode::invalid_argument, name + " is not aligned to " + std::to_string(alignment) + " bytes");
+  const DefaultFloatMode mode;
+  const Queue queue{Pool::of(workspace), stream};
+  try {
+    const auto result = work(queue);
+    queue.wait();
+    return result;
+  } catch (...) {
+    cudaStreamSynchronize(stream);
+    throw;
   }
 }
 
-void check_device_view(const View& view, const std::string& name) {
-  if (view.count == 0) return;
-  check_pointer(view.data, size_of(view.type), name);
-  if (view.step() % size_of(view.type) != 0) {
-    throw Error(ErrorCode::invalid_argument, name + ": the stride is not a whole number of scalars");
-  }
+/// Runs `work(first_bad)`, and throws if it met a bad index.
+void run_checking_indices(Workspace& workspace, Stream stream, u64 limit, Callback<u64*> work) {
+  const u64 bad = run_and_wait(workspace, stream, [&](const Queue& queue) {
+    const DeviceBuffer<u64> first_bad(queue.pool, 1);
+    work(first_bad.data());
+    return queue.read(first_bad.data());
+  });
+  if (bad == ~u64{0}) return;
+  throw Error(ErrorCode::index_out_of_range, "index " + std::to_string(bad) + " names none of the " +
+                                                 std::to_string(limit) +
+                                                 " vertices, or its new value does not fit its type");
 }
 
 }  // namespace
 
 u64 weld_into(const Vertices& vertices, const WeldBuffers& out, Workspace& workspace, const WeldOptions& options,
               Stream stream) {
-  check_weld(vertices, options);
-  check_buffers(out, vertices.positions.count);
-  check_device_view(vertices.positions, "positions");
-  for (std::size_t a = 0; a < vertices.attributes.size(); ++a) {
-    check_device_view(vertices.attributes[a].values, "attribute " + std::to_string(a));
-  }
-  check_pointer(vertices.labels, sizeof(u32), "labels");
-  check_pointer(out.remap, sizeof(u32), "remap");
-  check_pointer(out.sources, sizeof(u32), "sources");
-  check_pointer(out.anchors, sizeof(u32), "anchors");
+  check_device_weld(vertices, out, options);
+  ProgressScope progress(options.execution.on_progress);
+  poll_progress();
+  const u32 count =
+      run_and_wait(workspace, stream, [&](const Queue& queue) { return run_weld(queue, vertices, out, options); });
+  progress.finish();
+  return count;
+}
 
-  const DefaultFloatMode mode;
-  const Queue queue{workspace.pool(), stream};
-  try {
-    const u32 count = run_weld(queue, vertices, out, options);
-    queue.wait();
-    return count;
-  } catch (...) {
-    cudaStreamSynchronize(stream);  // The workspace is free for another stream after a failure too.
-    throw;
-  }
+void gather(const View& from, std::span<const u32> rows, void* to, std::size_t to_stride, Workspace& workspace,
+            Stream stream) {
+  check_device_gather(from, rows, to, to_stride);
+  run_checking_indices(workspace, stream, from.count, [&](u64* first_bad) {
+    gather_rows(from, {rows.data(), rows.size()}, to, to_stride != 0 ? to_stride : from.row_size(), first_bad, stream);
+  });
+}
+
+void reindex(const View& indices, std::span<const u32> remap, void* to, Workspace& workspace, Stream stream) {
+  check_device_reindex(indices, remap, to);
+  run_checking_indices(workspace, stream, remap.size(),
+                       [&](u64* first_bad) { replace_indices(indices, remap, to, first_bad, stream); });
 }
 
 Bounds bounds(const View& positions, Workspace& workspace, Stream stream) {
   check_positions(positions);
   check_device_view(positions, "positions");
-  const Queue queue{workspace.pool(), stream};
-  const BoundsPlan plan{nullptr, 1, positions.count};
-  const DeviceBuffer<Bounds> result(queue.pool, 1);
-  const DeviceBuffer<std::byte> scratch(queue.pool, bounds_scratch(plan));
-  find_bounds(positions, plan, result.data(), scratch.data(), stream);
-  return queue.read(result.data());
+  return run_and_wait(workspace, stream, [&](const Queue& queue) {
+    const BoundsPlan plan{nullptr, 1, positions.count};
+    const DeviceBuffer<Bounds> result(queue.pool, 1);
+    const DeviceBuffer<std::byte> scratch(queue.pool, bounds_scratch(plan));
+    find_bounds(positions, plan, result.data(), scratch.data(), stream);
+    return queue.read(result.data());
+  });
+}
+
+u32 surviving_faces(const View& faces, const u32* clusters, u32* kept, Workspace& workspace, Stream stream) {
+  return run_and_wait(workspace, stream,
+                      [&](const Queue& queue) { return run_surviving_faces(queue, faces, clusters, kept); });
 }
 
 }  // namespace meshweld::cuda

@@ -4,19 +4,53 @@
 
 #include "cuda/runtime.hpp"
 
-namespace meshweld::cuda {
+namespace meshweld {
+namespace {
 
-Workspace::Pool::~Pool() {
-  for (const Block& block : blocks_) cudaFree(block.address);
+void* allocate_on_device(std::size_t bytes) {
+  void* address = nullptr;
+  const cudaError_t status = cudaMalloc(&address, bytes);
+  if (status == cudaErrorMemoryAllocation) {
+    cudaGetLastError();
+    return nullptr;
+  }
+  cuda::check(status);
+  return address;
 }
 
-u64 Workspace::Pool::bytes() const {
+}  // namespace
+
+namespace detail {
+
+DevicePool::DevicePool(u64 limit)
+    : DevicePool({allocate_on_device, [](void* block, std::size_t /*bytes*/) { cudaFree(block); }}, limit) {}
+
+DevicePool::DevicePool(cuda::Allocator allocator, u64 limit) : allocator_(std::move(allocator)), limit_(limit) {
+  if (!allocator_.allocate) throw Error(ErrorCode::invalid_argument, "the allocator has no allocate function");
+}
+
+DevicePool::~DevicePool() {
+  for (const Block& block : blocks_) release(block);
+}
+
+DevicePool& DevicePool::of(cuda::Workspace& workspace) {
+  if (!workspace.pool_) throw Error(ErrorCode::invalid_argument, "the workspace has been moved from");
+  DevicePool& pool = *workspace.pool_;
+  const int device = cuda::current_device();
+  if (!pool.blocks_.empty() && pool.device_ != device) {
+    throw Error(ErrorCode::invalid_argument, "the workspace holds memory of another device than the current one");
+  }
+  pool.device_ = device;
+  return pool;
+}
+
+u64 DevicePool::bytes() const {
   u64 total = 0;
   for (const Block& block : blocks_) total += block.bytes;
   return total;
 }
 
-void* Workspace::Pool::take(u64 bytes) {
+void* DevicePool::take(u64 bytes) {
   bytes = divide_up(bytes + 1, 256) * 256;
   Block* best = nullptr;
   for (Block& block : blocks_) {
@@ -35,36 +69,46 @@ void* Workspace::Pool::take(u64 bytes) {
   if (address == nullptr) {
     throw Error(ErrorCode::out_of_device_memory, "the GPU has no room for " + std::to_string(bytes) + " more bytes");
   }
+  if (reinterpret_cast<std::uintptr_t>(address) % 256 != 0) {
+    release({address, bytes, false});
+    throw Error(ErrorCode::invalid_argument, "the allocator gave memory that is not aligned to 256 bytes");
+  }
   blocks_.push_back({address, bytes, true});
   return address;
 }
 
-void Workspace::Pool::give_back(void* address) noexcept {
+void DevicePool::give_back(void* address) noexcept {
   for (Block& block : blocks_) {
     if (block.address == address) block.lent = false;
   }
 }
 
-void* Workspace::Pool::try_allocate(u64 bytes) const {
-  if (limit_ != 0 && this->bytes() + bytes > limit_) return nullptr;
-  void* address = nullptr;
-  const cudaError_t status = cudaMalloc(&address, bytes);
-  if (status == cudaErrorMemoryAllocation) {
-    cudaGetLastError();
-    return nullptr;
-  }
-  check(status);
-  return address;
+void* DevicePool::try_allocate(u64 bytes) const {
+  return limit_ != 0 && this->bytes() + bytes > limit_ ? nullptr : allocator_.allocate(bytes);
 }
 
-void Workspace::Pool::free_idle() {
-  std::erase_if(blocks_, [](const Block& block) { return !block.lent && cudaFree(block.address) == cudaSuccess; });
+void DevicePool::release(const Block& block) const {
+  if (allocator_.release) allocator_.release(block.address, block.bytes);
 }
+
+void DevicePool::free_idle() {
+  cuda::check(cudaStreamSynchronize(stream));  // Kernels may still use an idle block.
+  std::erase_if(blocks_, [&](const Block& block) {
+    if (!block.lent) release(block);
+    return !block.lent;
+  });
+}
+
+}  // namespace detail
+
+namespace cuda {
 
 Workspace::Workspace(u64 limit) : pool_(std::make_unique<Pool>(limit)) {}
+Workspace::Workspace(Allocator allocator, u64 limit) : pool_(std::make_unique<Pool>(std::move(allocator), limit)) {}
 Workspace::Workspace(Workspace&& other) noexcept = default;
 Workspace& Workspace::operator=(Workspace&& other) noexcept = default;
 Workspace::~Workspace() = default;
-u64 Workspace::bytes() const { return pool_->bytes(); }
+u64 Workspace::bytes() const { return pool_ ? pool_->bytes() : 0; }
 
-}  // namespace meshweld::cuda
+}  // namespace cuda
+}  // namespace meshweld

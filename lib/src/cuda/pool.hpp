@@ -6,20 +6,26 @@
 #include "meshweld/cuda.hpp"
 #include "rules/portable.hpp"
 
-namespace meshweld::cuda {
+namespace meshweld::detail {
 
 /// Keeps the blocks that it has allocated and lends them again. A block may be lent again while kernels still use it,
 /// because all work of a call is on one stream, and a call waits for that stream before it returns.
-class Workspace::Pool {
+class DevicePool {
  public:
-  explicit Pool(u64 limit) : limit_(limit) {}
-  Pool(const Pool&) = delete;
-  Pool& operator=(const Pool&) = delete;
-  ~Pool();
+  explicit DevicePool(u64 limit);
+  DevicePool(cuda::Allocator allocator, u64 limit);
+  DevicePool(const DevicePool&) = delete;
+  DevicePool& operator=(const DevicePool&) = delete;
+  ~DevicePool();
+
+  /// For a call on the current device.
+  static DevicePool& of(cuda::Workspace& workspace);
 
   void* take(u64 bytes);
   void give_back(void* address) noexcept;
   [[nodiscard]] u64 bytes() const;
+
+  cuda::Stream stream = nullptr;  ///< Of the call that it serves.
 
  private:
   struct Block {
@@ -28,14 +34,21 @@ class Workspace::Pool {
     bool lent;
   };
 
-  void* try_allocate(u64 bytes) const;
+  [[nodiscard]] void* try_allocate(u64 bytes) const;
+  void release(const Block& block) const;
   void free_idle();
 
+  cuda::Allocator allocator_;
   u64 limit_;
+  int device_ = -1;
   std::vector<Block> blocks_;
 };
 
-using Pool = Workspace::Pool;
+}  // namespace meshweld::detail
+
+namespace meshweld::cuda {
+
+using Pool = detail::DevicePool;
 
 /// A loan from a pool. A default one has null data.
 template <class T>

@@ -43,8 +43,7 @@ cuda::DeviceScope::DeviceScope(int index) {
   if (index < 0 || index >= devices) {
     refuse("there is no device " + std::to_string(index) + "; this machine has " + std::to_string(devices));
   }
-  int current = 0;
-  check(cudaGetDevice(&current));
+  const int current = current_device();
   check(cudaSetDevice(index));
   try {
     if (!started(index)) check_kernels_fit();

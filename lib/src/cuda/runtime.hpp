@@ -9,6 +9,12 @@ namespace meshweld::cuda {
 
 void check(cudaError_t status);
 
+inline int current_device() {
+  int device = 0;
+  check(cudaGetDevice(&device));
+  return device;
+}
+
 /// Throws `no_device` unless this build holds code that the current device can run.
 void check_kernels_fit();
 

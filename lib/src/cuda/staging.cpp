@@ -60,8 +60,7 @@ class LaneShelf {
 /// Shares `bytes` out, and calls `work(lane, begin, end)` for each share.
 void share_out(u64 bytes, Callback<const Lane&, u64, u64> work) {
   static LaneShelf shelf;
-  int device = 0;
-  check(cudaGetDevice(&device));
+  const int device = current_device();
   const u64 lanes = std::min<u64>({thread_count(), most_lanes, divide_up(bytes, 4 * piece_bytes)});
   const auto share = [&](u64 begin, u64 end) {
     const DeviceScope scope(device);

@@ -5,6 +5,7 @@
 #include "cpu/sweep.hpp"
 #include "cuda/kernels.hpp"
 #include "cuda/launch.cuh"
+#include "pipeline/faces.hpp"
 #include "pipeline/weld.hpp"
 
 namespace meshweld::cuda {
@@ -118,6 +119,11 @@ struct Engine {
 u32 run_weld(const Queue& queue, const Vertices& vertices, const WeldBuffers& out, const WeldOptions& options) {
   Engine engine{queue};
   return pipeline::weld(engine, vertices, out, options);
+}
+
+u32 run_surviving_faces(const Queue& queue, const View& faces, const u32* clusters, u32* kept) {
+  Engine engine{queue};
+  return pipeline::surviving_faces(engine, faces, clusters, kept);
 }
 
 }  // namespace meshweld::cuda

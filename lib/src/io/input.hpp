@@ -5,7 +5,7 @@
 namespace meshweld::io {
 
 /// A file that has been unpacked, decoded and recognised.
-class MESHWELD_API Input {
+class Input {
  public:
   explicit Input(Source source);
 
@@ -21,10 +21,10 @@ class MESHWELD_API Input {
 };
 
 /// The extension in lower case, without its dot and without a final ".gz".
-MESHWELD_API std::string extension_of(const std::filesystem::path& path);
+std::string extension_of(const std::filesystem::path& path);
 
 /// The native format that an extension stands for, or `none`.
-MESHWELD_API Format format_named(std::string_view extension);
-MESHWELD_API std::string extension_for(Format format);
+Format format_named(std::string_view extension);
+std::string extension_for(Format format);
 
 }  // namespace meshweld::io

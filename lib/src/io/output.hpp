@@ -11,10 +11,10 @@ struct OutputFormat {
 };
 
 /// What `options.format` or the path asks for. Throws `unsupported` for a format that cannot be written.
-MESHWELD_API OutputFormat output_format(const std::filesystem::path& path, const WriteOptions& options);
+OutputFormat output_format(const std::filesystem::path& path, const WriteOptions& options);
 
 /// A mesh file that is being written, with the files that go beside it.
-class MESHWELD_API Output {
+class Output {
  public:
   /// Opens the file now, so that a bad path is found before any work is done.
   Output(const std::filesystem::path& path, WriteOptions options);

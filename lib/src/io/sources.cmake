@@ -5,15 +5,17 @@ find_package(ZLIB REQUIRED)
 # The tessellator alone, from the static library if there is one, so that no OpenGL library is loaded.
 find_library(MESHWELD_GLU_LIBRARY NAMES libGLU.a GLU REQUIRED)
 find_path(MESHWELD_GLU_INCLUDE GL/glu.h REQUIRED)
+find_path(MESHWELD_NANOFLANN_INCLUDE nanoflann.hpp REQUIRED)
+find_path(MESHWELD_XXHASH_INCLUDE xxhash.h REQUIRED)
 
 file(GLOB_RECURSE io_sources CONFIGURE_DEPENDS src/io/*.cpp)
 list(FILTER io_sources EXCLUDE REGEX "/io/scene/")
-meshweld_library(io ${io_sources})
-target_include_directories(meshweld_io SYSTEM PRIVATE "${MESHWELD_GLU_INCLUDE}")
-target_link_libraries(meshweld_io
-  PUBLIC meshweld::weld
-  PRIVATE $<BUILD_INTERFACE:FastFloat::fast_float> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
-          tinyobjloader::tinyobjloader ZLIB::ZLIB "${MESHWELD_GLU_LIBRARY}" ${CMAKE_DL_LIBS})
+meshweld_library(io BASE weld SOURCES ${io_sources}
+                 LINKS tinyobjloader::tinyobjloader ZLIB::ZLIB "${MESHWELD_GLU_LIBRARY}" ${CMAKE_DL_LIBS})
+set(io_link_flags "-ltinyobjloader -lz ${MESHWELD_GLU_LIBRARY} -ldl")  # For pkg-config.
+target_include_directories(meshweld_io_objects SYSTEM PRIVATE "${MESHWELD_GLU_INCLUDE}" "${MESHWELD_NANOFLANN_INCLUDE}"
+                                                              "${MESHWELD_XXHASH_INCLUDE}")
+target_link_libraries(meshweld_io_objects PRIVATE FastFloat::fast_float nlohmann_json::nlohmann_json)
 # These only walk a JSON tree, and compile in half the time so.
 file(GLOB json_sources src/io/gltf/*.cpp)
 set_source_files_properties(${json_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
@@ -22,11 +24,11 @@ if(MESHWELD_ASSIMP)
   find_package(assimp 5.1 QUIET)
 endif()
 if(assimp_FOUND)
-  target_sources(meshweld_io PRIVATE src/io/scene/assimp.cpp src/io/scene/read.cpp src/io/scene/write.cpp)
-  target_include_directories(meshweld_io SYSTEM PRIVATE $<TARGET_PROPERTY:assimp::assimp,INTERFACE_INCLUDE_DIRECTORIES>)
+  target_sources(meshweld_io_objects PRIVATE src/io/scene/assimp.cpp src/io/scene/read.cpp src/io/scene/write.cpp)
+  target_include_directories(meshweld_io_objects SYSTEM PRIVATE $<TARGET_PROPERTY:assimp::assimp,INTERFACE_INCLUDE_DIRECTORIES>)
   set_source_files_properties(src/io/scene/assimp.cpp PROPERTIES COMPILE_DEFINITIONS
     "MESHWELD_ASSIMP_NAME=\"$<TARGET_SONAME_FILE_NAME:assimp::assimp>\";MESHWELD_ASSIMP_FOLDER=\"$<TARGET_FILE_DIR:assimp::assimp>\"")
 else()
   message(STATUS "meshweld: without Assimp, so no FBX, DAE, 3MF or OFF")
-  target_sources(meshweld_io PRIVATE src/io/scene/absent.cpp)
+  target_sources(meshweld_io_objects PRIVATE src/io/scene/absent.cpp)
 endif()

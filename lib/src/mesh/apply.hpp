@@ -10,10 +10,10 @@ namespace meshweld {
 void renumber_vertices(Mesh& mesh, const Array<u32>& remap, const Array<u32>& sources, const Array<u32>& anchors);
 
 /// Drops the vertices that nothing uses, and returns their remap.
-MESHWELD_API Array<u32> drop_unused_vertices(Mesh& mesh);
+Array<u32> drop_unused_vertices(Mesh& mesh);
 
 /// Replaces elements by others made from them, in the same order, and carries their attributes and parts along.
 /// `corner_sources` is needed if there are corner attributes. Empty offsets mean `arity` corners each.
-MESHWELD_API void replace_elements(Mesh& mesh, Elements Mesh::*which, CleanFaces& made, u32 arity = 3);
+void replace_elements(Mesh& mesh, Elements Mesh::*which, CleanFaces& made, u32 arity = 3);
 
 }  // namespace meshweld

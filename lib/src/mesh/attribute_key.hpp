@@ -7,7 +7,7 @@
 namespace meshweld {
 
 /// A mesh's vertex attributes as the streams of a weld, matched as the options say. It points into the mesh.
-class MESHWELD_API AttributeKey {
+class AttributeKey {
  public:
   /// Throws `invalid_argument` for a name that the mesh does not have.
   AttributeKey(const Mesh& mesh, const MeshWeldOptions& options);
@@ -26,6 +26,6 @@ class MESHWELD_API AttributeKey {
 };
 
 /// Whether a user's `name` means this column as a whole.
-MESHWELD_API bool is_called(const Column& column, std::string_view name);
+bool is_called(const Column& column, std::string_view name);
 
 }  // namespace meshweld

@@ -5,6 +5,7 @@
 #include "core/memory.hpp"
 #include "mesh/columns.hpp"
 #include "mesh/validate.hpp"
+#include "rules/indices.hpp"
 #include "rules/table.hpp"
 
 namespace meshweld {
@@ -16,15 +17,7 @@ class Shrinker {
       : faces_(faces), clusters_(options.clusters), keep_(options.keep_degenerate) {}
 
   [[nodiscard]] bool degenerate(u64 face) const {
-    if (keep_) return false;
-    const u64 begin = faces_.start(face);
-    const u64 end = faces_.start(face + 1);
-    u64 second = begin;
-    while (second < end && cluster(second) == cluster(begin)) ++second;
-    for (u64 third = second + 1; third < end; ++third) {
-      if (cluster(third) != cluster(begin) && cluster(third) != cluster(second)) return false;
-    }
-    return true;
+    return !keep_ && is_degenerate(faces_.start(face), faces_.start(face + 1), [this](u64 c) { return cluster(c); });
   }
 
   /// Calls `use` for each corner that stays.

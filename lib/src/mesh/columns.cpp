@@ -117,7 +117,7 @@ static void merge_equal_rows(CornerColumn& column) {
   const u32 leading = std::min(values.components, 3U);
   Vertices rows{components_of(values, 0, leading)};
   if (values.components > leading) rows.attributes = {{components_of(values, leading, values.components - leading)}};
-  const Weld merged = weld(rows, {.execution = {Device::cpu}});
+  const Weld merged = weld(rows, {.execution = on_this_cpu()});
   if (merged.sources.size() == values.rows()) return;
   column.values = take_rows(values, merged.sources);
   parallel_for(column.indices.size(), [&](u64 c) {

@@ -42,18 +42,18 @@ Array<u64> offsets_from(u64 rows, const Length& length) {
 
 /// The rows named, which have to exist.
 template <class Index>
-MESHWELD_API Column take_rows(const Column& column, const Array<Index>& rows);
+Column take_rows(const Column& column, const Array<Index>& rows);
 
 /// Cuts or pads each row to `components` numbers of type `type`, which has to be able to hold them.
-MESHWELD_API Column reshape(const Column& column, Scalar type, u32 components, double padding = 0);
+Column reshape(const Column& column, Scalar type, u32 components, double padding = 0);
 
 /// The same column, list or not, with numbers of another type.
-MESHWELD_API Column reshape_items(const Column& column, Scalar type);
+Column reshape_items(const Column& column, Scalar type);
 
 /// Turns fixed-width rows into a list.
-MESHWELD_API void make_list(Column& column);
+void make_list(Column& column);
 
-MESHWELD_API u64 longest_row(const Column& column);
+u64 longest_row(const Column& column);
 
 /// The value of a channel at full strength. Wide integers hold bytes in practice.
 inline double full_colour(Scalar type) {
@@ -62,16 +62,16 @@ inline double full_colour(Scalar type) {
 }
 
 /// Colours as doubles from 0 to 1.
-MESHWELD_API Column unit_colours(const Column& column);
+Column unit_colours(const Column& column);
 
 /// For each row of a list, its place among the distinct rows in sorted order.
-MESHWELD_API Column rank_rows(const Column& list);
+Column rank_rows(const Column& list);
 
 /// Writes zeros as +0 and every NaN alike.
 void make_canonical(Column& column);
 
 /// Merges the equal values of each indexed corner attribute of floats or doubles.
-MESHWELD_API void merge_corner_values(Mesh& mesh);
+void merge_corner_values(Mesh& mesh);
 
 template <class Columns>
 auto* find_column(Columns& columns, std::string_view name) {
@@ -86,7 +86,7 @@ auto* find_column(Columns& columns, std::string_view name) {
 }
 
 /// Whether a column of a `Table` holds vertex numbers.
-MESHWELD_API bool names_vertices(const Column& column);
+bool names_vertices(const Column& column);
 
 /// Reads positions of either type as doubles.
 class Positions {

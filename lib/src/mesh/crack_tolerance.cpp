@@ -51,7 +51,8 @@ double dot(const Vector& a, const Vector& b) { return a.x * b.x + a.y * b.y + a.
 class Search {
  public:
   Search(const View& positions, const FaceView& faces, const Execution& execution)
-      : Search(positions, faces, weld({positions}, {.execution = execution}), execution) {}
+      : Search(positions, faces, in_stage(0.1, [&] { return weld({positions}, {.execution = execution}); }),
+               execution) {}
 
   double run() {
     if (open_.empty()) return 0;
@@ -79,8 +80,8 @@ class Search {
     Vector inward;  ///< A unit vector across the edge into its face, or zero.
   };
 
-  Search(const View& positions, const FaceView& faces, const Weld& exact, const Execution& execution)
-      : execution_(execution),
+  Search(const View& positions, const FaceView& faces, const Weld& exact, Execution execution)
+      : execution_(std::move(execution)),
         points_(take_rows(make_column("position", positions), exact.sources)),
         positions_(points_.view()) {
     Array<u32> indices(faces.indices.begin(), faces.indices.end());
@@ -92,6 +93,7 @@ class Search {
   [[nodiscard]] FaceView faces() const { return {faces_.indices, faces_.offsets}; }
   [[nodiscard]] double length(u32 a, u32 b) const { return std::sqrt(squared_distance(positions_[a], positions_[b])); }
   [[nodiscard]] Weld merge(double tolerance) const {
+    const Stage stage(0.1);
     return weld({points_.view()}, {.tolerance = tolerance, .execution = execution_});
   }
 
@@ -142,7 +144,8 @@ class Search {
       const auto [low, high] = std::minmax(merges.remap[open_[e].from], merges.remap[open_[e].to]);
       ends[e] = {static_cast<double>(low), static_cast<double>(high)};
     });
-    const Weld seams = weld({view_of(ends[0].data(), ends.size(), 2)}, {.execution = {Device::cpu}});
+    const Stage stage(0.05);
+    const Weld seams = weld({view_of(ends[0].data(), ends.size(), 2)}, {.execution = on_this_cpu()});
     struct Seam {
       Vector inward{};
       u32 edges = 0;
@@ -181,7 +184,11 @@ class Search {
 
 double crack_tolerance(const View& positions, const FaceView& faces, const Execution& execution) {
   double tolerance = 0;
-  with_threads(execution.threads, [&] { tolerance = Search(positions, faces, execution).run(); });
+  ProgressScope progress(execution.on_progress);
+  Execution inner = execution;
+  inner.on_progress = nullptr;
+  with_threads(execution.threads, [&] { tolerance = Search(positions, faces, inner).run(); });
+  progress.finish();
   return tolerance;
 }
 

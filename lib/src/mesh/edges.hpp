@@ -17,7 +17,7 @@ void for_each_side(std::span<const u32> face, const Use& use) {
 }
 
 /// The undirected edges of checked faces, listed under their lower vertex.
-class MESHWELD_API Edges {
+class Edges {
  public:
   Edges(const FaceView& faces, u64 vertex_count);
 

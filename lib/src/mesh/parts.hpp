@@ -31,6 +31,6 @@ inline Range elements_of_part(const Mesh& mesh, std::size_t part, const ElementK
 }
 
 /// For each part, a number for its object. An object lasts until the name changes or an `o` statement repeats it.
-MESHWELD_API std::vector<u32> number_objects(const Mesh& mesh);
+std::vector<u32> number_objects(const Mesh& mesh);
 
 }  // namespace meshweld

@@ -55,6 +55,7 @@ void check_parts(const Mesh& mesh) {
 }  // namespace
 
 void check_layout(const FaceView& faces) {
+  check_view(view_of(faces.indices.data(), faces.indices.size(), 1), "indices");
   if (faces.offsets.empty()) {
     require(faces.arity != 0 && faces.indices.size() % faces.arity == 0, "the indices do not make whole faces");
   } else {

@@ -8,6 +8,6 @@ namespace meshweld {
 void check_layout(const FaceView& faces);
 
 /// Throws unless sizes agree and every index is in range, so that other code can trust a mesh that a caller built.
-MESHWELD_API void check_mesh(const Mesh& mesh);
+void check_mesh(const Mesh& mesh);
 
 }  // namespace meshweld

@@ -58,7 +58,7 @@ MeshWeldReport weld_mesh(Mesh& mesh, const MeshWeldOptions& options) {
   MeshWeldReport report;
   with_threads(options.weld.execution.threads, [&] {
     check_mesh(mesh);
-    Weld found = find_merges(mesh, options, report);
+    Weld found = in_stage(0.8, [&] { return find_merges(mesh, options, report); });
     renumber_vertices(mesh, found.remap, found.sources, found.anchors);
     report.remap = std::move(found.remap);
     if (options.weld.order == Order::sorted) {

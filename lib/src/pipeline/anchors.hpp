@@ -102,6 +102,7 @@ void find_anchors(Engine& engine, const Space<T>& space, u32 count, u32* anchors
     todo = select(engine, rest, todo.data(), left);
     settled = left - rest.count;
     left = rest.count;
+    report_progress(count - left, count);
     narrowest = width + 1 == widths.size();
     if (settled < left / 3 && !narrowest) ++width;
   }

@@ -13,6 +13,7 @@
 // This file holds the small steps that the stages share.
 #pragma once
 
+#include "core/progress.hpp"
 #include "rules/key.hpp"
 #include "rules/marks.hpp"
 
@@ -57,15 +58,20 @@ Buffer<Engine, Vec3<T>> gather_points(Engine& engine, Points<T> points, const u3
   return gathered;
 }
 
-/// The rows of the marked items, in order, with room for `spare` more.
+/// The rows of the marked items, in order.
 template <class Engine>
-Buffer<Engine, u32> select(Engine& engine, Marked<Engine>& marked, const u32* rows, u32 count, u32 spare = 0) {
-  auto selected = engine.template allocate<u32>(u64{marked.count} + spare);
-  u32* out = selected.data();
+void select_into(Engine& engine, Marked<Engine>& marked, const u32* rows, u32 count, u32* out) {
   const Marks marks = marked.marks();
   engine.for_each(count, [=] MW_HD(u32 i) {
     if (marks.has(i)) out[marks.rank(i)] = row_of(rows, i);
   });
+}
+
+/// The same into a new buffer, with room for `spare` more.
+template <class Engine>
+Buffer<Engine, u32> select(Engine& engine, Marked<Engine>& marked, const u32* rows, u32 count, u32 spare = 0) {
+  auto selected = engine.template allocate<u32>(u64{marked.count} + spare);
+  select_into(engine, marked, rows, count, selected.data());
   return selected;
 }
 

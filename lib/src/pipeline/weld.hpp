@@ -41,6 +41,7 @@ class Welder {
     if (has_attributes_ || (sorted_ && tolerance_ != 0)) return weld_in_stages(out);
     u32* sources = out.sources != nullptr ? out.sources : out.anchors;
     u32 count = 0;
+    const Stage stage(0.95);
     if (tolerance_ == 0) {
       count = distinct(sorted_, points_, scope_, nullptr, count_, out.remap, sources);
     } else {
@@ -83,6 +84,7 @@ class Welder {
 
   /// Rule 3: the anchor of each candidate.
   Indices cluster_positions(const Points<T>& points, const u32* rows, u32 count) {
+    const Stage stage(0.6);
     if (tolerance_ == 0) return first_equals(points, scope_, rows, count);
     Indices anchors = indices(count);
     Indices labels = looked_up(engine_, labels_, rows, count);
@@ -92,7 +94,8 @@ class Welder {
 
   /// Rule 5: the candidate that supplies each candidate's values. A cluster is told by its anchor's position.
   Indices split_clusters(const Points<T>& moved, const u32* rows, u32 count) {
-    Indices groups = first_equals(moved, exact_, rows, count);
+    const Stage stage(0.8);
+    Indices groups = in_stage(loose_.empty() ? 1 : 0.3, [&] { return first_equals(moved, exact_, rows, count); });
     if (loose_.empty()) return groups;
     Indices leaders = indices(count);
     const auto features = make_features(engine_, loose_, rows, count, groups.data());
@@ -106,7 +109,9 @@ class Welder {
     const bool rows_are_output = all_survive && (out.sources != nullptr || out.anchors == nullptr);
     const Indices own_rows = rows_are_output ? Indices() : indices(count_);
     u32* rows = rows_are_output ? out.sources : own_rows.data();
-    const u32 candidates = distinct(sorted_, points_, visiting_, nullptr, count_, out.remap, rows);
+    const u32 candidates = in_stage(all_survive ? 0.75 : 0.3, [&] {
+      return distinct(sorted_, points_, visiting_, nullptr, count_, out.remap, rows);
+    });
     if (all_survive && out.anchors == nullptr) return candidates;
     auto points = gather_points(engine_, points_, rows, candidates);
     Indices anchors = cluster_positions(points_of(points.data()), rows, candidates);

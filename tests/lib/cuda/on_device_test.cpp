@@ -1,6 +1,6 @@
-#include "cuda/kernels.hpp"
-#include "cuda/staging.hpp"
 #include "meshweld/cuda.hpp"
+#include "meshweld/meshweld.h"
+#include "support/device.hpp"
 #include "support/engines.hpp"
 #include "support/shapes.hpp"
 
@@ -13,11 +13,9 @@ const WeldOptions on_gpu{.execution = {Device::cuda}};
 
 TEST_F(Gpu, WeldsDeviceMemoryOnAStreamAndReusesItsWorkspace) {
   const auto soup = torus_soup(100);
-  cuda::Pool pool(0);
-  const cuda::DeviceBuffer<float> positions(pool, 3 * soup.size());
-  const cuda::DeviceBuffer<u32> remap(pool, soup.size());
-  cuda::upload(view_of_rows(soup), positions.data());
-  const View view = view_of(positions.data(), soup.size(), 3);
+  const OnDevice positions(soup);
+  const OnDevice<u32> remap(soup.size());
+  const View view{positions.data(), soup.size()};
 
   cuda::Workspace workspace;
   EXPECT_EQ(cuda::weld_into({view}, {remap.data()}, workspace, {}, cudaStreamPerThread), 100 * 100);
@@ -25,17 +23,79 @@ TEST_F(Gpu, WeldsDeviceMemoryOnAStreamAndReusesItsWorkspace) {
   EXPECT_EQ(cuda::weld_into({view}, {remap.data()}, workspace), 100 * 100);
   EXPECT_EQ(workspace.bytes(), held);
 
-  Array<u32> fetched(soup.size());
-  cuda::download(remap.data(), 4 * soup.size(), fetched.data());
-  EXPECT_EQ(fetched, weld({view_of_rows(soup)}, on_cpu).remap);
+  EXPECT_TRUE(std::ranges::equal(remap.get(), weld({view_of_rows(soup)}, on_cpu).remap));
   EXPECT_EQ(cuda::bounds(view, workspace), bounds(view_of_rows(soup)));
 }
 
-TEST_F(Gpu, RefusesHostPointers) {
+TEST_F(Gpu, RefusesPointersThatAKernelCouldNotUse) {
   const auto soup = torus_soup(3);
+  const OnDevice<char> bytes(100);
   cuda::Workspace workspace;
-  EXPECT_THAT([&] { return cuda::bounds(view_of_rows(soup), workspace); },
-              fails_with(ErrorCode::invalid_argument, "positions is not device memory"));
+  for (const auto& wrong :
+       std::vector<std::pair<View, const char*>>{{view_of_rows(soup), "positions is not device memory"},
+                                                 {{nullptr, 1}, "null"},
+                                                 {{bytes.data() + 1, 1}, "not aligned"},
+                                                 {{bytes.data(), 2, Scalar::float32, 3, 13}, "stride"},
+                                                 {{bytes.data(), max_vertices}, "past the end"}}) {
+    EXPECT_THAT([&] { return cuda::bounds(wrong.first, workspace); },
+                fails_with(ErrorCode::invalid_argument, wrong.second));
+  }
+}
+
+TEST_F(Gpu, AllMemoryComesFromTheAllocatorAndGoesBack) {
+  const auto soup = torus_soup(50, false, 1e-5F);
+  const OnDevice positions(soup);
+  const OnDevice<u32> remap(soup.size());
+  const OnDevice<char> arena(std::size_t{64} << 20);
+  u64 taken = 0, returned = 0;
+  {
+    cuda::Workspace workspace({[&](std::size_t bytes) { return arena.data() + std::exchange(taken, taken + bytes); },
+                               [&](void* /*block*/, std::size_t bytes) { returned += bytes; }});
+    EXPECT_EQ(
+        cuda::weld_into({{positions.data(), soup.size()}}, {remap.data()}, workspace, {5e-5, false, Order::sorted}),
+        50 * 50);
+    EXPECT_EQ(workspace.bytes(), taken);
+  }
+  EXPECT_EQ(returned, taken);
+  cuda::Workspace empty({[](std::size_t /*bytes*/) { return nullptr; }});
+  EXPECT_THAT(
+      [&] {
+        cuda::bounds({positions.data(), 1}, empty);
+      },
+      fails_with(ErrorCode::out_of_device_memory, "no room"));
+}
+
+TEST_F(Gpu, GathersAndReindexesWithStrides) {
+  const OnDevice values(std::vector<i64>{2, 1, -7, 0, 2, -7});
+  const OnDevice rows(std::vector<u32>{1, 0, 2});
+  const OnDevice out(std::vector<i64>(8, 9));
+  const View pairs = view_of(values.data(), 2, 2, 24);
+  cuda::Workspace workspace;
+  cuda::gather(pairs, rows.span().first(2), out.data(), 32, workspace);
+  EXPECT_THAT(out.get(), testing::ElementsAre(0, 2, 9, 9, 2, 1, 9, 9));
+  cuda::reindex(pairs, rows.span(), out.data(), workspace);
+  EXPECT_THAT(out.get(4), testing::ElementsAre(2, 0, 1, 2));
+  EXPECT_THAT([&] { cuda::gather(pairs, rows.span(), out.data(), 0, workspace); },
+              fails_with(ErrorCode::index_out_of_range, "index 2 "));
+  EXPECT_THAT([&] { cuda::reindex(view_of(values.data(), 2, 3), rows.span(), out.data(), workspace); },
+              fails_with(ErrorCode::index_out_of_range, "index 2 "));
+}
+
+TEST_F(Gpu, TheCInterfaceTakesDeviceMemory) {
+  const OnDevice points(std::vector<float>{1, 2, 3, 4, 1, 2});
+  const OnDevice<u32> remap(3), sources(3);
+  const OnDevice<float> welded(4);
+  const meshweld_view view{points.data(), 3, MESHWELD_FLOAT32, 2, 0};
+  meshweld_options options = MESHWELD_OPTIONS_INIT;
+  options.memory = MESHWELD_MEMORY_DEVICE;
+  options.stream = cudaStreamPerThread;
+  ASSERT_EQ(meshweld_workspace_create(0, &options.workspace), MESHWELD_OK);
+  u64 count = 0;
+  EXPECT_EQ(meshweld_weld(&view, remap.data(), sources.data(), nullptr, &count, &options), MESHWELD_OK);
+  EXPECT_EQ(meshweld_gather(&view, sources.data(), count, welded.data(), 0, &options), MESHWELD_OK);
+  meshweld_workspace_destroy(options.workspace);
+  EXPECT_THAT(remap.get(), testing::ElementsAre(0, 1, 0));
+  EXPECT_THAT(welded.get(), testing::ElementsAre(1, 2, 3, 4));
 }
 
 TEST_F(Gpu, FarDuplicatesOverflowThePositionTableAndStayRight) {

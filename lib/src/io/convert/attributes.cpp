@@ -49,6 +49,7 @@ Column values_at(CornerColumn column, const Array<u64>& corners) {
 /// For each corner, a number that it shares with the corners that have its vertex and its values.
 Weld corner_classes(const Mesh& mesh, const std::vector<CornerColumn>& columns, const Target& target) {
   const u64 corners = mesh.faces.indices.size();
+  const Stage stage(0.3);
   const Array<float> same_place(2 * corners, 0.0F);
   Vertices key{view_of(same_place.data(), corners, 2), {}, mesh.faces.indices.data()};
   for (const CornerColumn& column : columns) {
@@ -57,7 +58,7 @@ Weld corner_classes(const Mesh& mesh, const std::vector<CornerColumn>& columns, 
     key.attributes.push_back(
         {column.indices.empty() ? column.values.view() : view_of(column.indices.data(), corners, 1)});
   }
-  return weld(key, {.execution = {Device::cpu}});
+  return weld(key, {.execution = on_this_cpu()});
 }
 
 }  // namespace

@@ -49,7 +49,7 @@ bool keeps_all_digits(const Column& column) {
 
 u64 count_distinct(const Column& positions) {
   Array<u32> remap(positions.rows());
-  return weld_into({positions.view()}, {remap.data()}, {.execution = {Device::cpu}});
+  return weld_into({positions.view()}, {remap.data()}, {.execution = on_this_cpu()});
 }
 
 /// How many positions narrowing moves onto others.

@@ -5,13 +5,12 @@
 #include <string_view>
 
 #include "io/file/descriptor.hpp"
-#include "meshweld/export.hpp"
 
 namespace meshweld::io {
 
 /// A file that appears whole, on `commit`, or not at all. Until then it has no name where the system allows, so that
 /// not even a killed process leaves litter. Standard output, pipes and devices are written directly.
-class MESHWELD_API OutputFile {
+class OutputFile {
  public:
   explicit OutputFile(const std::filesystem::path& path);
   OutputFile(const OutputFile&) = delete;
@@ -37,6 +36,6 @@ class MESHWELD_API OutputFile {
 };
 
 /// Removes the temporary files that have names. Safe in a signal handler that then ends the process.
-MESHWELD_API void remove_temporary_files() noexcept;
+void remove_temporary_files() noexcept;
 
 }  // namespace meshweld::io

@@ -30,6 +30,7 @@ void Sink::write_pieces(u64 count, Callback<u64, Bytes&> make) {
     return;
   }
   flush();
+  const Stage stage(0.6);  // Most files have two long runs of rows.
   const unsigned lanes = 2 * thread_count();
   struct alignas(64) Lane {
     Bytes made;
@@ -39,6 +40,7 @@ void Sink::write_pieces(u64 count, Callback<u64, Bytes&> make) {
   parallel_in_order(
       count, lanes,
       [&](u64 k, unsigned lane) {
+        report_progress(k, count);
         all[lane].made.clear();
         make(k, all[lane].made);
         if (gzip_) all[lane].packed = GzipStream::pack(all[lane].made.view());

@@ -28,7 +28,7 @@ class Bytes {
 };
 
 /// Where a writer's bytes go: buffered, made in parallel, and packed if asked.
-class MESHWELD_API Sink {
+class Sink {
  public:
   Sink(std::function<void(std::string_view)> destination, bool gzip);
 

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <system_error>
 
+#include "core/progress.hpp"
 #include "io/file/descriptor.hpp"
 
 namespace meshweld::io {
@@ -66,6 +67,7 @@ void Source::replace(Array<char> bytes) {
 }
 
 void Source::release(u64 begin, u64 end) const {
+  report_progress(end, bytes_.size());
   if (!mapping_) return;
   constexpr u64 page = u64{1} << 16;  // A multiple of every page size in use.
   char* base = static_cast<char*>(mapping_.get());

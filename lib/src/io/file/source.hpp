@@ -13,7 +13,7 @@ namespace meshweld::io {
 static_assert(std::endian::native == std::endian::little, "the binary formats assume a little-endian host");
 
 /// The bytes of an input, and the way to complain about a place in them.
-class MESHWELD_API Source {
+class Source {
  public:
   /// Maps a regular file, and reads anything else to its end.
   Source(const std::filesystem::path& path, ReadOptions options);
@@ -29,7 +29,7 @@ class MESHWELD_API Source {
   void replace(Array<char> bytes);
   /// Goes on with a part of the bytes.
   void narrow(std::string_view part) { bytes_ = part; }
-  /// Lets the system take back the memory behind bytes that have been read. They stay readable.
+  /// Counts bytes as read, and lets the system take back the memory behind them. They stay readable.
   void release(u64 begin, u64 end) const;
 
   [[noreturn]] void fail(const std::string& cause, ErrorCode code = ErrorCode::bad_file) const;

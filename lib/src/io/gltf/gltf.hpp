@@ -12,7 +12,7 @@ Mesh read_gltf(Source& source, Origin& origin);
 void write_gltf(Mesh& mesh, bool binary, Target& target);
 
 /// A glTF file whose primitives can be changed one by one while all else stays as it is.
-class MESHWELD_API GltfEditor {
+class GltfEditor {
  public:
   explicit GltfEditor(const Source& source);
   GltfEditor(const GltfEditor&) = delete;

@@ -235,7 +235,7 @@ void write_gltf(Mesh& mesh, bool binary, Target& target) {
     mesh.points = {counting(mesh.vertex_count()), {}, 1};
     for (Part& part : mesh.parts) part.first_point = part.first_vertex;
   }
-  if (bounds(mesh.positions.view()).count != mesh.vertex_count())
+  if (bounds(mesh.positions.view(), on_this_cpu()).count != mesh.vertex_count())
     target.warn("some positions are not finite, which glTF does not allow");
   settle_facet_data(mesh);
   if (auto colours = take_colours(mesh.faces.attributes)) {

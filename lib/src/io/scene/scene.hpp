@@ -6,7 +6,7 @@
 namespace meshweld::io {
 
 /// Whether Assimp is there and knows this extension.
-MESHWELD_API bool scene_reads(const std::string& extension);
+bool scene_reads(const std::string& extension);
 bool scene_writes(const std::string& extension);
 
 /// The end of a message about an unknown format.

@@ -13,6 +13,6 @@ void decode_text(Source& source);
 void trim_padding(Source& source);
 
 /// Whether the start of `bytes` is free of the control characters that only binary data holds.
-MESHWELD_API bool looks_like_text(std::string_view bytes);
+bool looks_like_text(std::string_view bytes);
 
 }  // namespace meshweld::io

@@ -6,7 +6,6 @@
 #include <cmath>
 #include <string>
 
-#include "meshweld/export.hpp"
 #include "rules/key.hpp"
 
 namespace meshweld::io {
@@ -18,8 +17,8 @@ requires std::is_integral_v<T>
 char* print(char* out, T value) { return std::to_chars(out, out + longest_number, value).ptr; }
 
 /// The fewest digits that give the value back, without an exponent unless the value is very small or very large.
-MESHWELD_API char* print(char* out, double value);
-MESHWELD_API char* print(char* out, float value);
+char* print(char* out, double value);
+char* print(char* out, float value);
 
 /// The numbers of a row, each after a space.
 inline char* print_row(char* out, const Stream& stream, u64 row, u64 count) {

@@ -1,0 +1,48 @@
+# Names a library for those who link it, and installs it.
+function(meshweld_publish name)
+  set_target_properties(meshweld_${name} PROPERTIES
+    EXPORT_NAME ${name} VERSION ${PROJECT_VERSION} SOVERSION 0 INSTALL_RPATH "$ORIGIN")
+  if(MESHWELD_INSTALL)
+    install(TARGETS meshweld_${name} EXPORT meshweld-${name})
+    install(EXPORT meshweld-${name} NAMESPACE meshweld:: DESTINATION "${CMAKE_INSTALL_LIBDIR}/cmake/meshweld")
+  endif()
+endfunction()
+
+# Compiles sources once, into meshweld_NAME_objects, and makes two libraries of them:
+#   meshweld::NAME          static or shared as BUILD_SHARED_LIBS says. A shared one exports the public headers alone.
+#   meshweld_NAME_internal  always static, for this project's own programs, which also call what is private.
+# BASE names the library of ours that it builds on, and LINKS those of others.
+function(meshweld_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "BASE" "SOURCES;LINKS")
+  set(public meshweld_${name})
+  add_library(${public}_objects OBJECT ${arg_SOURCES})
+  add_library(${public} $<TARGET_OBJECTS:${public}_objects>)
+  add_library(meshweld::${name} ALIAS ${public})
+  meshweld_publish(${name})
+  set(targets ${public}_objects ${public})
+  if(arg_BASE)
+    target_link_libraries(${public} PUBLIC meshweld::${arg_BASE})
+  endif()
+
+  if(BUILD_SHARED_LIBS)
+    add_library(${public}_internal STATIC $<TARGET_OBJECTS:${public}_objects>)
+    list(APPEND targets ${public}_internal)
+    target_link_options(${public} PRIVATE
+      "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map" LINKER:--exclude-libs,ALL LINKER:--as-needed)
+    if(arg_BASE)
+      # The base's public calls come from its shared library, and the private helpers are copied in.
+      target_link_libraries(${public} PRIVATE meshweld_${arg_BASE}_internal)
+      target_link_libraries(${public}_internal PUBLIC meshweld_${arg_BASE}_internal)
+    endif()
+  else()
+    add_library(${public}_internal ALIAS ${public})
+  endif()
+
+  foreach(target IN LISTS targets)
+    meshweld_configure(${target})
+    target_compile_features(${target} PUBLIC cxx_std_20)
+    target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/lib/include>"
+                                                "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+    target_link_libraries(${target} PRIVATE ${arg_LINKS})
+  endforeach()
+endfunction()

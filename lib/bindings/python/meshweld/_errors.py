@@ -1,0 +1,54 @@
+"""What the package raises and warns of."""
+
+
+class Error(Exception):
+    """`code` names the cause, as in "index_out_of_range". Most are also a ValueError, IndexError, OSError or MemoryError."""
+
+    code: str = "unknown"
+
+
+class MeshWarning(UserWarning):
+    """Something in a file is odd, or a format cannot hold it."""
+
+
+class ArgumentError(Error, ValueError):
+    pass
+
+
+class BadIndexError(Error, IndexError):
+    pass
+
+
+class FileAccessError(Error, OSError):
+    pass
+
+
+class DeviceMemoryError(Error, MemoryError):
+    pass
+
+
+# In the order of meshweld::ErrorCode, which counts from 1.
+_KINDS: list[tuple[str, type[Error]]] = [
+    ("invalid_argument", ArgumentError),
+    ("index_out_of_range", BadIndexError),
+    ("too_large", ArgumentError),
+    ("no_device", Error),
+    ("device_failure", Error),
+    ("out_of_device_memory", DeviceMemoryError),
+    ("io_failure", FileAccessError),
+    ("bad_file", ArgumentError),
+    ("unsupported", ArgumentError),
+    ("cancelled", Error),
+]
+
+
+def error_for(code: int, message: str) -> Error:
+    name, kind = _KINDS[code - 1]
+    error = kind(message)
+    error.code = name
+    return error
+
+
+def require(holds: bool, complaint: str) -> None:
+    if not holds:
+        raise error_for(1, complaint)

@@ -1,0 +1,165 @@
+"""NumPy, PyTorch and CuPy behind one interface. Results and scratch memory come from the caller's own library."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import Any
+
+import numpy
+
+from . import _core
+
+INTEGERS = {f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)}
+FLOATS = {"float32", "float64"}
+DLPACK_CPU = 1
+
+
+class Numpy:
+    name = "a NumPy array"
+    library: Any = numpy
+    stream: int | None = None  # Set for arrays on a GPU.
+
+    def adopt(self, value: Any) -> Any:
+        array = numpy.asarray(value)
+        return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder("="))
+
+    def empty(self, shape: tuple[int, ...], dtype: str) -> Any:
+        return self.library.empty(shape, dtype)
+
+    def convert(self, array: Any, dtype: str) -> Any:
+        return array.astype(dtype)
+
+    def copy(self, array: Any) -> Any:
+        return array.copy(order="C")
+
+    def strides(self, array: Any) -> list[float]:
+        """In numbers, not bytes."""
+        return [stride / array.itemsize for stride in array.strides]
+
+    def export(self, array: Any) -> object:
+        return array
+
+    def to_numpy(self, array: Any) -> Any:
+        return array
+
+    def address(self, array: Any) -> int:
+        return int(array.data.ptr)
+
+    def on_device(self) -> AbstractContextManager[object]:
+        return nullcontext()
+
+    def rows(self, array: Any) -> object:
+        """A vector or matrix for the native side, which takes any whole stride between packed rows. Else it is copied."""
+        strides = self.strides(array)
+        width = array.shape[1] if array.ndim == 2 else 1
+        fits = (width == 1 or strides[-1] == 1) and strides[0] >= width and strides[0] % 1 == 0
+        return self.export(array if fits else self.copy(array))
+
+    @contextmanager
+    def runner(self, threads: int) -> Iterator[_core.Runner]:
+        blocks = []
+
+        def allocate(size: int) -> int:
+            blocks.append(self.empty((size,), "uint8"))
+            return self.address(blocks[-1])
+
+        try:
+            with self.on_device():
+                yield _core.Runner(threads) if self.stream is None else _core.Runner(self.stream, allocate)
+        finally:
+            blocks.clear()  # A traceback would keep them alive.
+
+
+class Cupy(Numpy):
+    def __init__(self, array: Any) -> None:
+        self.library = sys.modules["cupy"]
+        self.device = array.device
+        self.name = f"a CuPy array on GPU {self.device.id}"
+        with self.device:
+            self.stream = self.library.cuda.get_current_stream().ptr
+
+    def adopt(self, value: Any) -> Any:
+        return self.library.asarray(value)
+
+    def export(self, array: Any) -> object:
+        return array.__dlpack__(stream=-1)  # The work goes on the current stream, so nothing has to wait.
+
+    def to_numpy(self, array: Any) -> Any:
+        return array.get()
+
+    def on_device(self) -> AbstractContextManager[object]:
+        scope: AbstractContextManager[object] = self.library.cuda.Device(self.device.id)
+        return scope
+
+
+class Torch(Numpy):
+    def __init__(self, tensor: Any) -> None:
+        self.library = sys.modules["torch"]
+        self.device = tensor.device
+        self.name = f"a tensor on {self.device}"
+        if self.device.type == "cuda" and self.library.version.cuda:
+            self.stream = self.library.cuda.current_stream(self.device).cuda_stream
+        elif self.device.type != "cpu":
+            raise TypeError(f"meshweld runs on the CPU and on CUDA, not on {self.device}; use .cpu()")
+
+    def adopt(self, value: Any) -> Any:
+        if isinstance(value, self.library.Tensor):
+            return value.resolve_neg()
+        return self.library.as_tensor(numpy.asarray(value), device=self.device)  # PyTorch alone would narrow a list.
+
+    def empty(self, shape: tuple[int, ...], dtype: str) -> Any:
+        return self.library.empty(shape, dtype=getattr(self.library, dtype), device=self.device)
+
+    def convert(self, array: Any, dtype: str) -> Any:
+        return array.to(getattr(self.library, dtype))
+
+    def copy(self, array: Any) -> Any:
+        return array.clone(memory_format=self.library.contiguous_format)
+
+    def strides(self, array: Any) -> list[float]:
+        return list(array.stride())
+
+    def export(self, array: Any) -> object:
+        return self.library.utils.dlpack.to_dlpack(array.detach())
+
+    def to_numpy(self, array: Any) -> Any:
+        return array.detach().cpu().numpy()
+
+    def address(self, array: Any) -> int:
+        return int(array.data_ptr())
+
+    def on_device(self) -> AbstractContextManager[object]:
+        return nullcontext() if self.stream is None else self.library.cuda.device(self.device)
+
+
+def kind_of(value: Any) -> Numpy:
+    """Neither library is imported here: a program that has one of its arrays has done so."""
+    if "torch" in sys.modules and isinstance(value, sys.modules["torch"].Tensor):
+        return Torch(value)
+    if "cupy" in sys.modules and isinstance(value, sys.modules["cupy"].ndarray):
+        return Cupy(value)
+    if hasattr(value, "__dlpack_device__") and value.__dlpack_device__()[0] != DLPACK_CPU:
+        raise TypeError("on a GPU, meshweld takes PyTorch and CuPy arrays; their from_dlpack converts with no copy")
+    return Numpy()
+
+
+def is_list(value: object) -> bool:
+    return isinstance(value, list | tuple)
+
+
+def dtype_name(array: Any) -> str:
+    return str(array.dtype).removeprefix("torch.")
+
+
+def adopt(kind: Numpy, value: Any, name: str, dtypes: set[str] | None = None) -> Any:
+    """Lists are converted. An array has to be of the vertices' kind and of an allowed type: none is narrowed."""
+    if is_list(value):
+        value = numpy.asarray(value, "float64" if dtypes == FLOATS else "int64" if len(value) == 0 else None)
+    elif (own := kind_of(value).name) != kind.name:
+        raise TypeError(f"{name} is {own}, but the vertices are {kind.name}")
+    array = kind.adopt(value)
+    if dtypes is not None and dtype_name(array) not in dtypes:
+        raise TypeError(
+            f"{name} must be {'float32 or float64' if dtypes == FLOATS else 'integers'}, not {dtype_name(array)}"
+        )
+    return array

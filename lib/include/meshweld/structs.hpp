@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstdint>
+#include <ranges>
+#include <span>
+#include <type_traits>
+#include <vector>
+
+#include "meshweld/weld.hpp"
+
+namespace meshweld {
+
+template <class Vertex>
+struct Indexed {
+  std::vector<Vertex> vertices;
+  std::vector<std::uint32_t> indices;
+};
+
+namespace detail {
+
+/// Welds structs, of which `numbers` lists each number that counts. The first `leading` of those are the first member.
+MESHWELD_API void weld_structs(const View& structs, std::span<const View> numbers, std::size_t leading,
+                               const WeldOptions& options, std::uint32_t* remap,
+                               const std::function<void*(std::uint64_t count)>& make_room);
+MESHWELD_API std::vector<std::uint32_t> reindexed(std::span<const std::uint32_t> indices,
+                                                  std::span<const std::uint32_t> remap);
+
+template <class T>
+concept Number = std::is_arithmetic_v<std::remove_cvref_t<T>>;
+
+template <class T>
+void list_numbers(const T& value, std::vector<View>& numbers) {
+  const auto add = [&](const auto&... members) { (list_numbers(members, numbers), ...); };
+  if constexpr (Number<T>) {
+    numbers.push_back(view_of(&value, 1, 1));
+  } else if constexpr (std::is_enum_v<T>) {
+    numbers.push_back({&value, 1, scalar_of<std::underlying_type_t<T>>(), 1});
+  } else if constexpr (requires { requires Number<decltype(T::x)> && Number<decltype(T::y)>; }) {
+    add(value.x, value.y);
+    if constexpr (requires { requires Number<decltype(T::z)>; }) add(value.z);
+    if constexpr (requires { requires Number<decltype(T::w)>; }) add(value.w);
+  } else if constexpr (requires {
+                         requires Number<decltype(T::r)> && Number<decltype(T::g)> && Number<decltype(T::b)>;
+                       }) {
+    add(value.r, value.g, value.b);
+    if constexpr (requires { requires Number<decltype(T::a)>; }) add(value.a);
+  } else {
+    static_assert(std::ranges::range<const T>,
+                  "a member has to be a number, an array, or a vector with x, y or r, g, b");
+    for (const auto& item : value) add(item);
+  }
+}
+
+}  // namespace detail
+
+/// Welds a soup of the caller's own structs, comparing the members named and nothing else, so padding never counts:
+///
+///     auto [vertices, indices] = weld_structs<&Vertex::position, &Vertex::uv>(corners);
+///
+/// A member is a number, an enum, an array, or a vector with `x, y, z, w` or `r, g, b, a` such as GLM's. The position
+/// goes first, as one member or as three adjacent ones. There is an index for each corner: no face is dropped.
+template <auto... members, std::ranges::contiguous_range Range>
+Indexed<std::ranges::range_value_t<Range>> weld_structs(const Range& corners, const WeldOptions& options = {}) {
+  using Vertex = std::ranges::range_value_t<Range>;
+  static_assert(sizeof...(members) != 0, "name the members to compare, as in weld_structs<&Vertex::position>");
+  static_assert(std::is_trivially_copyable_v<Vertex>, "vertices are copied as bytes");
+  Indexed<Vertex> result;
+  if (std::ranges::empty(corners)) return result;
+  const Vertex& first = *std::ranges::data(corners);
+  std::vector<View> numbers;
+  std::size_t leading = 0;
+  ((detail::list_numbers(first.*members, numbers), leading = leading != 0 ? leading : numbers.size()), ...);
+  result.indices.resize(std::ranges::size(corners));
+  detail::weld_structs({&first, result.indices.size(), Scalar::uint8, sizeof(Vertex)}, numbers, leading, options,
+                       result.indices.data(), [&](std::uint64_t count) {
+                         result.vertices.resize(count, first);
+                         return result.vertices.data();
+                       });
+  return result;
+}
+
+/// The same for an indexed mesh. Throws `index_out_of_range` for an index that names no vertex.
+template <auto... members, std::ranges::contiguous_range Range>
+Indexed<std::ranges::range_value_t<Range>> weld_structs(const Range& vertices, std::span<const std::uint32_t> indices,
+                                                        const WeldOptions& options = {}) {
+  auto result = weld_structs<members...>(vertices, options);
+  result.indices = detail::reindexed(indices, result.indices);
+  return result;
+}
+
+}  // namespace meshweld

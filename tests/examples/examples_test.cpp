@@ -1,0 +1,51 @@
+// Runs the programs of docs/examples.
+#include "support/command.hpp"
+
+namespace meshweld::test {
+namespace {
+
+using Example = CommandTest;
+
+TEST_F(Example, Structs) { EXPECT_EQ(sh("example_structs").out, "4 vertices, 6 indices\n"); }
+TEST_F(Example, C) { EXPECT_EQ(sh("example_c").out, "4 vertices; the last corner is vertex 2, at z = 0\n"); }
+TEST_F(Example, Files) { EXPECT_EQ(sh("example_files $DATA/cracked.stl a.ply").out, "144 vertices\n"); }
+
+TEST_F(Example, Fortran) {
+  if (sh("command -v example_fortran").status != 0) GTEST_SKIP() << "built without MESHWELD_FORTRAN";
+  EXPECT_EQ(sh("example_fortran").out, "4 vertices; the highest is number 4\n");
+}
+
+TEST_F(Example, GpuGraph) {
+  require_gpu();
+  if (IsSkipped() || HasFatalFailure()) return;
+  const Outcome run = sh("example_graph");
+  EXPECT_EQ(run.status, 0) << run.err;
+  EXPECT_THAT(run.out, testing::AllOf(HasSubstr("frame 0: 66049 vertices, 256 wide"),
+                                      HasSubstr("frame 3: 65278 vertices, 253 wide")));
+}
+
+TEST_F(Example, TheRendererDrawsTheSameImageWeldedAndUnwelded) {
+  ASSERT_EQ(sh("meshweld $DATA/torus.stl -o torus.obj && meshweld $DATA/flat_cube.ply -o cube.obj").status, 0);
+  for (const auto& [model, counts] : {std::pair{"$DATA/crate.obj", "36 corners, 24 vertices"},
+                                      {"torus.obj", "864 corners, 144 vertices"},
+                                      {"cube.obj", "36 corners, 24 vertices"}}) {
+    const std::string render =
+        "LIBGL_ALWAYS_SOFTWARE=1 MESA_SHADER_CACHE_DISABLE=true example_renderer " + std::string(model);
+    const Outcome run = sh(render + " welded.ppm");
+    ASSERT_EQ(run.status, 0) << run.err;
+    ASSERT_EQ(sh(render + " soup.ppm --unwelded").status, 0);
+    EXPECT_THAT(run.out, testing::AllOf(HasSubstr(counts), testing::ContainsRegex("llvmpipe|softpipe")));
+    const std::string image = folder.get("welded.ppm");
+    EXPECT_TRUE(image == folder.get("soup.ppm")) << model;
+
+    // The model fills a good part of the picture, in many shades, and is not cut off at the top or the bottom.
+    const std::string_view pixels = std::string_view(image).substr(image.find('\n') + 1);
+    EXPECT_LT(std::ranges::count(pixels, '\0'), pixels.size() * 9 / 10);
+    EXPECT_GT(std::set(pixels.begin(), pixels.end()).size(), 3);
+    EXPECT_GT(pixels.find_first_not_of('\0'), 3 * 384);
+    EXPECT_LT(pixels.find_last_not_of('\0'), pixels.size() - 3 * 384);
+  }
+}
+
+}  // namespace
+}  // namespace meshweld::test

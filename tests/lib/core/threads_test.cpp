@@ -1,0 +1,46 @@
+// The `thread` preset runs these, with the other tests of the engines, under ThreadSanitizer.
+#include <future>
+
+#include "meshweld/bounds.hpp"
+
+#include "meshweld/weld_mesh.hpp"
+#include "support/engines.hpp"
+#include "support/shapes.hpp"
+
+namespace meshweld::test {
+namespace {
+
+using Callers = EngineTest;
+
+TEST_P(Callers, SeveralAtOnceGetWhatOneGets) {
+  const auto soup = torus_soup(120, true, 1e-5F);
+  const auto job = [&](int k) {
+    Mesh mesh{.positions = make_column("position", view_of_rows(soup))};
+    mesh.faces.indices.resize(soup.size());
+    std::iota(mesh.faces.indices.begin(), mesh.faces.indices.end(), 0U);
+    const WeldOptions options{k == 0 ? 0 : 5e-5, k == 2, k == 3 ? Order::sorted : Order::first, execution()};
+    weld_mesh(mesh, {.weld = options, .drop_duplicate_faces = true});
+    return std::tuple{mesh.faces.indices, topology(mesh.faces.view(), mesh.vertex_count()),
+                      bounds(mesh.positions.view(), execution())};
+  };
+  std::vector<std::future<decltype(job(0))>> running(8);
+  for (int k = 0; k < 8; ++k) running[k] = std::async(std::launch::async, job, k % 4);
+  for (int k = 0; k < 8; ++k) EXPECT_TRUE(running[k].get() == job(k % 4)) << k;
+}
+
+INSTANTIATE_TEST_SUITE_P(On, Callers, testing::Values(2, 0), engine_name);
+
+TEST(Arena, WorkStaysInTheCallers) {
+  const tbb::global_control allow(tbb::global_control::max_allowed_parallelism, 8);
+  for (const int slots : {1, 3}) {
+    std::atomic<int> outside = 0;
+    tbb::task_arena(slots).execute([&] {
+      EXPECT_EQ(thread_count(), slots);
+      parallel_tasks(1000, [&](u64 /*task*/) { outside += tbb::this_task_arena::max_concurrency() != slots ? 1 : 0; });
+    });
+    EXPECT_EQ(outside, 0);
+  }
+}
+
+}  // namespace
+}  // namespace meshweld::test
