@@ -1,13 +1,24 @@
 #include "console.hpp"
 
-#include <array>
-#include <charconv>
-#include <cstdio>
+#include <unistd.h>
 
+#include <atomic>
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <mutex>
+
+#include "core/text.hpp"
 #include "io/file/output_file.hpp"
 
 namespace meshweld::app {
 namespace {
+
+using Clock = std::chrono::steady_clock;
+
+std::mutex mutex;
+std::atomic<std::size_t> bar_width = 0;
+Clock::time_point next_bar = Clock::now() + std::chrono::seconds(1);
 
 /// The length of the printable UTF-8 character that `text` starts with, or 0.
 std::size_t printable_length(std::string_view text) {
@@ -21,32 +32,79 @@ std::size_t printable_length(std::string_view text) {
   return length;
 }
 
+std::string_view variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+bool on_terminal() {
+  static const bool terminal = isatty(STDERR_FILENO) != 0 && variable("TERM") != "dumb";
+  return terminal;
+}
+
+std::string coloured(const std::string& text, const std::string& code) {
+  return on_terminal() && variable("NO_COLOR").empty() ? "\x1B[" + code + "m" + text + "\x1B[0m" : text;
+}
+
+/// Writes in place of the bar. The caller holds the mutex.
+void write_over_bar(std::string text) {
+  if (const std::size_t width = bar_width.exchange(0); width != 0)
+    text.insert(0, "\r" + std::string(width, ' ') + "\r");
+  std::fwrite(text.data(), 1, text.size(), stderr);
+}
+
+void write_text(const std::string& text) {
+  const std::scoped_lock lock(mutex);
+  write_over_bar(text);
+}
+
 }  // namespace
 
-void print_data(std::string_view text) { io::OutputFile("-").write(text); }
-
-void print_line(std::string_view text) {
-  std::string line;
+std::string printable(std::string_view text) {
+  std::string out;
   while (!text.empty()) {
     const std::size_t length = printable_length(text);
     const auto code = static_cast<unsigned char>(text[0]);
-    line += length != 0 ? std::string(text.substr(0, length))
-                        : std::string{'\\', 'x', "0123456789abcdef"[code / 16], "0123456789abcdef"[code % 16]};
+    out += length != 0 ? std::string(text.substr(0, length))
+                       : std::string{'\\', 'x', "0123456789abcdef"[code / 16], "0123456789abcdef"[code % 16]};
     text.remove_prefix(length != 0 ? length : 1);
   }
-  line += '\n';
-  std::fwrite(line.data(), 1, line.size(), stderr);
+  return out;
 }
 
-std::string with_commas(std::uint64_t number) {
-  std::string text = std::to_string(number);
-  for (std::size_t at = text.size(); at > 3; at -= 3) text.insert(at - 3, ",");
-  return text;
+void print_data(std::string_view text) {
+  hide_progress();
+  io::OutputFile("-").write(text);
 }
 
-std::string rounded(double number, int digits) {
-  std::array<char, 32> text{};
-  return {text.data(), std::to_chars(text.begin(), text.end(), number, std::chars_format::general, digits).ptr};
+void print_line(std::string_view text) { write_text(printable(text) + "\n"); }
+void print_warning(std::string_view text) {
+  write_text(coloured("meshweld: warning:", "33") + " " + printable(text) + "\n");
+}
+void print_error(std::string_view text) { write_text(coloured("meshweld:", "1;31") + " " + printable(text) + "\n"); }
+
+void show_progress(std::string_view label, double done) {
+  constexpr std::size_t cells = 24;
+  const std::scoped_lock lock(mutex);
+  if (!on_terminal() || Clock::now() < next_bar) return;
+  next_bar = Clock::now() + std::chrono::milliseconds(80);
+  const auto filled = static_cast<std::size_t>(std::clamp(done, 0.0, 1.0) * cells);
+  const std::string rest = std::string(cells - filled, '-') + "] " + std::to_string(static_cast<int>(100 * done)) +
+                           "% " + std::string(label);
+  write_over_bar("[" + coloured(std::string(filled, '#'), "32") + rest);
+  bar_width = 1 + filled + rest.size();
+}
+
+void hide_progress() { write_text(""); }
+bool progress_is_shown() noexcept { return bar_width != 0; }
+
+std::string row(std::string label, const std::string& text) {
+  label.resize(std::max<std::size_t>(label.size() + 1, 11), ' ');
+  return "  " + label + text;
+}
+
+std::string duration(double seconds) {
+  return seconds < 0.9995 ? rounded(seconds * 1000, 3) + " ms" : rounded(seconds, 4) + " s";
 }
 
 }  // namespace meshweld::app

@@ -1,22 +1,30 @@
+// All that the command prints. Any thread may call these.
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <string_view>
 
 namespace meshweld::app {
 
+/// Spells out control characters and broken UTF-8, so that no name from a file can drive the terminal.
+std::string printable(std::string_view text);
+
 /// Writes to standard output, and throws if that fails.
 void print_data(std::string_view text);
 
-/// Writes a line to standard error. Control characters and broken UTF-8 are spelled out, so that no name from a file
-/// can drive the terminal.
+/// These write a printable line to standard error. A terminal gets colour, unless NO_COLOR is set.
 void print_line(std::string_view text);
+void print_warning(std::string_view text);
+void print_error(std::string_view text);
 
-/// 1234567 as "1,234,567".
-std::string with_commas(std::uint64_t number);
+/// Draws a bar on standard error, if that is a terminal and the program has run for a second. Printing removes it.
+void show_progress(std::string_view label, double done);
+void hide_progress();
+/// Safe in a signal handler.
+bool progress_is_shown() noexcept;
 
-/// A number with so many significant digits at most.
-std::string rounded(double number, int digits);
+/// A line of a summary, with its label in a column.
+std::string row(std::string label, const std::string& text);
+std::string duration(double seconds);
 
 }  // namespace meshweld::app

@@ -1,11 +1,18 @@
-#include <nlohmann/json.hpp>
+#include "json.hpp"
 
-#include "report.hpp"
+#include <nlohmann/json.hpp>
 
 namespace meshweld::app {
 namespace {
 
 using Json = nlohmann::ordered_json;
+
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
 Json describe(const Topology& t) {
   return {{"open_edges", t.open_edges},
@@ -14,39 +21,143 @@ Json describe(const Topology& t) {
           {"watertight", t.watertight()}};
 }
 
-/// Bytes that are not UTF-8 become U+FFFD, and numbers that are not finite become null.
+Json describe(const Bounds& b) { return b.empty() ? Json() : Json{{"min", b.min}, {"max", b.max}}; }
+
+Json with_journal(Json json, const Journal& journal) {
+  json["seconds"] = journal.seconds();
+  json["stages"] = Json::object();
+  for (const auto& [name, seconds] : journal.stages) json["stages"][name] = seconds;
+  json["warnings"] = journal.warnings;
+  return json;
+}
+
+Json describe(const Report& r) {
+  if (!r.error.empty()) return {{"inputs", r.inputs}, {"error", r.error}};
+  const auto written = [&](std::uint64_t count) { return r.output.empty() ? Json() : Json(count); };
+  return with_journal(
+      {
+          {"inputs", r.inputs},
+          {"output", or_null(r.output)},
+          {"changed", or_null(r.changed)},
+          {"vertices",
+           {{"before", r.vertices.before},
+            {"after", r.vertices.after},
+            {"written", written(r.written.vertices)},
+            {"unused", r.weld.unused_vertices}}},
+          {"faces",
+           {{"before", r.faces.before},
+            {"after", r.faces.after},
+            {"written", written(r.written.faces)},
+            {"degenerate", r.weld.degenerate_faces},
+            {"duplicate", r.weld.duplicate_faces}}},
+          {"tolerance", r.tolerance},
+          {"largest_move", r.weld.largest_move},
+          {"kept_apart", {{"vertices", r.weld.kept_apart}, {"attributes", r.weld.kept_apart_by}}},
+          {"bounds", describe(r.bounds)},
+          {"topology", r.topology
+                           ? Json{{"before", describe(r.topology->before)}, {"after", describe(r.topology->after)}}
+                           : Json()},
+          {"device", r.device},
+      },
+      r.journal);
+}
+
+Json describe(const Comparison::Counts& c) { return {{"faces", c.faces}, {"lines", c.lines}, {"points", c.points}}; }
+
+Json describe(const Comparison::Side& side) {
+  return {{"compared", describe(side.compared)},
+          {"unmatched", describe(side.unmatched)},
+          {"extra_attributes", side.extra_attributes}};
+}
+
+Json describe(const Mismatch& m) {
+  constexpr std::array elements{"face", "line", "point"};
+  constexpr std::array kinds{"moved", "flipped", "attribute", "missing"};
+  return {{"element", elements[static_cast<int>(m.element)]},
+          {"kind", kinds[static_cast<int>(m.kind)]},
+          {"a", or_null(m.a)},
+          {"b", or_null(m.b)},
+          {"position", m.position},
+          {"deviation", m.deviation},
+          {"attribute", or_null(m.attribute)}};
+}
+
+Json describe(const Info::Attribute& a) {
+  return {{"name", a.name}, {"on", a.on}, {"type", a.type}, {"components", or_null(a.components)}};
+}
+Json describe(const Info::Object& o) { return {{"name", o.name}, {"faces", o.faces}, {"bounds", describe(o.bounds)}}; }
+
+template <class T>
+Json describe_all(const std::vector<T>& items) {
+  Json list = Json::array();
+  for (const T& item : items) list.push_back(describe(item));
+  return list;
+}
+
 std::string text_of(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
 
 }  // namespace
 
-std::string to_json(const Report& r) {
-  Json stages;
-  for (const auto& [name, seconds] : r.stages) stages[name] = seconds;
-  return text_of({
-      {"inputs", r.inputs},
-      {"output", r.output},
-      {"vertices",
-       {{"before", r.vertices.before},
-        {"after", r.vertices.after},
-        {"written", r.written.vertices},
-        {"unused", r.weld.unused_vertices}}},
-      {"faces",
-       {{"before", r.faces.before},
-        {"after", r.faces.after},
-        {"written", r.written.faces},
-        {"degenerate", r.weld.degenerate_faces},
-        {"duplicate", r.weld.duplicate_faces}}},
-      {"tolerance", r.tolerance},
-      {"largest_move", r.weld.largest_move},
-      {"kept_apart", {{"vertices", r.weld.kept_apart}, {"attributes", r.weld.kept_apart_by}}},
-      {"bounds", r.bounds.empty() ? Json() : Json{{"min", r.bounds.min}, {"max", r.bounds.max}}},
-      {"topology",
-       r.topology ? Json{{"before", describe(r.topology->before)}, {"after", describe(r.topology->after)}} : Json()},
-      {"device", r.device},
-      {"seconds", r.seconds()},
-      {"stages", stages},
-      {"warnings", r.warnings},
-  });
+std::string to_json(const Report& report) { return text_of(describe(report)); }
+
+std::string to_json(const BatchReport& report) {
+  return text_of({{"files", describe_all(report.files)},
+                  {"changed", report.changed},
+                  {"failed", report.failed},
+                  {"seconds", report.seconds}});
 }
+
+std::string to_json(const Info& i) {
+  Json box = describe(i.bounds);
+  if (!i.bounds.empty())
+    box.update({{"min_index", i.bounds.min_index}, {"max_index", i.bounds.max_index}, {"centroid", i.bounds.centroid}});
+  return text_of(with_journal(
+      {
+          {"inputs", Json::array({i.input})},
+          {"format", i.format},
+          {"encoding", i.text ? "ascii" : "binary"},
+          {"precision", i.precision},
+          {"vertices",
+           {{"count", i.vertices},
+            {"unused", i.unused_vertices},
+            {"not_finite", i.vertices - i.bounds.count},
+            {"duplicate", i.duplicate_vertices},
+            {"mergeable", i.mergeable_vertices}}},
+          {"faces",
+           {{"count", i.faces},
+            {"triangles", i.triangles},
+            {"degenerate", i.degenerate_faces},
+            {"duplicate", i.duplicate_faces}}},
+          {"lines", Json::object({{"count", i.lines}})},
+          {"points", Json::object({{"count", i.points}})},
+          {"attributes", describe_all(i.attributes)},
+          {"materials", i.materials},
+          {"bounds", box},
+          {"objects", describe_all(i.objects)},
+          {"topology", {{"stored", describe(i.stored)}, {"merged", describe(i.merged)}}},
+          {"auto_tolerance", i.auto_tolerance},
+          {"fingerprint", i.fingerprint},
+      },
+      i.journal));
+}
+
+std::string to_json(const Comparison& c, const std::vector<std::string>& inputs, double tolerance,
+                    const Journal& journal) {
+  return text_of(with_journal(
+      {
+          {"inputs", inputs},
+          {"same", c.same()},
+          {"tolerance", tolerance},
+          {"a", describe(c.a)},
+          {"b", describe(c.b)},
+          {"largest_deviation", c.largest_deviation},
+          {"attribute_deviations", c.attribute_deviations},
+          {"mismatches", describe_all(c.mismatches)},
+          {"notes", c.notes},
+      },
+      journal));
+}
+
+std::string error_json(const std::string& message) { return text_of(Json::object({{"error", message}})); }
 
 }  // namespace meshweld::app

@@ -3,16 +3,19 @@
 #include <csignal>
 #include <exception>
 
+#include "commands.hpp"
 #include "console.hpp"
+#include "core/text.hpp"
 #include "io/file/output_file.hpp"
-#include "weld_command.hpp"
+#include "json.hpp"
 
 namespace {
 
-constexpr int status_error = 2;
+using namespace meshweld::app;
 
 void leave(std::string_view message) {
   meshweld::io::remove_temporary_files();
+  [[maybe_unused]] const auto ended = write(STDERR_FILENO, "\n", progress_is_shown() ? 1 : 0);
   [[maybe_unused]] const auto written = write(STDERR_FILENO, message.data(), message.size());
 }
 
@@ -45,16 +48,39 @@ void handle_signals() {
   }
 }
 
+int run(const Options& options) {
+  const auto command = options.command == Command::info   ? info_command
+                       : options.command == Command::diff ? diff_command
+                       : options.output.empty()           ? batch_command
+                                                          : weld_command;
+  int status = 0;
+  try {
+    meshweld::with_threads(options.read.threads, [&] { status = command(options); });
+  } catch (const std::bad_alloc&) {
+    throw std::runtime_error(meshweld::join(options.inputs) + ": out of memory");
+  }
+  hide_progress();
+  return status;
+}
+
+/// A program that asked for JSON gets it for a failure too, even one in the options.
+void report_failure(const char* message, std::span<char*> arguments) try {
+  print_error(message);
+  const auto options = std::span(arguments.begin(), std::ranges::find(arguments, std::string_view("--")));
+  if (std::ranges::count(options, std::string_view("--json")) != 0) print_data(error_json(message));
+} catch (const std::exception&) {
+  return;  // Standard output is what failed.
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
-  using namespace meshweld::app;
   handle_signals();
   try {
     const std::optional<Options> options = parse_options(argc, argv);
-    return options ? weld_command(*options) : 0;
+    return options ? run(*options) : 0;
   } catch (const std::exception& error) {
-    print_line(std::string("meshweld: ") + error.what());
+    report_failure(error.what(), std::span(argv, argc));
     return status_error;
   }
 }

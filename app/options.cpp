@@ -1,76 +1,57 @@
+// Each command's options and help. The man page and the completion are made from these too.
 #include "options.hpp"
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
-#include <charconv>
-#include <cmath>
 
 #include "console.hpp"
-#include "core/text.hpp"
+#include "option_values.hpp"
+#include "suggest.hpp"
 
 namespace meshweld::app {
 namespace {
 
-constexpr const char* examples = R"(Examples:
+struct Texts {
+  const char* name;
+  const char* usage;
+  const char* summary;
+  const char* footer;
+};
+
+// By `Command`.
+constexpr std::array<Texts, 3> texts{{
+    {"", R"(meshweld INPUT... -o OUTPUT [options]     weld; several inputs are joined into one mesh
+meshweld INPUT... --out-dir DIR           weld each file by itself
+meshweld INPUT... --in-place              replace the files that a weld changes
+meshweld INPUT... --check                 write nothing; status 1 if a weld would change a file
+meshweld info FILE                        counts, bounds, attributes and topology
+meshweld diff A B                         the same mesh? status 1 if not)",
+     "Merges duplicate and near-duplicate vertices of a mesh, and reindexes its faces.",
+     R"(Examples:
   meshweld part.stl -o part.ply                    merge equal vertices
   meshweld scan.ply -o closed.ply -t auto          close cracks, and report the tolerance used
   meshweld model.obj -o model.glb -t 0.01%         a tolerance relative to the size
   meshweld flat.ply -o smooth.ply --ignore normal  merge across hard edges
-  meshweld a.obj -o golden.obj --order sorted      vertices that do not depend on input order
+  meshweld assets --out-dir welded                 every mesh in a folder and below
   gzip -dc a.stl.gz | meshweld - -o - --format obj
 
-Reads and writes OBJ, PLY, STL, glTF and GLB, gzipped or not. Through Assimp, which converts and may
-lose things, it also reads FBX, DAE, 3MF, OFF and more, and writes DAE.
-The status is 0 for success and 2 for any error.)";
+An INPUT is a file, a folder, or - for standard input. meshweld reads and writes OBJ, PLY, STL, glTF and
+GLB, gzipped or not. Through Assimp, which converts and may lose things, it also reads FBX, DAE, 3MF, OFF
+and more, and writes DAE. The status is 0 for success, 1 for "differs" and 2 for any error.)"},
+    {"info", "meshweld info FILE [options]",
+     "Describes a mesh: counts, attributes, bounds, duplicates, topology and a fingerprint of its geometry.",
+     R"(Examples:
+  meshweld info part.stl --preview part.png
+  meshweld info part.stl --json | jq -r .fingerprint)"},
+    {"diff", "meshweld diff A B [options]",
+     "Says whether two files hold the same mesh, whatever their order, indexing or format.",
+     R"(Examples:
+  meshweld diff before.obj after.ply
+  meshweld diff model.obj model.stl --ignore all -t 1e-6
 
-[[noreturn]] void refuse(const std::string& option, const std::string& wanted, const std::string& got) {
-  throw Error(ErrorCode::invalid_argument, option + " takes " + wanted + ", not " + quote(got));
-}
-
-template <class T>
-std::optional<T> parse_amount(std::string_view text) {
-  T value{};
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  if (error != std::errc() || end != text.end() || !std::isfinite(static_cast<double>(value)) || value < T{})
-    return std::nullopt;
-  return value + T{};
-}
-
-template <class T>
-T amount(const std::string& option, const std::string& wanted, const std::string& text, std::string_view digits) {
-  const auto value = parse_amount<T>(digits);
-  if (!value) refuse(option, wanted, text);
-  return *value;
-}
-
-template <class T>
-T choose(const std::string& option, const std::string& text, std::initializer_list<std::pair<const char*, T>> choices) {
-  std::vector<std::string> names;
-  for (const auto& [name, value] : choices) {
-    if (same_word(name, text)) return value;
-    names.emplace_back(name);
-  }
-  refuse(option, join(names, " or "), text);
-}
-
-Tolerance parse_tolerance(const std::string& text) {
-  if (same_word(text, "auto")) return {Tolerance::Kind::automatic};
-  const bool percent = text.ends_with('%');
-  return {percent ? Tolerance::Kind::percent : Tolerance::Kind::distance,
-          amount<double>("--tolerance", "a finite distance of 0 or more, a percentage or auto", text,
-                         text.substr(0, text.size() - (percent ? 1 : 0)))};
-}
-
-void parse_device(const std::string& text, Execution& execution) {
-  if (starts_like(text, "cuda:")) {
-    execution.device = Device::cuda;
-    execution.cuda_index = amount<int>("--device", "a GPU's number after 'cuda:'", text, text.substr(5));
-  } else {
-    execution.device =
-        choose<Device>("--device", text, {{"auto", Device::automatic}, {"cpu", Device::cpu}, {"cuda", Device::cuda}});
-  }
-}
+The status is 0 if they are the same, 1 if they differ and 2 for any error.)"},
+}};
 
 /// Adds options to one section of the help.
 struct Section {
@@ -86,6 +67,10 @@ struct Section {
     return app.add_option_function<std::string>(name, use, help)->type_name(shape)->group(title);
   }
 
+  void text(const std::string& name, const std::string& shape, const std::string& help, std::string& field) const {
+    value(name, shape, help, [&field](const std::string& given) { field = given; });
+  }
+
   /// An option that may be repeated, and whose values may be joined by commas.
   void list(const std::string& name, const std::string& shape, const std::string& help,
             const std::function<void(const std::string&)>& use) const {
@@ -98,23 +83,20 @@ struct Section {
   }
 };
 
-void add_merging(const Section& section, Options& o) {
-  section.value("-t,--tolerance", "D|P%|auto",
-                "Merge within a distance, a share of the bounding-box diagonal, or what closes the cracks",
-                [&](const std::string& text) { o.tolerance = parse_tolerance(text); });
-  section.flag("--chain", o.weld.weld.chain, "Merge whatever steps within the tolerance connect");
-  section.value(
-      "--order", "first|sorted", "Keep input order (default), or sort by x, y, z", [&](const std::string& text) {
-        o.weld.weld.order = choose<Order>("--order", text, {{"first", Order::first}, {"sorted", Order::sorted}});
-      });
-  section.flag("--per-object", o.weld.per_object, "Merge only inside an OBJ object or an STL solid");
-  section.flag("--boundary-only", o.weld.boundary_only, "Merge only vertices on open edges");
-  section.list("--ignore", "NAME,...", "Merge though these differ: normal, uv, color, a property, or all",
+void add_matching(const Section& section, Options& o) {
+  const bool welds = o.command == Command::weld;
+  section.value("-t,--tolerance", welds ? "D|P%|auto" : "D|P%",
+                welds ? "Merge within a distance, a share of the bounding-box diagonal, or what closes the cracks"
+                      : "Corners may be this far apart: a distance, or a share of the larger diagonal",
+                [&o, welds](const std::string& text) { o.tolerance = parse_tolerance(text, welds); });
+  section.list("--ignore", "NAME,...",
+               welds ? "Merge though these differ: normal, uv, color, a property, or all"
+                     : "Do not compare these: normal, uv, color, material, a property, or all",
                [&](const std::string& name) { o.weld.ignore.push_back(name); });
-  section.value("--normal-angle", "DEGREES", "Merge normals up to this far apart", [&](const std::string& text) {
+  section.value("--normal-angle", "DEGREES", "Normals match up to this far apart", [&](const std::string& text) {
     o.weld.normal_angle = amount<double>("--normal-angle", "a finite angle of 0 or more", text, text);
   });
-  section.list("--attribute-tolerance", "NAME=D", "Merge values of an attribute up to this far apart",
+  section.list("--attribute-tolerance", "NAME=D", "Values of an attribute match up to this far apart",
                [&](const std::string& text) {
                  const std::size_t equals = text.rfind('=');
                  const std::string digits = equals == std::string::npos ? "" : text.substr(equals + 1);
@@ -123,79 +105,122 @@ void add_merging(const Section& section, Options& o) {
                });
 }
 
+void add_merging(const Section& section, Options& o) {
+  add_matching(section, o);
+  section.flag("--chain", o.weld.weld.chain, "Merge whatever steps within the tolerance connect");
+  section.value(
+      "--order", "first|sorted", "Keep input order (default), or sort by x, y, z", [&](const std::string& text) {
+        o.weld.weld.order = choose<Order>("--order", text, {{"first", Order::first}, {"sorted", Order::sorted}});
+      });
+  section.flag("--per-object", o.weld.per_object, "Merge only inside an OBJ object, an STL solid or an input");
+  section.flag("--boundary-only", o.weld.boundary_only, "Merge only vertices on open edges");
+}
+
 void add_clean_up(const Section& section, MeshWeldOptions& weld) {
   section.flag("--keep-degenerate", weld.keep_degenerate, "Keep faces that collapse");
   section.flag("--drop-duplicate-faces", weld.drop_duplicate_faces, "Drop repeats of a face; a reversed one stays");
   section.flag("--drop-unused", weld.drop_unused, "Drop vertices that nothing uses");
 }
 
-void add_files(const Section& section, Options& o) {
-  section.value("-o,--output", "FILE", "Where to write; - is standard output",
-                [&](const std::string& text) { o.output = text; });
-  section.value("--format", "EXT", "The format to write, if not the output's extension",
-                [&](const std::string& text) { o.write.format = text; });
-  auto* ascii = section.app.add_flag_callback(
-      "--ascii", [&] { o.write.encoding = Encoding::ascii; }, "Write PLY or STL as text");
-  auto* binary = section.app.add_flag_callback(
-      "--binary", [&] { o.write.encoding = Encoding::binary; }, "Write PLY or STL as binary");
-  ascii->group(section.title)->excludes(binary->group(section.title));
+void add_output(const Section& section, Options& o) {
+  section.text("-o,--output", "FILE", "Where to write; - is standard output", o.output);
+  section.text("--out-dir", "DIR", "Weld each file by itself, into this folder", o.out_dir);
+  section.flag("--in-place", o.in_place, "Replace each file that a weld changes");
+  section.flag("--check", o.check, "Write nothing; status 1 if a weld would change a file");
+  section.text("--format", "EXT", "The format to write, if not the output's extension", o.write.format);
+  const auto encode = [&o](Encoding encoding) {
+    if (o.write.encoding != Encoding::keep) throw Error(ErrorCode::invalid_argument, "--ascii excludes --binary");
+    o.write.encoding = encoding;
+  };
+  section.app
+      .add_flag_callback(
+          "--ascii", [=] { encode(Encoding::ascii); }, "Write PLY or STL as text")
+      ->group(section.title);
+  section.app
+      .add_flag_callback(
+          "--binary", [=] { encode(Encoding::binary); }, "Write PLY or STL as binary")
+      ->group(section.title);
   section.value("--precision", "keep|float|double", "The type of the positions that are written",
                 [&](const std::string& text) {
                   o.write.precision = choose<Precision>(
                       "--precision", text,
                       {{"keep", Precision::keep}, {"float", Precision::float32}, {"double", Precision::float64}});
                 });
-  section.value("--remap", "FILE.npy", "Write each old vertex's new number",
-                [&](const std::string& text) { o.remap = text; });
-  section.flag("--allow-outside-references", o.read.allow_outside_references,
-               "Read materials and buffers outside the input's folder");
+  section.text("--remap", "FILE.npy", "Write each old vertex's new number", o.remap);
 }
 
 void add_running(const Section& section, Options& o) {
   Execution& execution = o.weld.weld.execution;
-  section.value("--device", "auto|cpu|cuda[:N]", "Where to weld; the output is the same",
+  section.flag("--allow-outside-references", o.read.allow_outside_references,
+               "Read materials and buffers outside the input's folder");
+  section.value("--device", "auto|cpu|cuda[:N]", "Where to weld; the result is the same",
                 [&](const std::string& text) { parse_device(text, execution); });
   section.value("--threads", "N", "The most CPU threads to use; 0 (default) is all", [&](const std::string& text) {
     execution.threads = static_cast<unsigned>(amount<int>("--threads", "a whole number of 0 or more", text, text));
   });
-  section.flag("--topology", o.topology, "Report open edges, non-manifold edges and parts, before and after");
+}
+
+void add_reporting(const Section& section, Options& o) {
+  if (o.command == Command::weld)
+    section.flag("--topology", o.topology, "Report open edges, non-manifold edges and parts, before and after");
+  if (o.command != Command::diff)
+    section.text("--preview", "FILE.png", "Draw the mesh before and after, with its open and non-manifold edges",
+                 o.preview);
   section.flag("--json", o.json, "Write the report to standard output as JSON");
   section.flag("-q,--quiet", o.quiet, "Print nothing but errors");
   section.flag("-v,--verbose", o.verbose, "Also print the time of each stage");
 }
 
-void check(const Options& o) {
-  const auto require = [](bool holds, const char* complaint) {
-    if (!holds) throw Error(ErrorCode::invalid_argument, complaint);
-  };
-  require(!o.inputs.empty(), "no input; try: meshweld part.stl -o part.ply, or meshweld --help");
-  require(!o.output.empty(), "no output; add -o FILE");
-  require((o.output == "-" ? 1 : 0) + (o.remap == "-" ? 1 : 0) + (o.json ? 1 : 0) < 2,
-          "only one of -o -, --remap - and --json can have standard output");
-  const auto same_file = [&](const std::string& other) {
-    std::error_code error;
-    return other != "-" && std::filesystem::weakly_canonical(std::filesystem::absolute(other), error) ==
-                               std::filesystem::weakly_canonical(std::filesystem::absolute(o.remap), error);
-  };
-  require(o.remap.empty() || !(same_file(o.output) || std::ranges::any_of(o.inputs, same_file)),
-          "--remap would overwrite a mesh");
+struct Formatter : CLI::Formatter {
+  const char* usage = "";
+  std::string make_usage(const CLI::App* /*app*/, std::string /*name*/) const override {
+    return std::string("\n") + usage + "\n";
+  }
+  std::string make_positionals(const CLI::App* /*app*/) const override { return {}; }
+};
+
+void declare(CLI::App& app, Options& o) {
+  const Texts& own = texts[static_cast<int>(o.command)];
+  const auto formatter = std::make_shared<Formatter>();
+  formatter->usage = own.usage;
+  formatter->column_width(34);
+  app.description(own.summary)->footer(own.footer)->formatter(formatter)->allow_extras();
+  app.set_version_flag("--version", std::string("meshweld ") + version());
+  app.add_option("INPUT", o.inputs);
+  if (o.command == Command::weld) {
+    add_output({app, "Output"}, o);
+    add_merging({app, "What merges"}, o);
+    add_clean_up({app, "Clean-up"}, o.weld);
+  }
+  if (o.command == Command::diff) add_matching({app, "What matches"}, o);
+  add_reporting({app, "Reporting"}, o);
+  add_running({app, "Running"}, o);
+}
+
+[[noreturn]] void refuse_unknown(const CLI::App& app, const std::string& argument, const std::string& help) {
+  const std::string option = argument.substr(0, argument.find('='));
+  std::vector<std::string> names;
+  for (const CLI::Option* known : app.get_options())
+    names.insert(names.end(), known->get_lnames().begin(), known->get_lnames().end());
+  const std::string nearest = suggest(option.substr(std::min(option.find_first_not_of('-'), option.size())), names);
+  throw Error(ErrorCode::invalid_argument,
+              "there is no option " + quote(option) + (nearest.empty() ? help : "; did you mean --" + nearest + "?"));
 }
 
 }  // namespace
 
 std::optional<Options> parse_options(int argc, const char* const* argv) {
   Options o;
-  CLI::App app("Merges duplicate and near-duplicate vertices of a mesh, and reindexes its faces.", "meshweld");
-  app.get_formatter()->column_width(34);
-  app.footer(examples);
-  app.set_version_flag("--version", std::string("meshweld ") + version());
-  app.add_option("INPUT", o.inputs, "A mesh file; - is standard input")->type_name("")->expected(0, 1);
-  add_files({app, "Files"}, o);
-  add_merging({app, "What merges"}, o);
-  add_clean_up({app, "Clean-up"}, o.weld);
-  add_running({app, "Running"}, o);
+  std::string help = "; see meshweld --help";
+  for (const Command command : {Command::info, Command::diff}) {
+    if (argc < 2 || argv[1] != std::string_view(texts[static_cast<int>(command)].name)) continue;
+    o.command = command;
+    help = "; see meshweld " + std::string(argv[1]) + " --help";
+  }
+  CLI::App app;
+  declare(app, o);
   try {
-    app.parse(argc, argv);
+    o.command == Command::weld ? app.parse(argc, argv) : app.parse(argc - 1, argv + 1);
   } catch (const CLI::CallForVersion& shown) {
     print_data(std::string(shown.what()) + "\n");
     return std::nullopt;
@@ -203,13 +228,36 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
     print_data(app.help());
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
-    throw Error(ErrorCode::invalid_argument, std::string(error.what()) + "; see meshweld --help");
+    throw Error(ErrorCode::invalid_argument, error.what() + help);
   }
-  check(o);
+  for (const std::string& extra : app.remaining()) {
+    if (extra != "--") refuse_unknown(app, extra, help);
+  }
+  check_options(o);
   o.read.threads = o.write.threads = o.weld.weld.execution.threads;
   o.write.ignore = o.weld.ignore;
   if (o.tolerance.kind == Tolerance::Kind::automatic) o.topology = true;  // It shows whether the cracks closed.
   return o;
+}
+
+std::vector<CommandHelp> describe_commands() {
+  std::vector<CommandHelp> commands;
+  for (const Texts& own : texts) {
+    Options o;
+    o.command = static_cast<Command>(commands.size());
+    CLI::App app;
+    declare(app, o);
+    CommandHelp& help = commands.emplace_back(CommandHelp{own.name, own.usage, own.summary, own.footer, {}});
+    for (const CLI::Option* option : app.get_options()) {
+      if (!option->nonpositional()) continue;
+      CommandHelp::Option& entry = help.options.emplace_back();
+      for (const std::string& name : option->get_snames()) entry.names.push_back("-" + name);
+      for (const std::string& name : option->get_lnames()) entry.names.push_back("--" + name);
+      entry.value = option->get_expected_max() != 0 ? option->get_type_name() : "";
+      entry.text = option->get_description();
+    }
+  }
+  return commands;
 }
 
 }  // namespace meshweld::app

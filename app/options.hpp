@@ -15,14 +15,21 @@ struct Tolerance {
   double value = 0;
 };
 
+enum class Command { weld, info, diff };
+
 struct Options {
+  Command command = Command::weld;
   std::vector<std::string> inputs;
   std::string output;
+  std::string out_dir;
+  bool in_place = false;
+  bool check = false;
   Tolerance tolerance;
   MeshWeldOptions weld;
   ReadOptions read;
   WriteOptions write;
   std::string remap;
+  std::string preview;
   bool topology = false;
   bool json = false;
   bool quiet = false;
@@ -31,5 +38,27 @@ struct Options {
 
 /// Nothing if the arguments asked only for help or the version, which have then been printed. Throws for bad ones.
 std::optional<Options> parse_options(int argc, const char* const* argv);
+
+/// Refuses options that do not go together.
+void check_options(const Options& options);
+
+/// Refuses a `--remap` or a `--preview` that would overwrite one of these files, the output, or each other.
+void check_side_files(const Options& options, const std::vector<std::string>& inputs);
+
+/// A command as its help shows it.
+struct CommandHelp {
+  struct Option {
+    std::vector<std::string> names;
+    std::string value;  ///< Its shape, as in "first|sorted"; empty for a flag.
+    std::string text;
+  };
+  std::string name;  ///< Empty for the weld.
+  std::string usage;
+  std::string summary;
+  std::string footer;
+  std::vector<Option> options;
+};
+
+std::vector<CommandHelp> describe_commands();
 
 }  // namespace meshweld::app

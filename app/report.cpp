@@ -7,29 +7,15 @@
 namespace meshweld::app {
 namespace {
 
-void print_row(std::string label, const std::string& text) {
-  label.resize(11, ' ');
-  print_line("  " + label + text);
-}
+void print_row(const std::string& label, const std::string& text) { print_line(row(label, text)); }
 
 std::string arrow(std::uint64_t before, std::uint64_t after) {
   return with_commas(before) + " -> " + with_commas(after);
 }
 
 std::string dropped(std::initializer_list<std::pair<std::uint64_t, const char*>> counts) {
-  std::vector<std::string> parts;
-  for (const auto& [count, kind] : counts) {
-    if (count != 0) parts.push_back(with_commas(count) + " " + kind);
-  }
-  return parts.empty() ? "" : " (dropped " + join(parts) + ")";
-}
-
-std::string point(const std::array<double, 3>& p) {
-  return "(" + rounded(p[0], 7) + ", " + rounded(p[1], 7) + ", " + rounded(p[2], 7) + ")";
-}
-
-std::string duration(double seconds) {
-  return seconds < 1 ? rounded(seconds * 1000, 3) + " ms" : rounded(seconds, 4) + " s";
+  const std::string listed = list_counts(counts);
+  return listed.empty() ? "" : " (dropped " + listed + ")";
 }
 
 void print_topology(const Change<Topology>& t) {
@@ -40,16 +26,30 @@ void print_topology(const Change<Topology>& t) {
   print_row("watertight", yes_no(t.before.watertight()) + " -> " + yes_no(t.after.watertight()));
 }
 
+std::string heading(const Report& r, const Options& options) {
+  const std::string inputs = r.inputs.size() > 4                         ? with_commas(r.inputs.size()) + " files"
+                             : r.inputs == std::vector<std::string>{"-"} ? "standard input"
+                                                                         : join(r.inputs);
+  if (!r.changed) return inputs + " -> " + r.output;
+  return inputs + (!*r.changed ? " is welded already" : options.check ? " would change" : " changed");
+}
+
 }  // namespace
 
-double Report::seconds() const {
-  double total = 0;
-  for (const auto& stage : stages) total += stage.second;
-  return total;
+std::string list_counts(std::initializer_list<std::pair<std::uint64_t, const char*>> counts) {
+  std::vector<std::string> parts;
+  for (const auto& [count, kind] : counts) {
+    if (count != 0) parts.push_back(with_commas(count) + " " + kind);
+  }
+  return join(parts);
+}
+
+std::string box_text(const Bounds& box) {
+  return box.empty() ? "empty" : point_text(box.min) + " to " + point_text(box.max);
 }
 
 void print_summary(const Report& r, const Options& options) {
-  print_line(join(r.inputs) + " -> " + r.output);
+  print_line(heading(r, options));
   const auto written = [](std::uint64_t count, std::uint64_t after, const char* why) {
     return count > after ? "; " + with_commas(count) + " written, " + why : "";
   };
@@ -63,11 +63,9 @@ void print_summary(const Report& r, const Options& options) {
                                "; the largest move was " + rounded(r.weld.largest_move, 3));
   }
   if (r.topology) print_topology(*r.topology);
-  print_row("bounds", r.bounds.empty() ? "empty" : point(r.bounds.min) + " to " + point(r.bounds.max));
+  print_row("bounds", box_text(r.bounds));
   print_row("device", r.device);
-  std::vector<std::string> stages;
-  for (const auto& [name, seconds] : r.stages) stages.push_back(name + " " + duration(seconds));
-  print_row("time", duration(r.seconds()) + (options.verbose ? " (" + join(stages) + ")" : ""));
+  print_row("time", r.journal.times(options.verbose));
   if (r.weld.kept_apart != 0) {
     const bool one = r.weld.kept_apart == 1;
     print_line(
@@ -76,6 +74,27 @@ void print_summary(const Report& r, const Options& options) {
         join(r.weld.kept_apart_by, " or ") + "; --ignore " + join(r.weld.kept_apart_by, ",") +
         (one ? " merges it" : " merges them"));
   }
+}
+
+void print_outcome(const Report& r, const Options& options) {
+  if (!options.quiet) std::ranges::for_each(r.journal.warnings, print_warning);
+  if (!r.error.empty()) return print_error(r.error);
+  if (options.quiet || options.json) return;
+  if (options.verbose) return print_summary(r, options);
+  if (!r.changed.value_or(true)) return;
+  std::string line = heading(r, options) + ": vertices " + arrow(r.vertices.before, r.vertices.after) + ", faces " +
+                     arrow(r.faces.before, r.faces.after);
+  if (r.topology) line += ", open edges " + arrow(r.topology->before.open_edges, r.topology->after.open_edges);
+  if (r.changed && r.vertices.before == r.vertices.after && r.faces.before == r.faces.after)
+    line += " (in order, corners, values or encoding)";
+  print_line(line);
+}
+
+void print_totals(const BatchReport& r, const Options& options) {
+  const std::uint64_t total = r.files.size();
+  const char* verb = options.check ? "would change" : options.in_place ? "changed" : "written";
+  print_line(with_commas(total) + (total == 1 ? " file in " : " files in ") + duration(r.seconds) + ": " +
+             list_counts({{r.changed, verb}, {total - r.changed - r.failed, "welded already"}, {r.failed, "failed"}}));
 }
 
 }  // namespace meshweld::app

@@ -7,16 +7,16 @@
 #include "mesh/edges.hpp"
 
 namespace meshweld::app {
-namespace {
-
-double resolve(const Tolerance& tolerance, const Mesh& mesh, const Execution& execution) {
+double tolerance_for(const Tolerance& tolerance, const Mesh& mesh, const Execution& execution) {
   if (tolerance.kind == Tolerance::Kind::distance) return tolerance.value;
   if (tolerance.kind == Tolerance::Kind::automatic)
-    return crack_tolerance(mesh.positions.view(), mesh.faces.view(), execution);
+    return in_stage(0.7, [&] { return crack_tolerance(mesh.positions.view(), mesh.faces.view(), execution); });
   const Bounds box = bounds(mesh.positions.view());
   const Vec3<double> size{box.max[0] - box.min[0], box.max[1] - box.min[1], box.max[2] - box.min[2]};
   return tolerance.value / 100 * std::sqrt(size.x * size.x + size.y * size.y + size.z * size.z);
 }
+
+namespace {
 
 /// Faces in which fewer than three sides have a length.
 u64 count_flat_faces(const Mesh& mesh) {
@@ -67,7 +67,7 @@ bool has_attribute(const Mesh& mesh, const std::string& name) {
 
 void weld_step(Mesh& mesh, const Options& options, Report& report) {
   MeshWeldOptions how = options.weld;
-  how.weld.tolerance = resolve(options.tolerance, mesh, how.weld.execution);
+  how.weld.tolerance = tolerance_for(options.tolerance, mesh, how.weld.execution);
   if (report.vertices.before != 0 && report.tolerance != how.weld.tolerance) report.tolerances_differ = true;
   if (how.weld.tolerance != 0) report.flat_faces += count_flat_faces(mesh);
   report.tolerance = std::max(report.tolerance, how.weld.tolerance);
@@ -84,9 +84,9 @@ void weld_step(Mesh& mesh, const Options& options, Report& report) {
   add(report.bounds, bounds(mesh.positions.view()));
 }
 
-void weld_primitives(io::GltfEditor& editor, const Options& options, Report& report) {
+bool weld_primitives(io::GltfEditor& editor, const Options& options, Report& report) {
   Mesh all_names;  // A name is unknown only if no primitive has it.
-  editor.edit([&](Mesh& mesh, bool deformable) {
+  const bool changed = editor.edit([&](Mesh& mesh, bool deformable) {
     for (const Column& c : mesh.attributes) {
       if (!has_attribute(all_names, c.component_names[0]))
         all_names.attributes.push_back({c.name, c.type, 1, {}, {}, {c.component_names[0]}});
@@ -109,6 +109,7 @@ void weld_primitives(io::GltfEditor& editor, const Options& options, Report& rep
     mesh.faces.indices = {0, 0, 0};
   });
   static_cast<void>(AttributeKey(all_names, options.weld));
+  return changed;
 }
 
 }  // namespace meshweld::app

@@ -5,10 +5,13 @@
 
 namespace meshweld::app {
 
+/// As a distance.
+double tolerance_for(const Tolerance& tolerance, const Mesh& mesh, const Execution& execution);
+
 /// Welds a mesh as the options say, and adds what happened to the report.
 void weld_step(Mesh& mesh, const Options& options, Report& report);
 
-/// The same for each primitive of a glTF file.
-void weld_primitives(io::GltfEditor& editor, const Options& options, Report& report);
+/// The same for each primitive of a glTF file. Returns whether any changed.
+bool weld_primitives(io::GltfEditor& editor, const Options& options, Report& report);
 
 }  // namespace meshweld::app

@@ -23,4 +23,6 @@ meshweld_example(renderer renderer.cpp tinyobjloader::tinyobjloader PkgConfig::g
 
 if(MESHWELD_IO)
   meshweld_example(files files.cpp meshweld::io)
+  find_package(GTest REQUIRED)
+  meshweld_example(golden golden_test.cpp meshweld::io GTest::gmock_main)
 endif()

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -31,14 +32,14 @@ class Run:
     output: str
 
 
-def run(command: Sequence[object]) -> Run:
+def run(command: Sequence[object], expected_status: int = 0) -> Run:
     with tempfile.TemporaryFile("w+", errors="replace") as output:
         words = [str(word) for word in command]
         start = time.perf_counter()
         child = os.posix_spawnp(words[0], words, os.environ, file_actions=[(os.POSIX_SPAWN_DUP2, output.fileno(), 1)])
         _, status, usage = os.wait4(child, 0)
         seconds = time.perf_counter() - start
-        if status != 0:
+        if os.waitstatus_to_exitcode(status) != expected_status:
             raise subprocess.CalledProcessError(status, words)
         output.seek(0)
         return Run(seconds, usage.ru_maxrss * 1024, output.read())
@@ -131,6 +132,45 @@ class Processes:
             row = self.measure("STL to PLY", "meshweld", self.soup(grid, "stl"), grid, 5)
             row.contender = f"{2 * grid * grid / 1e6:.0f}M"
             yield row
+
+    def batch(self) -> Iterator[Row]:
+        sample = self.soup(12, "stl").read_bytes()
+        inputs, outputs = self.folder / "in", self.folder / "out"
+        inputs.mkdir()
+        for number in range(1000):
+            (inputs / f"{number}.stl").write_bytes(sample)
+        meshweld = self.binaries / "meshweld"
+        loop = 'for f in "$1"/*; do n=${f##*/}; "$0" -q "$f" -o "$2/${n%.stl}.ply" || exit; done'
+        commands: dict[str, list[object]] = {
+            "shell_loop": ["bash", "-c", loop, meshweld, inputs, outputs],
+            "one_call": [meshweld, "-q", inputs, "--out-dir", outputs, "--format", "ply"],
+        }
+        for contender, command in commands.items():
+            seconds = []
+            for _ in range(5):
+                shutil.rmtree(outputs, ignore_errors=True)
+                outputs.mkdir()
+                seconds.append(run(command).seconds)
+            right = [count_vertices(path) for path in outputs.iterdir()] == [144] * 1000
+            yield Row("1,000 files", contender, 1000 * statistics.median(seconds), right)
+
+    def diff(self) -> Iterator[Row]:
+        meshweld, source = self.binaries / "meshweld", self.soup(1000, "stl")
+        other, output = self.folder / "other.stl", self.folder / "out.ply"
+        for case, jitter, order, tolerance, status in [
+            ("same order", "0", [], "0", 0),
+            ("shuffled", "0", ["scattered"], "0", 0),
+            ("jittered, -t", JITTER, [], TOLERANCE, 0),
+            ("jittered and shuffled, -t", JITTER, ["scattered"], TOLERANCE, 0),
+            ("all differ", JITTER, [], "0", 1),
+            ("all differ, shuffled", JITTER, ["scattered"], "0", 1),
+        ]:
+            run([self.binaries / "meshweld_soup", 1000, other, jitter, *order])
+            welds = [[meshweld, "-q", path, "-o", output, "-t", tolerance] for path in (source, other)]
+            seconds = statistics.median(sum(run(weld).seconds for weld in welds) for _ in range(5))
+            yield Row(case, "two_welds", 1000 * seconds, status == 1 or count_vertices(output) == 1000**2)
+            command = [meshweld, "diff", "-q", source, other, "-t", tolerance]
+            yield Row(case, "diff", 1000 * statistics.median(run(command, status).seconds for _ in range(5)))
 
     def huge(self) -> Iterator[Row]:
         yield self.measure("300M triangles", "meshweld", self.soup(12248, "stl"), 12248, 1)

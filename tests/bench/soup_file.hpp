@@ -7,9 +7,9 @@
 namespace meshweld::bench {
 
 /// Writes the torus as a soup. An OBJ gets six decimals, as most exporters give.
-inline void write_soup(const std::filesystem::path& path, u64 grid, float jitter = 0) {
+inline void write_soup(const std::filesystem::path& path, u64 grid, float jitter = 0, bool scattered = false) {
   Mesh mesh;
-  mesh.positions = make_column("position", test::view_of_rows(test::torus_soup(grid, false, jitter)));
+  mesh.positions = make_column("position", test::view_of_rows(test::torus_soup(grid, scattered, jitter)));
   mesh.faces.indices = counting(mesh.vertex_count());
   if (path.extension() == ".obj") {
     mesh.positions = reshape_items(mesh.positions, Scalar::float64);

@@ -1,4 +1,5 @@
 // Runs the programs of docs/examples.
+#include "meshweld/gtest.hpp"
 #include "support/command.hpp"
 
 namespace meshweld::test {
@@ -8,7 +9,16 @@ using Example = CommandTest;
 
 TEST_F(Example, Structs) { EXPECT_EQ(sh("example_structs").out, "4 vertices, 6 indices\n"); }
 TEST_F(Example, C) { EXPECT_EQ(sh("example_c").out, "4 vertices; the last corner is vertex 2, at z = 0\n"); }
-TEST_F(Example, Files) { EXPECT_EQ(sh("example_files $DATA/cracked.stl a.ply").out, "144 vertices\n"); }
+TEST_F(Example, Files) {
+  EXPECT_EQ(sh("example_files $DATA/cracked.stl a.ply").out, "144 vertices\n");
+  EXPECT_THAT(read_mesh(folder / "a.ply"), MatchesGolden(sample("golden/closed.ply")));
+}
+
+TEST_F(Example, GoldenTest) {
+  EXPECT_THAT(sh("MESHWELD_UPDATE_GOLDEN=0 example_golden").out,
+              HasSubstr("MESHWELD_UPDATE_GOLDEN=1 writes the golden file"));
+  EXPECT_EQ(sh("MESHWELD_UPDATE_GOLDEN=1 example_golden && MESHWELD_UPDATE_GOLDEN=0 example_golden").status, 0);
+}
 
 TEST_F(Example, Fortran) {
   if (sh("command -v example_fortran").status != 0) GTEST_SKIP() << "built without MESHWELD_FORTRAN";

@@ -21,6 +21,10 @@ target_link_libraries(weld_c PRIVATE meshweld::weld)
 if(TARGET meshweld::io)
   add_executable(files ../files.cpp)
   target_link_libraries(files PRIVATE meshweld::io)
+
+  find_package(GTest REQUIRED)
+  add_executable(golden_test ../golden_test.cpp)
+  target_link_libraries(golden_test PRIVATE meshweld::io GTest::gmock_main)
 endif()
 
 if(WITH_FORTRAN)

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -77,5 +79,14 @@ inline std::string quote(std::string_view text) {
   std::ranges::replace_if(shown, is_control, '?');
   return "'" + shown + (text.size() > longest ? "...'" : "'");
 }
+
+/// 1234567 as "1,234,567".
+std::string with_commas(std::uint64_t number);
+
+/// A number with so many significant digits at most.
+std::string rounded(double number, int digits);
+
+/// As in "(1, 2.5, 0)".
+std::string point_text(const std::array<double, 3>& point);
 
 }  // namespace meshweld

@@ -68,10 +68,14 @@ Input::Input(Source source) : source_(std::move(source)) {
   const std::string extension = extension_of(source_.name());
   format_ = recognise(extension);
   if (format_named(extension) != Format::none && format_named(extension) != format_) {
-    const std::string content =
-        format_ == Format::scene ? std::string(scene_by_content(source_.bytes())) : extension_for(format_);
-    source_.warn("the content is ." + content + ", whatever the name says, and is read as that");
+    source_.warn("the content is ." + this->extension() + ", whatever the name says, and is read as that");
   }
+}
+
+std::string Input::extension() const {
+  if (format_ != Format::scene) return extension_for(format_);
+  const std::string_view content = scene_by_content(source_.bytes());
+  return content.empty() ? extension_of(source_.name()) : std::string(content);
 }
 
 Format Input::recognise(const std::string& extension) {
@@ -122,11 +126,7 @@ Mesh Input::read() {
       case Format::stl:
         mesh = (!is_binary_stl(bytes) && is_text_stl(bytes) ? read_text_stl : read_binary_stl)(source_, *origin);
         break;
-      case Format::scene: {
-        const std::string_view content = scene_by_content(bytes);
-        mesh = read_scene(source_, content.empty() ? extension_of(source_.name()) : std::string(content), *origin);
-        break;
-      }
+      case Format::scene: mesh = read_scene(source_, extension(), *origin); break;
       default: mesh = read_gltf(source_, *origin);
     }
   });

@@ -10,6 +10,8 @@ class Input {
   explicit Input(Source source);
 
   [[nodiscard]] Format format() const { return format_; }
+  /// The usual extension of its content.
+  [[nodiscard]] std::string extension() const;
   Source& source() { return source_; }
   Mesh read();
 

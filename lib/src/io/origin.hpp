@@ -2,6 +2,9 @@
 
 #include <filesystem>
 #include <optional>
+#include <set>
+
+#include "io/file/references.hpp"
 
 #include "io/material.hpp"
 #include "io/ply/header.hpp"
@@ -11,6 +14,8 @@ namespace meshweld {
 namespace io {
 
 enum class Format { none, obj, ply, stl, gltf, glb, scene };
+
+inline bool is_gltf(Format format) { return format == Format::gltf || format == Format::glb; }
 
 }  // namespace io
 
@@ -25,6 +30,14 @@ struct detail::Origin {
   bool stl_normals_oppose = false;      ///< Some facet normal says more than the winding does.
   std::vector<io::Material> materials;  ///< From a format that holds them itself.
 
+  // For meshes that were joined: the other inputs' folders, and the material libraries that have to be written anew.
+  struct Library {
+    std::string text;
+    std::filesystem::path folder;
+  };
+  std::set<std::filesystem::path> further_folders;
+  std::vector<Library> libraries;
+
   /// OBJ statements that may hold vertex numbers, and a digest of the vertices that those numbers meant.
   std::vector<std::string> numbered_statements;
   std::uint64_t numbering = 0;
@@ -37,6 +50,10 @@ using Origin = detail::Origin;
 inline const Origin& origin_of(const Mesh& mesh) {
   static const Origin none;
   return mesh.origin ? *mesh.origin : none;
+}
+
+inline References references_of(const Mesh& mesh) {
+  return {origin_of(mesh).folder, origin_of(mesh).allow_outside_references, origin_of(mesh).further_folders};
 }
 
 }  // namespace io

@@ -25,8 +25,8 @@ OutputFormat output_format(const fs::path& path, const WriteOptions& options) {
   found.format = scene_writes(found.extension) ? Format::scene : format_named(found.extension);
   if (found.format != Format::none || (options.format.empty() && is_stream(path))) return found;
   const std::string problem = found.extension.empty() ? "the name gives no format" : "cannot write ." + found.extension;
-  throw Error(ErrorCode::unsupported,
-              path.string() + ": " + problem + "; use obj, ply, stl, gltf, glb" + scene_exports());
+  throw Error(ErrorCode::unsupported, (path.empty() ? "" : path.string() + ": ") + problem +
+                                          "; use obj, ply, stl, gltf, glb" + scene_exports());
 }
 
 Output::Output(const fs::path& path, WriteOptions options)

@@ -84,7 +84,8 @@ class Hasher {
     state_ ^= state_ >> 32;
     return *this;
   }
-  [[nodiscard]] MW_INLINE u32 finish() const { return static_cast<u32>((state_ * 0xD6E8FEB86659FD93ULL) >> 32); }
+  [[nodiscard]] MW_INLINE u64 wide() const { return state_ * 0xD6E8FEB86659FD93ULL; }
+  [[nodiscard]] MW_INLINE u32 finish() const { return static_cast<u32>(wide() >> 32); }
 
  private:
   u64 state_ = 0x2545F4914F6CDD1DULL;

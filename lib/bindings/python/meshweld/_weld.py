@@ -105,12 +105,12 @@ def matches(
 
     def match(name: str) -> tuple[int, float]:
         if name in ignore or "all" in ignore:
-            return IGNORE, 0
+            return IGNORE, 0.0
         if name in tolerances:
-            return DISTANCE, tolerances[name]
+            return DISTANCE, float(tolerances[name])
         if name == "normal" and angle is not None:
-            return ANGLE, angle
-        return (DISTANCE, tolerances["all"]) if "all" in tolerances else (EXACT, 0)
+            return ANGLE, float(angle)
+        return (DISTANCE, float(tolerances["all"])) if "all" in tolerances else (EXACT, 0.0)
 
     return {name: match(name) for name in names}
 

@@ -13,6 +13,8 @@ namespace {
 
 bool overflows(double value) { return is_finite(value) && std::abs(value) >= 0x1.ffffffp127; }
 
+}  // namespace
+
 float narrow(double value) {
   constexpr double largest = std::numeric_limits<float>::max();
   if (overflows(value))
@@ -37,6 +39,8 @@ bool keeps_digits(double value) {
   std::from_chars(text.begin(), end, back);
   return back == value;
 }
+
+namespace {
 
 bool keeps_all_digits(const Column& column) {
   const auto values = column.values<double>();

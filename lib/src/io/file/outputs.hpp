@@ -1,11 +1,20 @@
 #pragma once
 
 #include <deque>
+#include <functional>
+#include <memory>
 #include <set>
 
+#include "io/file/neighbours.hpp"
 #include "io/file/output_file.hpp"
 
 namespace meshweld::io {
+
+/// What jobs that write at the same time share.
+struct Company {
+  std::function<void()> wait_for_turn{};  ///< Called before a file beside the output is named.
+  std::shared_ptr<Neighbours> neighbours = std::make_shared<Neighbours>();
+};
 
 /// Files that belong together, such as a mesh and its materials. None appears until all are complete.
 class Outputs {
@@ -28,6 +37,8 @@ class Outputs {
     for (OutputFile& file : files_) file.close();
     for (auto file = files_.rbegin(); file != files_.rend(); ++file) file->commit();
   }
+
+  Company company;
 
  private:
   std::deque<OutputFile> files_;

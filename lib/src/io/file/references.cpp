@@ -20,8 +20,12 @@ Reference References::check(const fs::path& path) const {
   if (folder_.empty() || !fs::is_regular_file(path, error)) return Reference::missing;
   if (allow_outside_) return Reference::found;
   // Links are resolved first, so that one cannot lead out of the folder.
-  const fs::path way = fs::canonical(path, error).lexically_relative(fs::canonical(folder_, error));
-  return way.empty() || *way.begin() == ".." ? Reference::outside : Reference::found;
+  const fs::path real = fs::canonical(path, error);
+  const auto holds_it = [&](const fs::path& folder) {
+    const fs::path way = real.lexically_relative(fs::canonical(folder, error));
+    return !way.empty() && *way.begin() != "..";
+  };
+  return std::ranges::any_of(allowed_, holds_it) ? Reference::found : Reference::outside;
 }
 
 std::optional<std::string> References::read(const fs::path& path) const {
@@ -39,6 +43,13 @@ std::string path_from(const fs::path& folder, const fs::path& file) {
   std::error_code error;
   const fs::path way = fs::relative(file.parent_path(), folder, error) / file.filename();
   return (error ? file : way.lexically_normal()).generic_string();
+}
+
+fs::path resolved(const fs::path& path) {
+  std::error_code error;
+  const fs::path whole = fs::absolute(path, error);
+  const fs::path real = fs::weakly_canonical(whole, error);
+  return error ? whole.lexically_normal() : real;
 }
 
 bool same_file(const fs::path& a, const fs::path& b) {

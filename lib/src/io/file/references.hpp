@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 
 namespace meshweld::io {
@@ -11,8 +12,10 @@ enum class Reference { found, missing, outside };
 
 class References {
  public:
-  References(std::filesystem::path folder, bool allow_outside)
-      : folder_(std::move(folder)), allow_outside_(allow_outside) {}
+  References(std::filesystem::path folder, bool allow_outside, std::set<std::filesystem::path> further_folders = {})
+      : folder_(std::move(folder)), allow_outside_(allow_outside), allowed_(std::move(further_folders)) {
+    allowed_.insert(folder_);
+  }
 
   /// Where `name` leads from `base`, or from the folder. A name that is not there as written is tried with its
   /// backslashes turned into slashes.
@@ -26,10 +29,14 @@ class References {
  private:
   std::filesystem::path folder_;
   bool allow_outside_;
+  std::set<std::filesystem::path> allowed_;
 };
 
 /// The way from a folder to a file, with forward slashes.
 std::string path_from(const std::filesystem::path& folder, const std::filesystem::path& file);
+
+/// One spelling for a path that need not exist yet: absolute, and with links followed.
+std::filesystem::path resolved(const std::filesystem::path& path);
 
 bool same_file(const std::filesystem::path& a, const std::filesystem::path& b);
 

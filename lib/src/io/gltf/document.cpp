@@ -109,7 +109,7 @@ void move_images(GltfDocument& document, const Target& target) {
 
 std::string add_buffer_file(const GltfDocument& document, std::size_t number, Target& target) {
   const std::string name = companion_stem(target) + (number == 0 ? "" : "-" + std::to_string(number)) + ".bin";
-  // A buffer is replaced together with the earlier output that names it, unless the input needs it too.
+  // A buffer is replaced together with the earlier output that names it, unless the input or a neighbour needs it too.
   const auto may_replace = [&](const std::filesystem::path& file) {
     const bool needed =
         document.source != nullptr && !same_file(document.source->name(), target.name) &&
@@ -117,7 +117,9 @@ std::string add_buffer_file(const GltfDocument& document, std::size_t number, Ta
     std::error_code error;
     if (needed || !std::filesystem::is_regular_file(target.name, error)) return false;
     const Source earlier(target.name, ReadOptions{});
-    return earlier.bytes().find('"' + path_to_uri(file.filename().string()) + '"') != std::string_view::npos;
+    const std::string uri = path_to_uri(file.filename().string());
+    return earlier.bytes().find('"' + uri + '"') != std::string_view::npos &&
+           !target.outputs.company.neighbours->also_use(file, uri, target.name);
   };
   return path_to_uri(add_companion(target, name, document.buffers[number].bytes, may_replace));
 }

@@ -50,6 +50,9 @@ struct GltfDocument {  // NOLINT(bugprone-exception-escape): a false alarm about
   }
 };
 
+/// The default scene as one mesh. It adds to `left_out` what that cannot hold.
+Mesh flatten(const GltfDocument& document, Origin& origin, std::vector<std::string>& left_out);
+
 /// The list under a key, or an empty one.
 const Json& list_in(const Json& object, const char* key);
 

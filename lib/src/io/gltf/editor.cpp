@@ -172,7 +172,7 @@ struct GltfEditor::State {
     entry = std::move(view);
   }
 
-  void edit(Callback<Mesh&, bool> change) {
+  bool edit(Callback<Mesh&, bool> change) {
     for (const Json& animation : list_in(document.json, "animations"))
       keep_accessors_in(list_in(animation, "samplers"));
     for (const Json& skin : list_in(document.json, "skins"))
@@ -202,14 +202,21 @@ struct GltfEditor::State {
     replacements.clear();
     replacements_of.clear();
     for (const std::string& note : notes) document.source->warn(note);
+    return changed;
   }
 };
 
 GltfEditor::GltfEditor(const Source& source) : state_(std::make_unique<State>(State{GltfDocument::read(source)})) {}
 GltfEditor::~GltfEditor() = default;
 
-void GltfEditor::edit(Callback<Mesh&, bool> change) {
-  state_->document.guarded([&] { state_->edit(change); });
+bool GltfEditor::edit(Callback<Mesh&, bool> change) {
+  return state_->document.guarded([&] { return state_->edit(change); });
+}
+
+Mesh GltfEditor::flattened() const {
+  Origin origin;
+  std::vector<std::string> left_out;
+  return flatten(state_->document, origin, left_out);
 }
 
 void GltfEditor::write(bool binary, Target& target) {

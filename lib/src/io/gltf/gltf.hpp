@@ -21,7 +21,10 @@ class GltfEditor {
 
   /// Calls `change(mesh, deformable)` for each primitive that can be edited, and keeps the result. The mesh has to keep
   /// its attributes, and at least one face if it had any. Strips, fans, lines and points come as `points`.
-  void edit(Callback<Mesh&, bool> change);
+  /// Returns whether anything changed.
+  bool edit(Callback<Mesh&, bool> change);
+  /// The scene as it is now, as `read_gltf` would give it. Not after `write`.
+  [[nodiscard]] Mesh flattened() const;
   void write(bool binary, Target& target);
 
  private:

@@ -64,8 +64,8 @@ void use_common_conventions(Mesh& mesh) {
 
 class Flattener {
  public:
-  Flattener(const GltfDocument& document, Origin& origin)
-      : document_(document), json_(document.json), origin_(origin) {}
+  Flattener(const GltfDocument& document, Origin& origin, std::vector<std::string>& left_out)
+      : document_(document), json_(document.json), origin_(origin), left_out_(left_out) {}
 
   Mesh run() {
     for (const Json& material : list_in(json_, "materials")) add_material(material);
@@ -81,7 +81,6 @@ class Flattener {
     for (const Json& name : list_in(json_, "extensionsUsed")) {
       if (name != "KHR_mesh_quantization") add_once(left_out_, name.get<std::string>());
     }
-    if (!left_out_.empty()) document_.source->warn("flattening the scene into one mesh leaves out: " + join(left_out_));
     return std::move(mesh_);
   }
 
@@ -161,14 +160,20 @@ class Flattener {
   const Json& json_;
   Origin& origin_;
   Mesh mesh_;
-  std::vector<std::string> left_out_;
+  std::vector<std::string>& left_out_;
 };
 
 }  // namespace
 
+Mesh flatten(const GltfDocument& document, Origin& origin, std::vector<std::string>& left_out) {
+  return document.guarded([&] { return Flattener(document, origin, left_out).run(); });
+}
+
 Mesh read_gltf(Source& source, Origin& origin) {
-  const GltfDocument document = GltfDocument::read(source);
-  return document.guarded([&] { return Flattener(document, origin).run(); });
+  std::vector<std::string> left_out;
+  Mesh mesh = flatten(GltfDocument::read(source), origin, left_out);
+  if (!left_out.empty()) source.warn("flattening the scene into one mesh leaves out: " + join(left_out));
+  return mesh;
 }
 
 }  // namespace meshweld::io

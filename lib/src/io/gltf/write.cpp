@@ -197,7 +197,7 @@ class Writer {
     if (texture.empty()) return;
     if (target_.only_geometry) return target_.lose("textures");
     if (find_column(columns_, "TEXCOORD_0") == nullptr) return target_.lose("textures on a mesh without UVs");
-    const References references(origin_of(mesh_).folder, origin_of(mesh_).allow_outside_references);
+    const References references = references_of(mesh_);
     const std::optional<std::string> bytes = texture.bytes.empty() ? references.read(texture.path) : texture.bytes;
     if (!bytes) return target_.warn("the texture " + references.explain(texture.path));
     const std::string_view extension = image_extension(*bytes);

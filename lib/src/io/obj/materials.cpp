@@ -12,38 +12,35 @@ namespace {
 
 namespace fs = std::filesystem;
 
-References references_of(const Mesh& mesh) {
-  return {origin_of(mesh).folder, origin_of(mesh).allow_outside_references};
-}
-
-/// An `mtllib` line holds one name with spaces, or several names.
-std::vector<std::string> library_names(const std::string& argument, const References& references) {
-  if (references.check(references.locate(argument)) != Reference::missing) return {argument};
-  const auto words = split_words(argument);
-  return {words.begin(), words.end()};
-}
-
-/// Rewrites each texture that exists, so that it is found from `folder`. Options come first on such a line, and a name
-/// may hold spaces, so the longest ending that names a file is taken.
-std::string move_textures(std::string_view text, const References& references, const fs::path& from,
-                          const fs::path& folder) {
+/// Replaces each line, which comes with its ending, by `change(line, keyword, rest)`.
+template <class Change>
+std::string change_lines(std::string_view text, const Change& change) {
   std::string out;
   while (!text.empty()) {
     const std::string_view whole = text.substr(0, std::min(text.find_first_of("\r\n"), text.size() - 1) + 1);
     text.remove_prefix(whole.size());
     std::string_view rest = trim(whole);
     const std::string_view keyword = take_word(rest);
+    out += change(whole, keyword, trim(rest));
+  }
+  return out;
+}
+
+/// Rewrites each texture that exists, so that it is found from `folder`. Options come first on such a line, and a name
+/// may hold spaces, so the longest ending that names a file is taken.
+std::string move_textures(std::string_view text, const References& references, const fs::path& from,
+                          const fs::path& folder) {
+  return change_lines(text, [&](std::string_view whole, std::string_view keyword, std::string_view rest) {
     std::string line(whole);
     const bool is_map = starts_like(keyword, "map_") || is_one_of(keyword, {"bump", "disp", "decal", "refl", "norm"});
-    for (rest = trim(rest); is_map && !rest.empty(); take_word(rest), rest = trim(rest)) {
+    for (; is_map && !rest.empty(); take_word(rest), rest = trim(rest)) {
       const fs::path file = references.locate(std::string(rest), from);
       if (references.check(file) == Reference::missing) continue;
       if (fs::path(rest).is_relative()) line.replace(rest.data() - whole.data(), rest.size(), path_from(folder, file));
       break;
     }
-    out += line;
-  }
-  return out;
+    return line;
+  });
 }
 
 /// A library stays where it is and is named from the new folder. But some programs look for textures beside the OBJ and
@@ -62,6 +59,8 @@ std::string move_library(const std::string& name, const References& references, 
 void write_library(Mesh& mesh, const std::vector<Material>& materials, Target& target) {
   if (target.folder.empty()) return target.lose("material definitions");
   std::string text;
+  for (const Origin::Library& held : origin_of(mesh).libraries)
+    text += move_textures(held.text, references_of(mesh), held.folder, target.folder) + "\n";
   const auto numbers = [&](const char* keyword, std::span<const double> values) {
     text += keyword;
     for (const double value : values) text += " " + to_text(std::abs(value) < 1e30 ? static_cast<float>(value) : 0.0F);
@@ -94,6 +93,21 @@ std::vector<Material> own_materials(const Mesh& mesh) {
 
 }  // namespace
 
+std::vector<std::string> library_names(const std::string& argument, const References& references) {
+  if (references.check(references.locate(argument)) != Reference::missing) return {argument};
+  const auto words = split_words(argument);
+  return {words.begin(), words.end()};
+}
+
+std::string rename_materials(std::string_view text, const std::function<std::string(const std::string&)>& rename) {
+  return change_lines(text, [&](std::string_view whole, std::string_view keyword, std::string_view name) {
+    std::string line(whole);
+    if (keyword == "newmtl" && !name.empty())
+      line.replace(name.data() - whole.data(), name.size(), rename(std::string(name)));
+    return line;
+  });
+}
+
 std::string_view texture_in_comment(std::string_view comment) {
   return same_word(take_word(comment), "TextureFile") ? trim(comment) : std::string_view();
 }
@@ -120,8 +134,8 @@ void place_materials(Mesh& mesh, Target& target) {
     }
   }
   const std::vector<Material> materials = own_materials(mesh);
-  if (materials.empty()) return;
-  if (origin.format == Format::ply) {
+  if (materials.empty() && origin.libraries.empty()) return;
+  if (ply_texture(mesh)) {
     for (Part& part : mesh.parts) part.material = materials[0].name;
   }
   write_library(mesh, materials, target);
@@ -130,18 +144,17 @@ void place_materials(Mesh& mesh, Target& target) {
 std::vector<Material> materials_of(const Mesh& mesh, Target& target) {
   std::vector<Material> materials = own_materials(mesh);
   const References references = references_of(mesh);
+  const auto add = [&](const std::string& text, const fs::path& folder) {
+    for (Material& material : parse_mtl(text, references, folder, target)) materials.push_back(std::move(material));
+  };
   for (const std::string& argument : mesh.material_libraries) {
     for (const std::string& name : library_names(argument, references)) {
       const fs::path file = references.locate(name);
       const std::optional<std::string> text = mtl_text(references, file);
-      if (!text) {
-        target.warn("the material library " + references.explain(file));
-        continue;
-      }
-      for (Material& material : parse_mtl(*text, references, file.parent_path(), target))
-        materials.push_back(std::move(material));
+      text ? add(*text, file.parent_path()) : target.warn("the material library " + references.explain(file));
     }
   }
+  for (const Origin::Library& held : origin_of(mesh).libraries) add(held.text, held.folder);
   return materials;
 }
 

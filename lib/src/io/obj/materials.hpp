@@ -11,6 +11,12 @@ void place_materials(Mesh& mesh, Target& target);
 /// The materials that the mesh came with, or else those of its libraries that can be read.
 std::vector<Material> materials_of(const Mesh& mesh, Target& target);
 
+/// An `mtllib` line holds one name with spaces, or several names.
+std::vector<std::string> library_names(const std::string& argument, const References& references);
+
+/// The text of a library with each material's name sent through `rename`.
+std::string rename_materials(std::string_view text, const std::function<std::string(const std::string&)>& rename);
+
 /// The name of the material that stands for a PLY file's texture.
 inline constexpr const char* ply_material_name = "texture";
 

@@ -39,7 +39,7 @@ void number_names(Mesh& mesh, const std::string& noun, std::string Part::*name) 
 /// Keeps `TextureFile` comments true from the new folder.
 void move_texture_comments(Mesh& mesh, const Target& target) {
   const Origin& origin = origin_of(mesh);
-  const References references(origin.folder, origin.allow_outside_references);
+  const References references = references_of(mesh);
   for (std::string& comment : mesh.comments) {
     const std::string name(texture_in_comment(comment));
     if (name.empty() || target.folder.empty() || same_file(origin.folder, target.folder) || name[0] == '/') continue;
@@ -50,7 +50,7 @@ void move_texture_comments(Mesh& mesh, const Target& target) {
 
 /// PLY has no materials, but MeshLab and others read one texture from a comment.
 void carry_texture(Mesh& mesh, Target& target) {
-  if (mesh.material_libraries.empty() && origin_of(mesh).materials.empty()) return;
+  if (mesh.material_libraries.empty() && origin_of(mesh).materials.empty() && origin_of(mesh).libraries.empty()) return;
   target.lose("material definitions");
   Target quiet = target;  // That covers whatever reading the materials would add.
   std::vector<Material> materials = materials_of(mesh, quiet);

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "options.hpp"
+
+namespace meshweld::app {
+
+inline constexpr int status_differs = 1;
+inline constexpr int status_error = 2;
+
+// Each returns the exit status.
+
+/// With `-o`.
+int weld_command(const Options& options);
+/// With `--out-dir`, `--in-place` or `--check`.
+int batch_command(const Options& options);
+int info_command(const Options& options);
+int diff_command(const Options& options);
+
+}  // namespace meshweld::app

@@ -1,0 +1,44 @@
+#include "meshweld/compare.hpp"
+
+#include "core/arguments.hpp"
+#include "io/compare/pairing.hpp"
+#include "mesh/parts.hpp"
+#include "mesh/validate.hpp"
+
+namespace meshweld {
+
+Comparison compare_meshes(Mesh a, Mesh b, const CompareOptions& options) {
+  check_tolerance(options.tolerance, "the tolerance");
+  Comparison result;
+  io::MeshPair meshes{std::move(a), std::move(b)};
+  ProgressScope progress(options.execution.on_progress);
+  with_threads(options.execution.threads, [&] {
+    for (const Mesh& mesh : meshes) check_mesh(mesh);
+    io::level_formats(meshes, result.notes);
+    const io::Channels channels(meshes, options, result);
+    Execution inner = options.execution;
+    inner.on_progress = nullptr;
+
+    constexpr std::array counts{&Comparison::Counts::faces, &Comparison::Counts::lines, &Comparison::Counts::points};
+    for (std::size_t kind = 0; kind < element_kinds.size(); ++kind) {
+      const auto elements = element_kinds[kind].elements;
+      const io::Shapes shapes{static_cast<Mismatch::Element>(kind),
+                              {(meshes[0].*elements).view(), (meshes[1].*elements).view()},
+                              {Positions(meshes[0].positions.view()), Positions(meshes[1].positions.view())},
+                              channels.of(kind),
+                              options.tolerance};
+      if (shapes.elements[0].size() + shapes.elements[1].size() == 0) continue;
+      const io::Unmatched unmatched = io::find_unmatched(shapes, meshes, inner);
+      for (int s = 0; s < 2; ++s) {
+        Comparison::Side& side = s == 0 ? result.a : result.b;
+        side.compared.*counts[kind] = shapes.elements[s].size();
+        side.unmatched.*counts[kind] = unmatched.elements[s].size();
+      }
+      io::diagnose(shapes, unmatched, result);
+    }
+  });
+  progress.finish();
+  return result;
+}
+
+}  // namespace meshweld

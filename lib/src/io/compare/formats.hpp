@@ -1,0 +1,20 @@
+#pragma once
+
+#include <array>
+
+#include "meshweld/compare.hpp"
+
+namespace meshweld::io {
+
+using MeshPair = std::array<Mesh, 2>;
+
+/// Removes from two checked meshes the differences that only their formats made, and notes those that cost something.
+/// Afterwards their positions have one type, lines are segments, and an attribute has one name and place in both.
+void level_formats(MeshPair& meshes, std::vector<std::string>& notes);
+
+bool is_from_gltf(const Mesh& mesh);
+
+/// The one spelling of an attribute's name: in lower case, without glTF's mark for custom ones.
+std::string plain_name(std::string_view name);
+
+}  // namespace meshweld::io
