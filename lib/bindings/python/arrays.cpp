@@ -59,14 +59,13 @@ class Runner {
         [&] { cuda::reindex(from, list, to.data(), *workspace_, stream_); });
   }
 
-  u32 surviving_faces(const Input& faces, const Optional& clusters, const Output& kept) {
-    const View rows = view_from(faces);
-    if (rows.count > max_vertices) throw Error(ErrorCode::too_large, "there are more faces than 32 bits can number");
-    const u32* of_vertex = table(clusters);
-    u32* out = table(kept);
+  u32 surviving_faces(const Input& faces, const Output& remap, const Optional& to, const Optional& clusters,
+                      const Output& kept) {
+    const pipeline::FaceFilter job{view_from(faces), span_of(remap), table(to), table(clusters), table(kept)};
+    if (job.faces.count > max_vertices)
+      throw Error(ErrorCode::too_large, "there are more faces than 32 bits can number");
     u32 count = 0;
-    run([&] { count = cpu::surviving_faces(rows, of_vertex, out); },
-        [&] { count = cuda::surviving_faces(rows, of_vertex, out, *workspace_, stream_); });
+    run([&] { count = cpu::surviving_faces(job); }, [&] { count = cuda::surviving_faces(job, *workspace_, stream_); });
     return count;
   }
 
@@ -99,7 +98,7 @@ void bind_arrays(nb::module_& module) {
       .def("weld", &Runner::weld, array(), array(), array(), array(), array().none(), nb::arg(), nb::arg(), nb::arg())
       .def("gather", &Runner::gather, array(), array(), array())
       .def("reindex", &Runner::reindex, array(), array(), array())
-      .def("surviving_faces", &Runner::surviving_faces, array(), array().none(), array())
+      .def("surviving_faces", &Runner::surviving_faces, array(), array(), array().none(), array().none(), array())
       .def("bounds", &Runner::bounds, array());
 }
 

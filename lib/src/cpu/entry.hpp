@@ -2,6 +2,7 @@
 #pragma once
 
 #include "meshweld/weld.hpp"
+#include "pipeline/faces.hpp"
 #include "rules/bounds.hpp"
 
 namespace meshweld::cpu {
@@ -9,7 +10,6 @@ namespace meshweld::cpu {
 u32 weld(const Vertices& vertices, const WeldBuffers& out, const WeldOptions& options);
 void bounds(const View& positions, const BoundsPlan& plan, Bounds* out);
 
-/// See pipeline/faces.hpp.
-u32 surviving_faces(const View& faces, const u32* clusters, u32* kept);
+u32 surviving_faces(const pipeline::FaceFilter& job);
 
 }  // namespace meshweld::cpu

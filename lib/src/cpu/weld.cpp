@@ -20,9 +20,9 @@ u32 weld(const Vertices& vertices, const WeldBuffers& out, const WeldOptions& op
   return pipeline::weld(engine, vertices, out, options);
 }
 
-u32 surviving_faces(const View& faces, const u32* clusters, u32* kept) {
+u32 surviving_faces(const pipeline::FaceFilter& job) {
   Engine engine;
-  return pipeline::surviving_faces(engine, faces, clusters, kept);
+  return pipeline::surviving_faces(engine, job);
 }
 
 }  // namespace meshweld::cpu

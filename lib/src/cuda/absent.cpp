@@ -26,7 +26,7 @@ u64 Workspace::bytes() const { return 0; }
 bool started(int) { return false; }
 u32 weld_from_host(const Vertices&, const WeldBuffers&, const WeldOptions&) { refuse(); }
 void bounds_from_host(const View&, const BoundsPlan&, const Execution&, Bounds*) { refuse(); }
-u32 surviving_faces(const View&, const u32*, u32*, Workspace&, Stream) { refuse(); }
+u32 surviving_faces(const pipeline::FaceFilter&, Workspace&, Stream) { refuse(); }
 void count_from_one(u32*, u64, Stream) { refuse(); }
 
 u64 weld_into(const Vertices&, const WeldBuffers&, Workspace&, const WeldOptions&, Stream) { refuse(); }

@@ -16,12 +16,12 @@ u64 stream_list_bytes(std::size_t attributes) {
   return divide_up((attributes + 1) * sizeof(meshweld::Stream), alignment) * alignment;
 }
 
-std::byte* aligned_scratch(const Scratch& scratch, u64 needed) {
+std::byte* aligned_scratch(const Scratch& scratch, u64 needed, Stream stream) {
   if (scratch.bytes < needed + alignment) {
     throw Error(ErrorCode::invalid_argument, "the scratch memory has " + std::to_string(scratch.bytes) +
                                                  " bytes, but the size query gives " + std::to_string(needed + slack));
   }
-  check_device_array(static_cast<const u8*>(scratch.data), scratch.bytes, "the scratch memory");
+  PointerChecks{stream}.array(static_cast<const u8*>(scratch.data), scratch.bytes, "the scratch memory");
   return static_cast<std::byte*>(scratch.data) + -reinterpret_cast<std::uintptr_t>(scratch.data) % alignment;
 }
 
@@ -82,8 +82,8 @@ std::size_t weld_scratch_bytes(u64 vertices, std::size_t attributes) {
 }
 
 void weld_async(const Vertices& vertices, const WeldBuffers& out, u32* count, const Scratch& scratch, Stream stream) {
-  check_device_weld(vertices, out, {});
-  check_device_array(count, 1, "count");
+  PointerChecks{stream}.weld(vertices, out, {});
+  PointerChecks{stream}.array(count, 1, "count");
   if (std::ranges::any_of(vertices.attributes, [](const Attribute& a) {
         return a.match == Match::angle || (a.match == Match::distance && a.tolerance != 0);
       })) {
@@ -93,7 +93,7 @@ void weld_async(const Vertices& vertices, const WeldBuffers& out, u32* count, co
     throw Error(ErrorCode::invalid_argument, "weld_async needs sources to give anchors");
   if (vertices.positions.count == 0) return check(cudaMemsetAsync(count, 0, sizeof(u32), stream));
   const std::size_t attributes = vertices.attributes.size();
-  std::byte* room = aligned_scratch(scratch, weld_scratch_bytes(vertices.positions.count, attributes) - slack);
+  std::byte* room = aligned_scratch(scratch, weld_scratch_bytes(vertices.positions.count, attributes) - slack, stream);
   AsyncWeld{vertices, out, count, reinterpret_cast<meshweld::Stream*>(room), room + stream_list_bytes(attributes),
             stream}
       .run();
@@ -101,15 +101,15 @@ void weld_async(const Vertices& vertices, const WeldBuffers& out, u32* count, co
 
 void gather_async(const View& from, std::span<const u32> rows, const u32* count, void* to, std::size_t to_stride,
                   Stream stream) {
-  check_device_gather(from, rows, to, to_stride);
-  if (count != nullptr) check_device_array(count, 1, "count");
+  PointerChecks{stream}.gather(from, rows, to, to_stride);
+  if (count != nullptr) PointerChecks{stream}.array(count, 1, "count");
   gather_rows(from, {rows.data(), rows.size(), count}, to, to_stride != 0 ? to_stride : from.row_size(), nullptr,
               stream);
 }
 
 void reindex_async(const View& indices, std::span<const u32> remap, void* to, u64* first_bad, Stream stream) {
-  check_device_reindex(indices, remap, to);
-  if (first_bad != nullptr) check_device_array(first_bad, 1, "first_bad");
+  PointerChecks{stream}.reindex(indices, remap, to);
+  if (first_bad != nullptr) PointerChecks{stream}.array(first_bad, 1, "first_bad");
   replace_indices(indices, remap, to, first_bad, stream);
 }
 
@@ -120,10 +120,10 @@ std::size_t bounds_scratch_bytes(u64 positions) {
 
 void bounds_async(const View& positions, Bounds* out, const Scratch& scratch, Stream stream) {
   check_positions(positions);
-  check_device_view(positions, "positions");
-  check_device_array(reinterpret_cast<const u64*>(out), sizeof(Bounds) / sizeof(u64), "the result");
+  PointerChecks{stream}.view(positions, "positions");
+  PointerChecks{stream}.array(reinterpret_cast<const u64*>(out), sizeof(Bounds) / sizeof(u64), "the result");
   const BoundsPlan plan{nullptr, 1, positions.count};
-  find_bounds(positions, plan, out, aligned_scratch(scratch, bounds_scratch(plan)), stream);
+  find_bounds(positions, plan, out, aligned_scratch(scratch, bounds_scratch(plan), stream), stream);
 }
 
 }  // namespace meshweld::cuda

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "meshweld/cuda.hpp"
+#include "pipeline/faces.hpp"
 #include "rules/bounds.hpp"
 
 namespace meshweld::cuda {
@@ -14,8 +15,7 @@ void bounds_from_host(const View& positions, const BoundsPlan& plan, const Execu
 
 // These take device memory, for the bindings, and wait for the stream.
 
-/// See pipeline/faces.hpp.
-u32 surviving_faces(const View& faces, const u32* clusters, u32* kept, Workspace& workspace, Stream stream);
+u32 surviving_faces(const pipeline::FaceFilter& job, Workspace& workspace, Stream stream);
 void count_from_one(u32* indices, u64 count, Stream stream);
 
 }  // namespace meshweld::cuda

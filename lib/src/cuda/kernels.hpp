@@ -4,6 +4,7 @@
 #include "core/progress.hpp"
 #include "cuda/pool.hpp"
 #include "cuda/runtime.hpp"
+#include "pipeline/faces.hpp"
 #include "rules/bounds.hpp"
 #include "rules/marks.hpp"
 
@@ -34,7 +35,7 @@ struct Queue {
 /// The whole pipeline. It waits for the stream between stages, but not after the last.
 u32 run_weld(const Queue& queue, const Vertices& vertices, const WeldBuffers& out, const WeldOptions& options);
 
-u32 run_surviving_faces(const Queue& queue, const View& faces, const u32* clusters, u32* kept);
+u32 run_surviving_faces(const Queue& queue, const pipeline::FaceFilter& job);
 
 // The calls below that take a plain stream never allocate or wait.
 

@@ -46,7 +46,7 @@ void run_checking_indices(Workspace& workspace, Stream stream, u64 limit, Callba
 
 u64 weld_into(const Vertices& vertices, const WeldBuffers& out, Workspace& workspace, const WeldOptions& options,
               Stream stream) {
-  check_device_weld(vertices, out, options);
+  PointerChecks{stream}.weld(vertices, out, options);
   ProgressScope progress(options.execution.on_progress);
   poll_progress();
   const u32 count =
@@ -57,21 +57,21 @@ u64 weld_into(const Vertices& vertices, const WeldBuffers& out, Workspace& works
 
 void gather(const View& from, std::span<const u32> rows, void* to, std::size_t to_stride, Workspace& workspace,
             Stream stream) {
-  check_device_gather(from, rows, to, to_stride);
+  PointerChecks{stream}.gather(from, rows, to, to_stride);
   run_checking_indices(workspace, stream, from.count, [&](u64* first_bad) {
     gather_rows(from, {rows.data(), rows.size()}, to, to_stride != 0 ? to_stride : from.row_size(), first_bad, stream);
   });
 }
 
 void reindex(const View& indices, std::span<const u32> remap, void* to, Workspace& workspace, Stream stream) {
-  check_device_reindex(indices, remap, to);
+  PointerChecks{stream}.reindex(indices, remap, to);
   run_checking_indices(workspace, stream, remap.size(),
                        [&](u64* first_bad) { replace_indices(indices, remap, to, first_bad, stream); });
 }
 
 Bounds bounds(const View& positions, Workspace& workspace, Stream stream) {
   check_positions(positions);
-  check_device_view(positions, "positions");
+  PointerChecks{stream}.view(positions, "positions");
   return run_and_wait(workspace, stream, [&](const Queue& queue) {
     const BoundsPlan plan{nullptr, 1, positions.count};
     const DeviceBuffer<Bounds> result(queue.pool, 1);
@@ -81,9 +81,8 @@ Bounds bounds(const View& positions, Workspace& workspace, Stream stream) {
   });
 }
 
-u32 surviving_faces(const View& faces, const u32* clusters, u32* kept, Workspace& workspace, Stream stream) {
-  return run_and_wait(workspace, stream,
-                      [&](const Queue& queue) { return run_surviving_faces(queue, faces, clusters, kept); });
+u32 surviving_faces(const pipeline::FaceFilter& job, Workspace& workspace, Stream stream) {
+  return run_and_wait(workspace, stream, [&](const Queue& queue) { return run_surviving_faces(queue, job); });
 }
 
 }  // namespace meshweld::cuda

@@ -121,9 +121,9 @@ u32 run_weld(const Queue& queue, const Vertices& vertices, const WeldBuffers& ou
   return pipeline::weld(engine, vertices, out, options);
 }
 
-u32 run_surviving_faces(const Queue& queue, const View& faces, const u32* clusters, u32* kept) {
+u32 run_surviving_faces(const Queue& queue, const pipeline::FaceFilter& job) {
   Engine engine{queue};
-  return pipeline::surviving_faces(engine, faces, clusters, kept);
+  return pipeline::surviving_faces(engine, job);
 }
 
 }  // namespace meshweld::cuda

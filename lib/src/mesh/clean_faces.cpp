@@ -110,10 +110,7 @@ bool needs_cleaning(const FaceView& faces, const CleanOptions& options) {
   if (options.drop_duplicates || options.keep_degenerate) return options.drop_duplicates;
   const Shrinker s(faces, options);
   const auto flat_triangle = [&](u64 f) {
-    const u32 a = s.cluster(3 * f);
-    const u32 b = s.cluster(3 * f + 1);
-    const u32 c = s.cluster(3 * f + 2);
-    return a == b || b == c || c == a;
+    return is_flat_triangle(s.cluster(3 * f), s.cluster(3 * f + 1), s.cluster(3 * f + 2));
   };
   const auto changed_polygon = [&](u64 f) { return s.degenerate(f) || s.size(f) != faces[f].size(); };
   const u64 count = faces.size();

@@ -8,6 +8,8 @@
 
 namespace meshweld {
 
+MW_INLINE bool is_flat_triangle(u32 a, u32 b, u32 c) { return a == b || b == c || c == a; }
+
 /// Whether corners `begin..end` lie in fewer than three clusters.
 #ifdef __CUDACC__
 #pragma nv_exec_check_disable

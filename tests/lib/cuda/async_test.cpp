@@ -14,7 +14,7 @@ class GpuGraph : public GpuTest {
   void capture(Callback<cudaStream_t> queue) {
     must(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking));
     must(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeGlobal));
-    queue(stream_);
+    EXPECT_NO_THROW(queue(stream_));  // A capture that stayed open would fail every later test.
     must(cudaStreamEndCapture(stream_, &graph_));
     must(cudaGraphInstantiate(&runnable_, graph_));
   }

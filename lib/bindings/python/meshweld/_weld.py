@@ -135,16 +135,21 @@ class Steps:
         self.runner.gather(self.kind.rows(array), self.kind.export(rows), self.kind.export(out))
         return out
 
-    def reindex(self, faces: Any, remap: Any) -> Any:
-        out = self.kind.empty(tuple(faces.shape), dtype_name(faces))
-        self.runner.reindex(self.kind.rows(faces), self.kind.export(remap), self.kind.export(out))
-        return out
+    def export(self, array: Any | None) -> object | None:
+        return None if array is None else self.kind.export(array)
 
-    def surviving(self, faces: Any, clusters: Any | None) -> Any | None:
+    def reindex(self, faces: Any, remap: Any, out: Any) -> None:
+        self.runner.reindex(self.kind.rows(faces), self.export(remap), self.export(out))
+
+    def surviving(self, faces: Any, remap: Any, out: Any | None, clusters: Any | None) -> Any | None:
+        """The faces that stay, or None if all do. With `out`, it reindexes them in the same pass."""
         kept = self.table(len(faces))
-        of_vertex = None if clusters is None else self.kind.export(clusters)
-        count = self.runner.surviving_faces(self.kind.rows(faces), of_vertex, self.kind.export(kept))
-        return None if count == len(faces) else kept[:count]
+        count = self.runner.surviving_faces(self.kind.rows(faces), *map(self.export, (remap, out, clusters, kept)))
+        if count == len(faces):
+            return None
+        if out is not None:
+            self.reindex(faces, remap, out)  # Some may have gone for a bad index, for which this raises.
+        return kept[:count]
 
 
 def weld(
@@ -181,18 +186,23 @@ def weld(
         size = len(positions)
         remap, sources = steps.table(size), steps.table(size)
         anchors = steps.table(size) if key else None
-        tables = [None if table is None else kind.export(table) for table in (remap, sources, anchors)]
+        tables = [steps.export(table) for table in (remap, sources, anchors)]
         count = runner.weld(
             kind.rows(positions), key, tables[0], tables[1], tables[2], tolerance, bool(chain), is_sorted(order)
         )
         sources = kind.copy(sources[:count])
         anchors = kind.copy(anchors[:count]) if anchors is not None else sources
 
+        kept, clusters = None, anchors if key else None
         if faces is not None:
-            faces = steps.reindex(faces, remap)
+            given_faces, faces = faces, kind.empty(tuple(faces.shape), dtype_name(faces))
+            if keep_degenerate:
+                steps.reindex(given_faces, remap, faces)
+            else:
+                kept = steps.surviving(given_faces, remap, faces, clusters)
         elif len(leading) == 2:
             faces = steps.public(remap, count).reshape(leading)
-        kept = None if faces is None or keep_degenerate else steps.surviving(faces, anchors if key else None)
+            kept = None if keep_degenerate else steps.surviving(faces, remap, None, clusters)
         welded = steps.take(positions, anchors)
         columns = {name: steps.take(array, sources) for name, array in columns.items()}
         if order == "sorted":
