@@ -23,13 +23,16 @@ class Batch {
  public:
   explicit Batch(const Options& options)
       : options_(options), tasks_(plan_batch(options)), reports_(tasks_.size()), finished_(tasks_.size(), false) {
+    std::vector<fs::path> inputs;
     for (const Task& task : tasks_) {
+      inputs.emplace_back(task.input);
       std::error_code error;
       const u64 bytes = fs::file_size(task.input, error);
       work_.push_back(least_work + (error ? 0 : bytes * (lower(task.input).ends_with(".gz") ? 4 : 1)));
       total_work_ += work_.back();
       order_.push_back(order_.size());
     }
+    neighbours_ = std::make_shared<io::Neighbours>(std::move(inputs));
     small_ = std::ranges::stable_partition(order_, [&](std::size_t t) { return work_[t] < large_file; }).begin() -
              order_.begin();
   }
@@ -104,7 +107,7 @@ class Batch {
   u64 total_work_ = 0;
   std::vector<std::size_t> order_;  ///< The task of each turn.
   std::size_t small_ = 0;
-  std::shared_ptr<io::Neighbours> neighbours_ = std::make_shared<io::Neighbours>();
+  std::shared_ptr<io::Neighbours> neighbours_;
 
   std::mutex mutex_;
   std::condition_variable advanced_;

@@ -13,8 +13,8 @@ namespace meshweld::app {
 namespace {
 
 std::string name_of(Scalar type) {
-  constexpr std::array names{"int8",   "uint8", "int16",  "uint16", "int32",
-                             "uint32", "int64", "uint64", "float",  "double"};
+  constexpr std::array names{"int8",   "uint8", "int16",  "uint16",  "int32",
+                             "uint32", "int64", "uint64", "float32", "float64"};
   return names[static_cast<int>(type)];
 }
 
@@ -73,7 +73,7 @@ u64 count_unused(const Mesh& mesh) {
 
 Mesh survey(const Mesh& mesh, const Execution& execution, Info& info) {
   const FaceView faces = mesh.faces.view();
-  info.precision = name_of(mesh.positions.type);
+  info.precision = mesh.positions.type == Scalar::float32 ? "float" : "double";
   info.vertices = mesh.vertex_count(), info.faces = faces.size();
   info.lines = mesh.lines.size(), info.points = mesh.points.size();
   info.triangles = parallel_sum(faces.size(), [&](u64 f) { return faces[f].size() == 3; });

@@ -75,8 +75,8 @@ Json describe(const Mismatch& m) {
   constexpr std::array kinds{"moved", "flipped", "attribute", "missing"};
   return {{"element", elements[static_cast<int>(m.element)]},
           {"kind", kinds[static_cast<int>(m.kind)]},
-          {"a", or_null(m.a)},
-          {"b", or_null(m.b)},
+          {"index_a", or_null(m.index_a)},
+          {"index_b", or_null(m.index_b)},
           {"position", m.position},
           {"deviation", m.deviation},
           {"attribute", or_null(m.attribute)}};
@@ -102,8 +102,8 @@ std::string to_json(const Report& report) { return text_of(describe(report)); }
 
 std::string to_json(const BatchReport& report) {
   return text_of({{"files", describe_all(report.files)},
-                  {"changed", report.changed},
-                  {"failed", report.failed},
+                  {"files_changed", report.changed},
+                  {"files_failed", report.failed},
                   {"seconds", report.seconds}});
 }
 

@@ -152,6 +152,10 @@ class WeldJob {
             ErrorCode::unsupported,
             report_.output + ": this format numbers the vertices of each part anew, so --remap would not match it");
       }
+      if (options_.in_place && output_->lossy()) {
+        throw Error(ErrorCode::unsupported,
+                    report_.output + ": left as it is, since something in it would be lost; -o writes it all the same");
+      }
       if (remap_ != nullptr) write_npy(report_.weld.remap, *remap_);
       output_->commit();
     });

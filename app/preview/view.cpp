@@ -41,6 +41,8 @@ class Raster {
     const Point a = on_screen(turned[0]), b = on_screen(turned[1]), c = on_screen(turned[2]);
     const double area = (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
     if (area == 0 || !is_finite(area)) return;
+    const double slope_x = ((b.z - a.z) * (c.y - a.y) - (c.z - a.z) * (b.y - a.y)) / area;
+    const double slope_y = ((c.z - a.z) * (b.x - a.x) - (b.z - a.z) * (c.x - a.x)) / area;
     u32 look = 0;
     for (int y = first_sample(std::min({a.y, b.y, c.y})); y < first_sample(std::max({a.y, b.y, c.y})); ++y) {
       double from = side, to = 0;
@@ -50,12 +52,11 @@ class Raster {
         const double x = p->x + (q->x - p->x) * (y - p->y) / (q->y - p->y);
         from = std::min(from, x), to = std::max(to, x);
       }
-      for (int x = first_sample(from); x < first_sample(to); ++x) {
-        const double u = ((x - a.x) * (c.y - a.y) - (y - a.y) * (c.x - a.x)) / area;
-        const double v = ((b.x - a.x) * (y - a.y) - (b.y - a.y) * (x - a.x)) / area;
-        if (look == 0) look = look_of(turned);
-        atomic_max(surface_[y * side + x], depth(a.z + u * (b.z - a.z) + v * (c.z - a.z)) << 9 | look);
-      }
+      const int end = first_sample(to);
+      if (look == 0 && first_sample(from) < end) look = look_of(turned);
+      const double row_z = a.z + (y - a.y) * slope_y;
+      u32* row = &surface_[y * side];
+      for (int x = first_sample(from); x < end; ++x) atomic_max(row[x], depth(row_z + (x - a.x) * slope_x) << 9 | look);
     }
   }
 
@@ -88,7 +89,7 @@ class Raster {
 
  private:
   static int first_sample(double from) { return static_cast<int>(std::ceil(std::clamp(from, 0.0, double{side}))); }
-  static u32 depth(double z) { return 1 + static_cast<u32>(depth_steps * std::fmin(std::fmax((z + 1) / 2, 0.0), 1.0)); }
+  static u32 depth(double z) { return 1 + static_cast<u32>(depth_steps * std::min(1.0, std::max(0.0, (z + 1) / 2))); }
 
   [[nodiscard]] Point on_screen(const Point& p) const {
     return {side / 2.0 * (1 + (p.x - camera_.shift[0]) * camera_.zoom),

@@ -44,7 +44,7 @@ TEST_F(Batch, AFolderIsMirroredAndABadFileStopsNothing) {
   EXPECT_EQ(again["files"][1],
             R"({"inputs": ["in/b.obj"], "error": "in/b.obj:2: face uses vertex 2, but there are 1"})"_json);
   EXPECT_EQ(again["files"][3]["output"], "in/out/e.ply");
-  EXPECT_EQ(std::pair(again["changed"], again["failed"]), std::pair(Json(3), Json(1)));
+  EXPECT_EQ(std::pair(again["files_changed"], again["files_failed"]), std::pair(Json(3), Json(1)));
 }
 
 TEST_F(Batch, ClashesAreRefusedBeforeAnyWork) {
@@ -107,11 +107,31 @@ TEST_F(Batch, InPlaceKeepsTheFormatOfTheContentAndRefusesOneItCannotKeep) {
 }
 
 TEST_F(Batch, ABufferThatAnotherGltfUsesIsNotReplaced) {
-  ASSERT_EQ(
-      sh("meshweld $DATA/cracked.stl -o a.gltf && cp a.gltf twin.gltf && meshweld a.gltf --in-place -t auto").status,
-      0);
-  EXPECT_THAT(read_mesh(folder / "twin.gltf"), SameMeshAs(read_mesh(sample("cracked.stl"))));
-  EXPECT_EQ(read_mesh(folder / "a.gltf").vertex_count(), 144);
+  for (const auto& [make, twin] : {std::pair{"cp in/a.gltf in/twin.gltf", "in/twin.gltf"},
+                                   {"gzip -c in/a.gltf >in/twin.gltf.gz", "in/twin.gltf.gz"},
+                                   {"sed s,a.bin,in/a.bin, in/a.gltf >twin.gltf", "twin.gltf"}}) {
+    const Outcome run = sh("rm -rf in; mkdir in && meshweld $DATA/cracked.stl -o in/a.gltf && " + std::string(make) +
+                           " && meshweld in/a.gltf --in-place -t auto");
+    EXPECT_THAT(run.err, HasSubstr("another file may use 'a.bin'"));
+    EXPECT_THAT(read_mesh(folder / twin), SameMeshAs(read_mesh(sample("cracked.stl"))));
+    EXPECT_EQ(read_mesh(folder / "in/a.gltf").vertex_count(), 144);
+  }
+}
+
+TEST_F(Batch, ABufferOfItsOwnKeepsItsNameEvenThroughALink) {
+  ASSERT_EQ(sh("mkdir in && meshweld $DATA/cracked.stl -o in/data.gltf && mv in/data.gltf in/a.gltf && ln -s in/a.gltf "
+               "link.gltf && ln -s in/data.bin . &&"
+               "meshweld link.gltf --in-place -t auto --allow-outside-references")
+                .status,
+            0);
+  EXPECT_EQ(files_in("."), "./in/a.gltf ./in/data.bin\n");
+  EXPECT_EQ(read_mesh(folder / "in/a.gltf").vertex_count(), 144);
+}
+
+TEST_F(Batch, InPlaceLeavesAFileThatWouldLoseSomething) {
+  folder.put("a.obj", split + "curv 0 1 3 4\n");
+  EXPECT_THAT(error_of("meshweld a.obj --in-place"), HasSubstr("left as it is"));
+  EXPECT_EQ(folder.get("a.obj"), split + "curv 0 1 3 4\n");
 }
 
 TEST_F(Batch, SideFilesOfOneNameStayWithTheirModelsAndAreNamedAlikeEveryTime) {
@@ -174,6 +194,8 @@ TEST_F(Join, PlyTilesKeepTheirTextures) {
   EXPECT_THAT(folder.get("all.ply"), AllOf(HasSubstr("TextureFile east/skin.png\ncomment TextureFile west/skin.png"),
                                            HasSubstr("texnumber"), testing::EndsWith(" 1\n")));
   EXPECT_THAT(folder.get("all.mtl"), AllOf(HasSubstr("east/skin.png"), HasSubstr("west/skin.png")));
+  EXPECT_THAT(sh("meshweld east/east.ply west/west.obj -o - --format ply --ascii").out,
+              testing::ContainsRegex(" -1( [0-9])*\n$"));
 }
 
 }  // namespace

@@ -84,7 +84,7 @@ TEST_F(Diff, AMovedVertexAFlippedFaceAndAChangedUvAreEachExplained) {
   EXPECT_EQ(sh("meshweld diff a.obj b.obj --attribute-tolerance uv=1").status, 0);
   EXPECT_EQ(
       Json::parse(sh("meshweld diff a.obj b.obj --json").out)["mismatches"],
-      R"([{"element": "face", "kind": "attribute", "a": 0, "b": 0, "position": [0, 1, 1], "deviation": 1, "attribute": "uv"}])"_json);
+      R"([{"element": "face", "kind": "attribute", "index_a": 0, "index_b": 0, "position": [0, 1, 1], "deviation": 1, "attribute": "uv"}])"_json);
 }
 
 TEST_F(Diff, Tolerances) {
@@ -92,6 +92,8 @@ TEST_F(Diff, Tolerances) {
               HasSubstr("largest deviation: position 0.001"));
   EXPECT_EQ(sh("meshweld diff $DATA/torus.stl $DATA/cracked.stl -t 0.002").status, 0);
   EXPECT_EQ(sh("meshweld diff $DATA/torus.stl - -t 0.02% <$DATA/cracked.stl").status, 0);
+  folder.put("huge.obj", "v 1e300 0 0\nv -1e300 1e300 0\n");
+  EXPECT_EQ(sh("meshweld diff huge.obj huge.obj -t 1%").status, 0);
   const Outcome quiet = sh("meshweld diff -q $DATA/torus.stl $DATA/cracked.stl -t 0.001%");
   EXPECT_EQ(std::tuple(quiet.status, quiet.out, quiet.err), std::tuple(1, "", ""));
 }

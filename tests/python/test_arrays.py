@@ -42,6 +42,9 @@ def test_a_tolerance_drops_the_faces_that_collapse(kind):
     assert (kind.list(result.faces), kind.list(result.face_sources)) == ([[0, 2, 1]], [1])
     result = meshweld.weld(soup, tolerance=0.05, keep_degenerate=True)
     assert (kind.list(result.faces), result.face_sources) == ([[0, 0, 1], [0, 2, 1]], None)
+    result.faces[:] = 9
+    result.anchors[:] = 9
+    assert (kind.list(result.remap), kind.list(result.sources)) == ([0, 0, 1, 0, 2, 1], [0, 2, 4])
     quads = meshweld.weld(kind(QUAD, "float32"), [[0, 1, 3, 2], [1, 2, 3, 5]]).faces
     assert kind.list(quads) == [[0, 1, 1, 2]]
 
@@ -112,7 +115,8 @@ def test_bad_arguments(kind):
         ({"order": "last"}, "'first' or 'sorted'"),
         ({"faces": [0, 1, 2]}, "faces must have the shape"),
         ({"attributes": {"uv": points[:2]}}, "a row for each vertex"),
-        ({"ignore": ["uv"]}, "no attribute 'uv'"),
+        ({"ignore": ["uvs"]}, "no attribute 'uvs'"),
+        ({"tolerance": "auto"}, "is a distance"),
     ]:
         with pytest.raises(ValueError, match=message):
             meshweld.weld(points, **arguments)

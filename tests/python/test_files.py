@@ -28,6 +28,7 @@ def test_views_of_a_mesh(data):
     assert np.diff(mesh.polygons[1]).tolist() == [4] * 6
     assert len(mesh.weld(ignore="all").vertices) == 8
     assert len(mesh.weld(normal_angle=91, attribute_tolerances={"color": 500}).vertices) == 8
+    assert not mesh.faces.flags.writeable
     vertices = mesh.vertices
     vertices[:] = 7
     assert len(mesh.weld(ignore="all").vertices) == 1
@@ -59,8 +60,10 @@ def test_a_soup_and_a_point_cloud(tmp_path):
 
 
 def test_errors_and_warnings(data, tmp_path):
-    with pytest.raises(OSError, match="cannot open"):
-        meshweld.load(bytes(tmp_path) + b"/\xff.obj")
+    with pytest.raises(FileNotFoundError):
+        meshweld.load(tmp_path / "absent.obj")
+    with pytest.raises(OSError, match=r"\\xff/a.obj: cannot write"):
+        meshweld.save(bytes(tmp_path) + b"/\xff/a.obj", np.eye(3))
     (tmp_path / "bad.obj").write_text("v 0 0 0\nf 1 2 3\n")
     with pytest.raises(meshweld.Error, match="bad.obj:2: face uses vertex 2") as error:
         meshweld.load(tmp_path / "bad.obj")

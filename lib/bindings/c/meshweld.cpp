@@ -95,6 +95,11 @@ class Call {
     return out;
   }
 
+  void require_zero_based() const {
+    if (options.one_based != 0)
+      throw Error(ErrorCode::invalid_argument, "this call counts from 0, so one_based must not be set");
+  }
+
   void count_from_one(u32* indices, u64 count) const {
     if (options.one_based == 0 || indices == nullptr) return;
     if (on_device()) return cuda::count_from_one(indices, count, stream());
@@ -143,6 +148,7 @@ meshweld_status meshweld_gather(const meshweld_view* from, const uint32_t* rows,
                                 size_t to_stride, const meshweld_options* options) {
   return guarded([&] {
     Call call(options);
+    call.require_zero_based();
     const View source = view_from(from, "the source");
     if (call.on_device())
       return cuda::gather(source, {rows, row_count}, to, to_stride, call.workspace(), call.stream());
@@ -154,6 +160,7 @@ meshweld_status meshweld_reindex(const meshweld_view* indices, const uint32_t* r
                                  const meshweld_options* options) {
   return guarded([&] {
     Call call(options);
+    call.require_zero_based();
     const View from = view_from(indices, "indices");
     if (call.on_device()) return cuda::reindex(from, {remap, vertex_count}, to, call.workspace(), call.stream());
     with_threads(call.threads(), [&] { reindex(from, {remap, vertex_count}, to); });

@@ -3,8 +3,8 @@
 #include <assimp/mesh.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
-#include <cstring>
 #include <string>
 #include <vector>
 
@@ -92,21 +92,34 @@ inline Weld weld_assimp(aiMesh& mesh, const WeldOptions& options = {}) {
   detail::add_ai_arrays(mesh, vertices.attributes);
   const std::span targets(mesh.mAnimMeshes, mesh.mNumAnimMeshes);
   for (const aiAnimMesh* target : targets) {
-    if (target->mVertices != nullptr)
-      vertices.attributes.push_back({positions(target->mVertices), Match::distance, options.tolerance});
     detail::add_ai_arrays(*target, vertices.attributes);
   }
   const std::vector<Attribute> arrays = vertices.attributes;
+  for (const aiAnimMesh* target : targets) {
+    if (target->mVertices != nullptr)
+      vertices.attributes.push_back({positions(target->mVertices), Match::distance, options.tolerance});
+  }
   std::uint32_t width = 0;
   const std::vector<double> influences = detail::ai_influences(mesh, width);
   if (width != 0) vertices.attributes.push_back({view_of(influences.data(), mesh.mNumVertices, width)});
   Weld result = weld(vertices, options);
 
   Array<std::byte> spare(result.sources.size() * std::max(sizeof(aiVector3D), sizeof(aiColor4D)));
-  const auto compact = [&](const View& array, const Array<std::uint32_t>& rows) {
-    gather(array, rows, spare.data());
-    std::copy_n(spare.data(), rows.size() * array.row_size(), static_cast<std::byte*>(const_cast<void*>(array.data)));
+  const auto compact = [&](const View& array, const Array<std::uint32_t>& kept) {
+    gather(array, kept, spare.data());
+    std::copy_n(spare.data(), kept.size() * array.row_size(), static_cast<std::byte*>(const_cast<void*>(array.data)));
   };
+  Array<std::uint32_t> rows(result.sources.size());
+  for (const aiAnimMesh* target :
+       targets) {  // A seam that is closed in the mesh closes in each pose that keeps it near.
+    if (target->mVertices == nullptr) continue;
+    for (std::size_t v = 0; v < rows.size(); ++v) {
+      const aiVector3D step = target->mVertices[result.sources[v]] - target->mVertices[result.anchors[v]];
+      rows[v] = std::hypot(double{step.x}, double{step.y}, double{step.z}) <= options.tolerance ? result.anchors[v]
+                                                                                                : result.sources[v];
+    }
+    compact(positions(target->mVertices), rows);
+  }
   compact(vertices.positions, result.anchors);
   for (const Attribute& array : arrays) compact(array.values, result.sources);
   for (const aiFace& face : std::span(mesh.mFaces, mesh.mNumFaces)) {

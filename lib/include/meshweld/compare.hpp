@@ -34,8 +34,8 @@ struct Mismatch {
 
   Element element = Element::face;
   Kind kind = Kind::missing;
-  std::optional<std::uint64_t> a, b;  ///< Its number in each mesh, from 0.
-  std::array<double, 3> position{};   ///< The corner that differs most, or else the first.
+  std::optional<std::uint64_t> index_a, index_b;  ///< Its number in each mesh, from 0.
+  std::array<double, 3> position{};               ///< The corner that differs most, or else the first.
   double deviation = 0;
   std::string attribute{};
 };

@@ -74,7 +74,7 @@ typedef struct meshweld_options {
   const meshweld_attribute* attributes; /* The list itself is always in host memory. */
   size_t attribute_count;
   const uint32_t* labels; /* One for each vertex: only equal labels merge. */
-  int32_t one_based;      /* meshweld_weld and meshweld_bounds count the indices that they give from 1. */
+  int32_t one_based;      /* meshweld_weld and meshweld_bounds give indices from 1; the others refuse it. */
 
   /* Where the data is: MESHWELD_MEMORY_... A call on device memory runs on the current CUDA device, and waits for its
    * stream. Counts and bounds come back in host memory either way. */
@@ -88,7 +88,8 @@ typedef struct meshweld_options {
   uint64_t threads;
   uint64_t device_memory_limit;
 
-  /* Called on the caller's thread with a share from 0 to 1. Return 0 to cancel. */
+  /* For meshweld_weld and meshweld_bounds. Called on the caller's thread with a share from 0 to 1. Return 0 to cancel.
+   */
   int (*on_progress)(double done, void* context);
   void* progress_context;
 } meshweld_options;

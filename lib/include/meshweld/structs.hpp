@@ -30,24 +30,29 @@ concept Number = std::is_arithmetic_v<std::remove_cvref_t<T>>;
 
 template <class T>
 void list_numbers(const T& value, std::vector<View>& numbers) {
-  const auto add = [&](const auto&... members) { (list_numbers(members, numbers), ...); };
+  const auto vector = [&]<class... Parts>(const Parts&... parts) {
+    static_assert(sizeof(T) == (sizeof(Parts) + ...) || sizeof(T) == alignof(T),
+                  "this member holds more than its x, y, z, w or r, g, b, a, and the rest would not be compared");
+    (list_numbers(parts, numbers), ...);
+  };
   if constexpr (Number<T>) {
     numbers.push_back(view_of(&value, 1, 1));
   } else if constexpr (std::is_enum_v<T>) {
     numbers.push_back({&value, 1, scalar_of<std::underlying_type_t<T>>(), 1});
-  } else if constexpr (requires { requires Number<decltype(T::x)> && Number<decltype(T::y)>; }) {
-    add(value.x, value.y);
-    if constexpr (requires { requires Number<decltype(T::z)>; }) add(value.z);
-    if constexpr (requires { requires Number<decltype(T::w)>; }) add(value.w);
-  } else if constexpr (requires {
-                         requires Number<decltype(T::r)> && Number<decltype(T::g)> && Number<decltype(T::b)>;
-                       }) {
-    add(value.r, value.g, value.b);
-    if constexpr (requires { requires Number<decltype(T::a)>; }) add(value.a);
+  } else if constexpr (requires { requires Number<decltype(T::w)>; }) {
+    vector(value.x, value.y, value.z, value.w);
+  } else if constexpr (requires { requires Number<decltype(T::z)>; }) {
+    vector(value.x, value.y, value.z);
+  } else if constexpr (requires { requires Number<decltype(T::y)>; }) {
+    vector(value.x, value.y);
+  } else if constexpr (requires { requires Number<decltype(T::a)>; }) {
+    vector(value.r, value.g, value.b, value.a);
+  } else if constexpr (requires { requires Number<decltype(T::r)>; }) {
+    vector(value.r, value.g, value.b);
   } else {
     static_assert(std::ranges::range<const T>,
                   "a member has to be a number, an array, or a vector with x, y or r, g, b");
-    for (const auto& item : value) add(item);
+    for (const auto& item : value) list_numbers(item, numbers);
   }
 }
 
@@ -58,7 +63,8 @@ void list_numbers(const T& value, std::vector<View>& numbers) {
 ///     auto [vertices, indices] = weld_structs<&Vertex::position, &Vertex::uv>(corners);
 ///
 /// A member is a number, an enum, an array, or a vector with `x, y, z, w` or `r, g, b, a` such as GLM's. The position
-/// goes first, as one member or as three adjacent ones. There is an index for each corner: no face is dropped.
+/// goes first, as one member or, in 3D, as three adjacent ones.
+/// There is an index for each corner: no face is dropped.
 template <auto... members, std::ranges::contiguous_range Range>
 Indexed<std::ranges::range_value_t<Range>> weld_structs(const Range& corners, const WeldOptions& options = {}) {
   using Vertex = std::ranges::range_value_t<Range>;

@@ -92,6 +92,7 @@ void DevicePool::release(const Block& block) const {
 }
 
 void DevicePool::free_idle() {
+  if (!allocator_.release) return;
   cuda::check(cudaStreamSynchronize(stream));  // Kernels may still use an idle block.
   std::erase_if(blocks_, [&](const Block& block) {
     if (!block.lent) release(block);

@@ -8,7 +8,7 @@ namespace fs = std::filesystem;
 
 std::string add_companion(Target& target, const std::string& name, std::string_view bytes,
                           const std::function<bool(const fs::path&)>& may_replace) {
-  if (target.outputs.company.wait_for_turn) target.outputs.company.wait_for_turn();
+  target.outputs.wait_for_turn();
   fs::path path = target.folder / name;
   const References here(target.folder, true);
   for (int copy = 2;; ++copy) {

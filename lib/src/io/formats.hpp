@@ -20,6 +20,7 @@ struct Target {
   std::vector<std::string> lost{};
   u64 copied_vertices = 0;     ///< Those written more than once, because the format keeps parts apart.
   bool renumbered = false;     ///< The file's vertices are not in the mesh's order.
+  bool stale_numbers = false;  ///< Something was copied that goes by vertex numbers which have changed.
   bool only_geometry = false;  ///< It passes through to a format without textures or custom attributes.
 
   void warn(const std::string& text) const {

@@ -130,7 +130,8 @@ void Joiner::take_materials(Mesh& mesh, bool first) {
   }
 }
 
-/// PLY lists its textures in comments, and with more than one, the face property `texnumber` chooses among them.
+/// PLY lists its textures in comments, and with more than one, the face property `texnumber` chooses among them; -1 is
+/// none.
 void Joiner::number_textures(Mesh& mesh) {
   std::vector<int> numbers;
   for (const std::string& comment : mesh.comments) {
@@ -143,7 +144,7 @@ void Joiner::number_textures(Mesh& mesh) {
   }
   std::erase_if(mesh.comments, names_texture);
   const Column* own = find_column(mesh.faces.attributes, "texnumber");
-  if (numbers.empty() || (own != nullptr ? own->is_list() : numbers[0] == 0)) return;
+  if (own != nullptr ? own->is_list() : !numbers.empty() && numbers[0] == 0) return;
   Column column = new_column("texnumber", Scalar::int32, 1, mesh.faces.size());
   for (u64 f = 0; f < mesh.faces.size(); ++f) {
     const double before = own != nullptr ? stream_of(own->view()).number(f, 0) : 0;
@@ -156,10 +157,15 @@ void Joiner::number_textures(Mesh& mesh) {
 
 Mesh Joiner::join(std::vector<Mesh> meshes) {
   unite_origins(meshes);
+  const auto has_ply_texture = [](const Mesh& mesh) {
+    return origin_of(mesh).format == Format::ply && std::ranges::any_of(mesh.comments, names_texture);
+  };
+  const bool numbers_textures = output_ == Format::ply && std::ranges::any_of(meshes, has_ply_texture);
   Mesh all;
   for (Mesh& mesh : meshes) {
     take_materials(mesh, &mesh == meshes.data());
-    if (output_ == Format::ply && origin_of(mesh).format == Format::ply) number_textures(mesh);
+    if (numbers_textures) number_textures(mesh);
+    for (const Part& part : mesh.parts) material_names_.insert(part.material);  // Some may have no definition.
     append_mesh(all, std::exchange(mesh, {}));
   }
   for (const std::string& name : textures_) all.comments.push_back("TextureFile " + name);

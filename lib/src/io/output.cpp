@@ -58,6 +58,7 @@ void Output::write_with(Callback<Target&> write) {
     write(target);
     sink.finish();
     renumbered_ = target.renumbered;
+    lossy_ = target.stale_numbers || !target.lost.empty();
     if (!target.lost.empty()) target.warn("this format cannot hold: " + join(target.lost));
   });
 }

@@ -30,6 +30,9 @@ class Output {
   /// Whether the format put the vertices in an order of its own.
   [[nodiscard]] bool renumbered() const { return renumbered_; }
 
+  /// Whether a warning said that something could not be kept.
+  [[nodiscard]] bool lossy() const { return lossy_; }
+
   /// For further files that are to appear together with this one.
   Outputs& files() { return files_; }
   void commit() { files_.commit(); }
@@ -41,6 +44,7 @@ class Output {
   std::filesystem::path folder_;
   std::string stem_;
   bool renumbered_ = false;
+  bool lossy_ = false;
   Outputs files_;
   std::function<void(std::string_view)> destination_;
 };

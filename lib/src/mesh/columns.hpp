@@ -92,6 +92,7 @@ bool names_vertices(const Column& column);
 class Positions {
  public:
   explicit Positions(const View& view) : points_(points_of<double>(view)), wide_(view.type == Scalar::float64) {}
+  [[nodiscard]] const void* address(u64 row) const { return points_.address(row); }
   MW_INLINE Vec3<double> operator[](u64 row) const {
     if (wide_) return points_[row];
     const Vec3<float> p = Points<float>{points_.data, points_.stride, points_.dimensions}[row];

@@ -50,6 +50,9 @@ TEST_F(CApi, GatherReindexAndBounds) {
   ASSERT_EQ(meshweld_reindex(&view, rows.data(), 2, indices.data(), nullptr), MESHWELD_OK);
   EXPECT_THAT(indices, ElementsAre(1, 0, 0));
   EXPECT_EQ(meshweld_reindex(&view, rows.data(), 1, indices.data(), nullptr), MESHWELD_INDEX_OUT_OF_RANGE);
+  options.one_based = 1;
+  EXPECT_EQ(meshweld_gather(&positions, rows.data(), 2, out.data(), 0, &options), MESHWELD_INVALID_ARGUMENT);
+  EXPECT_EQ(meshweld_reindex(&view, rows.data(), 2, indices.data(), &options), MESHWELD_INVALID_ARGUMENT);
   meshweld_box box{};
   ASSERT_EQ(meshweld_bounds(&positions, &box, nullptr), MESHWELD_OK);
   EXPECT_THAT(box.max, ElementsAre(3, 5, 0));

@@ -53,6 +53,7 @@ TEST_F(Compare, AFaceCountsAsOftenAsItOccursAndAPointOnce) {
     EXPECT_EQ(std::pair(twice.a.unmatched.faces, twice.b.unmatched.faces), std::pair(u64{0}, u64{1}));
     EXPECT_EQ(twice.mismatches.at(0).kind, Kind::missing);
     EXPECT_TRUE(objs(square + square, "v 1 1 0\n" + square, {tolerance}).same());
+    EXPECT_TRUE(objs(square + "v nan 0 0\n", "v nan 0 0\nv nan 0 0\n" + square, {tolerance}).same());
     EXPECT_EQ(objs(square, square + "v 5 5 5\n", {tolerance}).b.unmatched.points, 1);
   }
   EXPECT_FALSE(objs(square + "f 1 2 3 4\n", halves).same());
@@ -122,6 +123,61 @@ TEST_F(Compare, FacesAtOnePlaceFindTheOneWithTheirValues) {
   EXPECT_TRUE(objs(start + "f 1/1 2/1 3/1\nf 1/2 2/2 3/2\n", start + "f 1/3 2/3 3/3\nf 1/1 2/1 3/1\n",
                    {.attribute_tolerances = {{"uv", 0.1}}})
                   .same());
+}
+
+TEST_F(Compare, LooseMatchingIsStillOneToOne) {
+  const std::string start = square + "vn 0 0 1\nf 1//1 2//1 3//1\nf 1//1 3//1 4//1\n";
+  const Mesh a = read("a.obj", start + "f 1//1 2//1 3//1\n"), b = read("b.obj", start + "f 1//1 3//1 4//1\n");
+  EXPECT_EQ(compare_meshes(a, through(b, "glb")).a.unmatched.faces, 1);
+  EXPECT_EQ(compare_meshes(a, b, {1e-9}).a.unmatched.faces, 1);
+  // The first of A is nearest the first of B, but has to leave it to the second.
+  const auto stack = [](const char* low, const char* high) {
+    std::string obj;
+    for (const char* z : {low, high})
+      obj.append("v 0 0 ").append(z).append("\nv 1 0 ").append(z).append("\nv 0 1 ").append(z).append("\nf -3 -2 -1\n");
+    return obj;
+  };
+  EXPECT_TRUE(objs(stack("0", "-0.04"), stack("0.001", "0.04"), {0.05}).same());
+}
+
+TEST_F(Compare, ALargeToleranceStillReportsTheNearestCounterpart) {
+  const Mesh mesh = soup_mesh(torus_soup(60));
+  EXPECT_EQ(compare_meshes(mesh, shuffled(mesh, 6), {3}).largest_deviation, 0);
+  const Comparison noisy = compare_meshes(mesh, shuffled(soup_mesh(torus_soup(60, false, 1e-4F)), 7), {3});
+  EXPECT_TRUE(noisy.same());
+  EXPECT_LT(noisy.largest_deviation, 2e-4);
+  EXPECT_EQ(objs("v 0 0 0\nv 1 0 0\n", "v 1 0 0\nv 0.125 0 0\n", {1}).largest_deviation, 0.125);
+}
+
+TEST_F(Compare, AnAttributeCountsOnEachKindOfElementAndUnderEachName) {
+  EXPECT_FALSE(objs(square + "vt 0 0\nf 1/1 2/1 3/1\nl 1 4\n", square + "vt 0 0\nf 1 2 3\nl 1/1 4/1\n").same());
+  const auto point = [&](const std::string& first, const std::string& second, const std::string& values) {
+    return read("a.ply", "ply\nformat ascii 1.0\nelement vertex 1\n" + (ply_xyz + ("property float " + first)) +
+                             "\nproperty float " + second + "\nend_header\n0 0 0 " + values + "\n");
+  };
+  EXPECT_FALSE(compare_meshes(point("Heat", "heat", "1 2"), point("Heat", "heat", "1 7")).same());
+  EXPECT_TRUE(compare_meshes(point("Heat", "heat", "1 2"), point("heat", "Heat", "2 1")).same());
+  EXPECT_TRUE(compare_meshes(point("a", "material", "1 2"), point("a", "material", "1 3"),
+                             {.attribute_tolerances = {{"material", 1}}})
+                  .same());
+}
+
+TEST_F(Compare, AllowancesNeitherGrowNorShrinkWithOtherThings) {
+  const std::string face = "f 1/1/1 2/1/1 3/1/1\n";
+  const Mesh a = read("a.obj", square + "vt 0 0\nvt 1e7 1e7\nvn 2 0 0\n" + face);
+  EXPECT_FALSE(compare_meshes(a, through(read("b.obj", square + "vt 1 1\nvn 2 0 0\n" + face), "glb")).same());
+  EXPECT_THAT(through(a, "glb"), SameMeshAs(a, {.attribute_tolerances = {{"all", 0.01}}}));
+
+  const std::string rest = "\nv 0 0 0\nv 0 1 0\nf 1 2 3\n";
+  EXPECT_THAT(through(read("a.obj", "v 5000000 0 0" + rest), "stl"),
+              SameMeshAs(read("b.obj", "v 5000000.26 0 0" + rest), {0.3}));
+
+  const Mesh bytes = through(read("a.obj", "v 0 0 0 0 0.2 0\n"), "ply");
+  const Mesh fractions = read("b.obj", "v 0 0 0 0 0.4 0\n");
+  EXPECT_NEAR(
+      compare_meshes(bytes, fractions, {.attribute_tolerances = {{"color", 2}}}).attribute_deviations.at("color"), 51,
+      1e-3);
+  EXPECT_THAT(bytes, SameMeshAs(fractions, {.attribute_tolerances = {{"color", 51}}}));
 }
 
 TEST_F(Compare, MaterialsCountButNotObjectNames) {

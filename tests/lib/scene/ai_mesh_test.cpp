@@ -72,7 +72,9 @@ TEST_F(AiMesh, MorphTargetsKeepVerticesApartAndGetTheTolerance) {
   mesh.mVertices[1].x = target.mVertices[1].x = 0.01F;
   target.mVertices[3].y = 7;
   (target.mNormals = new aiVector3D[5])[4].z = 1;
+  target.mVertices[4].x = 0.02F;
   weld_assimp(mesh, {.tolerance = 0.1});
+  EXPECT_EQ(target.mVertices[2].x, 0) << "the seam is closed in the target too";
   EXPECT_THAT(face(), ElementsAre(0, 0, 0, 1, 2));
   EXPECT_EQ(target.mNumVertices, 3);
   EXPECT_EQ(target.mVertices[1].y, 7);

@@ -44,7 +44,9 @@ class Mesh:
         return self._signed(indices), offsets
 
     def _signed(self, indices: NDArray[Any]) -> NDArray[Any]:
-        return indices.view("int32") if len(self.vertices) <= 2**31 else indices.astype("int64")
+        signed = indices.view("int32") if len(self.vertices) <= 2**31 else indices.astype("int64")
+        signed.flags.writeable = False  # A change would not reach the mesh.
+        return signed
 
     def __iter__(self) -> Iterator[NDArray[Any]]:
         return iter((self.vertices, self.faces))
@@ -103,7 +105,9 @@ def pass_on(heard: list[str]) -> None:
 def load(path: Path, *, allow_outside_references: bool = False, threads: int = 0) -> Mesh:
     """Reads any format that the command line reads. A glTF scene is flattened."""
     heard: list[str] = []
-    native = _core.Mesh.read(encoded(path), bool(allow_outside_references), thread_limit(threads), heard)
+    if (name := encoded(path)) != b"-":
+        os.stat(path)  # For the usual FileNotFoundError.
+    native = _core.Mesh.read(name, bool(allow_outside_references), thread_limit(threads), heard)
     pass_on(heard)
     return Mesh(native)
 

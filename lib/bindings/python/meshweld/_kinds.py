@@ -123,7 +123,7 @@ class Torch(Numpy):
         return self.library.utils.dlpack.to_dlpack(array.detach())
 
     def to_numpy(self, array: Any) -> Any:
-        return array.detach().cpu().numpy()
+        return (array.float() if dtype_name(array) == "bfloat16" else array).detach().cpu().numpy()
 
     def address(self, array: Any) -> int:
         return int(array.data_ptr())

@@ -100,8 +100,11 @@ def matches(
     names: Collection[str], ignore: list[str], tolerances: Mapping[str, float], angle: float | None
 ) -> dict[str, tuple[int, float]]:
     """How each attribute is compared. Ignoring wins over a tolerance, and a name over "all"."""
-    for name in [*ignore, *tolerances, *(["normal"] if angle is not None else [])]:
-        require(name in names or name == "all", f"there is no attribute {name!r}; there are {list(names)}")
+    for name in [*ignore, *tolerances]:
+        require(
+            name in names or name in ("all", "normal", "uv", "color"),
+            f"there is no attribute {name!r}; there are {list(names)}",
+        )
 
     def match(name: str) -> tuple[int, float]:
         if name in ignore or "all" in ignore:
@@ -171,6 +174,7 @@ def weld(
     `vertices` is (n, 3) or (n, 2), with optional (m, k) `faces`; or it is a soup of shape (m, k, 3). Results have the
     inputs' kind, device and dtypes. On a GPU the work goes on the current stream, and the call waits for it.
     """
+    require(not isinstance(tolerance, str), "on arrays the tolerance is a distance; 'auto' is for a Mesh from load")
     kind = kind_of(vertices)
     with kind.runner(thread_limit(threads)) as runner:
         steps = Steps(kind, runner)
@@ -191,7 +195,7 @@ def weld(
             kind.rows(positions), key, tables[0], tables[1], tables[2], tolerance, bool(chain), is_sorted(order)
         )
         sources = kind.copy(sources[:count])
-        anchors = kind.copy(anchors[:count]) if anchors is not None else sources
+        anchors = kind.copy(sources if anchors is None else anchors[:count])
 
         kept, clusters = None, anchors if key else None
         if faces is not None:
@@ -201,7 +205,7 @@ def weld(
             else:
                 kept = steps.surviving(given_faces, remap, faces, clusters)
         elif len(leading) == 2:
-            faces = steps.public(remap, count).reshape(leading)
+            faces = kind.copy(steps.public(remap, count)).reshape(leading)
             kept = None if keep_degenerate else steps.surviving(faces, remap, None, clusters)
         welded = steps.take(positions, anchors)
         columns = {name: steps.take(array, sources) for name, array in columns.items()}

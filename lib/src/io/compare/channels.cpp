@@ -15,15 +15,38 @@ namespace {
 
 using ColumnPair = std::array<CornerColumn, 2>;
 
-double squared_gap(const Channel& channel, Place a, Place b) {
-  const auto& [left, right] = channel.sides;
+/// The squared distance between two values, or between their directions.
+double squared_gap(const Channel& channel, Place a, Place b, bool directions) {
+  const u32 width = channel.sides[0].values.components;
+  const auto number = [&](int s, u32 c) {
+    return channel.sides[s].values.number(channel.sides[s].row(s == 0 ? a : b), c);
+  };
+  std::array<std::array<double, 4>, 2> units{};
+  directions = directions && width <= units[0].size();
+  for (int s = 0; directions && s < 2; ++s) {
+    for (u32 c = 0; c < width; ++c) units[s][c] = number(s, c);
+    pipeline::make_direction(units[s].data(), width);
+  }
   double sum = 0;
-  for (u32 c = 0; c < left.values.components; ++c) {
-    const double x = left.values.number(left.row(a), c);
-    const double y = right.values.number(right.row(b), c);
+  for (u32 c = 0; c < width; ++c) {
+    const double x = directions ? units[0][c] : number(0, c);
+    const double y = directions ? units[1][c] : number(1, c);
     if (canonical(x) != canonical(y)) sum += is_finite(x - y) ? (x - y) * (x - y) : HUGE_VAL;
   }
   return sum;
+}
+
+bool is_allowed(const Channel& channel, Place a, Place b) {
+  static const double least_turn = pipeline::squared_chord(1e-4);
+  const Stream& values = channel.sides[0].values;
+  switch (channel.allowance) {
+    case Channel::Allowance::decimals: return std::sqrt(squared_gap(channel, a, b, false)) <= 2e-6;
+    case Channel::Allowance::direction: return squared_gap(channel, a, b, true) <= least_turn;
+    case Channel::Allowance::flipped_v:
+      return values.components > 1 && std::sqrt(squared_gap(channel, a, b, false)) <
+                                          0x1p-22 * (1 + std::abs(values.number(channel.sides[0].row(a), 1)));
+    default: return false;
+  }
 }
 
 Column hash_rows(Column column) {
@@ -60,15 +83,6 @@ void give_one_shape(Column& a, Column& b) {
     if (column->components != width)
       *column = reshape(*column, type, width, column->name == "color" ? full_colour(type) : 0);
   }
-}
-
-double largest_magnitude(const Column& column) {
-  const Stream items{column.data.data(), size_of(column.type), 1, column.type};
-  double largest = 0;
-  for (u64 i = 0; i < column.rows() * column.components; ++i) {
-    if (is_finite(items.number(i, 0))) largest = std::max(largest, std::abs(items.number(i, 0)));
-  }
-  return largest;
 }
 
 /// The options, by plain names.
@@ -128,31 +142,21 @@ Channel level(ColumnPair& pair, const Wishes& wishes, bool one_is_gltf) {
   Column& b = pair[1].values;
   Channel channel{a.name};
   const bool rescale = a.name == "color" && (a.type != b.type || a.type >= Scalar::float32);
-  const bool bytes_meet_digits = rescale && (a.type < Scalar::float32) != (b.type < Scalar::float32);
+  if (rescale) channel.unit = full_colour(std::min(a.type, b.type));
+  if (channel.unit != 1) channel.allowance = Channel::Allowance::decimals;
+  if (one_is_gltf && a.name == "normal") channel.allowance = Channel::Allowance::direction;
+  if (one_is_gltf && a.name == "uv") channel.allowance = Channel::Allowance::flipped_v;
   tidy(a, rescale), tidy(b, rescale);
-  channel.hashed = a.is_list() || b.is_list() || a.name == "material";
+  channel.hashed = a.is_list() || b.is_list() || (a.name == "material" && a.type == Scalar::uint64);
   if (a.is_list() || b.is_list()) a = hash_rows(std::move(a)), b = hash_rows(std::move(b));
   give_one_shape(a, b);
-  if (channel.hashed) return channel;
+  if (channel.hashed) return {.name = channel.name, .hashed = true};
   wishes.blank_ignored_components(a), wishes.blank_ignored_components(b);
 
-  // Text has n / 255 to six decimals. glTF scales normals to length 1, and holds 1 - v in a float.
-  Attribute how = wishes.matching(a.name);
-  if (how.tolerance == 0 && how.match != Match::angle) {
-    if (bytes_meet_digits) how = {{}, Match::distance, 2e-6};
-    if (one_is_gltf && a.name == "normal") how = {{}, Match::angle, 1e-4};
-    if (one_is_gltf && a.name == "uv")
-      how = {{}, Match::distance, 0x1p-22 * (1 + std::max(largest_magnitude(a), largest_magnitude(b)))};
-  }
+  const Attribute how = wishes.matching(plain_name(a.name));
+  const double distance = how.tolerance / channel.unit + (channel.unit != 1 ? 2e-6 : 0);
   channel.match = how.match == Match::distance && how.tolerance == 0 ? Match::exact : how.match;
-  channel.limit = how.match == Match::angle ? pipeline::squared_chord(how.tolerance) : how.tolerance * how.tolerance;
-  if (channel.match != Match::angle) return channel;
-  for (Column* column : {&a, &b}) {
-    *column = reshape_items(*column, Scalar::float64);
-    parallel_for(column->rows(), [data = column->values<double>().data(), width = column->components](u64 row) {
-      pipeline::make_direction(data + row * width, width);
-    });
-  }
+  channel.limit = how.match == Match::angle ? pipeline::squared_chord(how.tolerance) : distance * distance;
   return channel;
 }
 
@@ -197,14 +201,15 @@ bool Channel::agrees(Place a, Place b) const {
   const auto& [left, right] = sides;
   const auto bytes = [](const Side& side, Place at) { return side.values.data + side.row(at) * side.values.stride; };
   if (std::memcmp(bytes(left, a), bytes(right, b), left.values.stride) == 0) return true;
-  if (match != Match::exact) return squared_gap(*this, a, b) <= limit;
+  if (is_allowed(*this, a, b)) return true;
+  if (match != Match::exact) return squared_gap(*this, a, b, match == Match::angle) <= limit;
   const Stream both{bytes(left, a), static_cast<u64>(bytes(right, b) - bytes(left, a)), left.values.components,
                     left.values.type};
   return both.compare(0, 1) == 0;
 }
 
 double Channel::deviation(Place a, Place b) const {
-  const double distance = hashed ? 0 : std::sqrt(squared_gap(*this, a, b));
+  const double distance = hashed ? 0 : unit * std::sqrt(squared_gap(*this, a, b, match == Match::angle));
   return match == Match::angle ? std::asin(std::min(distance / 2, 1.0)) * 360 / std::numbers::pi : distance;
 }
 
@@ -212,18 +217,22 @@ Channels::Channels(MeshPair& meshes, const CompareOptions& options, Comparison& 
   const Wishes wishes(options);
   const bool one_is_gltf = is_from_gltf(meshes[0]) != is_from_gltf(meshes[1]);
   const auto add = [&](std::size_t kind, const std::string& name, bool on_elements) {
-    ColumnPair pair;
+    std::array<std::optional<CornerColumn>, 2> found;
     std::array<bool, 2> of_vertices{};
     for (int s = 0; s < 2; ++s) {
       Elements& elements = meshes[s].*element_kinds[kind].elements;
+      if (elements.size() == 0) return;
       Column* column = on_elements ? find_column(elements.attributes, name) : nullptr;
-      std::optional<CornerColumn> found;
-      if (column != nullptr) found = CornerColumn{std::move(*column)};
-      if (!on_elements && elements.size() != 0) found = at_corners(meshes[s], elements, name, of_vertices[s]);
-      if (!found) return;
-      pair[s] = std::move(*found);
+      if (column != nullptr) found[s] = CornerColumn{std::move(*column)};
+      if (!on_elements) found[s] = at_corners(meshes[s], elements, name, of_vertices[s]);
     }
-    ColumnPair& kept = columns_.emplace_back(std::move(pair));
+    // Lines and points have whatever their vertices have, but OBJ gives those values to faces alone.
+    for (int s = 0; s < 2; ++s) {
+      if (found[s] && !found[1 - s] && (kind == 0 || !of_vertices[s]))
+        add_once((s == 0 ? result.a : result.b).extra_attributes, name);
+    }
+    if (!found[0] || !found[1]) return;
+    ColumnPair& kept = columns_.emplace_back(ColumnPair{std::move(*found[0]), std::move(*found[1])});
     Channel& channel = channels_[kind].emplace_back(level(kept, wishes, one_is_gltf));
     for (int s = 0; s < 2; ++s) {
       const Array<u32>& rows = of_vertices[s] ? (meshes[s].*element_kinds[kind].elements).indices : kept[s].indices;
@@ -236,8 +245,8 @@ Channels::Channels(MeshPair& meshes, const CompareOptions& options, Comparison& 
     const std::array names{names_in(meshes[0], on_elements), names_in(meshes[1], on_elements)};
     for (int s = 0; s < 2; ++s) {
       for (const std::string& name : names[s]) {
-        add_once(known, name);
-        if (wishes.ignores(name)) continue;
+        add_once(known, plain_name(name));
+        if (wishes.ignores(plain_name(name))) continue;
         if (std::ranges::count(names[1 - s], name) == 0) {
           add_once((s == 0 ? result.a : result.b).extra_attributes, name);
         } else if (s == 0) {

@@ -26,12 +26,18 @@ struct Channel {
     }
   };
 
+  /// What a format does to values: text has n / 255 to six decimals, and glTF has unit normals and 1 - v in a float.
+  enum class Allowance { none, decimals, direction, flipped_v };
+
   std::string name;
   std::array<Side, 2> sides{};
   Match match = Match::exact;
-  double limit = 0;     ///< Of the squared distance, which for an angle is between unit vectors.
+  double limit = 0;  ///< Of the squared distance, which for an angle is between unit vectors.
+  Allowance allowance = Allowance::none;
+  double unit = 1;      ///< What 1 is in the attribute's own units, for colours that have been scaled.
   bool hashed = false;  ///< Its values stand for names or lists, and have no distance.
 
+  [[nodiscard]] bool loose() const { return match != Match::exact || allowance != Allowance::none; }
   [[nodiscard]] bool agrees(Place a, Place b) const;
   /// In the attribute's units, or in degrees.
   [[nodiscard]] double deviation(Place a, Place b) const;

@@ -14,7 +14,7 @@ Comparison compare_meshes(Mesh a, Mesh b, const CompareOptions& options) {
   ProgressScope progress(options.execution.on_progress);
   with_threads(options.execution.threads, [&] {
     for (const Mesh& mesh : meshes) check_mesh(mesh);
-    io::level_formats(meshes, result.notes);
+    const io::Rounding rounding = io::level_formats(meshes, result.notes);
     const io::Channels channels(meshes, options, result);
     Execution inner = options.execution;
     inner.on_progress = nullptr;
@@ -25,16 +25,18 @@ Comparison compare_meshes(Mesh a, Mesh b, const CompareOptions& options) {
       const io::Shapes shapes{static_cast<Mismatch::Element>(kind),
                               {(meshes[0].*elements).view(), (meshes[1].*elements).view()},
                               {Positions(meshes[0].positions.view()), Positions(meshes[1].positions.view())},
+
                               channels.of(kind),
-                              options.tolerance};
+                              options.tolerance,
+                              rounding};
       if (shapes.elements[0].size() + shapes.elements[1].size() == 0) continue;
-      const io::Unmatched unmatched = io::find_unmatched(shapes, meshes, inner);
+      const io::Unmatched unmatched = io::find_unmatched(shapes, inner);
       for (int s = 0; s < 2; ++s) {
         Comparison::Side& side = s == 0 ? result.a : result.b;
         side.compared.*counts[kind] = shapes.elements[s].size();
         side.unmatched.*counts[kind] = unmatched.elements[s].size();
       }
-      io::diagnose(shapes, unmatched, result);
+      io::diagnose(shapes, unmatched, inner, result);
     }
   });
   progress.finish();

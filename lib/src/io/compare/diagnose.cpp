@@ -1,4 +1,6 @@
 // Gives each unmatched element its nearest counterpart among the other mesh's, and says how the two differ.
+#include "core/text.hpp"
+#include "io/compare/element_hashes.hpp"
 #include "io/compare/nearby.hpp"
 #include "io/compare/pairing.hpp"
 
@@ -6,47 +8,64 @@ namespace meshweld::io {
 namespace {
 
 constexpr std::size_t most_mismatches = 10;
-/// How many candidates all searches may try together. Only meshes with little in common use them up.
-constexpr u64 search_budget = u64{1} << 24;
+/// Up to so many elements all go to the tree, which is slower than the shortcuts but finds the very nearest.
+constexpr std::size_t many = 1000;
 
-/// Whether the same-numbered element of the other mesh is plainly this one, moved by much less than its size.
-bool is_same_number(const Shapes& shapes, const Array<u32>& others, u32 e) {
-  if (e >= shapes.elements[0].size() || e >= shapes.elements[1].size() || shapes.elements[0][e].size() < 2)
-    return false;
-  const Alignment how = shapes.align(e, e);
-  const double size = squared_distance(shapes.centre(0, e), shapes.position(0, shapes.elements[0].start(e)));
-  return how.distance < std::sqrt(size) / 10 && std::ranges::binary_search(others, e);
+/// For each element of each mesh, its counterpart in the other, or `no_index`.
+using Counterparts = ElementLists;
+
+/// Pairs each of `left[0]` with `candidate(k)` if that is plainly the same element, moved by far less than its size,
+/// and strikes both off.
+template <class Candidate>
+void pair_plainly(const Shapes& shapes, ElementLists& left, Counterparts& found, const Candidate& candidate) {
+  parallel_for(left[0].size(), [&](u64 k) {
+    if (k + 16 < left[0].size()) shapes.fetch_ahead(candidate(k + 16), candidate(k + 8));
+    const u32 a = left[0][k];
+    const u32 b = candidate(k);
+    if (b != no_index && shapes.dwarfs(a, shapes.align(a, b).distance)) found[0][a] = b, found[1][b] = a;
+  });
+  for (int s = 0; s < 2; ++s) std::erase_if(left[s], [&](u32 e) { return found[s][e] != no_index; });
 }
 
-/// For each unmatched element of a side, the nearest of the other side's, or `no_index`.
-Array<u32> nearest(const Shapes& shapes, const Unmatched& unmatched, int side) {
-  const Array<u32>& own = unmatched.elements[side];
-  const Array<u32>& others = unmatched.elements[1 - side];
-  Array<u32> found(own.size());
-  parallel_for(own.size(), [&](u64 k) { found[k] = is_same_number(shapes, others, own[k]) ? own[k] : no_index; });
-  const auto searches = static_cast<u64>(std::ranges::count(found, no_index));
-  if (searches == 0) return found;
-
+/// Gives each element that is left on a side the nearest of those left on the other.
+void find_nearest(const Shapes& shapes, const ElementLists& left, int side, Array<u32>& found) {
+  const Array<u32>& own = left[side];
+  const Array<u32>& others = left[1 - side];
+  if (own.empty()) return;
   const Nearby tree(shapes, 1 - side, others);
-  const u64 most = std::clamp<u64>(search_budget / searches, 16, 4096);
+  const u64 most = std::clamp<u64>(search_budget / own.size(), 16, 4096);
   const auto search = [&](u64 begin, u64 end) {
     for (u64 k = begin; k < end; ++k) {
-      if (found[k] != no_index) continue;
       Alignment best;
       double reach = HUGE_VAL;
       tree.search(shapes.centre(side, own[k]), reach, most, 1, [&](u32 place) {
         const u32 other = others[place];
         const Alignment tried = side == 0 ? shapes.align(own[k], other) : shapes.align(other, own[k]);
         if (tried.cost == HUGE_VAL ||
-            std::tie(tried.cost, tried.reversed, other) >= std::tie(best.cost, best.reversed, found[k]))
+            std::tie(tried.cost, tried.reversed, other) >= std::tie(best.cost, best.reversed, found[own[k]]))
           return;
-        best = tried, found[k] = other;
+        best = tried, found[own[k]] = other;
         reach =
             2.01 * best.distance * best.distance + 1e-20 * squared_distance(shapes.centre(side, own[k]), {}) + 1e-300;
       });
     }
   };
   parallel_blocks(own.size(), search, 1024);
+}
+
+Counterparts find_counterparts(const Shapes& shapes, ElementLists left, const Execution& execution) {
+  Counterparts found{Array<u32>(shapes.elements[0].size(), no_index), Array<u32>(shapes.elements[1].size(), no_index)};
+  if (left[0].size() > many && left[1].size() > many) {
+    Array<u8> is_left(std::max(found[0].size(), found[1].size()), 0);
+    for (const u32 b : left[1]) is_left[b] = 1;
+    pair_plainly(shapes, left, found, [&](u64 k) { return is_left[left[0][k]] != 0 ? left[0][k] : no_index; });
+  }
+  if (left[0].size() > many && left[1].size() > many) {
+    const Array<u32> places = pair_by_hash(shapes, left, Hashing::own_cell, false, execution);
+    pair_plainly(shapes, left, found, [&](u64 k) { return places[k] != no_index ? left[1][places[k]] : no_index; });
+  }
+
+  for (int s = 0; s < 2; ++s) find_nearest(shapes, left, s, found[s]);
   return found;
 }
 
@@ -54,7 +73,7 @@ std::array<double, 3> as_array(const Vec3<double>& p) { return {p.x, p.y, p.z}; 
 
 Mismatch missing(const Shapes& shapes, int side, u64 e) {
   Mismatch out{shapes.element, Mismatch::Kind::missing, {}, {}};
-  (side == 0 ? out.a : out.b) = e;
+  (side == 0 ? out.index_a : out.index_b) = e;
   if (!shapes.elements[side][e].empty()) out.position = as_array(shapes.position(side, shapes.elements[side].start(e)));
   return out;
 }
@@ -100,20 +119,24 @@ void add(Comparison& result, const Comparison& more) {
 
 }  // namespace
 
-void diagnose(const Shapes& shapes, const Unmatched& unmatched, Comparison& result) {
+void diagnose(const Shapes& shapes, const Unmatched& unmatched, const Execution& execution, Comparison& result) {
   result.largest_deviation = std::max(result.largest_deviation, std::sqrt(unmatched.largest_matched));
-  const std::array near{nearest(shapes, unmatched, 0), nearest(shapes, unmatched, 1)};
+  if (unmatched.gave_up)
+    add_once(result.notes,
+             "too many faces lie within the tolerance of each other to try every pairing; a smaller one may find more "
+             "matches");
+  if (unmatched.elements[0].empty() && unmatched.elements[1].empty()) return;
+  const Counterparts near = find_counterparts(shapes, unmatched.elements, execution);
   // Where one mesh has more, the nearest is a counterpart only if the feeling is mutual.
   const bool all_pair_up = unmatched.elements[0].size() == unmatched.elements[1].size();
   for (int side = 0; side < 2; ++side) {
     const Array<u32>& own = unmatched.elements[side];
-    const Array<u32>& others = unmatched.elements[1 - side];
     const auto in_block = [&](u64 begin, u64 end) {
       Comparison tally;
       for (u64 k = begin; k < end; ++k) {
-        const u32 other = near[side][k];
-        const bool mutual =
-            other != no_index && near[1 - side][std::ranges::lower_bound(others, other) - others.begin()] == own[k];
+        if (side == 0 && k + 16 < end) shapes.fetch_ahead(near[0][own[k + 16]], near[0][own[k + 8]]);
+        const u32 other = near[side][own[k]];
+        const bool mutual = other != no_index && near[1 - side][other] == own[k];
         if (mutual && side == 1) continue;
         Mismatch mismatch = missing(shapes, side, own[k]);
         if (mutual || (all_pair_up && other != no_index))

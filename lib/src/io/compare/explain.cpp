@@ -13,15 +13,15 @@ std::string describe(const Mismatch& m, const std::string& a, const std::string&
     return noun + " " + std::to_string(number) + " of " + mesh;
   };
   const std::string subject =
-      (m.a ? called(*m.a, a) : called(m.b.value_or(0), b)) + ", at " + point_text(m.position) + ", ";
-  const std::string other = called(m.b.value_or(0), b);
+      (m.index_a ? called(*m.index_a, a) : called(m.index_b.value_or(0), b)) + ", at " + point_text(m.position) + ", ";
+  const std::string other = called(m.index_b.value_or(0), b);
   switch (m.kind) {
     case Mismatch::Kind::moved: return subject + "moved by " + rounded(m.deviation, 6) + " from " + other;
     case Mismatch::Kind::flipped: return subject + "is flipped from " + other;
     case Mismatch::Kind::attribute:
       return subject + "differs in " + m.attribute + (m.deviation != 0 ? " by " + rounded(m.deviation, 6) : "") +
              " from " + other;
-    default: return subject + "is not in " + (m.a ? b : a);
+    default: return subject + "is not in " + (m.index_a ? b : a);
   }
 }
 

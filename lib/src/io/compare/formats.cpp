@@ -14,22 +14,27 @@ namespace {
 
 bool is_from(const Mesh& mesh, Format format) { return origin_of(mesh).format == format; }
 
-void level_precision(Mesh& wide, const Mesh& other, std::vector<std::string>& notes) {
-  if (wide.positions.type != Scalar::float64 || other.positions.type != Scalar::float32) return;
-  const auto values = wide.positions.values<double>();
-  const auto loss = [&](u64 begin, u64 end) {
-    double largest = 0;
+Rounding level_precision(MeshPair& meshes, std::vector<std::string>& notes) {
+  if (meshes[0].positions.type == meshes[1].positions.type) return {};
+  Rounding rounding{meshes[0].positions.type == Scalar::float64 ? 0 : 1};
+  Column& wide = meshes[rounding.side].positions;
+  const auto values = wide.values<double>();
+  const auto errors = [&](u64 begin, u64 end) {
+    std::pair<double, double> largest;  // Of all, and of those that lose digits.
     for (u64 i = begin; i < end; ++i) {
       const double error = std::abs(values[i] - narrow(values[i]));
-      if (error > largest && !keeps_digits(values[i])) largest = error;
+      largest.first = std::max(largest.first, error);
+      if (error > largest.second && !keeps_digits(values[i])) largest.second = error;
     }
     return largest;
   };
-  double largest = 0;
-  for (const double found : map_blocks(values.size(), loss)) largest = std::max(largest, found);
-  if (largest != 0)
-    notes.push_back("one mesh holds floats, so the other's doubles were rounded, by up to " + rounded(largest, 3));
-  wide.positions = as_floats(wide.positions);
+  double loss = 0;
+  for (const auto& [any, lossy] : map_blocks(values.size(), errors))
+    rounding.largest = std::max(rounding.largest, any), loss = std::max(loss, lossy);
+  if (loss != 0)
+    notes.push_back("one mesh holds floats, so the other's doubles were rounded, by up to " + rounded(loss, 3));
+  rounding.before = std::exchange(wide, as_floats(wide));
+  return rounding;
 }
 
 void level_polygons(Mesh& mesh, const Mesh& other, std::vector<std::string>& notes) {
@@ -69,7 +74,7 @@ void level_names(Mesh& mesh, const Mesh& other) {
     const Range range = elements_of_part(mesh, p);
     std::ranges::fill(hashes.subspan(range.begin, range.end - range.begin), digest_of(mesh.parts[p].material).low);
   }
-  mesh.faces.attributes.push_back(std::move(column));
+  mesh.faces.attributes.insert(mesh.faces.attributes.begin(), std::move(column));
 }
 
 /// PLY gives a column that it does not know a property for each component: NAME_0, NAME_1 and so on.
@@ -133,10 +138,21 @@ void spell_out_lines_and_points(Mesh& mesh) {
   mesh.points = {cloud ? counting(mesh.vertex_count()) : std::move(mesh.points.indices), {}, 1};
 }
 
+/// Names that would become one stay as they are, and one that is repeated gets a number.
+void use_plain_names(std::vector<Column>& columns) {
+  std::map<std::string, int> uses, repeats;
+  for (const Column& column : columns) ++uses[plain_name(column.name)];
+  for (Column& column : columns) {
+    const int repeat = ++repeats[column.name];
+    if (uses[plain_name(column.name)] == 1) column.name = plain_name(column.name);
+    if (repeat > 1) column.name += "#" + std::to_string(repeat);
+  }
+}
+
 void use_plain_names(Mesh& mesh) {
-  for (Column& column : mesh.attributes) column.name = plain_name(column.name);
+  use_plain_names(mesh.attributes);
   for (Elements* elements : {&mesh.faces, &mesh.lines}) {
-    for (Column& column : elements->attributes) column.name = plain_name(column.name);
+    use_plain_names(elements->attributes);
     for (CornerColumn& column : elements->corner_attributes) column.values.name = plain_name(column.values.name);
   }
 }
@@ -151,12 +167,11 @@ std::string plain_name(std::string_view name) {
   return lower(name.substr(name.size() > 1 && name[0] == '_' ? 1 : 0));
 }
 
-void level_formats(MeshPair& meshes, std::vector<std::string>& notes) {
+Rounding level_formats(MeshPair& meshes, std::vector<std::string>& notes) {
   const auto on_both = [&](const auto& step) { step(meshes[0], meshes[1]), step(meshes[1], meshes[0]); };
   on_both([&](Mesh& mesh, const Mesh& other) {
     use_plain_names(mesh);
     level_polygons(mesh, other, notes);
-    level_precision(mesh, other, notes);
   });
   on_both([&](Mesh& mesh, const Mesh& other) {
     level_facets(mesh, other);
@@ -167,6 +182,7 @@ void level_formats(MeshPair& meshes, std::vector<std::string>& notes) {
     spell_out_lines_and_points(mesh);
   });
   on_both(faces_to_corners);
+  return level_precision(meshes, notes);
 }
 
 }  // namespace meshweld::io

@@ -8,9 +8,16 @@ namespace meshweld::io {
 
 using MeshPair = std::array<Mesh, 2>;
 
+/// What became of the doubles of one mesh, if the other has floats.
+struct Rounding {
+  int side = -1;
+  Column before{};
+  double largest = 0;  ///< Of one coordinate.
+};
+
 /// Removes from two checked meshes the differences that only their formats made, and notes those that cost something.
 /// Afterwards their positions have one type, lines are segments, and an attribute has one name and place in both.
-void level_formats(MeshPair& meshes, std::vector<std::string>& notes);
+Rounding level_formats(MeshPair& meshes, std::vector<std::string>& notes);
 
 bool is_from_gltf(const Mesh& mesh);
 

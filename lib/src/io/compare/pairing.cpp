@@ -1,10 +1,11 @@
-// Three ways to find a match, the cheapest first: the element with the same number, one with the same hash, and under a
-// tolerance any that is near.
+// Finds each element a partner, by the cheapest way that works: the element with the same number, one with the same
+// hash, and where matching is loose, the nearest free one or one that another can give up.
 #include "io/compare/pairing.hpp"
 
-#include "core/arguments.hpp"
+#include <deque>
+
+#include "io/compare/element_hashes.hpp"
 #include "io/compare/nearby.hpp"
-#include "mesh/clean_faces.hpp"
 
 namespace meshweld::io {
 namespace {
@@ -14,164 +15,197 @@ constexpr u64 most_neighbours = 4096;
 
 class Matcher {
  public:
-  Matcher(const Shapes& shapes, const MeshPair& meshes, const Execution& execution)
-      : shapes_(shapes), meshes_(meshes), execution_(execution), is_set_(shapes.element == Mismatch::Element::point) {
+  Matcher(const Shapes& shapes, const Execution& execution)
+      : shapes_(shapes), execution_(execution), is_set_(shapes.element == Mismatch::Element::point) {
     if (size(0) + size(1) > max_vertices)
       throw Error(ErrorCode::too_large, "together the meshes have too many faces to compare");
-    for (int s = 0; s < 2; ++s) matched_[s].assign(size(s), 0);
+    for (int s = 0; s < 2; ++s) partners_[s].assign(size(s), no_index);
   }
 
   Unmatched run() {
-    try_pairs(std::min(size(0), size(1)), [](u64 k) { return std::pair{k, k}; });
-    Lists left = unmatched();
-    if (is_set_ && left[0].size() + left[1].size() != 0) left = {counting(size(0)), counting(size(1))};
-    if (!left[0].empty() && !left[1].empty()) pair_by_hash(left);
-    left = unmatched();
-    if (!shapes_.loose()) return {std::move(left), largest_};
-
-    for (int s = 0; s < 2; ++s) match_nearby(s, left[s]);
-    Lists rest = unmatched();
-    if (!is_set_ && rest[0].empty() && rest[1].empty()) {  // Each has a match, but one mesh may have some twice.
-      const int larger = size(0) > size(1) ? 0 : 1;
-      rest[larger].assign(left[larger].end() - static_cast<std::ptrdiff_t>(size(larger) - size(1 - larger)),
-                          left[larger].end());
+    try_pairs(std::min(size(0), size(1)), Accept::plain, [](u64 k) { return std::pair{k, k}; });
+    if (shapes_.tolerance != 0 && !is_set_) try_hashes(Hashing::own_cell, Accept::plain);
+    try_hashes(Hashing::corners, Accept::any);
+    if (shapes_.loose() && is_set_) {
+      for (int s = 0; s < 2; ++s) match_points(s);
+    } else if (shapes_.loose()) {
+      pair_nearest();
+      if (shapes_.tolerance != 0) try_hashes(Hashing::tolerance_cell, Accept::any);
+      pair_by_trading();
     }
-    return {std::move(rest), largest_};
+    return {unmatched(), largest_, gave_up_};
   }
 
  private:
-  using Lists = std::array<Array<u32>, 2>;
+  /// A match far below the element's size is plainly the right one. Others wait until nearer ones have had their turn.
+  enum class Accept { plain, any };
 
   [[nodiscard]] u64 size(int side) const { return shapes_.elements[side].size(); }
+  static bool both_have(const ElementLists& lists) { return !lists[0].empty() && !lists[1].empty(); }
 
-  [[nodiscard]] Lists unmatched() const {
-    Lists lists;
+  [[nodiscard]] ElementLists unmatched() const {
+    ElementLists lists;
     for (int s = 0; s < 2; ++s) {
-      for (u32 e = 0; e < matched_[s].size(); ++e) {
-        if (matched_[s][e] == 0) lists[s].push_back(e);
+      for (u32 e = 0; e < partners_[s].size(); ++e) {
+        if (partners_[s][e] == no_index) lists[s].push_back(e);
       }
     }
     return lists;
   }
 
-  /// Runs `body(k, note)` for each k, where `note(a, b)` tries two elements, and marks them if they match.
+  void link(u64 a, u64 b) {
+    atomic_store(partners_[0][a], static_cast<u32>(b));
+    atomic_store(partners_[1][b], static_cast<u32>(a));
+  }
+
+  /// Runs `body(k)`, which returns the squared deviation of the match that it made, if any.
   template <class Body>
-  void try_each(u64 count, const Body& body) {
+  void for_each(u64 count, const Body& body) {
     const Stage stage(0.3);
     const auto in_block = [&](u64 begin, u64 end) {
       report_progress(begin, count);
       double largest = 0;
-      const auto note = [&](u64 a, u64 b) {
-        const std::optional<double> gap = shapes_.match(a, b);
-        if (!gap) return;
-        largest = std::max(largest, *gap);
-        std::atomic_ref(matched_[0][a]).store(1, std::memory_order_relaxed);
-        std::atomic_ref(matched_[1][b]).store(1, std::memory_order_relaxed);
-      };
-      for (u64 k = begin; k < end; ++k) body(k, note);
+      for (u64 k = begin; k < end; ++k) largest = std::max(largest, body(k));
       return largest;
     };
     for (const double found : map_blocks(count, in_block)) largest_ = std::max(largest_, found);
   }
 
   template <class Pair>
-  void try_pairs(u64 count, const Pair& pair) {
-    try_each(count, [&](u64 k, const auto& note) { note(pair(k).first, pair(k).second); });
-  }
-
-  /// Under a tolerance, a number for each vertex of both meshes that nearly all vertices within it share.
-  [[nodiscard]] Array<u32> clusters() const {
-    if (shapes_.tolerance == 0) return {};
-    const u64 first = meshes_[0].vertex_count();
-    Array<Vec3<double>> all(first + meshes_[1].vertex_count());
-    parallel_for(all.size(),
-                 [&](u64 v) { all[v] = v < first ? shapes_.positions[0][v] : shapes_.positions[1][v - first]; });
-    const Stage stage(0.5);
-    return weld({{all.data(), all.size(), Scalar::float64}},
-                {.tolerance = std::min(2 * shapes_.tolerance, 1e300), .execution = execution_})
-        .remap;
-  }
-
-  /// 64 bits for each element, as a point that the exact weld can group. No turn of its corners changes them.
-  void hash_elements(int side, const Array<u32>& elements, const u32* clusters, std::array<double, 2>* out) const {
-    const FaceView& view = shapes_.elements[side];
-    parallel_blocks(elements.size(), [&](u64 begin, u64 end) {
-      std::vector<u64> corners;
-      for (u64 k = begin; k < end; ++k) {
-        corners.clear();
-        for (Place at{elements[k], view.start(elements[k])}; at.corner < view.start(at.element + 1); ++at.corner) {
-          Hasher hasher;
-          if (clusters != nullptr) {
-            hasher.add(clusters[view.indices[at.corner]]);
-          } else {
-            const Vec3<u64> p = canonical(shapes_.position(side, at.corner));
-            hasher.add(p.x ^ p.x >> 32).add(p.y ^ p.y >> 32).add(p.z ^ p.z >> 32);
-          }
-          for (const Channel& channel : shapes_.channels) {
-            if (channel.match == Match::exact) channel.sides[side].values.hash(channel.sides[side].row(at), hasher);
-          }
-          corners.push_back(hasher.wide());
-        }
-        std::ranges::rotate(corners, corners.begin() + static_cast<std::ptrdiff_t>(least_rotation(corners)));
-        Hasher whole;
-        for (const u64 corner : corners) whole.add(corner);
-        out[k] = {static_cast<double>(whole.wide() >> 32), static_cast<double>(whole.wide() & no_index)};
-      }
+  void try_pairs(u64 count, Accept accept, const Pair& pair) {
+    for_each(count, [&](u64 k) {
+      if (k + 16 < count) shapes_.fetch_ahead(pair(k + 16).second, pair(k + 8).second);
+      const auto [a, b] = pair(k);
+      const std::optional<double> gap = b != no_index ? shapes_.match(a, b) : std::nullopt;
+      if (!gap || (accept == Accept::plain && *gap != 0 && !shapes_.dwarfs(a, std::sqrt(*gap)))) return 0.0;
+      link(a, b);
+      return *gap;
     });
   }
 
-  void pair_by_hash(const Lists& left) {
-    const u64 first = left[0].size();
-    Array<std::array<double, 2>> hashes(first + left[1].size());
-    const Array<u32> of_vertex = clusters();
-    hash_elements(0, left[0], of_vertex.empty() ? nullptr : of_vertex.data(), hashes.data());
-    hash_elements(1, left[1], of_vertex.empty() ? nullptr : of_vertex.data() + meshes_[0].vertex_count(),
-                  hashes.data() + first);
-    const Weld groups = in_stage(0.5, [&] {
-      return weld({{hashes.data(), hashes.size(), Scalar::float64, 2}}, {.execution = execution_});
-    });
-
-    // For each group, a list of the second mesh's elements. Each of the first's takes the next; points share.
-    Array<u32> heads(groups.sources.size(), no_index);
-    Array<u32> partners(hashes.size());
-    for (u64 k = hashes.size(); k-- > first;) partners[k] = std::exchange(heads[groups.remap[k]], static_cast<u32>(k));
-    for (u64 k = 0; k < first; ++k) {
-      u32& head = heads[groups.remap[k]];
-      partners[k] = head;
-      if (head != no_index && !is_set_) head = partners[head];
-    }
-    try_each(is_set_ ? hashes.size() : first, [&](u64 k, const auto& note) {
-      const u64 a = k < first ? k : groups.sources[groups.remap[k]];
-      const u64 b = k < first ? partners[k] : k;
-      if (a < first && b != no_index) note(left[0][a], left[1][b - first]);
+  void try_hashes(Hashing how, Accept accept) {
+    ElementLists left = unmatched();
+    if (is_set_ && left[0].size() + left[1].size() != 0) left = {counting(size(0)), counting(size(1))};
+    if (!both_have(left)) return;
+    const Array<u32> found = pair_by_hash(shapes_, left, how, is_set_, execution_);
+    try_pairs(found.size(), accept, [&, first = left[0].size()](u64 k) {
+      if (found[k] == no_index) return std::pair{no_index, no_index};
+      return k < first ? std::pair{left[0][k], left[1][found[k]]} : std::pair{left[0][found[k]], left[1][k - first]};
     });
   }
 
-  /// Those left are few, so they make the tree, and all of the other mesh ask it.
-  void match_nearby(int side, const Array<u32>& left) {
+  /// The closest match for an element among the `candidates` that make the tree and are `free`, and its squared
+  /// deviation.
+  template <class Free>
+  std::pair<u32, double> closest(int side, u32 e, const Nearby& tree, const Array<u32>& candidates, u64 most,
+                                 const Free& free) const {
+    std::pair<u32, double> best{no_index, HUGE_VAL};
+    const Vec3<double> centre = shapes_.centre(side, e);
+    double reach = shapes_.squared_reach(centre);
+    tree.search(centre, reach, most, 1e-4F, [&](u32 k) {
+      const u32 other = candidates[k];
+      const auto gap = !free(other) ? std::nullopt : side == 0 ? shapes_.match(e, other) : shapes_.match(other, e);
+      if (!gap || *gap >= best.second) return;
+      best = {other, *gap};
+      reach = *gap == 0 ? -1 : std::min(reach, *gap);
+    });
+    return {best.first, best.first != no_index ? best.second : 0};
+  }
+
+  void match_points(int side) {
+    const Array<u32> left = std::move(unmatched()[side]);
     if (left.empty()) return;
-    const Nearby tree(shapes_, side, left);
-    try_each(size(1 - side), [&](u64 other, const auto& note) {
-      const Vec3<double> centre = shapes_.centre(1 - side, other);
-      const double radius =
-          1.001 * shapes_.tolerance + 1e-12 * (std::abs(centre.x) + std::abs(centre.y) + std::abs(centre.z)) + 1e-150;
-      tree.search(centre, radius * radius, most_neighbours, 0,
-                  [&](u32 k) { side == 0 ? note(left[k], other) : note(other, left[k]); });
+    const Array<u32> all = counting(size(1 - side));
+    const Nearby tree(shapes_, 1 - side, all);
+    for_each(left.size(), [&](u64 k) {
+      const auto [other, gap] = closest(side, left[k], tree, all, most_neighbours, [](u32 /*other*/) { return true; });
+      partners_[side][left[k]] = other;
+      return gap;
     });
+  }
+
+  /// Each looks for its closest at once; those that chose one already taken then look again, one after another.
+  void pair_nearest() {
+    const ElementLists left = unmatched();
+    if (!both_have(left)) return;
+    const Nearby tree(shapes_, 1, left[1]);
+    const u64 most = std::clamp<u64>(search_budget / left[0].size(), 64, most_neighbours);
+    const auto search = [&](u64 k) {
+      return closest(0, left[0][k], tree, left[1], most, [&](u32 b) { return partners_[1][b] == no_index; });
+    };
+    std::vector<std::pair<u32, double>> choices(left[0].size());
+    parallel_for(choices.size(), [&](u64 k) { choices[k] = search(k); });
+    for (const bool again : {false, true}) {
+      for (u64 k = 0; k < choices.size(); ++k) {
+        if (k % 1024 == 0) poll_progress();
+        if (choices[k].first == no_index || partners_[0][left[0][k]] != no_index) continue;
+        const auto [b, gap] = again ? search(k) : choices[k];
+        if (b == no_index || partners_[1][b] != no_index) continue;
+        link(left[0][k], b);
+        largest_ = std::max(largest_, gap);
+      }
+    }
+  }
+
+  /// Augmenting paths: an element takes a partner from another, which takes another's, until one is free.
+  void pair_by_trading() {
+    ElementLists left = unmatched();
+    if (!both_have(left) || !has_any_match(left[0])) return;
+    const Array<u32> all = counting(size(1));
+    const Nearby tree(shapes_, 1, all);
+    // After a failed search, what it reached is of no use to the next, so it stays marked.
+    Array<u32> reached_from(size(1), no_index);
+    u64 budget = search_budget + 8 * size(1);
+    for (const u32 start : left[0]) {
+      std::vector<u32> reached;
+      u32 end = no_index;
+      for (std::deque<u32> open{start}; !open.empty() && end == no_index && budget != 0; open.pop_front()) {
+        poll_progress();
+        const u32 a = open.front();
+        const Vec3<double> centre = shapes_.centre(0, a);
+        double reach = shapes_.squared_reach(centre);
+        tree.search(centre, reach, budget, 0, [&](u32 b) {
+          --budget;
+          if (end != no_index || reached_from[b] != no_index || !shapes_.match(a, b)) return;
+          reached_from[b] = a;
+          reached.push_back(b);
+          partners_[1][b] == no_index ? static_cast<void>(end = b, reach = -1) : open.push_back(partners_[1][b]);
+        });
+      }
+      gave_up_ = gave_up_ || (end == no_index && budget == 0);
+      if (end == no_index) continue;
+      for (u32 b = end; b != no_index;) {
+        const u32 a = reached_from[b];
+        const u32 given_up = partners_[0][a];
+        link(a, b);
+        largest_ = std::max(largest_, shapes_.match(a, b).value_or(0));
+        b = given_up;
+      }
+      for (const u32 b : reached) reached_from[b] = no_index;
+    }
+  }
+
+  /// Spares most meshes that differ a tree of all their faces: the few left make one, and the other mesh asks it.
+  [[nodiscard]] bool has_any_match(const Array<u32>& left) const {
+    if (left.size() > size(1) / 16) return left.size() < size(0);
+    const Nearby tree(shapes_, 0, left);
+    const auto matches = [&](u64 b) {
+      return closest(1, static_cast<u32>(b), tree, left, most_neighbours, [](u32 /*a*/) { return true; }).first !=
+             no_index;
+    };
+    return parallel_find(size(1), matches) != size(1);
   }
 
   const Shapes& shapes_;
-  const MeshPair& meshes_;
   const Execution& execution_;
   bool is_set_;
-  std::array<Array<u8>, 2> matched_;
+  ElementLists partners_;
   double largest_ = 0;
+  bool gave_up_ = false;
 };
 
 }  // namespace
 
-Unmatched find_unmatched(const Shapes& shapes, const MeshPair& meshes, const Execution& execution) {
-  return Matcher(shapes, meshes, execution).run();
-}
+Unmatched find_unmatched(const Shapes& shapes, const Execution& execution) { return Matcher(shapes, execution).run(); }
 
 }  // namespace meshweld::io

@@ -8,6 +8,9 @@
 
 namespace meshweld::io {
 
+/// Element numbers, for each mesh.
+using ElementLists = std::array<Array<u32>, 2>;
+
 /// How the corners of one element are laid on another's.
 struct Alignment {
   u64 turn = 0;
@@ -22,12 +25,34 @@ struct Shapes {
   Mismatch::Element element;
   std::array<FaceView, 2> elements;
   std::array<Positions, 2> positions;
+
   const std::vector<Channel>& channels;
   double tolerance;
+  const Rounding& rounding;
 
   /// Whether matching is less than equality, so that an element can have several different matches.
-  [[nodiscard]] bool loose() const {
-    return tolerance != 0 || std::ranges::any_of(channels, [](const Channel& c) { return c.match != Match::exact; });
+  [[nodiscard]] bool loose() const { return tolerance != 0 || std::ranges::any_of(channels, &Channel::loose); }
+
+  /// For a walk over elements of the second mesh in no order: asks for one's indices and for a nearer one's positions.
+  /// It has to be inlined, or GCC takes it for a call without effect.
+  MW_INLINE void fetch_ahead(u64 far, u64 near) const {
+    if (far < elements[1].size()) prefetch(elements[1].indices.data() + elements[1].start(far));
+    if (near >= elements[1].size()) return;
+    for (const u32 v : elements[1][near].first(std::min<std::size_t>(elements[1][near].size(), 4)))
+      prefetch(positions[1].address(v));
+  }
+
+  /// Whether an element of the first mesh is ten times as large as a distance.
+  [[nodiscard]] bool dwarfs(u64 a, double distance) const {
+    return elements[0][a].size() > 1 &&
+           100 * distance * distance < squared_distance(centre(0, a), position(0, elements[0].start(a)));
+  }
+
+  /// A bound on the squared distance from an element's centre to that of any match.
+  [[nodiscard]] double squared_reach(const Vec3<double>& from) const {
+    const double reach = 1.001 * (tolerance + (tolerance != 0 ? 2 * rounding.largest : 0)) +
+                         1e-12 * (std::abs(from.x) + std::abs(from.y) + std::abs(from.z)) + 1e-150;
+    return reach * reach;
   }
 
   [[nodiscard]] Vec3<double> position(int side, u64 corner) const {
@@ -35,13 +60,20 @@ struct Shapes {
   }
 
   /// 0 for equal positions, even if they are not finite, and otherwise never 0 or NaN.
-  [[nodiscard]] double squared_gap(Place a, Place b) const {
+  [[nodiscard]] MW_INLINE double squared_gap(Place a, Place b) const {
     const Vec3<double> p = position(0, a.corner);
     const Vec3<double> q = position(1, b.corner);
     const double gap = squared_distance(p, q);
-    if (gap > 0) return gap;
+    if (gap > 0)
+      return rounding.side < 0 ? gap
+                               : std::min(gap, unrounded_gap(rounding.side == 0 ? a : b, rounding.side == 0 ? q : p));
     if (p == q || canonical(p) == canonical(q)) return 0;
     return gap == 0 ? std::numeric_limits<double>::denorm_min() : HUGE_VAL;
+  }
+
+  /// Rounding to float may bring two corners together, but is not to take them apart.
+  [[nodiscard]] double unrounded_gap(Place at, const Vec3<double>& other) const {
+    return squared_distance(Positions(rounding.before.view())[elements[rounding.side].indices[at.corner]], other);
   }
 
   /// Whether `test(place_a, place_b)` holds for each pair of corners of two elements of one size.
@@ -55,35 +87,36 @@ struct Shapes {
     return true;
   }
 
-  /// If they match, the largest squared distance between their corners.
+  /// If they match, the largest squared distance between their corners, in the turn that makes it least.
   [[nodiscard]] std::optional<double> match(u64 a, u64 b) const {
     const u64 size = elements[0][a].size();
-    if (size != elements[1][b].size()) return std::nullopt;
-    for (u64 turn = 0; turn < std::max<u64>(size, 1); ++turn) {
+    std::optional<double> best;
+    if (size != elements[1][b].size()) return best;
+    // Only a huge polygon that visits one place again and again runs out of steps.
+    for (u64 turn = 0, steps = 0; turn < std::max<u64>(size, 1) && steps <= 256 * size && best != 0.0; ++turn) {
       double largest = 0;
-      const auto agrees = [&](Place p, Place q) {
+      const auto agrees = [&, limit = best.value_or(tolerance * tolerance)](Place p, Place q) {
+        ++steps;
         largest = std::max(largest, squared_gap(p, q));
-        return largest <= tolerance * tolerance &&
-               std::ranges::all_of(channels, [&](const Channel& c) { return c.agrees(p, q); });
+        return largest <= limit && std::ranges::all_of(channels, [&](const Channel& c) { return c.agrees(p, q); });
       };
-      if (all_corners(a, b, {turn}, agrees)) return largest;
+      if (all_corners(a, b, {turn}, agrees)) best = largest;
     }
-    return std::nullopt;
+    return best;
   }
 
-  /// The way that brings their corners closest. Large polygons are turned only to the corner nearest the first.
+  /// The way that brings their corners closest. It starts with the corner nearest the first, and large polygons try no
+  /// other.
   [[nodiscard]] Alignment align(u64 a, u64 b) const {
     const u64 size = elements[0][a].size();
     Alignment best;
     if (size != elements[1][b].size()) return best;
-    u64 first = 0;
-    const auto from_start = [&](u64 turn) {
-      return squared_gap({a, elements[0].start(a)}, {b, elements[1].start(b) + turn});
-    };
-    for (u64 turn = 1; size > 16 && turn < size; ++turn) first = from_start(turn) < from_start(first) ? turn : first;
+    std::pair<double, u64> first{HUGE_VAL, 0};
+    for (u64 turn = 0; turn < size; ++turn)
+      first = std::min(first, {squared_gap({a, elements[0].start(a)}, {b, elements[1].start(b) + turn}), turn});
     for (const bool reversed : {false, true}) {
-      for (u64 turn = first; turn < (size > 16 ? first + 1 : size); ++turn) {
-        Alignment tried{turn, reversed, 0, 0};
+      for (u64 turn = first.second; turn < first.second + (size > 16 ? 1 : size); ++turn) {
+        Alignment tried{turn < size ? turn : turn - size, reversed, 0, 0};
         const auto add = [&](Place p, Place q) {
           const double gap = std::sqrt(squared_gap(p, q));
           tried.distance += gap / static_cast<double>(size);

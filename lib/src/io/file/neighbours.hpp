@@ -3,19 +3,28 @@
 #include <filesystem>
 #include <map>
 #include <mutex>
-#include <string>
+#include <set>
+#include <vector>
 
 namespace meshweld::io {
 
-/// Which glTF files of a folder name which buffers. A folder is read when it is first asked about, and only then.
+/// Which glTF files use which other files. Each is read when it is first needed, and only then.
 class Neighbours {
  public:
-  /// Whether a .gltf beside `buffer`, other than `owner`, names it. `uri` is its name as glTF spells it.
-  bool also_use(const std::filesystem::path& buffer, const std::string& uri, const std::filesystem::path& owner);
+  /// `inputs` are the other files of a run, wherever they are.
+  explicit Neighbours(std::vector<std::filesystem::path> inputs = {}) : unread_(std::move(inputs)) {}
+
+  /// Whether a glTF other than `owner` uses `buffer`. It looks at the inputs, and in the buffer's folder and all above
+  /// it, since a file reads only from its own folder and below unless it is told otherwise.
+  bool also_use(const std::filesystem::path& buffer, const std::filesystem::path& owner);
 
  private:
+  void read(const std::filesystem::path& file);
+
   std::mutex mutex_;
-  std::map<std::filesystem::path, std::multimap<std::string, std::filesystem::path>> folders_;
+  std::vector<std::filesystem::path> unread_;
+  std::set<std::filesystem::path> seen_;                               ///< Files and folders.
+  std::multimap<std::filesystem::path, std::filesystem::path> users_;  ///< Both resolved.
 };
 
 }  // namespace meshweld::io

@@ -38,6 +38,10 @@ class Outputs {
     for (auto file = files_.rbegin(); file != files_.rend(); ++file) file->commit();
   }
 
+  void wait_for_turn() const {
+    if (company.wait_for_turn) company.wait_for_turn();
+  }
+
   Company company;
 
  private:

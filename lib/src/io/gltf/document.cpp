@@ -107,19 +107,36 @@ void move_images(GltfDocument& document, const Target& target) {
   }
 }
 
+/// When a file is written over itself, its buffer keeps its name and place, unless another file may need that one.
+bool replace_own_buffer(const GltfDocument& document, const GltfBuffer& buffer, Target& target) {
+  if (document.source == nullptr || buffer.file.empty() || resolved(document.source->name()) != resolved(target.name))
+    return false;
+  const std::filesystem::path real = resolved(buffer.file);
+  const std::filesystem::path home = resolved(target.name).parent_path();
+  target.outputs.wait_for_turn();
+  if (References(home, false).check(real) == Reference::found && !target.outputs.has(real) &&
+      !target.outputs.company.neighbours->also_use(real, target.name)) {
+    target.outputs.add_whole(real, buffer.bytes);
+    return true;
+  }
+  if (!same_file(home, target.folder))
+    target.fail("this is a link, and its buffer cannot be replaced; weld the file that it leads to");
+  target.warn("another file may use " + quote(buffer.file.filename().string()) +
+              ", so that stays and a new buffer is written");
+  return false;
+}
+
 std::string add_buffer_file(const GltfDocument& document, std::size_t number, Target& target) {
   const std::string name = companion_stem(target) + (number == 0 ? "" : "-" + std::to_string(number)) + ".bin";
   // A buffer is replaced together with the earlier output that names it, unless the input or a neighbour needs it too.
   const auto may_replace = [&](const std::filesystem::path& file) {
     const bool needed =
-        document.source != nullptr && !same_file(document.source->name(), target.name) &&
         std::ranges::any_of(document.buffers, [&](const GltfBuffer& b) { return same_file(b.file, file); });
     std::error_code error;
     if (needed || !std::filesystem::is_regular_file(target.name, error)) return false;
     const Source earlier(target.name, ReadOptions{});
-    const std::string uri = path_to_uri(file.filename().string());
-    return earlier.bytes().find('"' + uri + '"') != std::string_view::npos &&
-           !target.outputs.company.neighbours->also_use(file, uri, target.name);
+    return earlier.bytes().find('"' + path_to_uri(file.filename().string()) + '"') != std::string_view::npos &&
+           !target.outputs.company.neighbours->also_use(file, target.name);
   };
   return path_to_uri(add_companion(target, name, document.buffers[number].bytes, may_replace));
 }
@@ -178,9 +195,10 @@ void GltfDocument::write(bool binary, Target& target) {
     entry["byteLength"] = buffers[b].bytes.size();
     if (binary && b == 0) {
       entry.erase("uri");
-    } else {
-      entry["uri"] = binary || buffers[b].in_uri || target.folder.empty() ? encode_data_uri(buffers[b].bytes)
-                                                                          : add_buffer_file(*this, b, target);
+    } else if (binary || buffers[b].in_uri || target.folder.empty()) {
+      entry["uri"] = encode_data_uri(buffers[b].bytes);
+    } else if (!replace_own_buffer(*this, buffers[b], target)) {
+      entry["uri"] = add_buffer_file(*this, b, target);
     }
   }
   std::string text = json.dump(binary ? -1 : 2, ' ', false, Json::error_handler_t::replace);
