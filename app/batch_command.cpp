@@ -33,7 +33,7 @@ class Batch {
       order_.push_back(order_.size());
     }
     neighbours_ = std::make_shared<io::Neighbours>(std::move(inputs));
-    small_ = std::ranges::stable_partition(order_, [&](std::size_t t) { return work_[t] < large_file; }).begin() -
+    small_ = std::stable_partition(order_.begin(), order_.end(), [&](std::size_t t) { return work_[t] < large_file; }) -
              order_.begin();
   }
 

@@ -73,7 +73,7 @@ std::string text_of(const Info& info, bool verbose) {
     if (info.merged != info.stored) add("", "with equal positions merged: " + topology_text(info.merged));
     add("tolerance", "auto would choose " + io::to_text(info.auto_tolerance));
   }
-  add("geometry", info.fingerprint);
+  add("fingerprint", info.fingerprint);
   return text;
 }
 

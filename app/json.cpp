@@ -107,53 +107,55 @@ std::string to_json(const BatchReport& report) {
                   {"seconds", report.seconds}});
 }
 
-std::string to_json(const Info& i) {
-  Json box = describe(i.bounds);
-  if (!i.bounds.empty())
-    box.update({{"min_index", i.bounds.min_index}, {"max_index", i.bounds.max_index}, {"centroid", i.bounds.centroid}});
+std::string to_json(const Info& info) {
+  Json box = describe(info.bounds);
+  if (!info.bounds.empty())
+    box.update({{"min_index", info.bounds.min_index},
+                {"max_index", info.bounds.max_index},
+                {"centroid", info.bounds.centroid}});
   return text_of(with_journal(
       {
-          {"inputs", Json::array({i.input})},
-          {"format", i.format},
-          {"encoding", i.text ? "ascii" : "binary"},
-          {"precision", i.precision},
+          {"inputs", Json::array({info.input})},
+          {"format", info.format},
+          {"encoding", info.text ? "ascii" : "binary"},
+          {"precision", info.precision},
           {"vertices",
-           {{"count", i.vertices},
-            {"unused", i.unused_vertices},
-            {"not_finite", i.vertices - i.bounds.count},
-            {"duplicate", i.duplicate_vertices},
-            {"mergeable", i.mergeable_vertices}}},
+           {{"count", info.vertices},
+            {"unused", info.unused_vertices},
+            {"not_finite", info.vertices - info.bounds.count},
+            {"duplicate", info.duplicate_vertices},
+            {"mergeable", info.mergeable_vertices}}},
           {"faces",
-           {{"count", i.faces},
-            {"triangles", i.triangles},
-            {"degenerate", i.degenerate_faces},
-            {"duplicate", i.duplicate_faces}}},
-          {"lines", Json::object({{"count", i.lines}})},
-          {"points", Json::object({{"count", i.points}})},
-          {"attributes", describe_all(i.attributes)},
-          {"materials", i.materials},
+           {{"count", info.faces},
+            {"triangles", info.triangles},
+            {"degenerate", info.degenerate_faces},
+            {"duplicate", info.duplicate_faces}}},
+          {"lines", Json::object({{"count", info.lines}})},
+          {"points", Json::object({{"count", info.points}})},
+          {"attributes", describe_all(info.attributes)},
+          {"materials", info.materials},
           {"bounds", box},
-          {"objects", describe_all(i.objects)},
-          {"topology", {{"stored", describe(i.stored)}, {"merged", describe(i.merged)}}},
-          {"auto_tolerance", i.auto_tolerance},
-          {"fingerprint", i.fingerprint},
+          {"objects", describe_all(info.objects)},
+          {"topology", {{"stored", describe(info.stored)}, {"merged", describe(info.merged)}}},
+          {"auto_tolerance", info.auto_tolerance},
+          {"fingerprint", info.fingerprint},
       },
-      i.journal));
+      info.journal));
 }
 
-std::string to_json(const Comparison& c, const std::vector<std::string>& inputs, double tolerance,
+std::string to_json(const Comparison& result, const std::vector<std::string>& inputs, double tolerance,
                     const Journal& journal) {
   return text_of(with_journal(
       {
           {"inputs", inputs},
-          {"same", c.same()},
+          {"same", result.same()},
           {"tolerance", tolerance},
-          {"a", describe(c.a)},
-          {"b", describe(c.b)},
-          {"largest_deviation", c.largest_deviation},
-          {"attribute_deviations", c.attribute_deviations},
-          {"mismatches", describe_all(c.mismatches)},
-          {"notes", c.notes},
+          {"a", describe(result.a)},
+          {"b", describe(result.b)},
+          {"largest_deviation", result.largest_deviation},
+          {"attribute_deviations", result.attribute_deviations},
+          {"mismatches", describe_all(result.mismatches)},
+          {"notes", result.notes},
       },
       journal));
 }

@@ -23,6 +23,7 @@ void check_weld(const Options& o) {
                                           : "there is no file or command " + quote(o.inputs[0]) +
                                                 "; did you mean 'meshweld " + command + "'?");
   }
+  require(o.inputs[0] != "weld" || std::filesystem::exists("weld", error), "a weld needs no command; leave out 'weld'");
   const int destinations = count_true({!o.output.empty(), !o.out_dir.empty(), o.in_place, o.check});
   require(destinations != 0, "no output; add -o FILE, --out-dir DIR, --in-place or --check");
   require(destinations == 1, "give only one of -o, --out-dir, --in-place and --check");

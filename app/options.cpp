@@ -146,6 +146,8 @@ void add_output(const Section& section, Options& o) {
                       "--precision", text,
                       {{"keep", Precision::keep}, {"float", Precision::float32}, {"double", Precision::float64}});
                 });
+  section.flag("--copy-references", o.write.copy_references,
+               "Copy materials and textures beside an output in another folder");
   section.text("--remap", "FILE.npy", "Write each old vertex's new number", o.remap);
 }
 
@@ -163,8 +165,9 @@ void add_running(const Section& section, Options& o) {
 void add_reporting(const Section& section, Options& o) {
   if (o.command == Command::weld)
     section.flag("--topology", o.topology, "Report open edges, non-manifold edges and parts, before and after");
+  const std::string views = o.command == Command::weld ? "before and after" : "as stored and merged";
   if (o.command != Command::diff)
-    section.text("--preview", "FILE.png", "Draw the mesh before and after, with its open and non-manifold edges",
+    section.text("--preview", "FILE.png", "Draw the mesh " + views + ", with its open and non-manifold edges",
                  o.preview);
   section.flag("--json", o.json, "Write the report to standard output as JSON");
   section.flag("-q,--quiet", o.quiet, "Print nothing but errors");
@@ -255,6 +258,7 @@ std::vector<CommandHelp> describe_commands() {
       for (const std::string& name : option->get_lnames()) entry.names.push_back("--" + name);
       entry.value = option->get_expected_max() != 0 ? option->get_type_name() : "";
       entry.text = option->get_description();
+      entry.group = option->get_group();
     }
   }
   return commands;

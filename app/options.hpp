@@ -51,6 +51,7 @@ struct CommandHelp {
     std::vector<std::string> names;
     std::string value;  ///< Its shape, as in "first|sorted"; empty for a flag.
     std::string text;
+    std::string group;
   };
   std::string name;  ///< Empty for the weld.
   std::string usage;

@@ -26,12 +26,21 @@ void print_topology(const Change<Topology>& t) {
   print_row("watertight", yes_no(t.before.watertight()) + " -> " + yes_no(t.after.watertight()));
 }
 
+std::string vertex_counts(const Report& r) {
+  return arrow(r.vertices.before, r.vertices.after) + dropped({{r.weld.unused_vertices, "unused"}});
+}
+
+std::string face_counts(const Report& r) {
+  return arrow(r.faces.before, r.faces.after) +
+         dropped({{r.weld.degenerate_faces, "degenerate"}, {r.weld.duplicate_faces, "duplicate"}});
+}
+
 std::string heading(const Report& r, const Options& options) {
   const std::string inputs = r.inputs.size() > 4                         ? with_commas(r.inputs.size()) + " files"
                              : r.inputs == std::vector<std::string>{"-"} ? "standard input"
                                                                          : join(r.inputs);
   if (!r.changed) return inputs + " -> " + r.output;
-  return inputs + (!*r.changed ? " is welded already" : options.check ? " would change" : " changed");
+  return inputs + (!*r.changed ? " needs no change" : options.check ? " would change" : " changed");
 }
 
 }  // namespace
@@ -53,11 +62,9 @@ void print_summary(const Report& r, const Options& options) {
   const auto written = [](std::uint64_t count, std::uint64_t after, const char* why) {
     return count > after ? "; " + with_commas(count) + " written, " + why : "";
   };
-  print_row("vertices", arrow(r.vertices.before, r.vertices.after) + dropped({{r.weld.unused_vertices, "unused"}}) +
-                            written(r.written.vertices, r.vertices.after, "as the format splits them at seams"));
-  print_row("faces", arrow(r.faces.before, r.faces.after) +
-                         dropped({{r.weld.degenerate_faces, "degenerate"}, {r.weld.duplicate_faces, "duplicate"}}) +
-                         written(r.written.faces, r.faces.after, "as triangles"));
+  print_row("vertices",
+            vertex_counts(r) + written(r.written.vertices, r.vertices.after, "as the format splits them at seams"));
+  print_row("faces", face_counts(r) + written(r.written.faces, r.faces.after, "as triangles"));
   if (r.tolerance != 0 || options.tolerance.kind != Tolerance::Kind::distance) {
     print_row("tolerance", (r.tolerances_differ ? "one for each primitive, up to " : "") + io::to_text(r.tolerance) +
                                "; the largest move was " + rounded(r.weld.largest_move, 3));
@@ -66,6 +73,10 @@ void print_summary(const Report& r, const Options& options) {
   print_row("bounds", box_text(r.bounds));
   print_row("device", r.device);
   print_row("time", r.journal.times(options.verbose));
+  if (r.topology && r.topology->after.non_manifold_edges > r.topology->before.non_manifold_edges &&
+      !options.weld.per_object) {
+    print_line("the weld made non-manifold edges; if solids touch, --per-object keeps them apart");
+  }
   if (r.weld.kept_apart != 0) {
     const bool one = r.weld.kept_apart == 1;
     print_line(
@@ -82,8 +93,9 @@ void print_outcome(const Report& r, const Options& options) {
   if (options.quiet || options.json) return;
   if (options.verbose) return print_summary(r, options);
   if (!r.changed.value_or(true)) return;
-  std::string line = heading(r, options) + ": vertices " + arrow(r.vertices.before, r.vertices.after) + ", faces " +
-                     arrow(r.faces.before, r.faces.after);
+  std::string line = heading(r, options) + ": vertices " + vertex_counts(r) + ", faces " + face_counts(r);
+  if (r.weld.kept_apart != 0)
+    line += ", " + with_commas(r.weld.kept_apart) + " kept apart by " + join(r.weld.kept_apart_by, " or ");
   if (r.topology) line += ", open edges " + arrow(r.topology->before.open_edges, r.topology->after.open_edges);
   if (r.changed && r.vertices.before == r.vertices.after && r.faces.before == r.faces.after)
     line += " (in order, corners, values or encoding)";
@@ -94,7 +106,9 @@ void print_totals(const BatchReport& r, const Options& options) {
   const std::uint64_t total = r.files.size();
   const char* verb = options.check ? "would change" : options.in_place ? "changed" : "written";
   print_line(with_commas(total) + (total == 1 ? " file in " : " files in ") + duration(r.seconds) + ": " +
-             list_counts({{r.changed, verb}, {total - r.changed - r.failed, "welded already"}, {r.failed, "failed"}}));
+             list_counts({{r.changed, verb},
+                          {total - r.changed - r.failed, options.check ? "would not change" : "unchanged"},
+                          {r.failed, "failed"}}));
 }
 
 }  // namespace meshweld::app

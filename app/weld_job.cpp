@@ -28,6 +28,11 @@ io::Digest digest_as_written(Mesh mesh, WriteOptions options) {
   return digest.finish();
 }
 
+Mesh merged(Mesh mesh) {
+  weld_mesh(mesh);
+  return mesh;
+}
+
 class WeldJob {
  public:
   WeldJob(const Options& options, Runner& runner, Report& report, const io::Company& company)
@@ -105,7 +110,13 @@ class WeldJob {
     Mesh mesh;
     runner_.stage("read", 0.35, "", [&] { mesh = read_all(); });
     warn_of_idle_tolerances(mesh);
-    draw("before", [&] { return std::cref(mesh); });
+    if (io::origin_of(mesh).format == io::Format::stl &&
+        (options_.tolerance.value != 0 || options_.tolerance.kind == Tolerance::Kind::automatic)) {
+      draw("before, with equal positions merged",
+           [&] { return merged(mesh); });  // As stored, every edge of an STL is open.
+    } else {
+      draw("before", [&] { return std::cref(mesh); });
+    }
     weld([&] { weld_step(mesh, options_, report_); });
     draw("after", [&] { return std::cref(mesh); });
     if (compares())

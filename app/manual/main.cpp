@@ -2,6 +2,7 @@
 #include <cstdio>
 #include <fstream>
 #include <sstream>
+#include <utility>
 
 #include "../options.hpp"
 #include "core/text.hpp"
@@ -17,7 +18,7 @@ std::string roff(std::string_view text) {
 
 /// Indented lines keep their layout, and the others flow.
 std::string paragraphs(const std::string& text) {
-  std::string out = ".PP\n";
+  std::string out;
   std::istringstream lines(text);
   for (std::string line; std::getline(lines, line);)
     out += line.empty() ? ".PP\n" : line[0] == ' ' ? ".nf\n" + roff(line) + "\n.fi\n" : roff(line) + "\n";
@@ -32,11 +33,13 @@ std::string man_page(const std::vector<CommandHelp>& commands) {
   for (const CommandHelp& command : commands) {
     page += (command.name.empty() ? ".SH DESCRIPTION\n" : ".SH meshweld " + command.name + "\n") +
             roff(command.summary) + "\n";
+    std::string group;
     for (const CommandHelp::Option& option : command.options) {
+      if (std::exchange(group, option.group) != option.group) page += ".SS " + roff(group) + "\n";
       page += ".TP\n\\fB" + roff(join(option.names)) + "\\fR" +
               (option.value.empty() ? "" : " \\fI" + roff(option.value) + "\\fR") + "\n" + roff(option.text) + "\n";
     }
-    page += paragraphs(command.footer);
+    page += ".SS Examples\n" + paragraphs(command.footer.substr(command.footer.find('\n') + 1));
   }
   return page +
          ".SH ENVIRONMENT\n.TP\n.B NO_COLOR\nIf it is set and not empty, nothing is printed in colour.\n"

@@ -31,7 +31,10 @@ Point turn(const Camera& camera, const Point& p) {
 class Raster {
  public:
   Raster(const Mesh& mesh, const Camera& camera)
-      : positions_(mesh.positions.view()), camera_(camera), surface_(side * side, 0) {
+      : positions_(mesh.positions.view()),
+        camera_(camera),
+        surfaces_(mesh.faces.size() != 0),
+        surface_(side * side, 0) {
     for (Array<u32>& layer : edges_) layer.assign(side * side, 0);
   }
 
@@ -105,11 +108,23 @@ class Raster {
     return (n.z < 0 ? 256 : 0) + static_cast<u32>(100 + 155 * std::fmin(light, 1.0));
   }
 
+  /// Where the depth jumps, so that parallel faces do not run into each other.
+  [[nodiscard]] bool is_outline(int at) const {
+    const auto jumps = [&](int step) {
+      const auto z = [&](int k) {
+        return static_cast<int>(surface_[std::clamp(at + k * step, 0, side * side - 1)] >> 9);
+      };
+      return z(0) != 0 && 2 * z(0) - z(-1) - z(1) > static_cast<int>(depth_slack);
+    };
+    return surfaces_ && (jumps(1) || jumps(side));
+  }
+
   [[nodiscard]] Colour sample(int at) const {
     const u32 word = surface_[at];
     Colour colour{255, 255, 255};
     for (int c = 0; c < 3 && word != 0; ++c)
       colour[c] = static_cast<u8>(((word & 256) != 0 ? back_colour : front_colour)[c] * (word & 255) / 255);
+    if (is_outline(at)) colour = {60, 60, 60};
     for (const bool hidden : {true, false}) {
       for (int layer = 0; layer < 2; ++layer) {
         const Colour edge = layer == 0 ? open_colour : non_manifold_colour;
@@ -122,6 +137,7 @@ class Raster {
 
   Positions positions_;
   const Camera& camera_;
+  bool surfaces_;
   Array<u32> surface_;  ///< A depth, above nine bits for the look.
   std::array<Array<u32>, 2> edges_;
 };

@@ -88,9 +88,8 @@ void upload(GLenum target, const std::vector<T>& data) {
   glBufferData(target, static_cast<GLsizeiptr>(data.size() * sizeof(T)), data.data(), GL_STATIC_DRAW);
 }
 
-const void* offset(std::size_t bytes) {
-  return reinterpret_cast<const void*>(bytes);
-}  // NOLINT(performance-no-int-to-ptr)
+// NOLINTNEXTLINE(performance-no-int-to-ptr): OpenGL takes offsets as pointers.
+const void* offset(std::size_t bytes) { return reinterpret_cast<const void*>(bytes); }
 
 void describe(const meshweld::VertexLayout& layout) {
   const auto attribute = [&](GLuint location, GLint numbers, std::optional<std::size_t> at, float otherwise) {

@@ -69,7 +69,7 @@ TEST_F(Batch, CheckWritesNothingAndInPlaceTouchesOnlyWhatItNames) {
   const Outcome check = sh("meshweld in --check");
   EXPECT_EQ(check.status, 1);
   EXPECT_THAT(check.err, AllOf(HasSubstr("in/split.obj would change: vertices 4 -> 3"), Not(HasSubstr("tidy")),
-                               HasSubstr("1 would change, 1 welded already")));
+                               HasSubstr("1 would change, 1 would not change")));
   EXPECT_EQ(folder.get("in/split.obj"), split);
 
   const Json report = Json::parse(sh("meshweld in --in-place --json").out);
@@ -141,6 +141,28 @@ TEST_F(Batch, SideFilesOfOneNameStayWithTheirModelsAndAreNamedAlikeEveryTime) {
       0);
   EXPECT_THAT(folder.get("many/t39.obj"), HasSubstr("mtllib look-30.mtl"));
   EXPECT_THAT(folder.get("many/look-30.mtl"), HasSubstr("../t39/skin.png"));
+}
+
+TEST_F(Batch, CopiedReferencesMakeAFolderThatStandsAlone) {
+  put_tile("east", 1);
+  put_tile("west", -1);
+  folder.put("in/a.gltf", R"({"asset": {"version": "2.0"}, "images": [{"uri": "map.png"}, {"uri": "map.png"}]})");
+  folder.put("in/map.png", "a map");
+  ASSERT_EQ(sh("meshweld east/east.obj -o east/flat.ply && for run in 1 2; do meshweld east west in --out-dir out "
+               "--copy-references || exit; done")
+                .status,
+            0);
+  EXPECT_EQ(files_in("out"),
+            "./a.gltf ./east.obj ./flat.ply ./look-2.mtl ./look.mtl ./map.png ./skin-2.png ./skin.png ./west.obj\n");
+  EXPECT_EQ(sh("rm -r east west in; grep -ral '\\.\\./' out").out, "");
+  EXPECT_EQ(sh("meshweld out/west.obj -o a.glb 2>&1 | grep warning").out, "");
+  EXPECT_THAT(folder.get("a.glb"), HasSubstr("PNG of west"));
+}
+
+TEST_F(Batch, ALineSaysWhatWasDroppedOrKeptApart) {
+  folder.put("a.obj", split + "f 1 4 2\n");
+  EXPECT_THAT(sh("meshweld a.obj $DATA/flat_cube.ply --out-dir out").err,
+              AllOf(HasSubstr("faces 2 -> 1 (dropped 1 degenerate)"), HasSubstr("16 kept apart by normal or color")));
 }
 
 TEST_F(Batch, GpuGivesTheSameFiles) {

@@ -38,7 +38,7 @@ TEST_F(Faults, AClosedPipe) {
 
 TEST_F(Faults, AFolderThatCannotBeWritten) {
   EXPECT_THAT(error_of("meshweld $DATA/torus.stl -o absent/a.obj"),
-              HasSubstr("absent/a.obj: cannot write: No such file"));
+              HasSubstr("absent/a.obj: cannot write: its folder does not exist"));
   EXPECT_THAT(error_of("meshweld $DATA/torus.stl -o out.obj/a.obj"), HasSubstr("Not a directory"));
   if (geteuid() != 0) {
     EXPECT_THAT(error_of("chmod a-w out.obj; meshweld $DATA/torus.stl -o out.obj"), HasSubstr("Permission denied"));

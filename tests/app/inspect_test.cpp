@@ -138,6 +138,11 @@ TEST_F(Preview, CracksAreRedBeforeAndGoneAfter) {
   EXPECT_EQ(sh("meshweld a.glb -o b.glb -t auto --threads 1 --preview - | cmp - a.png").status, 0);
 }
 
+TEST_F(Preview, UnderAToleranceAnStlShowsOnlyItsCracks) {
+  ASSERT_EQ(sh("meshweld $DATA/torus.stl -o b.ply -t auto --preview a.png").status, 0);
+  EXPECT_EQ(count(0, red), 0);
+}
+
 TEST_F(Preview, NonManifoldEdgesAreBlue) {
   folder.put("a.obj",
              "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nv 0 -1 0\nv 0 0 0\nv nan 1 1\nf 1 2 3\nf 1 2 4\nf 6 2 5\nf 7 7 7\n");

@@ -51,6 +51,7 @@ TEST_F(Terminal, SlipsGetASuggestion) {
                                      {"info a --order first", "see meshweld info --help"},
                                      {"a --frobnicate", "see meshweld --help"},
                                      {"dif a b", "did you mean 'meshweld diff'?"},
+                                     {"weld a -o b.ply", "leave out 'weld'"},
                                      {"-v info a", "'info' goes first"}}) {
     EXPECT_THAT(error_of(std::string("meshweld ") + typed), HasSubstr(meant));
   }

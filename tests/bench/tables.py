@@ -48,7 +48,7 @@ def speed_ups(rows: list[Row]) -> list[float]:
 def draw(rows: list[Row], table: str, path: Path) -> None:
     from matplotlib.figure import Figure
 
-    ours = [(row, ratio) for row, ratio in zip(rows, speed_ups(rows)) if row.contender not in PEERS]
+    ours = [(row, ratio) for row, ratio in zip(rows, speed_ups(rows), strict=True) if row.contender not in PEERS]
     if table == "gpu":
         ours = [(row, ratio) for row, ratio in ours if row.contender in ("first", "tolerance")]
     figure = Figure(figsize=(7, 1 + 0.3 * len(ours)), layout="constrained")
@@ -79,7 +79,7 @@ def main() -> int:
         else:
             with tempfile.TemporaryDirectory() as folder:
                 rows = list(getattr(Processes(binaries, Path(folder)), table)())
-        for row, ratio in zip(rows, speed_ups(rows)):
+        for row, ratio in zip(rows, speed_ups(rows), strict=True):
             notes = [
                 f"{key} {value:.8g}" if key == "vertices" else f"{key} {value:.3g}"
                 for key, value in row.counters.items()

@@ -16,8 +16,15 @@ TEST_F(Example, Files) {
 
 TEST_F(Example, GoldenTest) {
   EXPECT_THAT(sh("MESHWELD_UPDATE_GOLDEN=0 example_golden").out,
-              HasSubstr("MESHWELD_UPDATE_GOLDEN=1 writes the golden file"));
+              testing::ContainsRegex("MESHWELD_UPDATE_GOLDEN=1 writes /.*/golden/part.ply"));
   EXPECT_EQ(sh("MESHWELD_UPDATE_GOLDEN=1 example_golden && MESHWELD_UPDATE_GOLDEN=0 example_golden").status, 0);
+}
+
+TEST_F(Example, TheHookChecksWhatIsStaged) {
+  const std::string hook = "$DATA/../docs/examples/pre-commit";
+  EXPECT_EQ(sh("git init -q . && cp $DATA/crate.obj 'a [1].OBJ' && touch notes && git add notes && " + hook).status, 0);
+  EXPECT_EQ(sh("git add . && meshweld . --in-place && " + hook).status, 1);
+  EXPECT_EQ(sh("meshweld $DATA/torus.stl -o b.gltf && git add . && " + hook).status, 0);
 }
 
 TEST_F(Example, Fortran) {

@@ -1,6 +1,7 @@
 # A project of your own, in three ways. Keep the one that suits you.
 cmake_minimum_required(VERSION 3.22)
 project(consumer CXX C)
+enable_testing()
 
 if(MESHWELD_URL)
   include(FetchContent)
@@ -25,6 +26,7 @@ if(TARGET meshweld::io)
   find_package(GTest REQUIRED)
   add_executable(golden_test ../golden_test.cpp)
   target_link_libraries(golden_test PRIVATE meshweld::io GTest::gmock_main)
+  add_test(NAME golden_test COMMAND golden_test WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 endif()
 
 if(WITH_FORTRAN)

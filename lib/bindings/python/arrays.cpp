@@ -29,8 +29,8 @@ class Runner {
       : stream_(reinterpret_cast<cuda::Stream>(stream)),  // NOLINT(performance-no-int-to-ptr)
         workspace_(cuda::Allocator{[allocate](std::size_t bytes) {
           const nb::gil_scoped_acquire lock;
-          return reinterpret_cast<void*>(
-              nb::cast<std::uintptr_t>(allocate(bytes)));  // NOLINT(performance-no-int-to-ptr)
+          const auto address = nb::cast<std::uintptr_t>(allocate(bytes));
+          return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr)
         }}) {}
 
   u64 weld(const Input& positions, const std::vector<std::tuple<Input, int, double>>& attributes, const Output& remap,

@@ -43,7 +43,7 @@ class MeshMatcher {
         same = matches(mesh, why);
         why += same ? "" : "The golden file was rewritten, but its format cannot hold this mesh.\n";
       } else {
-        why += "MESHWELD_UPDATE_GOLDEN=1 writes the golden file anew.\n";
+        why += "MESHWELD_UPDATE_GOLDEN=1 writes " + name() + " anew.\n";
       }
     }
     if (out != nullptr) *out << "\n" << why;
@@ -54,7 +54,9 @@ class MeshMatcher {
   void DescribeNegationTo(std::ostream* out) const { *out << "differs from " << name(); }
 
  private:
-  [[nodiscard]] std::string name() const { return expected_ ? "the expected mesh" : golden_.string(); }
+  [[nodiscard]] std::string name() const {
+    return expected_ ? "the expected mesh" : std::filesystem::absolute(golden_).string();
+  }
 
   /// A golden file that cannot be read is a mismatch, but a bad option throws.
   bool matches(const Mesh& mesh, std::string& why) const {

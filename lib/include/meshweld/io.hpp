@@ -39,6 +39,8 @@ struct WriteOptions {
   std::vector<std::string> ignore{};
   unsigned threads = 0;
   WarningHandler on_warning{};
+  /// In another folder, put copies of materials and textures beside the file instead of naming them where they are.
+  bool copy_references = false;
 };
 
 /// What a file holds, which splitting vertices or cutting polygons into triangles can make more than the mesh had.

@@ -4,8 +4,10 @@
 #include <ranges>
 #include <span>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
+#include "meshweld/remap.hpp"
 #include "meshweld/weld.hpp"
 
 namespace meshweld {
@@ -22,16 +24,14 @@ namespace detail {
 MESHWELD_API void weld_structs(const View& structs, std::span<const View> numbers, std::size_t leading,
                                const WeldOptions& options, std::uint32_t* remap,
                                const std::function<void*(std::uint64_t count)>& make_room);
-MESHWELD_API std::vector<std::uint32_t> reindexed(std::span<const std::uint32_t> indices,
-                                                  std::span<const std::uint32_t> remap);
-
 template <class T>
 concept Number = std::is_arithmetic_v<std::remove_cvref_t<T>>;
 
 template <class T>
 void list_numbers(const T& value, std::vector<View>& numbers) {
   const auto vector = [&]<class... Parts>(const Parts&... parts) {
-    static_assert(sizeof(T) == (sizeof(Parts) + ...) || sizeof(T) == alignof(T),
+    constexpr std::size_t alignment = alignof(T);  // A 3D vector may be padded to it.
+    static_assert(sizeof(T) == (sizeof(Parts) + ...) || sizeof(T) == alignment,
                   "this member holds more than its x, y, z, w or r, g, b, a, and the rest would not be compared");
     (list_numbers(parts, numbers), ...);
   };
@@ -85,12 +85,15 @@ Indexed<std::ranges::range_value_t<Range>> weld_structs(const Range& corners, co
   return result;
 }
 
-/// The same for an indexed mesh. Throws `index_out_of_range` for an index that names no vertex.
-template <auto... members, std::ranges::contiguous_range Range>
-Indexed<std::ranges::range_value_t<Range>> weld_structs(const Range& vertices, std::span<const std::uint32_t> indices,
+/// The same for an indexed mesh, with any range of integers. Throws `index_out_of_range` for one that names no vertex.
+template <auto... members, std::ranges::contiguous_range Range, std::ranges::range Indices>
+Indexed<std::ranges::range_value_t<Range>> weld_structs(const Range& vertices, const Indices& indices,
                                                         const WeldOptions& options = {}) {
   auto result = weld_structs<members...>(vertices, options);
-  result.indices = detail::reindexed(indices, result.indices);
+  const std::vector<std::uint32_t> remap = std::exchange(result.indices, {});
+  for (const auto index : indices)
+    result.indices.push_back(std::in_range<std::uint32_t>(index) ? static_cast<std::uint32_t>(index) : no_index);
+  reindex(result.indices, remap);
   return result;
 }
 

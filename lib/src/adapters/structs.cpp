@@ -2,7 +2,6 @@
 
 #include "core/arguments.hpp"
 #include "mesh/copy_rows.hpp"
-#include "meshweld/remap.hpp"
 
 namespace meshweld::detail {
 namespace {
@@ -47,12 +46,6 @@ void weld_structs(const View& structs, std::span<const View> numbers, std::size_
     copy_rows<u32>(vertices.positions, {anchors.data(), count},
                    out + (bytes_of(vertices.positions) - bytes_of(structs)), structs.row_size());
   });
-}
-
-std::vector<u32> reindexed(std::span<const u32> indices, std::span<const u32> remap) {
-  std::vector<u32> out(indices.size());
-  reindex(view_of(indices.data(), indices.size(), 1), remap, out.data());
-  return out;
 }
 
 }  // namespace meshweld::detail

@@ -23,6 +23,17 @@ std::string add_companion(Target& target, const std::string& name, std::string_v
   return path.filename().string();
 }
 
+std::string refer_to(Target& target, const References& references, const fs::path& file) {
+  const bool copies =
+      target.options.copy_references && References(target.folder, false).check(file) == Reference::outside;
+  const std::optional<std::string> bytes = copies ? references.read(file) : std::nullopt;
+  if (copies && !bytes) target.warn("not copied: " + references.explain(file));
+  if (!bytes) return path_from(target.folder, file);
+  std::string& name = target.copies[resolved(file)];
+  if (name.empty()) name = add_companion(target, file.filename().string(), *bytes);
+  return name;
+}
+
 std::string companion_stem(const Target& target) {
   std::string stem = one_line(target.stem);
   std::ranges::replace_if(
@@ -36,7 +47,7 @@ std::string_view image_extension(std::string_view bytes) {
 }
 
 std::string TextureFiles::place(const Texture& texture) {
-  if (texture.bytes.empty()) return path_from(target_.folder, texture.path);
+  if (texture.bytes.empty()) return refer_to(target_, references_, texture.path);
   std::string& name = written_[texture.bytes];
   if (name.empty()) {
     const std::string_view extension = image_extension(texture.bytes);

@@ -1,6 +1,8 @@
 // Each format's reader and writer, and what a writer works with.
 #pragma once
 
+#include <map>
+
 #include "core/text.hpp"
 #include "io/file/outputs.hpp"
 #include "io/file/sink.hpp"
@@ -18,6 +20,7 @@ struct Target {
   Sink& sink;
   Outputs& outputs;
   std::vector<std::string> lost{};
+  std::map<std::filesystem::path, std::string> copies{};  ///< The names of the files that were copied beside it.
   u64 copied_vertices = 0;     ///< Those written more than once, because the format keeps parts apart.
   bool renumbered = false;     ///< The file's vertices are not in the mesh's order.
   bool stale_numbers = false;  ///< Something was copied that goes by vertex numbers which have changed.

@@ -70,7 +70,10 @@ TEST(Structs, ASeamKeepsItsValuesAndTakesTheAnchorsPosition) {
 
 TEST(Structs, IndexedAndEmptyMeshes) {
   const std::vector<Flat> vertices{{0, 1, 1, 1}, {0, 2, 2, 2}, {0, 1, 1, 1}};
-  const std::vector<std::uint32_t> good{2, 1, 0}, bad{3};
+  const std::vector<std::uint16_t> good{2, 1, 0};
+  const std::array<std::int64_t, 1> bad{3}, wraps{std::int64_t{1} << 32};
+  EXPECT_THAT(([&] { weld_structs<&Flat::x, &Flat::y>(vertices, wraps); }),
+              fails_with(ErrorCode::index_out_of_range, "index 0"));
   EXPECT_THAT((weld_structs<&Flat::x, &Flat::y>(vertices, good).indices), ElementsAre(0, 1, 0));
   EXPECT_THAT(([&] { weld_structs<&Flat::x, &Flat::y>(vertices, bad); }),
               fails_with(ErrorCode::index_out_of_range, "index 0 is 3"));

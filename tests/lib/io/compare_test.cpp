@@ -36,7 +36,8 @@ Mesh shuffled(Mesh mesh, unsigned seed) {
   std::mt19937 random(seed);
   const std::span triangles(reinterpret_cast<std::array<u32, 3>*>(mesh.faces.indices.data()), mesh.faces.size());
   std::ranges::shuffle(triangles, random);
-  for (auto& corners : triangles) std::ranges::rotate(corners, corners.begin() + static_cast<int>(random() % 3));
+  for (auto& corners : triangles)
+    std::rotate(corners.begin(), corners.begin() + static_cast<int>(random() % 3), corners.end());
   return mesh;
 }
 
@@ -57,6 +58,7 @@ TEST_F(Compare, AFaceCountsAsOftenAsItOccursAndAPointOnce) {
     EXPECT_EQ(objs(square, square + "v 5 5 5\n", {tolerance}).b.unmatched.points, 1);
   }
   EXPECT_FALSE(objs(square + "f 1 2 3 4\n", halves).same());
+  EXPECT_THAT(objs(halves, halves + "v 0 0 0\nf 1 5 2\nf 2 3 4\n").notes, ElementsAre(HasSubstr("make up 1 of those")));
 }
 
 TEST_F(Compare, AMovedVertexIsFoundAtItsPlace) {
@@ -195,8 +197,9 @@ TEST_F(Compare, WhatOnlyAFormatChangesDoesNotCount) {
     for (const char* format : {"obj", "ply", "glb"}) EXPECT_THAT(through(mesh, format), SameMeshAs(mesh)) << format;
     EXPECT_THAT(through(mesh, "stl"), SameMeshAs(mesh, {.ignore = {"all"}}));
   }
-  EXPECT_THAT(compare_meshes(text, through(text, "glb")).notes,
-              ElementsAre(HasSubstr("polygons were cut"), HasSubstr("rounded, by up to")));
+  EXPECT_THAT(
+      compare_meshes(text, through(text, "glb")).notes,
+      ElementsAre(HasSubstr("polygons were cut"), HasSubstr("rounded, by up to"), HasSubstr("compared by name")));
   const Mesh torus = read_mesh(sample("torus.stl"));
   EXPECT_THAT(through(torus, "stl", {.encoding = Encoding::ascii}), SameMeshAs(through(through(torus, "ply"), "stl")));
 }

@@ -2,7 +2,7 @@
 
 
 class Error(Exception):
-    """`code` names the cause, as in "index_out_of_range". Most are also a ValueError, IndexError, OSError or MemoryError."""
+    """`code` names the cause, as in "index_out_of_range". Most are also a built-in error, such as ValueError."""
 
     code: str = "unknown"
 

@@ -49,7 +49,7 @@ class Numpy:
         return nullcontext()
 
     def rows(self, array: Any) -> object:
-        """A vector or matrix for the native side, which takes any whole stride between packed rows. Else it is copied."""
+        """A vector or matrix for the native side. It is copied unless its rows are packed and in order."""
         strides = self.strides(array)
         width = array.shape[1] if array.ndim == 2 else 1
         fits = (width == 1 or strides[-1] == 1) and strides[0] >= width and strides[0] % 1 == 0

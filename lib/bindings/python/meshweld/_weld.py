@@ -174,7 +174,7 @@ def weld(
     `vertices` is (n, 3) or (n, 2), with optional (m, k) `faces`; or it is a soup of shape (m, k, 3). Results have the
     inputs' kind, device and dtypes. On a GPU the work goes on the current stream, and the call waits for it.
     """
-    require(not isinstance(tolerance, str), "on arrays the tolerance is a distance; 'auto' is for a Mesh from load")
+    require(not isinstance(tolerance, str), f"on arrays the tolerance is a distance, not {tolerance!r}")
     kind = kind_of(vertices)
     with kind.runner(thread_limit(threads)) as runner:
         steps = Steps(kind, runner)
@@ -223,7 +223,7 @@ def weld(
 
 
 def canonical(array: Any) -> Any:
-    """Which of several equal values survives a sort depends on input order, so zeros and NaNs are each written one way."""
+    """Which of several equal values survives depends on input order, so zeros and NaNs are written one way."""
     if "float" not in dtype_name(array):
         return array
     array = array + 0.0

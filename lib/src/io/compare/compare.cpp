@@ -16,6 +16,9 @@ Comparison compare_meshes(Mesh a, Mesh b, const CompareOptions& options) {
     for (const Mesh& mesh : meshes) check_mesh(mesh);
     const io::Rounding rounding = io::level_formats(meshes, result.notes);
     const io::Channels channels(meshes, options, result);
+    const auto is_material = [](const io::Channel& channel) { return channel.name == "material" && channel.hashed; };
+    if (std::ranges::any_of(channels.of(0), is_material))
+      result.notes.emplace_back("materials are compared by name, not by their colours or textures");
     Execution inner = options.execution;
     inner.on_progress = nullptr;
 

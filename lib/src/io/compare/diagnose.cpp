@@ -3,6 +3,7 @@
 #include "io/compare/element_hashes.hpp"
 #include "io/compare/nearby.hpp"
 #include "io/compare/pairing.hpp"
+#include "rules/indices.hpp"
 
 namespace meshweld::io {
 namespace {
@@ -108,6 +109,20 @@ Mismatch describe(const Shapes& shapes, u64 a, u64 b, Comparison& tally) {
   return out;
 }
 
+/// The usual reason why a mesh differs from its own weld.
+void note_degenerate_faces(const Shapes& shapes, const Unmatched& unmatched, Comparison& result) {
+  if (shapes.element != Mismatch::Element::face || unmatched.elements[0].size() == unmatched.elements[1].size()) return;
+  const int side = unmatched.elements[0].size() > unmatched.elements[1].size() ? 0 : 1;
+  const u64 count = parallel_sum(unmatched.elements[side].size(), [&](u64 k) {
+    const u64 face = unmatched.elements[side][k];
+    return is_degenerate(shapes.elements[side].start(face), shapes.elements[side].start(face + 1),
+                         [&](u64 corner) { return canonical(shapes.position(side, corner)); });
+  });
+  if (count != 0)
+    result.notes.push_back("degenerate faces, which a weld drops by default, make up " + with_commas(count) +
+                           " of those that differ");
+}
+
 void add(Comparison& result, const Comparison& more) {
   result.largest_deviation = std::max(result.largest_deviation, more.largest_deviation);
   for (const auto& [name, deviation] : more.attribute_deviations)
@@ -126,6 +141,7 @@ void diagnose(const Shapes& shapes, const Unmatched& unmatched, const Execution&
              "too many faces lie within the tolerance of each other to try every pairing; a smaller one may find more "
              "matches");
   if (unmatched.elements[0].empty() && unmatched.elements[1].empty()) return;
+  note_degenerate_faces(shapes, unmatched, result);
   const Counterparts near = find_counterparts(shapes, unmatched.elements, execution);
   // Where one mesh has more, the nearest is a counterpart only if the feeling is mutual.
   const bool all_pair_up = unmatched.elements[0].size() == unmatched.elements[1].size();

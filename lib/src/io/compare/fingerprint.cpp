@@ -40,7 +40,8 @@ io::Digest sum_of_hashes(char tag, const FaceView& elements, const Array<Corner>
     for (u64 e = begin; e < end; ++e) {
       corners.clear();
       for (const u32 v : elements[e]) corners.push_back(all[v]);
-      std::ranges::rotate(corners, corners.begin() + static_cast<std::ptrdiff_t>(least_rotation(corners)));
+      std::rotate(corners.begin(), corners.begin() + static_cast<std::ptrdiff_t>(least_rotation(corners)),
+                  corners.end());
       bytes.assign(1, tag).append(reinterpret_cast<const char*>(corners.data()), corners.size() * sizeof(Corner));
       sum += io::digest_of(bytes);
     }

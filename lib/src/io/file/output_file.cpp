@@ -55,6 +55,8 @@ OutputFile::OutputFile(const fs::path& path) : name_(path == "-" ? "standard out
   // A rename would replace a read-only file without complaint.
   if (exists && ::access(path.c_str(), W_OK) != 0) fail_with_errno(name_, "cannot write");
   target_ = follow_links(path);
+  if (::access((target_.parent_path() / ".").c_str(), F_OK) != 0 && errno == ENOENT)
+    throw Error(ErrorCode::io_failure, name_ + ": cannot write: its folder does not exist");
   open_temporary();
   if (exists) {
     // Either may be refused, to a user who is not the owner or by a file system without them; the data matters more.

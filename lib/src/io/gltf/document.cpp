@@ -93,7 +93,7 @@ GltfBuffer load_buffer(const GltfDocument& document, const Json& entry, std::opt
 }
 
 /// Keeps images that are files of their own findable from the new folder.
-void move_images(GltfDocument& document, const Target& target) {
+void move_images(GltfDocument& document, Target& target) {
   if (document.source == nullptr || target.folder.empty() || same_file(document.source->folder(), target.folder))
     return;
   for (std::size_t i = 0; i < list_in(document.json, "images").size(); ++i) {
@@ -103,7 +103,7 @@ void move_images(GltfDocument& document, const Target& target) {
     if (!path || path->starts_with('/')) continue;
     const auto file = document.references().locate(*path);
     if (document.references().check(file) != Reference::missing)
-      image["uri"] = path_to_uri(path_from(target.folder, file));
+      image["uri"] = path_to_uri(refer_to(target, document.references(), file));
   }
 }
 

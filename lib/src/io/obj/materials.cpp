@@ -28,15 +28,15 @@ std::string change_lines(std::string_view text, const Change& change) {
 
 /// Rewrites each texture that exists, so that it is found from `folder`. Options come first on such a line, and a name
 /// may hold spaces, so the longest ending that names a file is taken.
-std::string move_textures(std::string_view text, const References& references, const fs::path& from,
-                          const fs::path& folder) {
+std::string move_textures(std::string_view text, const References& references, const fs::path& from, Target& target) {
   return change_lines(text, [&](std::string_view whole, std::string_view keyword, std::string_view rest) {
     std::string line(whole);
     const bool is_map = starts_like(keyword, "map_") || is_one_of(keyword, {"bump", "disp", "decal", "refl", "norm"});
     for (; is_map && !rest.empty(); take_word(rest), rest = trim(rest)) {
       const fs::path file = references.locate(std::string(rest), from);
       if (references.check(file) == Reference::missing) continue;
-      if (fs::path(rest).is_relative()) line.replace(rest.data() - whole.data(), rest.size(), path_from(folder, file));
+      if (fs::path(rest).is_relative() || target.options.copy_references)
+        line.replace(rest.data() - whole.data(), rest.size(), refer_to(target, references, file));
       break;
     }
     return line;
@@ -47,12 +47,13 @@ std::string move_textures(std::string_view text, const References& references, c
 /// some split a name at spaces, so in those cases a copy goes beside the output.
 std::string move_library(const std::string& name, const References& references, Target& target) {
   const fs::path file = references.locate(name);
-  if (references.check(file) == Reference::missing || fs::path(name).is_absolute()) return name;
+  if (references.check(file) == Reference::missing || (fs::path(name).is_absolute() && !target.options.copy_references))
+    return name;
   std::string way = path_from(target.folder, file);
   const std::optional<std::string> text = mtl_text(references, file);
   if (!text || same_file(file.parent_path(), target.folder)) return way;
-  const std::string moved = move_textures(*text, references, file.parent_path(), target.folder);
-  if (moved == *text && way.find(' ') == std::string::npos) return way;
+  const std::string moved = move_textures(*text, references, file.parent_path(), target);
+  if (!target.options.copy_references && moved == *text && way.find(' ') == std::string::npos) return way;
   return add_companion(target, file.filename().string(), moved);
 }
 
@@ -60,13 +61,13 @@ void write_library(Mesh& mesh, const std::vector<Material>& materials, Target& t
   if (target.folder.empty()) return target.lose("material definitions");
   std::string text;
   for (const Origin::Library& held : origin_of(mesh).libraries)
-    text += move_textures(held.text, references_of(mesh), held.folder, target.folder) + "\n";
+    text += move_textures(held.text, references_of(mesh), held.folder, target) + "\n";
   const auto numbers = [&](const char* keyword, std::span<const double> values) {
     text += keyword;
     for (const double value : values) text += " " + to_text(std::abs(value) < 1e30 ? static_cast<float>(value) : 0.0F);
     text += '\n';
   };
-  TextureFiles textures(target);
+  TextureFiles textures(target, mesh);
   const auto map = [&](const char* keyword, const Texture& texture) {
     if (!texture.empty()) text += std::string(keyword) + " " + one_line(textures.place(texture)) + "\n";
   };

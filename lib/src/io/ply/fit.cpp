@@ -37,14 +37,16 @@ void number_names(Mesh& mesh, const std::string& noun, std::string Part::*name) 
 }
 
 /// Keeps `TextureFile` comments true from the new folder.
-void move_texture_comments(Mesh& mesh, const Target& target) {
+void move_texture_comments(Mesh& mesh, Target& target) {
   const Origin& origin = origin_of(mesh);
   const References references = references_of(mesh);
   for (std::string& comment : mesh.comments) {
     const std::string name(texture_in_comment(comment));
-    if (name.empty() || target.folder.empty() || same_file(origin.folder, target.folder) || name[0] == '/') continue;
+    if (name.empty() || target.folder.empty() ||
+        (!target.options.copy_references && (same_file(origin.folder, target.folder) || name[0] == '/')))
+      continue;
     const auto file = references.locate(name);
-    if (references.check(file) != Reference::missing) comment = "TextureFile " + path_from(target.folder, file);
+    if (references.check(file) != Reference::missing) comment = "TextureFile " + refer_to(target, references, file);
   }
 }
 
@@ -58,7 +60,7 @@ void carry_texture(Mesh& mesh, Target& target) {
     return m.colour_map.empty() || std::ranges::find(mesh.parts, m.name, &Part::material) == mesh.parts.end();
   });
   if (materials.size() == 1 && !target.folder.empty()) {
-    mesh.comments.push_back("TextureFile " + TextureFiles(target).place(materials[0].colour_map));
+    mesh.comments.push_back("TextureFile " + TextureFiles(target, mesh).place(materials[0].colour_map));
   }
 }
 
