@@ -1,6 +1,7 @@
 #include "io/file/digest.hpp"
 
 #define XXH_INLINE_ALL
+#define XXH_NO_INLINE_HINTS 1  // GCC cannot follow them at -Og.
 #include <xxhash.h>
 
 namespace meshweld::io {
