@@ -10,8 +10,6 @@
 namespace meshweld::io {
 namespace {
 
-bool names_texture(const std::string& comment) { return !texture_in_comment(comment).empty(); }
-
 /// Text and binary tiles meet only if the same digits become the same numbers.
 void level_precision(std::vector<Mesh>& meshes) {
   if (std::ranges::none_of(meshes, [](const Mesh& mesh) { return mesh.positions.type == Scalar::float32; })) return;

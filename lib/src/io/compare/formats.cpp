@@ -6,7 +6,6 @@
 #include "io/convert/precision.hpp"
 #include "io/convert/triangulate.hpp"
 #include "io/file/digest.hpp"
-#include "io/ply/names.hpp"
 #include "mesh/parts.hpp"
 
 namespace meshweld::io {

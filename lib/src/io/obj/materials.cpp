@@ -114,7 +114,6 @@ std::string_view texture_in_comment(std::string_view comment) {
 }
 
 std::optional<fs::path> ply_texture(const Mesh& mesh) {
-  const auto names_texture = [](const std::string& comment) { return !texture_in_comment(comment).empty(); };
   if (origin_of(mesh).format != Format::ply || std::ranges::count_if(mesh.comments, names_texture) != 1)
     return std::nullopt;
   const References references = references_of(mesh);

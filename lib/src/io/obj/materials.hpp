@@ -25,5 +25,6 @@ std::optional<std::filesystem::path> ply_texture(const Mesh& mesh);
 
 /// The file name in a PLY comment of the form "TextureFile NAME", or nothing.
 std::string_view texture_in_comment(std::string_view comment);
+inline bool names_texture(const std::string& comment) { return !texture_in_comment(comment).empty(); }
 
 }  // namespace meshweld::io
