@@ -3,9 +3,9 @@
 #include <condition_variable>
 #include <mutex>
 
+#include "base/text.hpp"
 #include "commands.hpp"
 #include "console.hpp"
-#include "core/text.hpp"
 #include "json.hpp"
 #include "plan.hpp"
 #include "weld_job.hpp"

@@ -8,8 +8,8 @@
 #include <cstdlib>
 #include <mutex>
 
-#include "core/text.hpp"
-#include "io/file/output_file.hpp"
+#include "base/text.hpp"
+#include "platform/file/output_file.hpp"
 
 namespace meshweld::app {
 namespace {
@@ -74,7 +74,7 @@ std::string printable(std::string_view text) {
 
 void print_data(std::string_view text) {
   hide_progress();
-  io::OutputFile("-").write(text);
+  OutputFile("-").write(text);
 }
 
 void print_line(std::string_view text) { write_text(printable(text) + "\n"); }

@@ -1,8 +1,8 @@
 #include <sstream>
 
+#include "base/text.hpp"
 #include "commands.hpp"
 #include "console.hpp"
-#include "core/text.hpp"
 #include "json.hpp"
 #include "weld_step.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "mesh/attribute_key.hpp"
 #include "mesh/columns.hpp"
 #include "mesh/parts.hpp"

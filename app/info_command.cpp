@@ -1,10 +1,10 @@
 #include <cmath>
 
+#include "base/print.hpp"
 #include "commands.hpp"
 #include "console.hpp"
-#include "io/input.hpp"
-#include "io/text/decode.hpp"
-#include "io/text/print.hpp"
+#include "formats/input.hpp"
+#include "formats/text/decode.hpp"
 #include "json.hpp"
 #include "preview/preview.hpp"
 
@@ -71,7 +71,7 @@ std::string text_of(const Info& info, bool verbose) {
   if (info.faces != 0) {
     add("topology", topology_text(info.stored));
     if (info.merged != info.stored) add("", "with equal positions merged: " + topology_text(info.merged));
-    add("tolerance", "auto would choose " + io::to_text(info.auto_tolerance));
+    add("tolerance", "auto would choose " + to_text(info.auto_tolerance));
   }
   add("fingerprint", info.fingerprint);
   return text;
@@ -84,7 +84,7 @@ int info_command(const Options& options) {
   Info info;
   info.input = options.inputs[0];
   Runner runner(options, info.journal);
-  std::optional<io::OutputFile> picture;
+  std::optional<OutputFile> picture;
   Mesh mesh;
   runner.stage("read", 0.2, "", [&] {
     io::Input input(io::Source(info.input, runner.with_warnings(options.read)));

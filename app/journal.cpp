@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
+#include "base/text.hpp"
 #include "console.hpp"
-#include "core/text.hpp"
 
 namespace meshweld::app {
 namespace {

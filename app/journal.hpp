@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/parallel.hpp"
 #include "options.hpp"
+#include "platform/parallel.hpp"
 
 namespace meshweld::app {
 

@@ -3,18 +3,18 @@
 #include <csignal>
 #include <exception>
 
+#include "base/text.hpp"
 #include "commands.hpp"
 #include "console.hpp"
-#include "core/text.hpp"
-#include "io/file/output_file.hpp"
 #include "json.hpp"
+#include "platform/file/output_file.hpp"
 
 namespace {
 
 using namespace meshweld::app;
 
 void leave(std::string_view message) {
-  meshweld::io::remove_temporary_files();
+  meshweld::remove_temporary_files();
   [[maybe_unused]] const auto ended = write(STDERR_FILENO, "\n", progress_is_shown() ? 1 : 0);
   [[maybe_unused]] const auto written = write(STDERR_FILENO, message.data(), message.size());
 }

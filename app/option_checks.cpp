@@ -1,7 +1,7 @@
 #include <filesystem>
 
-#include "core/text.hpp"
-#include "io/file/references.hpp"
+#include "base/text.hpp"
+#include "formats/file/references.hpp"
 #include "options.hpp"
 #include "suggest.hpp"
 

@@ -4,7 +4,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "options.hpp"
 
 namespace meshweld::app {
@@ -31,15 +31,6 @@ T choose(const std::string& option, const std::string& text, std::initializer_li
     names.emplace_back(name);
   }
   refuse(option, join(names, " or "), text);
-}
-
-inline Tolerance parse_tolerance(const std::string& text, bool allow_auto) {
-  if (allow_auto && same_word(text, "auto")) return {Tolerance::Kind::automatic};
-  const bool percent = text.ends_with('%');
-  const std::string wanted = allow_auto ? "a finite distance of 0 or more, a percentage or auto"
-                                        : "a finite distance of 0 or more, or a percentage";
-  return {percent ? Tolerance::Kind::percent : Tolerance::Kind::distance,
-          amount<double>("--tolerance", wanted, text, text.substr(0, text.size() - (percent ? 1 : 0)))};
 }
 
 inline void parse_device(const std::string& text, Execution& execution) {

@@ -88,7 +88,7 @@ void add_matching(const Section& section, Options& o) {
   section.value("-t,--tolerance", welds ? "D|P%|auto" : "D|P%",
                 welds ? "Merge within a distance, a share of the bounding-box diagonal, or what closes the cracks"
                       : "Corners may be this far apart: a distance, or a share of the larger diagonal",
-                [&o, welds](const std::string& text) { o.tolerance = parse_tolerance(text, welds); });
+                [&o](const std::string& text) { o.tolerance = Tolerance::parse(text); });
   section.list("--ignore", "NAME,...",
                welds ? "Merge though these differ: normal, uv, color, a property, or all"
                      : "Do not compare these: normal, uv, color, material, a property, or all",
@@ -239,7 +239,7 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
   check_options(o);
   o.read.threads = o.write.threads = o.weld.weld.execution.threads;
   o.write.ignore = o.weld.ignore;
-  if (o.tolerance.kind == Tolerance::Kind::automatic) o.topology = true;  // It shows whether the cracks closed.
+  if (o.tolerance.kind() == Tolerance::Kind::automatic) o.topology = true;  // It shows whether the cracks closed.
   return o;
 }
 

@@ -9,12 +9,6 @@
 
 namespace meshweld::app {
 
-struct Tolerance {
-  enum class Kind { distance, percent, automatic };
-  Kind kind = Kind::distance;
-  double value = 0;
-};
-
 enum class Command { weld, info, diff };
 
 struct Options {

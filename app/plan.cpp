@@ -2,9 +2,9 @@
 
 #include <map>
 
-#include "io/file/references.hpp"
-#include "io/input.hpp"
-#include "io/output.hpp"
+#include "formats/file/references.hpp"
+#include "formats/input.hpp"
+#include "formats/output.hpp"
 
 namespace meshweld::app {
 namespace {

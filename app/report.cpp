@@ -1,8 +1,8 @@
 #include "report.hpp"
 
+#include "base/print.hpp"
+#include "base/text.hpp"
 #include "console.hpp"
-#include "core/text.hpp"
-#include "io/text/print.hpp"
 
 namespace meshweld::app {
 namespace {
@@ -65,8 +65,8 @@ void print_summary(const Report& r, const Options& options) {
   print_row("vertices",
             vertex_counts(r) + written(r.written.vertices, r.vertices.after, "as the format splits them at seams"));
   print_row("faces", face_counts(r) + written(r.written.faces, r.faces.after, "as triangles"));
-  if (r.tolerance != 0 || options.tolerance.kind != Tolerance::Kind::distance) {
-    print_row("tolerance", (r.tolerances_differ ? "one for each primitive, up to " : "") + io::to_text(r.tolerance) +
+  if (r.tolerance != 0 || options.tolerance.kind() != Tolerance::Kind::distance) {
+    print_row("tolerance", (r.tolerances_differ ? "one for each primitive, up to " : "") + to_text(r.tolerance) +
                                "; the largest move was " + rounded(r.weld.largest_move, 3));
   }
   if (r.topology) print_topology(*r.topology);

@@ -2,16 +2,16 @@
 
 #include <future>
 
-#include "core/device_choice.hpp"
-#include "cuda/entry.hpp"
-#include "io/file/digest.hpp"
-#include "io/input.hpp"
-#include "io/join.hpp"
-#include "io/output.hpp"
-#include "io/text/decode.hpp"
+#include "base/digest.hpp"
+#include "files/join.hpp"
+#include "formats/input.hpp"
+#include "formats/output.hpp"
+#include "formats/text/decode.hpp"
 #include "mesh/attribute_key.hpp"
 #include "preview/preview.hpp"
 #include "remap_file.hpp"
+#include "weld/cuda/entry.hpp"
+#include "weld/device_choice.hpp"
 #include "weld_step.hpp"
 
 namespace meshweld::app {
@@ -20,8 +20,8 @@ namespace {
 /// A tolerance that takes more than this share of the faces was probably a mistake.
 constexpr double worrying_collapse = 0.1;
 
-io::Digest digest_as_written(Mesh mesh, WriteOptions options) {
-  io::DigestStream digest;
+Digest digest_as_written(Mesh mesh, WriteOptions options) {
+  DigestStream digest;
   options.format.clear();
   options.on_warning = nullptr;
   io::Output([&](std::string_view bytes) { digest.add(bytes); }, options).write(std::move(mesh));
@@ -98,12 +98,11 @@ class WeldJob {
   /// Starts an object with each input, even if it has no name or that of the one before.
   static void open_object(Mesh& mesh, const std::filesystem::path& file) {
     if (mesh.parts.empty()) mesh.parts.emplace_back();
-    if (std::ranges::any_of(mesh.parts[0].statements, [](const std::string& line) { return starts_like(line, "o "); }))
-      return;
+    if (mesh.parts[0].starts_object) return;
     for (Part& part : mesh.parts) {
       if (part.object.empty()) part.object = file.stem();
     }
-    mesh.parts[0].statements.push_back("o " + mesh.parts[0].object);
+    mesh.parts[0].starts_object = true;
   }
 
   void weld_whole() {
@@ -111,7 +110,7 @@ class WeldJob {
     runner_.stage("read", 0.35, "", [&] { mesh = read_all(); });
     warn_of_idle_tolerances(mesh);
     if (io::origin_of(mesh).format == io::Format::stl &&
-        (options_.tolerance.value != 0 || options_.tolerance.kind == Tolerance::Kind::automatic)) {
+        (options_.tolerance.value() != 0 || options_.tolerance.kind() == Tolerance::Kind::automatic)) {
       draw("before, with equal positions merged",
            [&] { return merged(mesh); });  // As stored, every edge of an STL is open.
     } else {
@@ -187,7 +186,7 @@ class WeldJob {
   void start_gpu(std::string_view file) {
     const u64 bytes_a_vertex = io::looks_like_text(file) ? 50 : 17;  // As in a soup.
     WeldOptions guess = options_.weld.weld;
-    guess.tolerance = options_.tolerance.kind == Tolerance::Kind::automatic ? 1 : options_.tolerance.value;
+    guess.tolerance = options_.tolerance.kind() == Tolerance::Kind::automatic ? 1 : options_.tolerance.value();
     const Device device = guess.execution.device;
     if (cuda::started(guess.execution.cuda_index)) return;
     if (device == Device::cuda ||
@@ -224,8 +223,8 @@ class WeldJob {
   std::string name_;
   io::Format format_ = io::Format::none;
   std::optional<io::Output> output_;
-  io::OutputFile* remap_ = nullptr;
-  io::OutputFile* picture_ = nullptr;
+  OutputFile* remap_ = nullptr;
+  OutputFile* picture_ = nullptr;
   Preview preview_;
   std::future<std::string> gpu_;
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/file/outputs.hpp"
+#include "formats/file/outputs.hpp"
 #include "report.hpp"
 
 namespace meshweld::app {

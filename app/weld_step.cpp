@@ -8,16 +8,7 @@
 
 namespace meshweld::app {
 double tolerance_for(const Tolerance& tolerance, const Mesh& mesh, const Execution& execution) {
-  if (tolerance.kind == Tolerance::Kind::distance) return tolerance.value;
-  if (tolerance.kind == Tolerance::Kind::automatic)
-    return in_stage(0.7, [&] { return crack_tolerance(mesh.positions.view(), mesh.faces.view(), execution); });
-  const Bounds box = bounds(mesh.positions.view());
-  // Scaled by a power of two, which changes no digit, so that huge coordinates do not overflow.
-  const auto extent = [&](int c) { return box.max[c] / 2 - box.min[c] / 2; };
-  int power = 0;
-  std::frexp(std::max({extent(0), extent(1), extent(2)}), &power);
-  const Vec3<double> size{std::ldexp(extent(0), -power), std::ldexp(extent(1), -power), std::ldexp(extent(2), -power)};
-  return std::ldexp(tolerance.value / 100 * std::sqrt(size.x * size.x + size.y * size.y + size.z * size.z), power + 1);
+  return tolerance.distance_for(mesh.positions.view(), mesh.faces.view(), execution);
 }
 
 namespace {

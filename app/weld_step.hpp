@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/gltf/gltf.hpp"
+#include "formats/gltf/gltf.hpp"
 #include "report.hpp"
 
 namespace meshweld::app {

@@ -1,3 +1,10 @@
+# For the library itself, and for the tests and benchmarks that look inside it.
+function(meshweld_use_private_headers target)
+  find_package(fmt 9 REQUIRED)
+  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/lib/src")
+  target_include_directories(${target} SYSTEM PRIVATE $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
+endfunction()
+
 # Names a library for those who link it, and installs it.
 function(meshweld_publish name)
   set_target_properties(meshweld_${name} PROPERTIES
@@ -45,4 +52,5 @@ function(meshweld_library name)
                                                 "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
     target_link_libraries(${target} PRIVATE ${arg_LINKS})
   endforeach()
+  meshweld_use_private_headers(${public}_objects)
 endfunction()

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "../options.hpp"
-#include "core/text.hpp"
+#include "base/text.hpp"
 
 namespace meshweld::app {
 namespace {

@@ -1,6 +1,6 @@
 #include "preview.hpp"
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 
 namespace meshweld::app {
 namespace {

@@ -3,10 +3,10 @@
 
 #include <cmath>
 
-#include "io/convert/triangulate.hpp"
-#include "io/origin.hpp"
+#include "formats/origin.hpp"
 #include "mesh/columns.hpp"
 #include "mesh/edges.hpp"
+#include "mesh/triangulate.hpp"
 #include "meshweld/bounds.hpp"
 
 namespace meshweld::app {
@@ -174,7 +174,7 @@ Topology draw_view(const Mesh& mesh, const Camera& camera, Canvas& canvas, int l
   Mesh cut;
   if (!triangles.offsets.empty() || triangles.arity != 3) {
     cut = {.positions = mesh.positions, .faces = {mesh.faces.indices, mesh.faces.offsets, mesh.faces.arity}};
-    io::triangulate(cut);
+    triangulate(cut);
     triangles = cut.faces.view();
   }
   parallel_for(triangles.size(), [&](u64 f) { raster.triangle(triangles[f]); });

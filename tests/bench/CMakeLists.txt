@@ -4,6 +4,7 @@ find_package(tinyobjloader REQUIRED)
 
 add_executable(meshweld_bench main.cpp workloads.cpp cpu_bench.cpp read_bench.cpp scaling_bench.cpp)
 meshweld_configure(meshweld_bench)
+meshweld_use_private_headers(meshweld_bench)
 target_include_directories(meshweld_bench PRIVATE "${PROJECT_SOURCE_DIR}/tests")
 target_link_libraries(meshweld_bench PRIVATE meshweld_io_internal tinyobjloader::tinyobjloader benchmark::benchmark
                       meshoptimizer::meshoptimizer)
@@ -15,5 +16,6 @@ endif()
 
 add_executable(meshweld_soup soup.cpp)
 meshweld_configure(meshweld_soup)
+meshweld_use_private_headers(meshweld_soup)
 target_include_directories(meshweld_soup PRIVATE "${PROJECT_SOURCE_DIR}/tests")
 target_link_libraries(meshweld_soup PRIVATE meshweld_io_internal)

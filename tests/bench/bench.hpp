@@ -9,7 +9,7 @@
 #include <string>
 
 #include "meshweld/weld.hpp"
-#include "rules/portable.hpp"
+#include "platform/portable.hpp"
 
 namespace meshweld::bench {
 

@@ -1,7 +1,7 @@
 // The GPU engine beside the Thrust recipe. Times are wall times up to the count on the host, with pooled memory.
 #include "bench/bench.hpp"
 #include "bench/recipe.hpp"
-#include "cuda/staging.hpp"
+#include "weld/cuda/staging.hpp"
 
 namespace meshweld::bench {
 namespace {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "bench/bench.hpp"
-#include "core/parallel.hpp"
+#include "platform/parallel.hpp"
 
 namespace meshweld::bench {
 namespace {

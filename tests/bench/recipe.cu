@@ -4,7 +4,7 @@
 #include <thrust/unique.h>
 
 #include "bench/recipe.hpp"
-#include "cuda/thrust_policy.cuh"
+#include "weld/cuda/thrust_policy.cuh"
 
 namespace meshweld::bench {
 namespace {

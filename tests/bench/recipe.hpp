@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cuda/kernels.hpp"
+#include "weld/cuda/kernels.hpp"
 
 namespace meshweld::bench {
 

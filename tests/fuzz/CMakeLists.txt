@@ -1,6 +1,7 @@
 foreach(format obj ply stl gltf)
   add_executable(fuzz_${format} fuzz.cpp)
   meshweld_configure(fuzz_${format})
+  meshweld_use_private_headers(fuzz_${format})
   target_compile_definitions(fuzz_${format} PRIVATE FUZZ_FORMAT="${format}")
   target_link_libraries(fuzz_${format} PRIVATE meshweld_io_internal -fsanitize=fuzzer)
 endforeach()

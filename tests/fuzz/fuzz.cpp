@@ -1,9 +1,9 @@
 // Any bytes are either refused with an `Error`, or read, welded and written to a file that we can read again.
 #include <array>
 
-#include "io/gltf/gltf.hpp"
-#include "io/input.hpp"
-#include "io/output.hpp"
+#include "formats/gltf/gltf.hpp"
+#include "formats/input.hpp"
+#include "formats/output.hpp"
 #include "mesh/validate.hpp"
 #include "meshweld/weld_mesh.hpp"
 

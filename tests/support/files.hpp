@@ -17,7 +17,8 @@ inline std::string read_file(const fs::path& path) {
   return text.str();
 }
 
-inline fs::path sample(const std::string& name) { return fs::path(MESHWELD_DATA) / name; }
+/// A file in data/.
+fs::path sample(const std::string& name);
 
 /// A folder that goes away with the test.
 class Folder {

@@ -1,8 +1,8 @@
 // Meshes from and to text in memory.
 #pragma once
 
-#include "io/input.hpp"
-#include "io/output.hpp"
+#include "formats/input.hpp"
+#include "formats/output.hpp"
 #include "meshweld/weld_mesh.hpp"
 #include "support/engines.hpp"
 

@@ -7,9 +7,9 @@
 #include <numeric>
 #include <random>
 
-#include "core/parallel.hpp"
 #include "meshweld/array.hpp"
 #include "meshweld/view.hpp"
+#include "platform/parallel.hpp"
 
 namespace meshweld::test {
 

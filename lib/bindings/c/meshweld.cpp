@@ -4,9 +4,9 @@
 #include <cstdio>
 #include <optional>
 
-#include "core/parallel.hpp"
-#include "cuda/entry.hpp"
 #include "meshweld/remap.hpp"
+#include "platform/parallel.hpp"
+#include "weld/cuda/entry.hpp"
 
 struct meshweld_workspace {
   meshweld::cuda::Workspace memory;

@@ -4,6 +4,7 @@ find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(meshweld_python NB_SUPPRESS_WARNINGS module.cpp arrays.cpp mesh.cpp)
 meshweld_configure(meshweld_python)
+meshweld_use_private_headers(meshweld_python)
 target_link_libraries(meshweld_python PRIVATE meshweld_io_internal)
 # PyTorch and CuPy bring CUDA runtimes of their own, which must not meet ours.
 target_link_options(meshweld_python PRIVATE LINKER:--exclude-libs,ALL)

@@ -4,11 +4,11 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
-#include "core/parallel.hpp"
-#include "cpu/entry.hpp"
-#include "cuda/entry.hpp"
 #include "meshweld/remap.hpp"
 #include "module.hpp"
+#include "platform/parallel.hpp"
+#include "weld/cpu/entry.hpp"
+#include "weld/cuda/entry.hpp"
 
 namespace meshweld::python {
 namespace {

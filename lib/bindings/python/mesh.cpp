@@ -5,13 +5,13 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
-#include "core/arguments.hpp"
-#include "core/parallel.hpp"
-#include "io/convert/triangulate.hpp"
+#include "base/arguments.hpp"
+#include "mesh/triangulate.hpp"
 #include "mesh/validate.hpp"
 #include "meshweld/io.hpp"
 #include "meshweld/weld_mesh.hpp"
 #include "module.hpp"
+#include "platform/parallel.hpp"
 #include "rules/key.hpp"
 
 namespace meshweld::python {
@@ -69,7 +69,7 @@ Numpy triangles(const Mesh& mesh) {
   if (!cut.faces.offsets.empty() || cut.faces.arity != 3) {
     const nb::gil_scoped_release unlock;
     cut.positions = mesh.positions;
-    with_threads(0, [&] { io::triangulate(cut); });
+    with_threads(0, [&] { triangulate(cut); });
   }
   return hand_over(std::move(cut.faces.indices));
 }

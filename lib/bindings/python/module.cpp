@@ -4,7 +4,7 @@
 #include <chrono>
 
 #include "meshweld/error.hpp"
-#include "rules/number.hpp"
+#include "rules/equality.hpp"
 
 namespace meshweld::python {
 namespace {

@@ -13,7 +13,26 @@
 
 namespace meshweld {
 
-/// Rows of numbers of one type. The names "normal", "uv" and "color" mean the same in every format.
+/// What the numbers of a column are, which decides how operations and formats treat them. Later releases may add
+/// usages.
+enum class Usage {
+  by_name,     ///< What its name says: "normal", "uv", "color", "w", or a name for `vertex_index`; otherwise `other`.
+  other,       ///< Numbers that are only compared and carried along.
+  normal,      ///< A direction at right angles to the surface.
+  tangent,     ///< A direction along the surface, and perhaps a fourth number for the handedness.
+  uv,          ///< The first set of texture coordinates.
+  further_uv,  ///< Any other set.
+  color,       ///< The first set of colours.
+  further_color,  ///< Any other set.
+  homogeneous_w,  ///< A fourth coordinate, which is 1 where it is not given.
+  label,          ///< Numbers that name something, and are no quantity.
+  skin_joints,    ///< The joints that move a vertex.
+  skin_weights,   ///< How much each of them does.
+  morph_offset,   ///< What a morph target adds to the position or to an attribute.
+  vertex_index,   ///< In a `Table`, vertex numbers: "vertex_index", "vertex_indices", "vertex1" or "vertex2" by name.
+};
+
+/// Rows of numbers of one type.
 struct Column {
   std::string name{};
   Scalar type = Scalar::float32;
@@ -23,6 +42,7 @@ struct Column {
   Array<std::uint64_t> offsets{};
   /// What a file calls each component, such as "nx". May be empty.
   std::vector<std::string> component_names{};
+  Usage usage = Usage::by_name;
 
   [[nodiscard]] bool is_list() const { return !offsets.empty(); }
   [[nodiscard]] std::uint64_t rows() const { return is_list() ? offsets.size() - 1 : view().count; }
@@ -43,6 +63,9 @@ struct Column {
     return {const_cast<T*>(all.data()), all.size()};
   }
 };
+
+/// The column's usage, with `by_name` resolved.
+MESHWELD_API Usage usage_of(const Column& column);
 
 /// A column that holds a copy of `values`.
 MESHWELD_API Column make_column(std::string name, const View& values);
@@ -79,9 +102,10 @@ struct Part {
   std::uint64_t first_face = 0;
   std::uint64_t first_line = 0;
   std::uint64_t first_point = 0;
+  bool starts_object = false;  ///< A new object starts here, even if it has the name of the one before.
 };
 
-/// Any other PLY element. Columns named "vertex_index", "vertex_indices", "vertex1" or "vertex2" follow a weld.
+/// Any other PLY element. Its columns of `Usage::vertex_index` follow a weld.
 struct Table {
   std::string name;
   std::uint64_t rows = 0;

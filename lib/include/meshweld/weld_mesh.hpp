@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "meshweld/mesh.hpp"
+#include "meshweld/tolerance.hpp"
 #include "meshweld/weld.hpp"
 
 namespace meshweld {
@@ -22,8 +23,10 @@ struct MeshWeldOptions {
   bool keep_degenerate = false;
   bool drop_duplicate_faces = false;
   bool drop_unused = false;
-  /// Vertices at one position can part later, as under a skin, so only merged vertices collapse a face.
+  /// Vertices at one position can part later, so only merged vertices collapse a face. A mesh with a column of
+  /// `Usage::skin_joints` or `Usage::morph_offset` is always treated so.
   bool deformable = false;
+  Tolerance tolerance{};  ///< Also a percentage or `automatic`. Unless it is 0, it replaces `weld.tolerance`.
 };
 
 struct MeshWeldReport {
@@ -36,14 +39,11 @@ struct MeshWeldReport {
   std::uint64_t kept_apart = 0;            ///< How many more vertices would merge if attributes were ignored.
   std::vector<std::string> kept_apart_by;  ///< The attributes in which those differ.
   Device device = Device::cpu;
+  double tolerance = 0;  ///< The distance that was used.
 };
 
 /// Welds a mesh in place: vertices, attributes, faces, lines, points, and equal corner values.
 /// Bad arguments, device failures and cancelling leave the mesh as it was; progress covers the search, not the rewrite.
 MESHWELD_API MeshWeldReport weld_mesh(Mesh& mesh, const MeshWeldOptions& options = {});
-
-/// The smallest round tolerance that closes the cracks between open edges without
-/// eating real edges or holes. 0 for a mesh without cracks.
-MESHWELD_API double crack_tolerance(const View& positions, const FaceView& faces, const Execution& execution = {});
 
 }  // namespace meshweld

@@ -1,8 +1,9 @@
 #include "mesh/append.hpp"
 
 #include <limits>
+#include <algorithm>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "mesh/columns.hpp"
 #include "mesh/parts.hpp"
 
@@ -20,13 +21,14 @@ void extend_offsets(Array<u64>& to, const Array<u64>& from) {
 }
 
 double filling(const Column& column) {
-  if (column.name == "w") return 1;
-  return column.name == "color" ? full_colour(column.type) : 0;
+  if (usage_of(column) == Usage::homogeneous_w) return 1;
+  return usage_of(column) == Usage::color ? full_colour(column.type) : 0;
 }
 
 /// Rows in the shape of `model` that stand for no data.
 Column blank_like(const Column& model, u64 rows) {
-  Column blank{model.name, model.type, 1, {}, Array<u64>(rows + 1, 0)};
+  Column blank = column_like(model, model.type, 1, 0);
+  blank.offsets.assign(rows + 1, 0);
   if (!model.is_list()) blank = reshape(blank, model.type, model.components, filling(model));
   blank.component_names = model.component_names;
   return blank;
@@ -38,7 +40,7 @@ void append_rows(Column& to, Column from) {
   const u32 components = std::max(to.components, from.components);
   const auto names = (from.components > to.components ? from : to).component_names;
   for (Column* side : {&to, &from}) {
-    if (retype) *side = side->name == "color" ? unit_colours(*side) : reshape_items(*side, Scalar::float64);
+    if (retype) *side = usage_of(*side) == Usage::color ? unit_colours(*side) : reshape_items(*side, Scalar::float64);
     if (as_list) make_list(*side);
     if (!as_list && side->components != components) *side = reshape(*side, side->type, components, filling(*side));
   }
@@ -92,8 +94,8 @@ void append_tables(Mesh& to, std::vector<Table> tables, u64 first_vertex) {
       column = reshape_items(column, Scalar::int64);
       for (i64& index : column.values<i64>()) index += index >= 0 ? static_cast<i64>(first_vertex) : 0;
     }
-    Table* partner = find_column(to.tables, table.name);
-    if (partner == nullptr) partner = &to.tables.emplace_back(Table{table.name});
+    auto partner = std::ranges::find(to.tables, table.name, &Table::name);
+    if (partner == to.tables.end()) partner = to.tables.insert(partner, Table{table.name});
     append_columns(partner->columns, partner->rows, std::move(table.columns), table.rows);
     partner->rows += table.rows;
   }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "meshweld/mesh.hpp"
-#include "rules/portable.hpp"
+#include "platform/portable.hpp"
 
 namespace meshweld {
 

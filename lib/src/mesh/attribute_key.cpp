@@ -2,8 +2,8 @@
 
 #include <limits>
 
-#include "core/arguments.hpp"
-#include "core/text.hpp"
+#include "base/arguments.hpp"
+#include "base/text.hpp"
 #include "mesh/columns.hpp"
 
 namespace meshweld {
@@ -47,7 +47,9 @@ Attribute matching(const MeshWeldOptions& options, const Called& called, const A
 }  // namespace
 
 bool is_called(const Column& column, std::string_view name) {
-  return is_one_of(name, {"all", column.name}) || (same_word(name, "colour") && column.name == "color");
+  const Usage usage = usage_of(column);
+  if (usage == Usage::color && same_word(name, "colour")) return true;
+  return is_one_of(name, {"all", column.name}) || (!name.empty() && same_word(name, customary_name(usage)));
 }
 
 AttributeKey::AttributeKey(const Mesh& mesh, const MeshWeldOptions& options) {

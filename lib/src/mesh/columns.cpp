@@ -2,10 +2,9 @@
 
 #include <numeric>
 
-#include "core/text.hpp"
-#include "mesh/copy_rows.hpp"
 #include "meshweld/remap.hpp"
 #include "meshweld/weld.hpp"
+#include "weld/copy_rows.hpp"
 
 namespace meshweld {
 
@@ -17,7 +16,7 @@ Column make_column(std::string name, const View& values) {
 
 template <class Index>
 Column take_rows(const Column& column, const Array<Index>& rows) {
-  Column out{column.name, column.type, column.components, {}, {}, column.component_names};
+  Column out = column_like(column, column.type, column.components, 0);
   const u64 size = column.view().row_size();
   if (!column.is_list()) {
     out.data.resize(rows.size() * size);
@@ -38,8 +37,7 @@ template Column take_rows(const Column&, const Array<u32>&);
 template Column take_rows(const Column&, const Array<u64>&);
 
 Column reshape(const Column& column, Scalar type, u32 components, double padding) {
-  Column out = new_column(column.name, type, components, column.rows());
-  if (components == column.components) out.component_names = column.component_names;
+  Column out = column_like(column, type, components, column.rows());
   const Stream items{column.data.data(), size_of(column.type), 1, column.type};
   with_type(type, [&]<class T>(T /*zero*/) {
     parallel_for(column.rows(), [&, to = out.values<T>().data()](u64 r) {
@@ -132,8 +130,7 @@ void merge_corner_values(Mesh& mesh) {
 }
 
 bool names_vertices(const Column& column) {
-  return column.type < Scalar::float32 &&
-         is_one_of(column.name, {"vertex_index", "vertex_indices", "vertex1", "vertex2"});
+  return column.type < Scalar::float32 && usage_of(column) == Usage::vertex_index;
 }
 
 }  // namespace meshweld

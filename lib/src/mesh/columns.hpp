@@ -4,8 +4,9 @@
 #include <optional>
 #include <string_view>
 
-#include "core/parallel.hpp"
+#include "mesh/usage.hpp"
 #include "meshweld/mesh.hpp"
+#include "platform/parallel.hpp"
 #include "rules/key.hpp"
 
 namespace meshweld {
@@ -13,6 +14,14 @@ namespace meshweld {
 /// A column with its rows unset.
 inline Column new_column(std::string name, Scalar type, u32 components, u64 rows) {
   return {std::move(name), type, components, Array<std::byte>(rows * components * size_of(type))};
+}
+
+/// The same with the name and usage of `model`, and its component names if they still fit.
+inline Column column_like(const Column& model, Scalar type, u32 components, u64 rows) {
+  Column column = new_column(model.name, type, components, rows);
+  column.usage = model.usage;
+  if (components == model.components) column.component_names = model.component_names;
+  return column;
 }
 
 inline Array<u32> counting(u64 count) {
@@ -34,7 +43,7 @@ Array<u64> offsets_from(u64 rows, const Length& length) {
   const std::vector<u64> starts = block_offsets(rows, length);
   Array<u64> offsets(rows + 1);
   parallel_blocks(rows, [&](u64 begin, u64 end) {
-    for (u64 r = begin, at = starts[begin / block_size]; r < end; at += length(r++)) offsets[r] = at;
+    for (u64 r = begin, at = starts[begin / block_size()]; r < end; at += length(r++)) offsets[r] = at;
   });
   offsets[rows] = starts.back();
   return offsets;
@@ -73,18 +82,6 @@ void make_canonical(Column& column);
 /// Merges the equal values of each indexed corner attribute of floats or doubles.
 void merge_corner_values(Mesh& mesh);
 
-template <class Columns>
-auto* find_column(Columns& columns, std::string_view name) {
-  const auto found = std::ranges::find_if(columns, [&](const auto& column) {
-    if constexpr (requires { column.indices; }) {
-      return column.values.name == name;
-    } else {
-      return column.name == name;
-    }
-  });
-  return found != columns.end() ? &*found : nullptr;
-}
-
 /// Whether a column of a `Table` holds vertex numbers.
 bool names_vertices(const Column& column);
 
@@ -95,8 +92,7 @@ class Positions {
   [[nodiscard]] const void* address(u64 row) const { return points_.address(row); }
   MW_INLINE Vec3<double> operator[](u64 row) const {
     if (wide_) return points_[row];
-    const Vec3<float> p = Points<float>{points_.data, points_.stride, points_.dimensions}[row];
-    return {p.x, p.y, p.z};
+    return vec3_cast<double>(Points<float>{points_.data, points_.stride, points_.dimensions}[row]);
   }
 
  private:

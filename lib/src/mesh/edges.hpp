@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/parallel.hpp"
 #include "meshweld/faces.hpp"
+#include "platform/parallel.hpp"
 
 namespace meshweld {
 

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "meshweld/mesh.hpp"
-#include "rules/portable.hpp"
+#include "platform/portable.hpp"
 
 namespace meshweld {
 
@@ -30,7 +30,7 @@ inline Range elements_of_part(const Mesh& mesh, std::size_t part, const ElementK
           part + 1 < mesh.parts.size() ? mesh.parts[part + 1].*kind.first : (mesh.*kind.elements).size()};
 }
 
-/// For each part, a number for its object. An object lasts until the name changes or an `o` statement repeats it.
+/// For each part, a number for its object. An object lasts until the name changes or a part starts another.
 std::vector<u32> number_objects(const Mesh& mesh);
 
 }  // namespace meshweld

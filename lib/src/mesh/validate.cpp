@@ -1,7 +1,7 @@
 #include "mesh/validate.hpp"
 
-#include "core/arguments.hpp"
-#include "core/text.hpp"
+#include "base/arguments.hpp"
+#include "base/text.hpp"
 #include "mesh/columns.hpp"
 
 namespace meshweld {

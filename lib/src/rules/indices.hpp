@@ -4,7 +4,7 @@
 #include <limits>
 #include <span>
 
-#include "rules/number.hpp"
+#include "rules/equality.hpp"
 
 namespace meshweld {
 

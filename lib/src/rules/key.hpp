@@ -1,24 +1,15 @@
 // What makes two vertices the same, and which of two comes first (rules 1, 2 and 5).
 #pragma once
 
-#include "rules/number.hpp"
+#include "base/hash.hpp"
+#include "base/vec3.hpp"
+#include "rules/equality.hpp"
 
 namespace meshweld {
 
 template <class T>
-struct Vec3 {
-  T x, y, z;
-  MW_INLINE bool operator==(const Vec3& other) const { return x == other.x && y == other.y && z == other.z; }
-};
-
-template <class T>
 MW_INLINE Vec3<Bits<T>> canonical(const Vec3<T>& p) {
   return {canonical(p.x), canonical(p.y), canonical(p.z)};
-}
-
-template <class T>
-MW_INLINE bool is_finite(const Vec3<T>& p) {
-  return is_finite(p.x) && is_finite(p.y) && is_finite(p.z);
 }
 
 /// Strided positions. Axes past `dimensions` read as zero.

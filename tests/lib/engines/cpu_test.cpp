@@ -1,10 +1,10 @@
 // Paths of the CPU engine that ordinary small inputs do not reach.
-#include "cpu/engine.hpp"
-#include "pipeline/weld.hpp"
 #include "support/brute_force.hpp"
 #include "support/engines.hpp"
 #include "support/random_weld.hpp"
 #include "support/shapes.hpp"
+#include "weld/cpu/engine.hpp"
+#include "weld/pipeline/weld.hpp"
 
 namespace meshweld::test {
 namespace {

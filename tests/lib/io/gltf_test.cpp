@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
-#include "io/gltf/gltf.hpp"
-#include "io/gltf/uri.hpp"
+#include "formats/gltf/gltf.hpp"
+#include "formats/gltf/uri.hpp"
 #include "support/files.hpp"
 #include "support/meshes.hpp"
 

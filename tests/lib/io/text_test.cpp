@@ -4,7 +4,7 @@
 #include <clocale>
 #include <random>
 
-#include "io/text/print.hpp"
+#include "base/print.hpp"
 #include "support/meshes.hpp"
 
 namespace meshweld::test {
@@ -34,13 +34,13 @@ TEST_F(Text, NumbersAreReadExactlyAndWrittenShortest) {
     };
     std::array<char, 40> shortest{};
     std::to_chars(shortest.begin(), shortest.end(), value, std::chars_format::scientific);
-    ASSERT_EQ(std::strtod(io::to_text(value).c_str(), nullptr), value);
-    ASSERT_EQ(digits(io::to_text(value)), digits(shortest.data()));
+    ASSERT_EQ(std::strtod(to_text(value).c_str(), nullptr), value);
+    ASSERT_EQ(digits(to_text(value)), digits(shortest.data()));
   }
-  EXPECT_EQ(io::to_text(0.0001), "0.0001");
-  EXPECT_EQ(io::to_text(100000.0), "100000");
-  EXPECT_EQ(io::to_text(0.1F), "0.1");
-  EXPECT_EQ(io::to_text(1e30F), "1e+30");
+  EXPECT_EQ(to_text(0.0001), "0.0001");
+  EXPECT_EQ(to_text(100000.0), "100000");
+  EXPECT_EQ(to_text(0.1F), "0.1");
+  EXPECT_EQ(to_text(1e30F), "1e+30");
 }
 
 TEST_F(Text, OtherSpellingsOfNumbers) {

@@ -1,9 +1,9 @@
 #include "meshweld/faces.hpp"
 
-#include "mesh/clean_faces.hpp"
 #include "meshweld/weld_mesh.hpp"
 #include "support/engines.hpp"
 #include "support/shapes.hpp"
+#include "weld/clean_faces.hpp"
 
 namespace meshweld::test {
 namespace {

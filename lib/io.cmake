@@ -1,0 +1,33 @@
+find_package(FastFloat REQUIRED)
+find_package(nlohmann_json 3.9 REQUIRED)
+find_package(tinyobjloader REQUIRED)
+find_package(ZLIB REQUIRED)
+# The tessellator alone, from the static library if there is one, so that no OpenGL library is loaded.
+find_library(MESHWELD_GLU_LIBRARY NAMES libGLU.a GLU REQUIRED)
+find_path(MESHWELD_GLU_INCLUDE GL/glu.h REQUIRED)
+find_path(MESHWELD_NANOFLANN_INCLUDE nanoflann.hpp REQUIRED)
+find_path(MESHWELD_XXHASH_INCLUDE xxhash.h REQUIRED)
+
+list(FILTER io_sources EXCLUDE REGEX "/src/formats/scene/")
+meshweld_library(io BASE weld SOURCES ${io_sources}
+                 LINKS tinyobjloader::tinyobjloader ZLIB::ZLIB "${MESHWELD_GLU_LIBRARY}" ${CMAKE_DL_LIBS})
+set(io_link_flags "-ltinyobjloader -lz ${MESHWELD_GLU_LIBRARY} -ldl")  # For pkg-config.
+target_include_directories(meshweld_io_objects SYSTEM PRIVATE "${MESHWELD_GLU_INCLUDE}" "${MESHWELD_NANOFLANN_INCLUDE}"
+                                                              "${MESHWELD_XXHASH_INCLUDE}")
+target_link_libraries(meshweld_io_objects PRIVATE FastFloat::fast_float nlohmann_json::nlohmann_json)
+# These only walk a JSON tree, and compile in half the time so.
+file(GLOB json_sources src/formats/gltf/*.cpp)
+set_source_files_properties(${json_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+
+if(MESHWELD_ASSIMP)
+  find_package(assimp 5.1 QUIET)
+endif()
+if(assimp_FOUND)
+  target_sources(meshweld_io_objects PRIVATE src/formats/scene/assimp.cpp src/formats/scene/read.cpp src/formats/scene/write.cpp)
+  target_include_directories(meshweld_io_objects SYSTEM PRIVATE $<TARGET_PROPERTY:assimp::assimp,INTERFACE_INCLUDE_DIRECTORIES>)
+  set_source_files_properties(src/formats/scene/assimp.cpp PROPERTIES COMPILE_DEFINITIONS
+    "MESHWELD_ASSIMP_NAME=\"$<TARGET_SONAME_FILE_NAME:assimp::assimp>\";MESHWELD_ASSIMP_FOLDER=\"$<TARGET_FILE_DIR:assimp::assimp>\"")
+else()
+  message(STATUS "meshweld: without Assimp, so no FBX, DAE, 3MF or OFF")
+  target_sources(meshweld_io_objects PRIVATE src/formats/scene/absent.cpp)
+endif()

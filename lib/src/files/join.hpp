@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "formats/formats.hpp"
+
+namespace meshweld::io {
+
+/// Makes one mesh of several that were read from files, whatever their formats and folders. Each keeps its materials
+/// and textures; a material whose name is taken gets a number.
+class Joiner {
+ public:
+  /// `output` is the format that the result is meant for.
+  explicit Joiner(Format output) : output_(output) {}
+
+  Mesh join(std::vector<Mesh> meshes);
+
+ private:
+  using Renames = std::map<std::string, std::string>;
+
+  void unite_origins(std::vector<Mesh>& meshes);
+  void take_materials(Mesh& mesh, bool first);
+  void take_library(const std::string& name, const Mesh& mesh, bool first, Renames& renames,
+                    std::vector<std::string>& kept);
+  void number_textures(Mesh& mesh);
+  std::string free_name(const std::string& name);
+
+  Format output_;
+  Origin origin_;
+  std::set<std::string> material_names_;
+  std::map<std::pair<std::filesystem::path, std::string>, Renames> libraries_;  ///< By folder and text.
+  std::vector<std::string> textures_;                                           ///< Of a PLY output.
+};
+
+}  // namespace meshweld::io

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "formats/file/source.hpp"
+
+namespace meshweld::io {
+
+/// Replaces a source's bytes by their unpacked form, if they are gzip.
+void unpack_gzip(Source& source);
+
+/// One gzip member, made of pieces that are packed independently and so can be packed in parallel.
+class GzipStream {
+ public:
+  struct Piece {
+    std::string packed;
+    u64 checksum = 0;
+    u64 size = 0;
+  };
+
+  static std::string header();
+  static Piece pack(std::string_view bytes);
+  /// Notes the next piece.
+  void add(const Piece& piece);
+  [[nodiscard]] std::string trailer() const;
+
+ private:
+  u64 checksum_ = 0;
+  u64 size_ = 0;
+};
+
+}  // namespace meshweld::io

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "meshweld/io.hpp"
+#include "platform/portable.hpp"
+
+namespace meshweld::io {
+
+static_assert(std::endian::native == std::endian::little, "the binary formats assume a little-endian host");
+
+/// The bytes of an input, and the way to complain about a place in them.
+class Source {
+ public:
+  /// Maps a regular file, and reads anything else to its end.
+  Source(const std::filesystem::path& path, ReadOptions options);
+  /// Borrows bytes that are in memory already.
+  Source(std::string name, std::string_view bytes, ReadOptions options = {});
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
+  [[nodiscard]] const ReadOptions& options() const { return options_; }
+  [[nodiscard]] std::string_view bytes() const { return bytes_; }
+
+  /// Goes on with other bytes, such as the unpacked ones.
+  void replace(Array<char> bytes);
+  /// Goes on with a part of the bytes.
+  void narrow(std::string_view part) { bytes_ = part; }
+  /// Counts bytes as read, and lets the system take back the memory behind them. They stay readable.
+  void release(u64 begin, u64 end) const;
+
+  [[noreturn]] void fail(const std::string& cause, ErrorCode code = ErrorCode::bad_file) const;
+  [[noreturn]] void fail_at_line(u64 offset, const std::string& cause) const;
+  [[noreturn]] void fail_at_byte(u64 offset, const std::string& cause) const;
+  void warn(const std::string& text) const;
+  /// Refuses more than `max_vertices` of something.
+  void check_count(u64 count, const char* what) const;
+
+  /// How much text one task parses. No result depends on it.
+  u64 chunk_size = u64{1} << 18;
+
+ private:
+  std::string name_;
+  std::filesystem::path folder_;
+  ReadOptions options_;
+  std::shared_ptr<void> mapping_;
+  Array<char> owned_;
+  std::string_view bytes_;
+};
+
+}  // namespace meshweld::io

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "formats/file/references.hpp"
+#include "formats/formats.hpp"
+
+namespace meshweld::io {
+
+/// The text of a material library as UTF-8, if it may be read.
+std::optional<std::string> mtl_text(const References& references, const std::filesystem::path& file);
+
+/// The materials of a library in `folder`. What `Material` has no room for is noted as lost.
+std::vector<Material> parse_mtl(std::string_view text, const References& references,
+                                const std::filesystem::path& folder, Target& target);
+
+}  // namespace meshweld::io

@@ -1,0 +1,183 @@
+#include "formats/convert/precision.hpp"
+#include "formats/obj/chunk.hpp"
+#include "formats/obj/fit.hpp"
+#include "formats/obj/materials.hpp"
+#include "formats/obj/statements.hpp"
+#include "formats/text/print_row.hpp"
+
+namespace meshweld::io {
+namespace {
+
+/// A line of the user's text. One that ended in a backslash would swallow the next.
+void append_line(Bytes& out, const std::string& text) {
+  out.append(one_line(text));
+  out.append(trim(text).ends_with('\\') ? " #\n" : "\n");
+}
+
+class Writer {
+ public:
+  Writer(const Mesh& mesh, const ObjData& data) : mesh_(mesh), data_(data) {
+    const bool vertices_first = refers_forward();
+    for (std::size_t p = 0; p < mesh.parts.size(); ++p) {
+      add(Kind::statements, {p, p + 1});
+      add(Kind::vertices, vertices_first ? Range{0, p == 0 ? mesh.vertex_count() : 0} : vertices_of_part(mesh, p));
+      const auto has_elements = [&](const ElementKind& kind) { return elements_of_part(mesh, p, kind).end != 0; };
+      if (!pools_added_ && (p + 1 == mesh.parts.size() || std::ranges::any_of(element_kinds, has_elements))) {
+        add(Kind::uvs, {0, data.pools[0].rows()});
+        add(Kind::normals, {0, data.pools[1].rows()});
+        pools_added_ = true;
+      }
+      add(Kind::faces, elements_of_part(mesh, p, element_kinds[0]));
+      add(Kind::lines, elements_of_part(mesh, p, element_kinds[1]));
+      add(Kind::points, elements_of_part(mesh, p, element_kinds[2]));
+    }
+  }
+
+  void write(Sink& sink) const {
+    sink.write_pieces(pieces_.size(), [&](u64 k, Bytes& out) {
+      for (const auto& [kind, range] : pieces_[k]) {
+        switch (kind) {
+          case Kind::statements: statements(range.begin, out); break;
+          case Kind::vertices: vertices(range, out); break;
+          case Kind::uvs: values("vt", data_.pools[0], range, out); break;
+          case Kind::normals: values("vn", data_.pools[1], range, out); break;
+          default: elements(static_cast<std::size_t>(kind), range, out);
+        }
+      }
+    });
+  }
+
+ private:
+  enum class Kind { faces, lines, points, statements, vertices, uvs, normals };
+
+  /// Cuts long runs of lines and joins short ones, so that pieces are of one size however many parts there are.
+  void add(Kind kind, Range range) {
+    while (range.begin < range.end) {
+      if (room_ == 0) pieces_.emplace_back(), room_ = Sink::piece_rows;
+      const u64 count = std::min(room_, range.end - range.begin);
+      pieces_.back().push_back({kind, {range.begin, range.begin + count}});
+      range.begin += count;
+      room_ -= count;
+    }
+  }
+
+  /// Whether some element uses a vertex that a later part defines, which many readers refuse.
+  [[nodiscard]] bool refers_forward() const {
+    for (std::size_t p = 0; p < mesh_.parts.size() && vertices_of_part(mesh_, p).end < mesh_.vertex_count(); ++p) {
+      for (const ElementKind& kind : element_kinds) {
+        const FaceView view = (mesh_.*kind.elements).view();
+        const Range range = elements_of_part(mesh_, p, kind);
+        const auto later = [defined = vertices_of_part(mesh_, p).end](u32 index) { return index >= defined; };
+        if (std::any_of(view.indices.data() + view.start(range.begin), view.indices.data() + view.start(range.end),
+                        later))
+          return true;
+      }
+    }
+    return false;
+  }
+
+  /// The part's own statements, and then whatever names those leave unsaid.
+  void statements(std::size_t p, Bytes& out) const {
+    const Part& part = mesh_.parts[p];
+    Part said;
+    for (const NameStatement& known : name_statements) {
+      if (p != 0) said.*known.name = mesh_.parts[p - 1].*known.name;
+    }
+    for (const std::string& statement : part.statements) {
+      apply_statement(statement, said);
+      append_line(out, statement);
+    }
+    for (const auto& [keyword, name] : name_statements) {
+      const bool repeats_object = name == &Part::object && part.starts_object && !said.starts_object;
+      if (said.*name == part.*name && !repeats_object) continue;
+      const std::string text = (part.*name).empty() && keyword == "s" ? "off" : part.*name;
+      append_line(out, std::string(keyword) + (text.empty() ? "" : " ") + text);
+    }
+  }
+
+  void vertices(Range range, Bytes& out) const {
+    if (data_.weights.rows() == 0 && data_.colours.rows() == 0) return values("v", mesh_.positions, range, out);
+    const Stream positions = stream_of(mesh_.positions.view());
+    const Stream weights = stream_of(data_.weights.view());
+    const Column& colours = data_.colours;
+    const Stream channels = stream_of(colours.view());
+    for (u64 v = range.begin; v < range.end; ++v) {
+      const u64 count = colours.is_list()      ? colours.offsets[v + 1] - colours.offsets[v]
+                        : colours.data.empty() ? 0
+                                               : colours.components;
+      char* at = print_row(print(out.room((5 + count) * (longest_number + 1)), "v"), positions, v, 3);
+      if (count != 0) {
+        at = print_row(at, channels, colours.is_list() ? colours.offsets[v] : v, count);
+      } else if (!data_.weights.data.empty() && weights.number(v, 0) != 1) {
+        at = print_row(at, weights, v, 1);
+      }
+      out.end_at(print(at, "\n"));
+    }
+  }
+
+  static void values(std::string_view keyword, const Column& column, Range range, Bytes& out) {
+    const Stream stream = stream_of(column.view());
+    for (u64 row = range.begin; row < range.end; ++row) {
+      char* at = print(out.room(4 * (longest_number + 1)), keyword);
+      out.end_at(print(print_row(at, stream, row, stream.components), "\n"));
+    }
+  }
+
+  void elements(std::size_t kind, Range range, Bytes& out) const {
+    const FaceView view = (mesh_.*element_kinds[kind].elements).view();
+    const auto& [uvs, normals] = data_.indices[kind];
+    for (u64 e = range.begin; e < range.end; ++e) {
+      const u64 begin = view.start(e);
+      const u64 end = view.start(e + 1);
+      if (begin == end) continue;
+      char* at = out.room((end - begin + 1) * 36 + longest_number);
+      *at++ = "flp"[kind];
+      for (u64 c = begin; c < end; ++c) {
+        *at++ = ' ';
+        at = print(at, view.indices[c] + 1);
+        const u32 uv = uvs.empty() ? no_index : uvs[c];
+        const u32 normal = normals.empty() ? no_index : normals[c];
+        if (uv != no_index || normal != no_index) *at++ = '/';
+        if (uv != no_index) at = print(at, uv + 1);
+        if (normal != no_index) at = print(print(at, "/"), normal + 1);
+      }
+      out.end_at(print(at, "\n"));
+    }
+  }
+
+  const Mesh& mesh_;
+  const ObjData& data_;
+  std::vector<std::vector<std::pair<Kind, Range>>> pieces_;
+  u64 room_ = 0;
+  bool pools_added_ = false;
+};
+
+}  // namespace
+
+void write_obj(Mesh& mesh, Target& target) {
+  if (target.options.encoding == Encoding::binary) target.fail("OBJ has no binary form", ErrorCode::invalid_argument);
+  const Origin& origin = origin_of(mesh);
+  if (!origin.numbered_statements.empty() && origin.numbering != numbering_of(mesh)) {
+    target.stale_numbers = true;
+    target.warn("the " + join(origin.numbered_statements) +
+                " lines are copied as they were, but may go by vertex numbers that have changed");
+  }
+  if (mesh.parts.empty()) mesh.parts.emplace_back();
+  fit_precision(mesh, target, Storage::text);
+  place_materials(mesh, target);
+  const ObjData data = fit_to_obj(mesh, target);
+
+  Bytes head;
+  for (const std::string& comment : mesh.comments)
+    append_line(head, (comment.empty() || comment[0] == '#' ? "#" : "# ") + comment);
+  for (const std::string& library : mesh.material_libraries) append_line(head, "mtllib " + library);
+  // A file of no bytes would read as a failed download, and one that opens with a strange word as another format.
+  if (head.view().empty() && mesh.vertex_count() == 0) head.append("# no vertices\n");
+  const std::vector<std::string>& opening = mesh.parts[0].statements;
+  if (Part names; head.view().empty() && !opening.empty() && !apply_statement(opening[0], names))
+    head.append("# OBJ\n");
+  target.sink.write(head.view());
+  Writer(mesh, data).write(target.sink);
+}
+
+}  // namespace meshweld::io

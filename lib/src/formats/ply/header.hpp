@@ -1,0 +1,49 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "meshweld/view.hpp"
+#include "platform/portable.hpp"
+
+namespace meshweld::io {
+
+class Source;
+
+enum class PlyEncoding { ascii, little_endian, big_endian };
+
+/// A type, and which of its two names the file uses.
+struct PlyType {
+  Scalar scalar = Scalar::uint8;
+  bool sized_name = false;  ///< "uint8" rather than "uchar".
+};
+
+struct PlyProperty {
+  std::string name;
+  PlyType type{};
+  bool list = false;
+  PlyType count_type{};
+};
+
+struct PlyElement {
+  std::string name;
+  u64 rows = 0;
+  std::vector<PlyProperty> properties{};
+};
+
+struct PlyHeader {
+  PlyEncoding encoding = PlyEncoding::little_endian;
+  std::vector<std::string> notes;     ///< The `comment` and `obj_info` lines, whole and in order.
+  std::vector<std::string> comments;  ///< The same as a mesh holds them.
+  std::vector<PlyElement> elements;
+  u64 size = 0;  ///< In bytes, with the last line end.
+};
+
+bool is_ply(std::string_view bytes);
+
+/// Also checks that the file is large enough for the counts, so that they are safe to allocate.
+PlyHeader read_ply_header(const Source& source);
+
+std::string header_text(const PlyHeader& header);
+
+}  // namespace meshweld::io

@@ -1,0 +1,254 @@
+// Gives the tables of a PLY file their meaning.
+#include "base/print.hpp"
+#include "formats/formats.hpp"
+#include "formats/ply/body.hpp"
+#include "formats/ply/names.hpp"
+#include "formats/text/decode.hpp"
+#include "mesh/append.hpp"
+#include "mesh/apply.hpp"
+
+namespace meshweld::io {
+namespace {
+
+enum class Role { other, vertex, face, strips, edge };
+
+const PlyProperty* find_property(const PlyElement& element, std::initializer_list<std::string_view> names, bool list) {
+  const auto found = std::ranges::find_if(
+      element.properties, [&](const PlyProperty& p) { return p.list == list && is_one_of(p.name, names); });
+  return found != element.properties.end() ? &*found : nullptr;
+}
+
+const PlyProperty* corner_property(const PlyElement& element) {
+  return find_property(element, {"vertex_indices", "vertex_index"}, true);
+}
+
+/// Only the first element of each role has it.
+std::vector<Role> find_roles(const PlyHeader& header) {
+  std::vector<Role> roles;
+  for (const PlyElement& e : header.elements) {
+    Role role = Role::other;
+    if (same_word(e.name, "vertex")) role = Role::vertex;
+    if (same_word(e.name, "face") && corner_property(e) != nullptr) role = Role::face;
+    if (same_word(e.name, "tristrips") && corner_property(e) != nullptr) role = Role::strips;
+    if (same_word(e.name, "edge") && find_property(e, {"vertex1"}, false) != nullptr &&
+        find_property(e, {"vertex2"}, false) != nullptr)
+      role = Role::edge;
+    roles.push_back(std::ranges::find(roles, role) == roles.end() ? role : Role::other);
+  }
+  return roles;
+}
+
+/// A column for each property, except that normals, colours and UVs of one type share theirs.
+void add_field(PlyTable& table, const PlyProperty& property, Scalar type, bool grouped) {
+  const std::string_view group = grouped && !property.list ? meaning_of(property.name).column : "";
+  const bool shares = !group.empty() && group != "position";
+  const auto fits = [&](const Column& c) {
+    return shares && c.name == group && c.type == type && !c.component_names.empty();
+  };
+  auto column = std::ranges::find_if(table.columns, fits);
+  if (column == table.columns.end())
+    column = table.columns.insert(column, {shares ? std::string(group) : property.name, type, 0});
+  table.fields.push_back({&property, static_cast<std::size_t>(column - table.columns.begin()), column->components++});
+  if (shares) column->component_names.push_back(property.name);
+}
+
+/// The properties x, y and perhaps z.
+std::vector<const PlyProperty*> axes_of(const PlyElement& element) {
+  std::vector<const PlyProperty*> axes;
+  for (const char* name : {"x", "y", "z"}) {
+    const PlyProperty* axis = find_property(element, {name}, false);
+    if (axis == nullptr) break;
+    axes.push_back(axis);
+  }
+  return axes;
+}
+
+PlyTable plan_table(const PlyElement& element, Role role, bool text, u64 vertices) {
+  PlyTable table{&element};
+  const auto axes = role == Role::vertex ? axes_of(element) : std::vector<const PlyProperty*>();
+  // The axes share the first column, unless a binary file gives them different types.
+  const bool together =
+      !axes.empty() &&
+      (text || std::ranges::all_of(axes, [&](auto* p) { return p->type.scalar == axes[0]->type.scalar; }));
+  if (together)
+    table.columns.push_back({"position", text ? Scalar::float64 : axes[0]->type.scalar, static_cast<u32>(axes.size())});
+  table.fields.reserve(element.properties.size());
+  for (const PlyProperty& property : element.properties) {
+    const auto axis = std::ranges::find(axes, &property);
+    if (together && axis != axes.end()) {
+      table.fields.push_back({&property, 0, static_cast<u32>(axis - axes.begin())});
+      continue;
+    }
+    const bool corners = (role == Role::face || role == Role::strips) && &property == corner_property(element);
+    const bool end = role == Role::edge && (&property == find_property(element, {"vertex1"}, false) ||
+                                            &property == find_property(element, {"vertex2"}, false));
+    const Scalar wide_index = role == Role::face && vertices <= 1U << 31 ? Scalar::int32 : Scalar::int64;
+    add_field(table, property, text && (corners || end) ? wide_index : property.type.scalar, role != Role::other);
+    if (corners || end) table.fields.back().vertices = vertices;
+    table.fields.back().restarts = corners && role == Role::strips;
+    if (corners && role == Role::face) table.corner_field = &table.fields.back();
+  }
+  return table;
+}
+
+PlyField& field_of(PlyTable& table, const PlyProperty* property) {
+  return table.fields[property - table.element->properties.data()];
+}
+
+/// Leaves a column without components behind, so that the others keep their places.
+Column take_column(PlyTable& table, const PlyField& field) {
+  return std::exchange(table.columns[field.column], Column{.components = 0});
+}
+
+std::vector<Column> other_columns(PlyTable& table) {
+  for (PlyField& field : table.fields) {
+    if (!field.property->list || table.columns[field.column].components == 0) continue;
+    field.sizes.spell_out();
+    table.columns[field.column].offsets = std::move(field.sizes.offsets);
+  }
+  std::erase_if(table.columns, [](const Column& column) { return column.components == 0; });
+  return std::move(table.columns);
+}
+
+/// Interleaves one-component columns as numbers of type T.
+template <class T>
+void interleave(const std::vector<Column>& columns, T* out) {
+  for (std::size_t c = 0; c < columns.size(); ++c) {
+    parallel_for(columns[c].view().count, [=, stream = stream_of(columns[c].view()), size = columns.size()](u64 r) {
+      out[r * size + c] = static_cast<T>(stream.number(r, 0));
+    });
+  }
+}
+
+void take_vertices(PlyTable& table, Mesh& mesh) {
+  const auto axes = axes_of(*table.element);
+  if (!axes.empty() && table.columns[field_of(table, axes[0]).column].components > 1) {
+    mesh.positions = take_column(table, field_of(table, axes[0]));
+    if (mesh.positions.type < Scalar::float32) mesh.positions = reshape_items(mesh.positions, Scalar::float64);
+  } else if (axes.size() > 1) {
+    std::vector<Column> columns;
+    columns.reserve(axes.size());
+    for (const PlyProperty* axis : axes) columns.push_back(take_column(table, field_of(table, axis)));
+    mesh.positions = new_column("position", Scalar::float64, static_cast<u32>(axes.size()), table.element->rows);
+    interleave(columns, mesh.positions.values<double>().data());
+  }
+  mesh.attributes = other_columns(table);
+}
+
+/// A `texcoord` list with two numbers for each corner, or none for some faces, belongs to the corners.
+void take_corner_uvs(PlyTable& table, Elements& faces) {
+  const PlyProperty* property = find_property(*table.element, {"texcoord"}, true);
+  if (property == nullptr) return;
+  const PlyField& field = field_of(table, property);
+  const FaceView view = faces.view();
+  const auto misfit = [&](u64 f) { return field.sizes.size(f) != 0 && field.sizes.size(f) != 2 * view[f].size(); };
+  if (field.sizes.items() == 0 || field.sizes.items() / 2 > max_vertices ||
+      parallel_find(view.size(), misfit) != view.size())
+    return;
+  CornerColumn uvs{take_column(table, field)};
+  uvs.values.name = "uv";
+  uvs.values.components = 2;
+  if (uvs.values.rows() != faces.indices.size()) {
+    uvs.indices.resize(faces.indices.size());
+    parallel_for(view.size(), [&](u64 f) {
+      for (u64 k = 0; k < view[f].size(); ++k) {
+        uvs.indices[view.start(f) + k] =
+            field.sizes.size(f) == 0 ? no_index : static_cast<u32>(field.sizes.start(f) / 2 + k);
+      }
+    });
+  }
+  faces.corner_attributes.push_back(std::move(uvs));
+}
+
+Elements take_faces(PlyTable& table) {
+  PlyField& field = field_of(table, table.corner_field->property);
+  const bool in_place = table.goes_to_corners(field);
+  Elements faces{std::move(table.corners)};
+  faces.indices.resize(field.sizes.items());
+  const std::vector<Column> column{take_column(table, field)};
+  if (!in_place) interleave(column, faces.indices.data());
+  field.sizes.move_to(faces);
+  take_corner_uvs(table, faces);
+  faces.attributes = other_columns(table);
+  return faces;
+}
+
+Elements take_strips(PlyTable& table) {
+  const PlyField& field = field_of(table, corner_property(*table.element));
+  const Column column = reshape_items(take_column(table, field), Scalar::int64);
+  const auto indices = column.values<i64>();
+  Elements faces;
+  Array<u64> sources;
+  for (u64 row = 0; row < table.element->rows; ++row) {
+    for (u64 at = field.sizes.start(row), run = 0; at < field.sizes.start(row + 1); ++at) {
+      run = indices[at] < 0 ? 0 : run + 1;
+      if (run < 3) continue;
+      // Every other triangle of a strip is turned round.
+      for (const u64 corner : {at - 1 - run % 2, at - 2 + run % 2, at})
+        faces.indices.push_back(static_cast<u32>(indices[corner]));
+      sources.push_back(row);
+    }
+  }
+  for (const Column& other : other_columns(table)) faces.attributes.push_back(take_rows(other, sources));
+  return faces;
+}
+
+Elements take_edges(PlyTable& table) {
+  const auto end = [&](const char* name) {
+    return take_column(table, field_of(table, find_property(*table.element, {name}, false)));
+  };
+  Elements lines{Array<u32>(2 * table.element->rows), {}, 2};
+  interleave({end("vertex1"), end("vertex2")}, lines.indices.data());
+  lines.attributes = other_columns(table);
+  return lines;
+}
+
+}  // namespace
+
+std::string bad_index_text(const PlyTable& table, u64 row, const PlyField& field, double value) {
+  return lower(table.element->name) + " " + std::to_string(row) + " uses vertex index " + to_text(value) +
+         ", but there are " + std::to_string(field.vertices.value_or(0)) + " vertices";
+}
+
+Mesh read_ply(Source& source, Origin& origin) {
+  origin.ply = read_ply_header(source);
+  const PlyHeader& header = origin.ply;
+  origin.text = header.encoding == PlyEncoding::ascii;
+  const std::vector<Role> roles = find_roles(header);
+  u64 vertices = 0;
+  if (const auto found = std::ranges::find(roles, Role::vertex); found != roles.end()) {
+    const PlyElement& element = header.elements[found - roles.begin()];
+    vertices = element.rows;
+    source.check_count(vertices, "vertices");
+    if (!element.properties.empty() || vertices != 0) {
+      if (axes_of(element).size() < 2) source.fail("the vertices have no properties x and y");
+    }
+  }
+
+  std::vector<PlyTable> tables;
+  for (std::size_t e = 0; e < roles.size(); ++e)
+    tables.push_back(plan_table(header.elements[e], roles[e], origin.text, vertices));
+  if (origin.text) trim_padding(source);
+  (origin.text ? read_text_body : read_binary_body)(source, header, tables);
+
+  Mesh mesh;
+  mesh.comments = header.comments;
+  for (std::size_t e = 0; e < roles.size(); ++e) {
+    PlyTable& table = tables[e];
+    if (roles[e] == Role::face || roles[e] == Role::strips) {
+      Elements faces = roles[e] == Role::face ? take_faces(table) : take_strips(table);
+      if (mesh.faces.size() == 0 && mesh.faces.attributes.empty()) {
+        mesh.faces = std::move(faces);
+      } else {
+        append_elements(mesh.faces, std::move(faces), 0);
+      }
+    }
+    if (roles[e] == Role::vertex) take_vertices(table, mesh);
+    if (roles[e] == Role::edge) mesh.lines = take_edges(table);
+    if (roles[e] == Role::other)
+      mesh.tables.push_back({table.element->name, table.element->rows, other_columns(table)});
+  }
+  return mesh;
+}
+
+}  // namespace meshweld::io

@@ -1,0 +1,107 @@
+#include "formats/ply/copy.hpp"
+#include "formats/ply/fit.hpp"
+#include "formats/ply/layout.hpp"
+#include "formats/text/print_row.hpp"
+
+namespace meshweld::io {
+namespace {
+
+void write_text_rows(const PlyOutputTable& table, u64 begin, u64 end, Bytes& out) {
+  for (u64 row = begin; row < end; ++row) {
+    u64 numbers = 1;
+    for (const PlyOutput& o : table.outputs) numbers += 1 + o.start(row + 1) - o.start(row);
+    char* const start = out.room(numbers * (longest_number + 1));
+    char* at = start;
+    for (const PlyOutput& o : table.outputs) {
+      const u64 count = o.start(row + 1) - o.start(row);
+      if (o.property.list) at = print(print(at, " "), count);
+      at = print_row(at, o.numbers, o.start(row), count);
+    }
+    std::memmove(start, start + 1, at - start - 1);  // The first number needs no space before it.
+    at[-1] = '\n';
+    out.end_at(at);
+  }
+}
+
+/// Writes rows whose lists are as long as the first one's, a property at a time.
+void write_alike_rows(const PlyOutputTable& table, u64 row, u64 count, bool swapped, Bytes& out) {
+  const auto items = [&](const PlyOutput& o) { return o.start(row + 1) - o.start(row); };
+  u64 row_size = 0;
+  for (const PlyOutput& o : table.outputs) {
+    row_size += (o.property.list ? size_of(o.property.count_type.scalar) : 0) + items(o) * size_of(o.numbers.type);
+  }
+  char* const start = out.room(count * row_size);
+  auto* at = reinterpret_cast<std::byte*>(start);
+  for (const PlyOutput& o : table.outputs) {
+    const u64 length = items(o);
+    if (o.property.list) {
+      const u64 width = size_of(o.property.count_type.scalar);
+      copy_runs(at, row_size, reinterpret_cast<const std::byte*>(&length), 0, count, width, swapped ? width : 1);
+      at += width;
+    }
+    const u64 width = size_of(o.numbers.type);
+    copy_runs(at, row_size, o.numbers.data + o.start(row) * o.numbers.stride, length * o.numbers.stride, count,
+              length * width, swapped ? width : 1);
+    at += length * width;
+  }
+  out.end_at(start + count * row_size);
+}
+
+void write_binary_rows(const PlyOutputTable& table, u64 begin, u64 end, bool swapped, Bytes& out) {
+  constexpr u64 cached_rows = 1024;
+  while (begin < end) {
+    u64 alike = std::min(end, begin + cached_rows);
+    for (const PlyOutput& o : table.outputs) {
+      if (o.offsets == nullptr) continue;
+      u64 row = begin + 1;
+      while (row < alike && o.offsets[row + 1] - o.offsets[row] == o.offsets[begin + 1] - o.offsets[begin]) ++row;
+      alike = row;
+    }
+    write_alike_rows(table, begin, alike - begin, swapped, out);
+    begin = alike;
+  }
+}
+
+PlyEncoding choose_encoding(const Origin& origin, Encoding asked) {
+  if (asked == Encoding::ascii) return PlyEncoding::ascii;
+  return asked == Encoding::binary && origin.ply.encoding == PlyEncoding::ascii ? PlyEncoding::little_endian
+                                                                                : origin.ply.encoding;
+}
+
+/// Comments that are as they were read keep their very lines, `obj_info` among them.
+std::vector<std::string> notes_for(const Mesh& mesh) {
+  const PlyHeader& earlier = origin_of(mesh).ply;
+  std::vector<std::string> notes;
+  for (std::size_t c = 0; c < mesh.comments.size(); ++c) {
+    const bool unchanged = c < earlier.comments.size() && mesh.comments[c] == earlier.comments[c];
+    std::string note = unchanged ? earlier.notes[c] : std::string(trim("comment " + one_line(mesh.comments[c])));
+    // Readers that search for this word would end the header here.
+    for (std::size_t at = 0; !unchanged && (at = note.find("end_header")) != std::string::npos;) note[at + 3] = ' ';
+    notes.push_back(std::move(note));
+  }
+  return notes;
+}
+
+}  // namespace
+
+void write_ply(Mesh& mesh, Target& target) {
+  PlyHeader header;
+  header.encoding = choose_encoding(origin_of(mesh), target.options.encoding);
+  const bool text = header.encoding == PlyEncoding::ascii;
+  fit_to_ply(mesh, target, text);
+  const PlyLayout layout(mesh, target, text);
+  header.notes = notes_for(mesh);
+  for (const PlyOutputTable& table : layout.tables) {
+    header.elements.push_back({table.name, table.rows});
+    for (const PlyOutput& output : table.outputs) header.elements.back().properties.push_back(output.property);
+  }
+  target.sink.write(header_text(header));
+  for (const PlyOutputTable& table : layout.tables) {
+    target.sink.write_rows(table.outputs.empty() ? 0 : table.rows, [&](u64 begin, u64 end, Bytes& out) {
+      text ? write_text_rows(table, begin, end, out)
+           : write_binary_rows(table, begin, end, header.encoding == PlyEncoding::big_endian, out);
+    });
+  }
+}
+
+}  // namespace meshweld::io

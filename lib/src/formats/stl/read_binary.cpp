@@ -1,0 +1,86 @@
+#include "formats/formats.hpp"
+#include "formats/stl/colours.hpp"
+#include "formats/stl/layout.hpp"
+#include "formats/text/decode.hpp"
+#include "mesh/columns.hpp"
+
+namespace meshweld::io {
+namespace {
+
+u64 facets_declared(std::string_view bytes) { return load<u32>(&bytes[stl_header_size]); }
+
+u64 count_facets(const Source& source) {
+  const std::string_view bytes = source.bytes();
+  if (bytes.size() < stl_first_facet)
+    source.fail_at_byte(bytes.size(), "truncated: a binary STL has a header of 84 bytes");
+  const u64 declared = facets_declared(bytes);
+  const u64 body = bytes.size() - stl_first_facet;
+  const u64 present = body / stl_facet_size;
+  if (declared > present) {
+    source.fail_at_byte(bytes.size(), "truncated: the header promises " + std::to_string(declared) +
+                                          " triangles, but there are " + std::to_string(present));
+  }
+  if (declared == 0 && present != 0 && body % stl_facet_size == 0) {
+    source.warn("the header gives no count; read the " + std::to_string(present) + " triangles that follow it");
+    return present;
+  }
+  if (body != declared * stl_facet_size) {
+    source.warn("ignored " + std::to_string(body - declared * stl_facet_size) + " bytes after the last triangle");
+  }
+  return declared;
+}
+
+/// The header as a comment, as far as it is text.
+std::string header_text(std::string_view header) {
+  header = header.substr(0, header.find("COLOR="));
+  return std::string(trim(header.substr(0, std::ranges::find_if(header, is_control) - header.begin())));
+}
+
+}  // namespace
+
+bool is_binary_stl(std::string_view bytes) {
+  return bytes.size() >= stl_first_facet && bytes.size() == stl_first_facet + stl_facet_size * facets_declared(bytes);
+}
+
+Mesh read_binary_stl(Source& source, Origin& origin) {
+  const u64 facets = count_facets(source);
+  source.check_count(3 * facets, "corners");
+  Mesh mesh;
+  origin.stl_header = source.bytes().substr(0, stl_header_size);
+  if (const std::string text = header_text(origin.stl_header); !text.empty()) mesh.comments.push_back(text);
+  mesh.positions = new_column("position", Scalar::float32, 3, 3 * facets);
+  mesh.faces.indices.resize(3 * facets);
+  Column normals = new_column("normal", Scalar::float32, 3, facets);
+  Column words = new_column(stl_word_name, Scalar::uint16, 1, facets);
+
+  std::atomic<bool> any_word = origin.stl_header.find("COLOR=") != std::string::npos;
+  std::atomic<bool> opposed = false;
+  const auto read_block = [&](u64 begin, u64 end) {
+    const char* in = source.bytes().data() + stl_first_facet + begin * stl_facet_size;
+    auto* corners = reinterpret_cast<Vec3<float>*>(mesh.positions.data.data());
+    auto* normal = reinterpret_cast<Vec3<float>*>(normals.data.data());
+    u16* word = words.values<u16>().data();
+    u32* indices = mesh.faces.indices.data();
+    u32 seen = 0;
+    bool against = false;
+    for (u64 f = begin; f < end; ++f, in += stl_facet_size) {
+      const auto facet = load<std::array<Vec3<float>, 4>>(in);
+      normal[f] = facet[0];
+      std::memcpy(&corners[3 * f], in + 12, 36);
+      for (u64 c = 3 * f; c < 3 * f + 3; ++c) indices[c] = static_cast<u32>(c);
+      seen |= word[f] = load<u16>(in + 48);
+      against |= opposes_winding(facet[0], facet[1], facet[2], facet[3]);
+    }
+    if (seen != 0) any_word = true;
+    if (against) opposed = true;
+    source.release(stl_first_facet + begin * stl_facet_size, stl_first_facet + end * stl_facet_size);
+  };
+  parallel_blocks(facets, read_block, page_rows());
+
+  origin.stl_normals_oppose = opposed;
+  mesh.faces.attributes.push_back(std::move(normals));
+  if (any_word) mesh.faces.attributes.push_back(std::move(words));
+  return mesh;
+}
+
+}  // namespace meshweld::io

@@ -1,0 +1,23 @@
+// Where a node of a scene puts its meshes.
+#pragma once
+
+#include <array>
+
+#include "meshweld/mesh.hpp"
+
+namespace meshweld {
+
+/// An affine map: the top three rows of a matrix.
+struct Placement {
+  std::array<std::array<double, 4>, 3> rows{{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
+
+  /// This placement applied after `inner`.
+  Placement operator*(const Placement& inner) const;
+  bool operator==(const Placement&) const = default;
+};
+
+/// Moves a mesh with 3D float positions. Normals turn with it, and a mirror turns its faces so that they still face
+/// out. Moved positions become doubles, which keeps distinct vertices apart far from the origin.
+void place(Mesh& mesh, const Placement& placement);
+
+}  // namespace meshweld

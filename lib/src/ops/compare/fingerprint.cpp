@@ -1,0 +1,79 @@
+// People store the result, so the definition in docs/golden-tests.md never changes under the prefix "mw1".
+#include <algorithm>
+
+#include "base/digest.hpp"
+#include "formats/convert/precision.hpp"
+#include "mesh/columns.hpp"
+#include "mesh/triangulate.hpp"
+#include "mesh/validate.hpp"
+#include "meshweld/compare.hpp"
+#include "meshweld/weld.hpp"
+#include "weld/clean_faces.hpp"
+
+namespace meshweld {
+namespace {
+
+/// Three doubles, ordered as their bytes are.
+struct Corner {
+  Vec3<u64> bits;
+  bool operator==(const Corner& other) const { return bits == other.bits; }
+  bool operator<(const Corner& other) const { return std::memcmp(&bits, &other.bits, sizeof bits) < 0; }
+};
+
+Array<Corner> corners_of(const Column& column) {
+  const Positions positions(column.view());
+  const auto plain = [](double value) {
+    return canonical(io::keeps_digits(value) ? double{io::narrow(value)} : value);
+  };
+  Array<Corner> corners(column.rows());
+  parallel_for(corners.size(), [&](u64 v) {
+    corners[v].bits = {plain(positions[v].x), plain(positions[v].y), plain(positions[v].z)};
+  });
+  return corners;
+}
+
+Digest sum_of_hashes(char tag, const FaceView& elements, const Array<Corner>& all) {
+  const auto in_block = [&](u64 begin, u64 end) {
+    Digest sum;
+    std::vector<Corner> corners;
+    std::string bytes;
+    for (u64 e = begin; e < end; ++e) {
+      corners.clear();
+      for (const u32 v : elements[e]) corners.push_back(all[v]);
+      std::rotate(corners.begin(), corners.begin() + static_cast<std::ptrdiff_t>(least_rotation(corners)),
+                  corners.end());
+      bytes.assign(1, tag).append(reinterpret_cast<const char*>(corners.data()), corners.size() * sizeof(Corner));
+      sum += digest_of(bytes);
+    }
+    return sum;
+  };
+  Digest total;
+  for (const Digest& sum : map_blocks(elements.size(), in_block)) total += sum;
+  return total;
+}
+
+}  // namespace
+
+std::string fingerprint(const Mesh& mesh) {
+  Digest sum;
+  with_threads(0, [&] {
+    check_mesh(mesh);
+    const Array<Corner> corners = corners_of(mesh.positions);
+    sum = sum_of_hashes('f', mesh.faces.view(), corners);
+
+    Mesh rest{.lines = {mesh.lines.indices, mesh.lines.offsets, mesh.lines.arity},
+              .points = {mesh.points.indices, {}, 1}};
+    split_lines(rest);
+    sum += sum_of_hashes('l', rest.lines.view(), corners);
+
+    Array<u32> points =
+        mesh.faces.size() + rest.lines.size() == 0 ? counting(corners.size()) : std::move(rest.points.indices);
+    Array<Corner> places(points.size());
+    parallel_for(points.size(), [&](u64 p) { places[p] = corners[points[p]]; });
+    points = weld({{places.data(), places.size(), Scalar::float64}}, {.execution = on_this_cpu()}).sources;
+    sum += sum_of_hashes('p', {points, {}, 1}, places);
+  });
+  return "mw1-" + sum.text();
+}
+
+}  // namespace meshweld

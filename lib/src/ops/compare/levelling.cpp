@@ -1,0 +1,187 @@
+#include "ops/compare/levelling.hpp"
+
+#include <cmath>
+
+#include "base/digest.hpp"
+#include "formats/convert/attributes.hpp"
+#include "formats/convert/precision.hpp"
+#include "mesh/parts.hpp"
+#include "mesh/triangulate.hpp"
+
+namespace meshweld::io {
+namespace {
+
+bool is_from(const Mesh& mesh, Format format) { return origin_of(mesh).format == format; }
+
+Rounding level_precision(MeshPair& meshes, std::vector<std::string>& notes) {
+  if (meshes[0].positions.type == meshes[1].positions.type) return {};
+  Rounding rounding{meshes[0].positions.type == Scalar::float64 ? 0 : 1};
+  Column& wide = meshes[rounding.side].positions;
+  const auto values = wide.values<double>();
+  const auto errors = [&](u64 begin, u64 end) {
+    std::pair<double, double> largest;  // Of all, and of those that lose digits.
+    for (u64 i = begin; i < end; ++i) {
+      const double error = std::abs(values[i] - narrow(values[i]));
+      largest.first = std::max(largest.first, error);
+      if (error > largest.second && !keeps_digits(values[i])) largest.second = error;
+    }
+    return largest;
+  };
+  double loss = 0;
+  for (const auto& [any, lossy] : map_blocks(values.size(), errors))
+    rounding.largest = std::max(rounding.largest, any), loss = std::max(loss, lossy);
+  if (loss != 0)
+    notes.push_back("one mesh holds floats, so the other's doubles were rounded, by up to " + rounded(loss, 3));
+  rounding.before = std::exchange(wide, as_floats(wide));
+  return rounding;
+}
+
+void level_polygons(Mesh& mesh, const Mesh& other, std::vector<std::string>& notes) {
+  const bool only_triangles = is_from(other, Format::stl) || is_from_gltf(other);
+  const FaceView faces = mesh.faces.view();
+  if (!only_triangles || parallel_find(faces.size(), [&](u64 f) { return faces[f].size() != 3; }) == faces.size())
+    return;
+  triangulate(mesh);
+  notes.emplace_back("one format has only triangles, so the other's polygons were cut as meshweld cuts them");
+}
+
+/// An STL facet's normal repeats its winding, in digits that differ from program to program.
+void level_facets(Mesh& mesh, const Mesh& other) {
+  if (!is_from(mesh, Format::stl)) return;
+  if (!is_from(other, Format::stl)) settle_facet_data(mesh);
+  if (is_from(other, Format::stl) || find_column(other.faces.attributes, Usage::normal) == nullptr)
+    take_attribute(mesh.faces.attributes, Usage::normal, 3, 3);
+}
+
+/// Materials count as a face attribute, if both formats can name them. PLY numbers a mesh's names instead.
+void level_names(Mesh& mesh, const Mesh& other) {
+  if (is_from(mesh, Format::ply) && !is_from(other, Format::ply)) {
+    std::erase_if(mesh.faces.attributes, [&](const Column& column) {
+      return is_one_of(column.name, {"object_index", "group_index", "material_index"}) &&
+             find_column(other.faces.attributes, column.name) == nullptr;
+    });
+  }
+  const auto has_none = [](const Mesh& m) { return is_from(m, Format::ply) || is_from(m, Format::stl); };
+  const auto names_one = [](const Mesh& m) {
+    return std::ranges::any_of(m.parts, [](const Part& p) { return !p.material.empty(); });
+  };
+  if (has_none(mesh) || has_none(other) || !(names_one(mesh) || names_one(other))) return;
+  Column column = new_column("material", Scalar::uint64, 1, mesh.faces.size());
+  const auto hashes = column.values<u64>();
+  std::ranges::fill(hashes, digest_of("").low);
+  for (std::size_t p = 0; p < mesh.parts.size(); ++p) {
+    const Range range = elements_of_part(mesh, p);
+    std::ranges::fill(hashes.subspan(range.begin, range.end - range.begin), digest_of(mesh.parts[p].material).low);
+  }
+  mesh.faces.attributes.insert(mesh.faces.attributes.begin(), std::move(column));
+}
+
+/// PLY gives a column that it does not know a property for each component: NAME_0, NAME_1 and so on.
+void regroup(std::vector<Column>& columns, const std::vector<Column>& models) {
+  for (const Column& model : models) {
+    if (model.components < 2 || find_column(columns, model.name) != nullptr) continue;
+    std::vector<std::string> names;
+    for (u32 c = 0; c < model.components; ++c)
+      names.push_back(model.component_names.empty() ? model.name + "_" + std::to_string(c)
+                                                    : plain_name(model.component_names[c]));
+    const auto fits = [&](const std::string& name) {
+      const Column* piece = find_column(columns, name);
+      return piece != nullptr && !piece->is_list() && piece->components == 1 && std::ranges::count(names, name) == 1;
+    };
+    if (!std::ranges::all_of(names, fits)) continue;
+    Column whole = new_column(model.name, Scalar::float64, model.components, find_column(columns, names[0])->rows());
+    for (u32 c = 0; c < model.components; ++c) {
+      const Column piece = reshape_items(*take_attribute(columns, names[c], 1, 1), Scalar::float64);
+      for (u64 row = 0; row < piece.rows(); ++row)
+        whole.values<double>()[row * model.components + c] = piece.values<double>()[row];
+    }
+    columns.push_back(std::move(whole));
+  }
+}
+
+/// And it holds such a corner attribute as the face list corner_NAME.
+void lists_to_corners(Elements& faces, const Elements& other) {
+  for (const CornerColumn& model : other.corner_attributes) {
+    Column* list = find_column(faces.attributes, "corner_" + model.values.name);
+    const u32 width = model.values.components;
+    const auto misfit = [&](u64 f) { return list->offsets[f] != width * faces.view().start(f); };
+    if (list == nullptr || !list->is_list() || parallel_find(faces.size() + 1, misfit) != faces.size() + 1) continue;
+    faces.corner_attributes.push_back({{model.values.name, list->type, width, std::move(list->data)}});
+    faces.attributes.erase(faces.attributes.begin() + (list - faces.attributes.data()));
+  }
+}
+
+/// glTF has no values on faces, and gives them to the corners.
+void faces_to_corners(Mesh& mesh, const Mesh& other) {
+  const auto at_corners = [](const Mesh& m, const std::string& name) {
+    return find_column(m.attributes, name) != nullptr || find_column(m.faces.corner_attributes, name) != nullptr;
+  };
+  Elements& faces = mesh.faces;
+  std::erase_if(faces.attributes, [&](const Column& column) {
+    if (column.is_list() || at_corners(mesh, column.name) || !at_corners(other, column.name) ||
+        find_column(other.faces.attributes, column.name) != nullptr)
+      return false;
+    Array<u32> rows(faces.indices.size());
+    parallel_for(faces.size(), [&](u64 f) {
+      std::fill_n(rows.data() + faces.view().start(f), faces.view()[f].size(), static_cast<u32>(f));
+    });
+    faces.corner_attributes.push_back({column, std::move(rows)});
+    return true;
+  });
+}
+
+/// Cuts polylines into segments, and gives a mesh without faces or lines a point for each vertex.
+void spell_out_lines_and_points(Mesh& mesh) {
+  split_lines(mesh);
+  const bool cloud = mesh.faces.size() + mesh.lines.size() == 0;
+  mesh.points = {cloud ? counting(mesh.vertex_count()) : std::move(mesh.points.indices), {}, 1};
+}
+
+/// Names that would become one stay as they are, and one that is repeated gets a number.
+void use_plain_names(std::vector<Column>& columns) {
+  std::map<std::string, int> uses, repeats;
+  for (const Column& column : columns) ++uses[plain_name(column.name)];
+  for (Column& column : columns) {
+    const int repeat = ++repeats[column.name];
+    if (uses[plain_name(column.name)] == 1) column.name = plain_name(column.name);
+    if (repeat > 1) column.name += "#" + std::to_string(repeat);
+  }
+}
+
+void use_plain_names(Mesh& mesh) {
+  use_plain_names(mesh.attributes);
+  for (Elements* elements : {&mesh.faces, &mesh.lines}) {
+    use_plain_names(elements->attributes);
+    for (CornerColumn& column : elements->corner_attributes) column.values.name = plain_name(column.values.name);
+  }
+}
+
+}  // namespace
+
+bool is_from_gltf(const Mesh& mesh) { return is_gltf(origin_of(mesh).format); }
+
+std::string plain_name(std::string_view name) {
+  if (is_one_of(name, {"colour", "color_0"})) return "color";
+  if (same_word(name, "texcoord_0")) return "uv";
+  return lower(name.substr(name.size() > 1 && name[0] == '_' ? 1 : 0));
+}
+
+Rounding level_formats(MeshPair& meshes, std::vector<std::string>& notes) {
+  const auto on_both = [&](const auto& step) { step(meshes[0], meshes[1]), step(meshes[1], meshes[0]); };
+  on_both([&](Mesh& mesh, const Mesh& other) {
+    use_plain_names(mesh);
+    level_polygons(mesh, other, notes);
+  });
+  on_both([&](Mesh& mesh, const Mesh& other) {
+    level_facets(mesh, other);
+    level_names(mesh, other);
+    regroup(mesh.attributes, other.attributes);
+    regroup(mesh.faces.attributes, other.faces.attributes);
+    lists_to_corners(mesh.faces, other.faces);
+    spell_out_lines_and_points(mesh);
+  });
+  on_both(faces_to_corners);
+  return level_precision(meshes, notes);
+}
+
+}  // namespace meshweld::io

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "platform/file/descriptor.hpp"
+
+namespace meshweld {
+
+/// A file that appears whole, on `commit`, or not at all. Until then it has no name where the system allows, so that
+/// not even a killed process leaves litter. Standard output, pipes and devices are written directly.
+class OutputFile {
+ public:
+  explicit OutputFile(const std::filesystem::path& path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  void write(std::string_view bytes);
+  /// Does all that can fail for want of space or quota. No write may follow.
+  void close();
+  void commit();
+
+ private:
+  void open_temporary();
+  /// Calls `create` with fresh names beside the target until one is free.
+  template <class Create>
+  bool name_temporary(const Create& create);
+  void forget_temporary();
+
+  std::string name_;
+  std::filesystem::path target_;  ///< Empty when written directly.
+  std::string temporary_;         ///< Empty while the file has no name.
+  Descriptor file_;
+};
+
+/// Removes the temporary files that have names. Safe in a signal handler that then ends the process.
+void remove_temporary_files() noexcept;
+
+}  // namespace meshweld

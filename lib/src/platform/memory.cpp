@@ -1,0 +1,64 @@
+// Large blocks come straight from the kernel: they arrive zeroed, and on huge pages they fault 512 times less often.
+#include "platform/memory.hpp"
+
+#include <sys/mman.h>
+
+#include <cstdint>
+#include <cstring>
+#include <limits>
+
+#include "meshweld/array.hpp"
+
+namespace meshweld {
+namespace {
+
+constexpr std::size_t huge_page = std::size_t{2} << 20;
+#ifdef __has_feature
+#if __has_feature(address_sanitizer)
+#define MESHWELD_CLANG_ASAN
+#endif
+#endif
+#if defined(__SANITIZE_ADDRESS__) || defined(MESHWELD_CLANG_ASAN)
+constexpr std::size_t mapped_from = std::size_t{1} << 30;  // The sanitizer guards only what `new` returns.
+#else
+constexpr std::size_t mapped_from = huge_page;
+#endif
+constexpr std::align_val_t alignment{16};
+
+std::size_t whole_pages(std::size_t bytes) { return (bytes + huge_page - 1) / huge_page * huge_page; }
+
+}  // namespace
+
+void* allocate_bytes(std::size_t bytes, Fill fill) {
+  if (bytes < mapped_from) {
+    void* block = ::operator new(bytes, alignment);
+    return fill == Fill::zero ? std::memset(block, 0, bytes) : block;
+  }
+  if (bytes > std::numeric_limits<std::size_t>::max() / 2) throw std::bad_alloc();
+  const std::size_t size = whole_pages(bytes);
+  void* mapped = mmap(nullptr, size + huge_page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapped == MAP_FAILED) throw std::bad_alloc();
+  const auto address = reinterpret_cast<std::uintptr_t>(mapped);
+  const std::size_t lead = whole_pages(address) - address;
+  char* block = static_cast<char*>(mapped) + lead;
+  if (lead != 0) munmap(mapped, lead);
+  munmap(block + size, huge_page - lead);
+#ifdef MADV_HUGEPAGE
+  madvise(block, size, fill == Fill::sparse ? MADV_NOHUGEPAGE : MADV_HUGEPAGE);
+#endif
+  return block;
+}
+
+void ReleaseBytes::operator()(void* block) const noexcept { detail::deallocate(block, bytes); }
+
+void* detail::allocate(std::size_t bytes) { return allocate_bytes(bytes, Fill::none); }
+
+void detail::deallocate(void* block, std::size_t bytes) noexcept {
+  if (bytes < mapped_from) {
+    ::operator delete(block, alignment);
+  } else {
+    munmap(block, whole_pages(bytes));
+  }
+}
+
+}  // namespace meshweld

@@ -1,0 +1,63 @@
+#include "platform/progress.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "meshweld/error.hpp"
+#include "platform/shared_state.hpp"
+
+namespace meshweld {
+namespace {
+
+ProgressScope*& listener() { return internal::thread_state().listener; }
+
+constexpr double least_step = 0.01;
+constexpr std::chrono::milliseconds longest_silence{20};
+
+}  // namespace
+
+ProgressHandler::~ProgressHandler() = default;
+
+ProgressScope::ProgressScope(const ProgressHandler& handler) : handler_(handler), outer_(listener()) {
+  if (handler) listener() = this;
+}
+
+ProgressScope::~ProgressScope() { listener() = outer_; }
+
+void ProgressScope::finish() {
+  done_ = 1;
+  if (handler_) tell();
+}
+
+bool ProgressScope::tell() {
+  listener() = nullptr;  // The handler may call the library itself. If it throws, it is not called again.
+  const bool go_on = handler_(done_);
+  if (go_on) listener() = this;
+  told_ = done_;
+  told_at_ = std::chrono::steady_clock::now();
+  return go_on;
+}
+
+void report_progress(u64 done, u64 total) {
+  ProgressScope* scope = listener();
+  if (scope == nullptr || total == 0) return;
+  const double share = static_cast<double>(done) / static_cast<double>(total);
+  scope->done_ = std::min(1.0, std::max(scope->done_, scope->begin_ + (scope->end_ - scope->begin_) * share));
+  if (scope->done_ < scope->told_ + least_step && std::chrono::steady_clock::now() < scope->told_at_ + longest_silence)
+    return;
+  if (!scope->tell()) throw Error(ErrorCode::cancelled, "cancelled");
+}
+
+Stage::Stage(double share) : scope_(listener()) {
+  if (scope_ == nullptr) return;
+  outer_begin_ = std::exchange(scope_->begin_, scope_->done_);
+  outer_end_ = std::exchange(scope_->end_, scope_->done_ + share * (scope_->end_ - scope_->done_));
+}
+
+Stage::~Stage() {
+  if (scope_ == nullptr) return;
+  scope_->done_ = std::max(scope_->done_, std::exchange(scope_->end_, outer_end_));
+  scope_->begin_ = outer_begin_;
+}
+
+}  // namespace meshweld

@@ -1,0 +1,78 @@
+// The CPU's primitives for the pipeline; pipeline/steps.hpp says what each does.
+#pragma once
+
+#include <vector>
+
+#include "platform/memory.hpp"
+#include "platform/parallel.hpp"
+#include "weld/cpu/sweep.hpp"
+#include "weld/pipeline/steps.hpp"
+
+namespace meshweld::cpu {
+
+/// Fills in `before` from the bits, and returns the number of marks.
+u32 count_marks(Marks marks, u64 items);
+
+struct Engine {
+  template <class T>
+  using Buffer = HostBuffer<T>;
+
+  template <class T>
+  static Buffer<T> allocate(u64 count) {
+    return Buffer<T>(count);
+  }
+
+  template <class T>
+  static Buffer<T> zeroed(u64 count) {
+    return Buffer<T>(count, Fill::zero);
+  }
+
+  template <class T>
+  static Buffer<T> upload(const std::vector<T>& values) {
+    if (values.empty()) return {};
+    Buffer<T> copy(values.size());
+    std::copy(values.begin(), values.end(), copy.data());
+    return copy;
+  }
+
+  template <class F>
+  static void for_each(u64 count, const F& f) {
+    parallel_for(count, [f](u64 i) { f(static_cast<u32>(i)); });
+  }
+
+  template <class Test>
+  static pipeline::Marked<Engine> mark(u32 count, const Test& test) {
+    Buffer<MarkWord> words(Marks::words_for(count));
+    parallel_blocks(count, [&](u64 begin, u64 end) {
+      const Test local = test;
+      for (u64 first = begin; first < end; first += 32) {
+        u32 bits = 0;
+        for (u32 k = 0; k < 32 && first + k < end; ++k) bits |= u32{local(static_cast<u32>(first + k))} << k;
+        words[first / 32].bits = bits;
+      }
+    });
+    const u32 marked = count_marks({words.data()}, count);
+    return {std::move(words), marked};
+  }
+
+  /// `expected` is a guess at the number of distinct keys; 0 has it estimated. A wrong guess costs only time.
+  template <class T>
+  static u32 distinct(const Key<T>& key, u32 count, u32* remap, u32* sources, u32 expected = 0);
+
+  template <class T>
+  static u32 sorted_distinct(const Key<T>& key, u32 count, u32* remap, u32* sources);
+
+  static void sort_by_key(u64* keys, u32* items, u32 count);
+
+  template <class T>
+  static void sweep(const Space<T>& space, u32 count, u32* anchors) {
+    cpu::sweep(space, count, anchors);
+  }
+
+  /// A round does about four times the sweep's work for each point.
+  static bool worth_a_round(u32 left, u32 settled, bool /*narrowest*/) {
+    return left > 2 * block_size() && settled >= left / 3 && thread_count() >= 5;
+  }
+};
+
+}  // namespace meshweld::cpu

@@ -1,0 +1,88 @@
+// The public calls on device memory that wait for their result.
+#include "base/arguments.hpp"
+#include "platform/parallel.hpp"
+#include "weld/cuda/entry.hpp"
+#include "weld/cuda/kernels.hpp"
+#include "weld/cuda/pointers.hpp"
+
+namespace meshweld::cuda {
+namespace {
+
+/// Runs `work(queue)` and waits for the stream, after a failure too, so that the workspace is free for another.
+template <class Work>
+auto run_and_wait(Workspace& workspace, Stream stream, const Work& work) {
+  cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+  check(cudaStreamIsCapturing(stream, &capture));
+  if (capture != cudaStreamCaptureStatusNone) {
+    throw Error(ErrorCode::invalid_argument,
+                "this call waits for its stream, so a graph cannot capture it; use an _async one");
+  }
+  const DefaultFloatMode mode;
+  const Queue queue{Pool::of(workspace), stream};
+  try {
+    const auto result = work(queue);
+    queue.wait();
+    return result;
+  } catch (...) {
+    cudaStreamSynchronize(stream);
+    throw;
+  }
+}
+
+/// Runs `work(first_bad)`, and throws if it met a bad index.
+void run_checking_indices(Workspace& workspace, Stream stream, u64 limit, Callback<u64*> work) {
+  const u64 bad = run_and_wait(workspace, stream, [&](const Queue& queue) {
+    const DeviceBuffer<u64> first_bad(queue.pool, 1);
+    work(first_bad.data());
+    return queue.read(first_bad.data());
+  });
+  if (bad == ~u64{0}) return;
+  throw Error(ErrorCode::index_out_of_range, "index " + std::to_string(bad) + " names none of the " +
+                                                 std::to_string(limit) +
+                                                 " vertices, or its new value does not fit its type");
+}
+
+}  // namespace
+
+u64 weld_into(const Vertices& vertices, const WeldBuffers& out, Workspace& workspace, const WeldOptions& options,
+              Stream stream) {
+  PointerChecks{stream}.weld(vertices, out, options);
+  ProgressScope progress(options.execution.on_progress);
+  poll_progress();
+  const u32 count =
+      run_and_wait(workspace, stream, [&](const Queue& queue) { return run_weld(queue, vertices, out, options); });
+  progress.finish();
+  return count;
+}
+
+void gather(const View& from, std::span<const u32> rows, void* to, std::size_t to_stride, Workspace& workspace,
+            Stream stream) {
+  PointerChecks{stream}.gather(from, rows, to, to_stride);
+  run_checking_indices(workspace, stream, from.count, [&](u64* first_bad) {
+    gather_rows(from, {rows.data(), rows.size()}, to, to_stride != 0 ? to_stride : from.row_size(), first_bad, stream);
+  });
+}
+
+void reindex(const View& indices, std::span<const u32> remap, void* to, Workspace& workspace, Stream stream) {
+  PointerChecks{stream}.reindex(indices, remap, to);
+  run_checking_indices(workspace, stream, remap.size(),
+                       [&](u64* first_bad) { replace_indices(indices, remap, to, first_bad, stream); });
+}
+
+Bounds bounds(const View& positions, Workspace& workspace, Stream stream) {
+  check_positions(positions);
+  PointerChecks{stream}.view(positions, "positions");
+  return run_and_wait(workspace, stream, [&](const Queue& queue) {
+    const BoundsPlan plan{nullptr, 1, positions.count};
+    const DeviceBuffer<Bounds> result(queue.pool, 1);
+    const DeviceBuffer<std::byte> scratch(queue.pool, bounds_scratch(plan));
+    find_bounds(positions, plan, result.data(), scratch.data(), stream);
+    return queue.read(result.data());
+  });
+}
+
+u32 surviving_faces(const pipeline::FaceFilter& job, Workspace& workspace, Stream stream) {
+  return run_and_wait(workspace, stream, [&](const Queue& queue) { return run_surviving_faces(queue, job); });
+}
+
+}  // namespace meshweld::cuda

@@ -1,0 +1,85 @@
+#include "weld/cuda/pointers.hpp"
+
+#include <algorithm>
+
+#include "base/arguments.hpp"
+#include "weld/cuda/runtime.hpp"
+
+namespace meshweld::cuda {
+namespace {
+
+void require(bool holds, const std::string& name, const char* complaint) {
+  if (!holds) throw Error(ErrorCode::invalid_argument, name + complaint);
+}
+
+cudaPointerAttributes attributes_of(const void* address) {
+  cudaPointerAttributes attributes{};
+  check(cudaPointerGetAttributes(&attributes, address));
+  return attributes;
+}
+
+/// Memory that a graph allocates is no memory at all until the graph runs, so the graph has to be asked.
+bool is_allocated_by_capture(cudaStream_t stream, const std::byte* first, const std::byte* last) {
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  cudaGraph_t graph = nullptr;
+  check(cudaStreamGetCaptureInfo(stream, &status, nullptr, &graph));
+  if (status != cudaStreamCaptureStatusActive) return false;
+  std::size_t count = 0;
+  check(cudaGraphGetNodes(graph, nullptr, &count));
+  std::vector<cudaGraphNode_t> nodes(count);
+  if (count != 0) check(cudaGraphGetNodes(graph, nodes.data(), &count));
+  return std::ranges::any_of(nodes, [&](cudaGraphNode_t node) {
+    cudaGraphNodeType type{};
+    check(cudaGraphNodeGetType(node, &type));
+    if (type != cudaGraphNodeTypeMemAlloc) return false;
+    cudaMemAllocNodeParams block{};
+    check(cudaGraphMemAllocNodeGetParams(node, &block));
+    const auto* begin = static_cast<const std::byte*>(block.dptr);
+    return !std::less()(first, begin) && std::less()(last, begin + block.bytesize);
+  });
+}
+
+}  // namespace
+
+void PointerChecks::view(const View& rows, const std::string& name) const {
+  check_view(rows, name);
+  if (rows.count == 0) return;
+  const auto* first = static_cast<const std::byte*>(rows.data);
+  const auto* last = first + (rows.count - 1) * rows.step() + rows.row_size() - 1;
+  const cudaPointerAttributes memory = attributes_of(first);
+  const bool known = memory.type != cudaMemoryTypeUnregistered;
+  require((known && attributes_of(last).type == memory.type) || is_allocated_by_capture(stream, first, last), name,
+          known ? " runs past the end of its device memory" : " is not device memory");
+  require(memory.type != cudaMemoryTypeDevice || memory.device == current_device(), name,
+          " is on another device than the current one");
+  require(reinterpret_cast<std::uintptr_t>(rows.data) % size_of(rows.type) == 0, name, " is not aligned to its scalar");
+  require(rows.step() % size_of(rows.type) == 0, name, ": the stride is not a whole number of scalars");
+}
+
+void PointerChecks::weld(const Vertices& vertices, const WeldBuffers& out, const WeldOptions& options) const {
+  check_weld(vertices, options);
+  const u64 count = vertices.positions.count;
+  view(vertices.positions, "positions");
+  for (std::size_t a = 0; a < vertices.attributes.size(); ++a) {
+    view(vertices.attributes[a].values, "attribute " + std::to_string(a));
+  }
+  array(out.remap, count, "remap");
+  if (vertices.labels != nullptr) array(vertices.labels, count, "labels");
+  if (out.sources != nullptr) array(out.sources, count, "sources");
+  if (out.anchors != nullptr) array(out.anchors, count, "anchors");
+}
+
+void PointerChecks::gather(const View& from, std::span<const u32> rows, void* to, std::size_t to_stride) const {
+  view(from, "the source");
+  array(rows.data(), rows.size(), "rows");
+  view({to, rows.size(), from.type, from.components, to_stride}, "the destination");
+}
+
+void PointerChecks::reindex(const View& indices, std::span<const u32> remap, void* to) const {
+  check_reindex(indices, remap, to);
+  view(indices, "indices");
+  array(remap.data(), remap.size(), "remap");
+  view({to, indices.count, indices.type, indices.components}, "the destination");
+}
+
+}  // namespace meshweld::cuda

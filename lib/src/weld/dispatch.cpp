@@ -1,0 +1,94 @@
+// The public calls on host memory: check the arguments, choose an engine and fall back to the CPU.
+#include "base/arguments.hpp"
+#include "platform/parallel.hpp"
+#include "weld/cpu/entry.hpp"
+#include "weld/cuda/entry.hpp"
+#include "weld/device_choice.hpp"
+
+namespace meshweld {
+namespace {
+
+/// Runs `on_gpu` if that is asked for or worth it and it succeeds, and `on_cpu` otherwise.
+Device choose_and_run(const Execution& execution, bool gpu_is_faster, Callback<> on_gpu, Callback<> on_cpu) {
+  if (execution.device == Device::cuda || (execution.device == Device::automatic && gpu_is_faster)) {
+    try {
+      on_gpu();
+      return Device::cuda;
+    } catch (const Error& error) {
+      if (error.code() == ErrorCode::cancelled) throw;
+      if (execution.device == Device::cuda && error.code() != ErrorCode::out_of_device_memory) throw;
+    }
+  }
+  on_cpu();
+  return Device::cpu;
+}
+
+Device run(const Execution& execution, bool gpu_is_faster, Callback<> on_gpu, Callback<> on_cpu) {
+  ProgressScope progress(execution.on_progress);
+  poll_progress();
+  const Device device = choose_and_run(execution, gpu_is_faster, on_gpu, on_cpu);
+  progress.finish();
+  return device;
+}
+
+u64 weld_checked(const Vertices& vertices, const WeldBuffers& out, const WeldOptions& options, Device& device) {
+  u64 count = 0;
+  with_threads(options.execution.threads, [&] {
+    const bool gpu_is_faster = options.execution.device == Device::automatic &&
+                               gpu_pays(vertices.positions.count, options, cuda::started(options.execution.cuda_index));
+    device = run(
+        options.execution, gpu_is_faster, [&] { count = cuda::weld_from_host(vertices, out, options); },
+        [&] { count = cpu::weld(vertices, out, options); });
+  });
+  return count;
+}
+
+void find_bounds(const View& positions, const BoundsPlan& plan, const Execution& execution, Bounds* out) {
+  // The CPU reads the positions as fast as it could send them, so the GPU is used only on request.
+  with_threads(execution.threads, [&] {
+    run(
+        execution, false, [&] { cuda::bounds_from_host(positions, plan, execution, out); },
+        [&] { cpu::bounds(positions, plan, out); });
+  });
+}
+
+}  // namespace
+
+const char* version() noexcept { return MESHWELD_VERSION; }
+
+u64 weld_into(const Vertices& vertices, const WeldBuffers& out, const WeldOptions& options) {
+  check_weld(vertices, options);
+  check_buffers(out, vertices.positions.count);
+  Device device = Device::cpu;
+  return weld_checked(vertices, out, options, device);
+}
+
+Weld weld(const Vertices& vertices, const WeldOptions& options) {
+  check_weld(vertices, options);
+  const u64 size = vertices.positions.count;
+  // The tails of the last two are never touched, so they take no memory.
+  Weld result{Array<u32>(size), Array<u32>(size), Array<u32>(size)};
+  const WeldBuffers out{result.remap.data(), result.sources.data(), result.anchors.data()};
+  const u64 count = weld_checked(vertices, out, options, result.device);
+  result.sources.resize(count);
+  result.anchors.resize(count);
+  return result;
+}
+
+Bounds bounds(const View& positions, const Execution& execution) {
+  check_positions(positions);
+  Bounds result;
+  find_bounds(positions, {nullptr, 1, positions.count}, execution, &result);
+  return result;
+}
+
+std::vector<Bounds> group_bounds(const View& positions, std::span<const u64> offsets, const Execution& execution) {
+  check_positions(positions);
+  check_offsets(offsets, positions.count);
+  if (offsets.size() < 2) return {};
+  std::vector<Bounds> results(offsets.size() - 1);
+  find_bounds(positions, {offsets.data(), results.size(), positions.count}, execution, results.data());
+  return results;
+}
+
+}  // namespace meshweld

@@ -1,0 +1,92 @@
+// The pipeline is the weld written once, over an engine that the CPU and the GPU each supply:
+//
+//   Buffer<T>, allocate<T>(n), zeroed<T>(n)   engine memory, with data()
+//   upload(vector)                            a small host array in engine memory
+//   for_each(n, f)                            f(i) for each i, in any order
+//   mark(n, test)                             a Marked set of the items that pass; test runs once for each
+//   distinct(key, n, remap, sources)          the exact weld in input order; returns the count
+//   sorted_distinct(key, n, remap, sources)   the same in sorted order
+//   sort_by_key(keys, items, n)               by 64-bit keys, ties in any order
+//   sweep(space, n, anchors)                  rule 3 one item after another
+//   worth_a_round(left, settled, narrowest)   whether rounds still beat the sweep
+//
+// This file holds the small steps that the stages share.
+#pragma once
+
+#include "base/marks.hpp"
+#include "platform/progress.hpp"
+#include "rules/key.hpp"
+
+namespace meshweld::pipeline {
+
+template <class Engine, class T>
+using Buffer = typename Engine::template Buffer<T>;
+
+template <class Words>
+struct MarkedIn {
+  Words words;
+  u32 count;
+  [[nodiscard]] Marks marks() const { return Marks{words.data()}; }
+};
+
+template <class Engine>
+using Marked = MarkedIn<Buffer<Engine, MarkWord>>;
+
+/// `rows[item]`, where a null list stands for 0, 1, 2 and so on.
+MW_INLINE u32 row_of(const u32* rows, u32 item) { return rows != nullptr ? rows[item] : item; }
+
+/// `out[i] = values[rows[i]]`. `out` may be `rows`; null `out` asks for nothing.
+template <class Engine>
+void look_up(Engine& engine, const u32* values, const u32* rows, u32 count, u32* out) {
+  if (out != nullptr) engine.for_each(count, [=] MW_HD(u32 i) { out[i] = values[row_of(rows, i)]; });
+}
+
+/// The same into a new buffer, which stays empty, with null data, when `values` is null.
+template <class Engine>
+Buffer<Engine, u32> looked_up(Engine& engine, const u32* values, const u32* rows, u32 count) {
+  if (values == nullptr) return {};
+  auto out = engine.template allocate<u32>(count);
+  look_up(engine, values, rows, count, out.data());
+  return out;
+}
+
+template <class Engine, class T>
+Buffer<Engine, Vec3<T>> gather_points(Engine& engine, Points<T> points, const u32* rows, u32 count) {
+  auto gathered = engine.template allocate<Vec3<T>>(count);
+  Vec3<T>* out = gathered.data();
+  engine.for_each(count, [=] MW_HD(u32 i) { out[i] = points[rows[i]]; });
+  return gathered;
+}
+
+/// The rows of the marked items, in order.
+template <class Engine>
+void select_into(Engine& engine, Marked<Engine>& marked, const u32* rows, u32 count, u32* out) {
+  const Marks marks = marked.marks();
+  engine.for_each(count, [=] MW_HD(u32 i) {
+    if (marks.has(i)) out[marks.rank(i)] = row_of(rows, i);
+  });
+}
+
+/// The same into a new buffer, with room for `spare` more.
+template <class Engine>
+Buffer<Engine, u32> select(Engine& engine, Marked<Engine>& marked, const u32* rows, u32 count, u32 spare = 0) {
+  auto selected = engine.template allocate<u32>(u64{marked.count} + spare);
+  select_into(engine, marked, rows, count, selected.data());
+  return selected;
+}
+
+/// Takes each item's leader, who leads itself, and turns it in place into the leader's number among leaders.
+template <class Engine>
+u32 number_leaders(Engine& engine, u32* leaders, u32 count, u32* sources) {
+  auto marked = engine.mark(count, [=] MW_HD(u32 i) { return leaders[i] == i; });
+  const Marks marks = marked.marks();
+  engine.for_each(count, [=] MW_HD(u32 i) {
+    const u32 leader = leaders[i];
+    const u32 number = marks.rank(leader);
+    leaders[i] = number;
+    if (leader == i && sources != nullptr) sources[number] = i;
+  });
+  return marked.count;
+}
+
+}  // namespace meshweld::pipeline

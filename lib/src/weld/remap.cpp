@@ -1,0 +1,51 @@
+#include "meshweld/remap.hpp"
+
+#include "base/arguments.hpp"
+#include "rules/indices.hpp"
+#include "weld/copy_rows.hpp"
+
+namespace meshweld {
+namespace {
+
+template <class Index>
+[[noreturn]] void refuse_index(const Reindexer<Index>& from, u64 at) {
+  const Index index = from.old_index(at);
+  const auto vertex = static_cast<u64>(static_cast<i64>(index));
+  if (vertex >= from.vertices) refuse_missing_vertex(at, std::to_string(index), from.vertices);
+  throw Error(ErrorCode::index_out_of_range, "index " + std::to_string(at) + " becomes " +
+                                                 std::to_string(from.remap[vertex]) + ", which does not fit " +
+                                                 std::to_string(8 * sizeof(Index)) + " bits");
+}
+
+}  // namespace
+
+void gather(const View& from, std::span<const u32> rows, void* to, std::size_t to_stride) {
+  check_view(from, "the source");
+  check_view(view_of(rows.data(), rows.size(), 1), "rows");
+  check_view({to, rows.size(), from.type, from.components, to_stride}, "the destination");
+  check_indices(rows, from.count);
+  copy_rows(from, rows, static_cast<std::byte*>(to), to_stride != 0 ? to_stride : from.row_size());
+}
+
+void reindex(const View& indices, std::span<const u32> remap, void* to) {
+  check_reindex(indices, remap, to);
+  const u64 count = indices.count * indices.components;
+  with_reindexer(indices, remap, [&]<class Index>(const Reindexer<Index>& from) {
+    const u64 bad = parallel_find(count, [from](u64 i) { return !from.is_good(i); });
+    if (bad != count) refuse_index(from, bad);
+    parallel_for(count, [from, out = static_cast<std::byte*>(to)](u64 i) {
+      const Index index = from.new_index(i);
+      std::memcpy(out + i * sizeof index, &index, sizeof index);
+    });
+  });
+}
+
+void reindex(std::span<u32> indices, std::span<const u32> remap) {
+  reindex(view_of(indices.data(), indices.size(), 1), remap, indices.data());
+}
+
+void reindex(std::span<u16> indices, std::span<const u32> remap) {
+  reindex(view_of(indices.data(), indices.size(), 1), remap, indices.data());
+}
+
+}  // namespace meshweld
