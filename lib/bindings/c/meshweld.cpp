@@ -1,9 +1,11 @@
 #include "meshweld/meshweld.h"
 
-#include <array>
-#include <cstdio>
 #include <optional>
 
+#include "call.hpp"
+#include "meshweld/apply.hpp"
+#include "meshweld/cuda.hpp"
+#include "meshweld/faces.hpp"
 #include "meshweld/remap.hpp"
 #include "platform/parallel.hpp"
 #include "weld/cuda/entry.hpp"
@@ -12,7 +14,7 @@ struct meshweld_workspace {
   meshweld::cuda::Workspace memory;
 };
 
-namespace meshweld {
+namespace meshweld::c {
 namespace {
 
 static_assert(static_cast<int>(ErrorCode::out_of_device_memory) == MESHWELD_OUT_OF_DEVICE_MEMORY &&
@@ -21,163 +23,178 @@ static_assert(static_cast<int>(ErrorCode::out_of_device_memory) == MESHWELD_OUT_
               static_cast<int>(Match::ignore) == MESHWELD_MATCH_IGNORE &&
               static_cast<int>(Device::cuda) == MESHWELD_DEVICE_CUDA);
 
-/// The size of the options in the first release.
-constexpr std::size_t least_options = offsetof(meshweld_options, progress_context) + sizeof(void*);
-
-thread_local std::array<char, 512> last_error{};
-
-meshweld_status leave(meshweld_status status, const char* text) {
-  std::snprintf(last_error.data(), last_error.size(), "%s", text);
-  return status;
-}
-
-meshweld_status guarded(Callback<> work) noexcept {
-  try {
-    work();
-    return leave(MESHWELD_OK, "");
-  } catch (const Error& error) {
-    return leave(static_cast<meshweld_status>(error.code()), error.what());
-  } catch (const std::bad_alloc&) {
-    return leave(MESHWELD_OUT_OF_MEMORY, "out of memory");
-  } catch (const std::exception& error) {
-    return leave(MESHWELD_INTERNAL_ERROR, error.what());
-  } catch (...) {
-    return leave(MESHWELD_INTERNAL_ERROR, "an unknown exception");
-  }
-}
-
-template <class T>
-T& given(T* pointer, const char* name) {
-  if (pointer == nullptr) throw Error(ErrorCode::invalid_argument, std::string(name) + ": the pointer is null");
-  return *pointer;
-}
-
-template <class Enum>
-Enum choice(int value, Enum last, const char* name) {
-  if (value >= 0 && value <= static_cast<int>(last)) return static_cast<Enum>(value);
-  throw Error(ErrorCode::invalid_argument, std::string(name) + " cannot be " + std::to_string(value));
-}
+/// The sizes of structs in the first release that had them.
+constexpr std::size_t first_attribute_size = offsetof(meshweld_attribute, tolerance) + sizeof(double);
+constexpr std::size_t first_faces_size = offsetof(meshweld_faces, corner_sources) + sizeof(void*);
 
 View view_from(const meshweld_view* pointer, const char* name) {
   const meshweld_view& view = given(pointer, name);
   return {view.data, view.count, choice(view.type, Scalar::float64, "a view's type"), view.components, view.stride};
 }
 
-/// The options of one call, whichever release the caller was built against.
-class Call {
+/// The options of one call on arrays.
+class ArrayCall {
  public:
-  explicit Call(const meshweld_options* from) {
-    if (from == nullptr) return;
-    if (from->size < least_options || from->size > 4096)
-      throw Error(ErrorCode::invalid_argument, "the options have a wrong size; start from MESHWELD_OPTIONS_INIT");
-    const std::span bytes(reinterpret_cast<const char*>(from), from->size);
-    const std::size_t known = std::min(bytes.size(), sizeof options);
-    std::memcpy(&options, from, known);
-    if (std::ranges::any_of(bytes.subspan(known), [](char byte) { return byte != 0; }))
-      throw Error(ErrorCode::unsupported,
-                  std::string("an option is set that meshweld ") + version() + " does not know");
-  }
+  explicit ArrayCall(const meshweld_options* from) : options_(read_options(from)) {}
 
   [[nodiscard]] bool on_device() const {
-    return choice(options.memory, +MESHWELD_MEMORY_DEVICE, "memory") == MESHWELD_MEMORY_DEVICE;
+    return choice(options_.memory, +MESHWELD_MEMORY_DEVICE, "memory") == MESHWELD_MEMORY_DEVICE;
   }
-  [[nodiscard]] cuda::Stream stream() const { return static_cast<cuda::Stream>(options.stream); }
-  [[nodiscard]] unsigned threads() const { return static_cast<unsigned>(std::min<u64>(options.threads, no_index)); }
+  [[nodiscard]] bool one_based() const { return options_.one_based != 0; }
+  [[nodiscard]] cuda::Stream stream() const { return static_cast<cuda::Stream>(options_.stream); }
+  [[nodiscard]] Execution execution() const { return execution_of(options_); }
+
   cuda::Workspace& workspace() {
-    return options.workspace != nullptr ? options.workspace->memory : own_.emplace(options.device_memory_limit);
+    return options_.workspace != nullptr ? options_.workspace->memory : own_.emplace(options_.device_memory_limit);
   }
 
-  [[nodiscard]] Execution execution() const {
-    Execution out{choice(options.device, Device::cuda, "device"), options.cuda_index, threads(),
-                  options.device_memory_limit};
-    if (options.on_progress != nullptr)
-      out.on_progress = [this](double done) { return options.on_progress(done, options.progress_context) != 0; };
-    return out;
+  [[nodiscard]] WeldOptions weld_options() const {
+    return {options_.tolerance, options_.chain != 0, choice(options_.order, Order::sorted, "order"), execution()};
+  }
+
+  [[nodiscard]] Vertices vertices(const meshweld_view* positions) const {
+    Vertices all{view_from(positions, "positions"), {}, options_.labels};
+    const std::size_t size = options_.attribute_size != 0 ? options_.attribute_size : first_attribute_size;
+    for (std::size_t a = 0; a < options_.attribute_count; ++a) {
+      const auto* list = reinterpret_cast<const std::byte*>(&given(options_.attributes, "attributes"));
+      const auto one =
+          read_sized<meshweld_attribute>(list + a * size, size, first_attribute_size, "MESHWELD_OPTIONS_INIT");
+      all.attributes.push_back(
+          {view_from(&one.values, "an attribute"), choice(one.match, Match::ignore, "match"), one.tolerance});
+    }
+    return all;
+  }
+
+  /// Runs one of the two, as the memory requires.
+  void run(Callback<> for_host, Callback<> for_device) const {
+    if (on_device()) {
+      for_device();
+    } else {
+      with_threads(static_cast<unsigned>(std::min<u64>(options_.threads, no_index)), for_host);
+    }
   }
 
   void require_zero_based() const {
-    if (options.one_based != 0)
-      throw Error(ErrorCode::invalid_argument, "this call counts from 0, so one_based must not be set");
+    if (one_based()) fail(ErrorCode::invalid_argument, "this call counts from 0, so one_based must not be set");
   }
 
   void count_from_one(u32* indices, u64 count) const {
-    if (options.one_based == 0 || indices == nullptr) return;
-    if (on_device()) return cuda::count_from_one(indices, count, stream());
-    with_threads(threads(), [&] { parallel_for(count, [indices](u64 i) { ++indices[i]; }); });
+    if (!one_based() || indices == nullptr) return;
+    run([&] { parallel_for(count, [indices](u64 i) { ++indices[i]; }); },
+        [&] { cuda::count_from_one(indices, count, stream()); });
   }
 
-  meshweld_options options = MESHWELD_OPTIONS_INIT;
-
  private:
+  meshweld_options options_;
   std::optional<cuda::Workspace> own_;
 };
 
-Vertices vertices_from(const meshweld_view* positions, const meshweld_options& options) {
-  Vertices vertices{view_from(positions, "positions"), {}, options.labels};
-  for (std::size_t a = 0; a < options.attribute_count; ++a) {
-    const meshweld_attribute& from = (&given(options.attributes, "attributes"))[a];
-    vertices.attributes.push_back(
-        {view_from(&from.values, "an attribute"), choice(from.match, Match::ignore, "match"), from.tolerance});
-  }
-  return vertices;
-}
-
 }  // namespace
-}  // namespace meshweld
+}  // namespace meshweld::c
 
 using namespace meshweld;
+using namespace meshweld::c;
 
 meshweld_status meshweld_weld(const meshweld_view* positions, uint32_t* remap, uint32_t* sources, uint32_t* anchors,
                               uint64_t* count, const meshweld_options* options) {
   return guarded([&] {
-    Call call(options);
-    u64& found = given(count, "count") = 0;
-    const Vertices vertices = vertices_from(positions, call.options);
-    const WeldOptions how{call.options.tolerance, call.options.chain != 0,
-                          choice(call.options.order, Order::sorted, "order"), call.execution()};
+    ArrayCall call(options);
+    u64& found = given(count, "count");
+    found = 0;
+    const Vertices vertices = call.vertices(positions);
+    const WeldOptions how = call.weld_options();
     const WeldBuffers out{remap, sources, anchors};
-    found = call.on_device() ? cuda::weld_into(vertices, out, call.workspace(), how, call.stream())
-                             : weld_into(vertices, out, how);
+    call.run([&] { found = weld_into(vertices, out, how); },
+             [&] { found = cuda::weld_into(vertices, out, call.workspace(), how, call.stream()); });
     call.count_from_one(remap, vertices.positions.count);
     call.count_from_one(sources, found);
     call.count_from_one(anchors, found);
   });
 }
 
+meshweld_status meshweld_apply(const meshweld_view* positions, const uint32_t* sources, const uint32_t* anchors,
+                               uint64_t count, const meshweld_destination* to, const meshweld_options* options) {
+  return guarded([&] {
+    ArrayCall call(options);
+    call.require_zero_based();
+    const Vertices vertices = call.vertices(positions);
+    const WeldOptions how = call.weld_options();
+    const WeldView weld{{}, {sources, count}, {anchors, count}};
+    const meshweld_destination& first = given(to, "the destinations");
+    VertexBuffers out{{first.data, first.stride}};
+    for (std::size_t a = 1; a <= vertices.attributes.size(); ++a) out.attributes.push_back({to[a].data, to[a].stride});
+    call.run([&] { apply_weld(vertices, weld, out, how); },
+             [&] { cuda::apply_weld(vertices, weld, out, how, call.workspace(), call.stream()); });
+  });
+}
+
+meshweld_status meshweld_clean_faces(const meshweld_faces* faces, meshweld_face_counts* counts,
+                                     const meshweld_options* options) {
+  return guarded([&] {
+    ArrayCall call(options);
+    meshweld_face_counts& result = given(counts, "counts");
+    result = {};
+    const auto job =
+        read_sized<meshweld_faces>(faces, given(faces, "faces").size, first_faces_size, "MESHWELD_FACES_INIT");
+    FaceRows rows{.indices = view_from(&job.indices, "indices"), .one_based = call.one_based()};
+    if (job.offsets != nullptr || job.offset_count != 0) rows.offsets = {job.offsets, job.offset_count};
+    if (job.remap != nullptr || job.remap_count != 0) rows.remap.emplace(job.remap, job.remap_count);
+    const CleanOptions how{{job.clusters, job.cluster_count}, job.keep_degenerate != 0, job.drop_duplicates != 0};
+    const FaceBuffers out{job.new_indices, job.new_offsets, job.face_sources, job.corner_sources};
+    FaceCounts found;
+    call.run([&] { found = clean_faces_into(rows, out, how); },
+             [&] { found = cuda::clean_faces_into(rows, out, call.workspace(), how, call.stream()); });
+    result = {found.faces, found.corners, found.degenerate, found.duplicates};
+  });
+}
+
 meshweld_status meshweld_gather(const meshweld_view* from, const uint32_t* rows, uint64_t row_count, void* to,
                                 size_t to_stride, const meshweld_options* options) {
   return guarded([&] {
-    Call call(options);
+    ArrayCall call(options);
     call.require_zero_based();
     const View source = view_from(from, "the source");
-    if (call.on_device())
-      return cuda::gather(source, {rows, row_count}, to, to_stride, call.workspace(), call.stream());
-    with_threads(call.threads(), [&] { gather(source, {rows, row_count}, to, to_stride); });
+    call.run(
+        [&] {
+          gather(source, {rows, row_count}, to, to_stride);
+        },
+        [&] {
+          cuda::gather(source, {rows, row_count}, to, to_stride, call.workspace(), call.stream());
+        });
   });
 }
 
 meshweld_status meshweld_reindex(const meshweld_view* indices, const uint32_t* remap, uint64_t vertex_count, void* to,
                                  const meshweld_options* options) {
   return guarded([&] {
-    Call call(options);
+    ArrayCall call(options);
     call.require_zero_based();
     const View from = view_from(indices, "indices");
-    if (call.on_device()) return cuda::reindex(from, {remap, vertex_count}, to, call.workspace(), call.stream());
-    with_threads(call.threads(), [&] { reindex(from, {remap, vertex_count}, to); });
+    call.run(
+        [&] {
+          reindex(from, {remap, vertex_count}, to);
+        },
+        [&] {
+          cuda::reindex(from, {remap, vertex_count}, to, call.workspace(), call.stream());
+        });
   });
 }
 
 meshweld_status meshweld_bounds(const meshweld_view* positions, meshweld_box* box, const meshweld_options* options) {
   return guarded([&] {
-    Call call(options);
+    ArrayCall call(options);
     meshweld_box& out = given(box, "box");
     const View view = view_from(positions, "positions");
-    const Bounds found =
-        call.on_device() ? cuda::bounds(view, call.workspace(), call.stream()) : bounds(view, call.execution());
-    const u64 base = call.options.one_based != 0 && !found.empty() ? 1 : 0;
-    for (int c = 0; c < 3; ++c) {
-      out.min[c] = found.min[c], out.max[c] = found.max[c], out.centroid[c] = found.centroid[c];
-      out.min_index[c] = base + found.min_index[c], out.max_index[c] = base + found.max_index[c];
+    Bounds found;
+    call.run([&] { found = bounds(view, call.execution()); },
+             [&] { found = cuda::bounds(view, call.workspace(), call.stream()); });
+    const u64 base = call.one_based() && !found.empty() ? 1 : 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      out.min[axis] = found.min[axis];
+      out.max[axis] = found.max[axis];
+      out.centroid[axis] = found.centroid[axis];
+      out.min_index[axis] = base + found.min_index[axis];
+      out.max_index[axis] = base + found.max_index[axis];
     }
     out.count = found.count;
   });
@@ -185,11 +202,11 @@ meshweld_status meshweld_bounds(const meshweld_view* positions, meshweld_box* bo
 
 meshweld_status meshweld_workspace_create(uint64_t limit, meshweld_workspace** workspace) {
   return guarded([&] {
-    meshweld_workspace*& out = given(workspace, "workspace") = nullptr;
+    meshweld_workspace*& out = given(workspace, "workspace");
+    out = nullptr;
     out = new meshweld_workspace{cuda::Workspace(limit)};
   });
 }
 
 void meshweld_workspace_destroy(meshweld_workspace* workspace) { delete workspace; }
-const char* meshweld_last_error() { return last_error.data(); }
 const char* meshweld_version() { return version(); }

@@ -4,9 +4,11 @@ module meshweld
   implicit none
   private
   public :: meshweld_weld, meshweld_bounds, meshweld_box, meshweld_device_points
+  public :: meshweld_clean_faces, meshweld_device_faces
 
   ! What `stat` can be; later releases may add values.
-  integer, parameter, public :: meshweld_ok = 0, meshweld_invalid_argument = 1, meshweld_too_large = 3, &
+  integer, parameter, public :: meshweld_ok = 0, meshweld_invalid_argument = 1, &
+                                meshweld_index_out_of_range = 2, meshweld_too_large = 3, &
                                 meshweld_no_device = 4, meshweld_device_failure = 5, &
                                 meshweld_out_of_device_memory = 6, meshweld_out_of_memory = 100
 
@@ -26,6 +28,18 @@ module meshweld
     type(c_ptr) :: stream = c_null_ptr
   end type
 
+  ! Contiguous faces of 32-bit integers on the current CUDA device, likewise.
+  type :: meshweld_device_faces
+    type(c_ptr) :: address
+    integer(c_int64_t) :: count
+    integer :: corners = 3
+    type(c_ptr) :: stream = c_null_ptr
+  end type
+
+  interface meshweld_clean_faces
+    module procedure clean_faces_host, clean_faces_device
+  end interface
+
   interface meshweld_weld
     module procedure weld_float, weld_double, weld_device
   end interface
@@ -34,7 +48,7 @@ module meshweld
     module procedure bounds_float, bounds_double, bounds_device
   end interface
 
-  integer(c_int32_t), parameter :: float32 = 8, float64 = 9, order_sorted = 1, memory_device = 1
+  integer(c_int32_t), parameter :: int32 = 4, float32 = 8, float64 = 9, order_sorted = 1, memory_device = 1
 
   type, bind(c) :: c_view
     type(c_ptr) :: data = c_null_ptr
@@ -58,6 +72,24 @@ module meshweld
     type(c_ptr) :: progress_context = c_null_ptr
   end type
 
+  type, bind(c) :: c_faces
+    integer(c_size_t) :: size = 0
+    type(c_view) :: indices
+    type(c_ptr) :: offsets = c_null_ptr
+    integer(c_int64_t) :: offset_count = 0
+    type(c_ptr) :: remap = c_null_ptr
+    integer(c_int64_t) :: remap_count = 0
+    type(c_ptr) :: clusters = c_null_ptr
+    integer(c_int64_t) :: cluster_count = 0
+    integer(c_int32_t) :: keep_degenerate = 0, drop_duplicates = 0
+    type(c_ptr) :: new_indices = c_null_ptr, new_offsets = c_null_ptr
+    type(c_ptr) :: face_sources = c_null_ptr, corner_sources = c_null_ptr
+  end type
+
+  type, bind(c) :: c_face_counts
+    integer(c_int64_t) :: faces = 0, corners = 0, degenerate = 0, duplicates = 0
+  end type
+
   ! Points of any kind, ready for the C interface.
   type :: request
     type(c_view) :: view
@@ -77,6 +109,13 @@ module meshweld
       import
       type(c_view), intent(in) :: positions
       type(meshweld_box), intent(inout) :: box
+      type(c_options), intent(in) :: options
+    end function
+
+    integer(c_int) function c_clean_faces(faces, counts, options) bind(c, name="meshweld_clean_faces")
+      import
+      type(c_faces), intent(in) :: faces
+      type(c_face_counts), intent(inout) :: counts
       type(c_options), intent(in) :: options
     end function
 
@@ -166,6 +205,85 @@ contains
     type(request) :: job
     job = on_device(points)
     call finish(c_bounds(job%view, box, job%options), stat, errmsg)
+  end subroutine
+
+  ! Faces are columns, as in faces(3, m). The first `count` columns of `cleaned` are the faces with three different
+  ! points or more, sent through `remap` if it is present. New face k is old face sources(k).
+  subroutine clean_faces_host(faces, cleaned, count, stat, remap, sources, drop_duplicates, errmsg)
+    integer(c_int32_t), contiguous, target, intent(in) :: faces(:, :)
+    integer(c_int32_t), contiguous, target, intent(out) :: cleaned(:, :)
+    integer, intent(out) :: count, stat
+    integer(c_int32_t), contiguous, target, optional, intent(in) :: remap(:)
+    integer(c_int32_t), contiguous, target, optional, intent(out) :: sources(:)
+    logical, optional, intent(in) :: drop_duplicates
+    character(*), optional, intent(inout) :: errmsg
+    integer(c_int32_t), target :: no_points(1)
+    type(c_faces) :: job
+    integer(c_int64_t) :: room
+    job%indices = c_view(count=size(faces, 2, c_int64_t), type=int32, components=size(faces, 1, c_int32_t))
+    room = size(cleaned, 2, c_int64_t)
+    if (present(sources)) room = min(room, size(sources, kind=c_int64_t))
+    if (room < job%indices%count .or. size(cleaned, 1) /= size(faces, 1)) then
+      count = 0
+      stat = meshweld_invalid_argument
+      if (present(errmsg)) errmsg = "cleaned and sources need room for each face"
+      return
+    end if
+    if (size(faces, kind=c_int64_t) > 0) then
+      job%indices%data = c_loc(faces)
+      job%new_indices = c_loc(cleaned)
+      if (present(sources)) job%face_sources = c_loc(sources)
+    end if
+    if (present(remap)) then
+      job%remap_count = size(remap, kind=c_int64_t)
+      job%remap = c_loc(no_points)  ! An empty array has no address, and a null one would mean no remap.
+      if (job%remap_count > 0) job%remap = c_loc(remap)
+    end if
+    call clean_request(job, c_options(), count, stat, drop_duplicates, errmsg)
+  end subroutine
+
+  ! `cleaned`, `remap` and `sources` are the device addresses of 32-bit integers. `remap` has `points` entries.
+  subroutine clean_faces_device(faces, cleaned, count, stat, remap, points, sources, drop_duplicates, errmsg)
+    type(meshweld_device_faces), intent(in) :: faces
+    type(c_ptr), intent(in) :: cleaned
+    integer, intent(out) :: count, stat
+    type(c_ptr), optional, intent(in) :: remap, sources
+    integer, optional, intent(in) :: points
+    logical, optional, intent(in) :: drop_duplicates
+    character(*), optional, intent(inout) :: errmsg
+    type(c_faces) :: job
+    if (present(remap) .neqv. present(points)) then
+      count = 0
+      stat = meshweld_invalid_argument
+      if (present(errmsg)) errmsg = "remap and points go together"
+      return
+    end if
+    job%indices = c_view(faces%address, faces%count, int32, int(max(faces%corners, 0), c_int32_t))
+    job%new_indices = cleaned
+    if (present(remap)) job%remap = remap
+    if (present(points)) job%remap_count = max(points, 0)
+    if (present(sources)) job%face_sources = sources
+    call clean_request(job, c_options(memory=memory_device, stream=faces%stream), count, stat, drop_duplicates, errmsg)
+  end subroutine
+
+  subroutine clean_request(job, options, count, stat, drop_duplicates, errmsg)
+    type(c_faces), value :: job
+    type(c_options), value :: options
+    integer, intent(out) :: count, stat
+    logical, optional, intent(in) :: drop_duplicates
+    character(*), optional, intent(inout) :: errmsg
+    type(c_face_counts) :: counts
+    count = 0
+    if (job%indices%count > huge(1_c_int32_t)) then
+      stat = meshweld_too_large
+      if (present(errmsg)) errmsg = "there are more faces than a 32-bit integer can number"
+      return
+    end if
+    job%size = c_sizeof(job)
+    options%size = c_sizeof(options)
+    if (present(drop_duplicates)) job%drop_duplicates = merge(1_c_int32_t, 0_c_int32_t, drop_duplicates)
+    call finish(c_clean_faces(job, counts, options), stat, errmsg)
+    if (stat == meshweld_ok) count = int(counts%faces)
   end subroutine
 
   type(request) function on_host(extents, scalar) result(job)

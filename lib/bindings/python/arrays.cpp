@@ -4,11 +4,10 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
+#include "meshweld/cuda.hpp"
 #include "meshweld/remap.hpp"
 #include "module.hpp"
 #include "platform/parallel.hpp"
-#include "weld/cpu/entry.hpp"
-#include "weld/cuda/entry.hpp"
 
 namespace meshweld::python {
 namespace {
@@ -59,14 +58,16 @@ class Runner {
         [&] { cuda::reindex(from, list, to.data(), *workspace_, stream_); });
   }
 
-  u32 surviving_faces(const Input& faces, const Output& remap, const Optional& to, const Optional& clusters,
-                      const Output& kept) {
-    const pipeline::FaceFilter job{view_from(faces), span_of(remap), table(to), table(clusters), table(kept)};
-    if (job.faces.count > max_vertices)
-      throw Error(ErrorCode::too_large, "there are more faces than 32 bits can number");
-    u32 count = 0;
-    run([&] { count = cpu::surviving_faces(job); }, [&] { count = cuda::surviving_faces(job, *workspace_, stream_); });
-    return count;
+  u64 clean_faces(const Input& faces, const Optional& remap, const Output& to, const Optional& clusters,
+                  const Output& kept) {
+    FaceRows rows{view_from(faces)};
+    if (remap) rows.remap = span_of(*remap);
+    const CleanOptions options{clusters ? span_of(*clusters) : std::span<const u32>()};
+    FaceCounts counts;
+    const FaceBuffers out{to.data(), nullptr, table(kept), nullptr, true};
+    run([&] { counts = clean_faces_into(rows, out, options); },
+        [&] { counts = cuda::clean_faces_into(rows, out, *workspace_, options, stream_); });
+    return counts.faces;
   }
 
   auto bounds(const Input& positions) {
@@ -98,7 +99,7 @@ void bind_arrays(nb::module_& module) {
       .def("weld", &Runner::weld, array(), array(), array(), array(), array().none(), nb::arg(), nb::arg(), nb::arg())
       .def("gather", &Runner::gather, array(), array(), array())
       .def("reindex", &Runner::reindex, array(), array(), array())
-      .def("surviving_faces", &Runner::surviving_faces, array(), array(), array().none(), array().none(), array())
+      .def("clean_faces", &Runner::clean_faces, array(), array().none(), array(), array().none(), array())
       .def("bounds", &Runner::bounds, array());
 }
 

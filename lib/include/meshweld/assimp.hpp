@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "meshweld/apply.hpp"
 #include "meshweld/remap.hpp"
 #include "meshweld/weld.hpp"
 
@@ -29,7 +31,9 @@ inline void check_ai_mesh(const aiMesh& mesh) {
   const auto has = [&](const void* items, unsigned count) {
     require(items != nullptr || count == 0, "an array of the aiMesh is null");
   };
-  has(mesh.mFaces, mesh.mNumFaces), has(mesh.mBones, mesh.mNumBones), has(mesh.mAnimMeshes, mesh.mNumAnimMeshes);
+  has(mesh.mFaces, mesh.mNumFaces);
+  has(mesh.mBones, mesh.mNumBones);
+  has(mesh.mAnimMeshes, mesh.mNumAnimMeshes);
   for (unsigned f = 0; f < mesh.mNumFaces; ++f) {
     has(mesh.mFaces[f].mIndices, mesh.mFaces[f].mNumIndices);
     for (unsigned c = 0; c < mesh.mFaces[f].mNumIndices; ++c)
@@ -56,7 +60,9 @@ void add_ai_arrays(const Arrays& mesh, std::vector<Attribute>& attributes) {
     if (rows != nullptr)
       attributes.push_back({{rows, mesh.mNumVertices, scalar_of<Number>(), sizeof(Row) / sizeof(Number)}});
   };
-  add(mesh.mNormals), add(mesh.mTangents), add(mesh.mBitangents);
+  add(mesh.mNormals);
+  add(mesh.mTangents);
+  add(mesh.mBitangents);
   for (const auto* colors : mesh.mColors) add(colors);
   for (const auto* uvs : mesh.mTextureCoords) add(uvs);
 }
@@ -71,13 +77,43 @@ inline std::vector<double> ai_influences(const aiMesh& mesh, std::uint32_t& widt
     }
   };
   std::vector<std::uint32_t> used(mesh.mNumVertices, 0);
-  each([&](unsigned /*bone*/, const aiVertexWeight& w) { width = std::max(width, used[w.mVertexId] += 2); });
+  each([&](unsigned /*bone*/, const aiVertexWeight& w) {
+    used[w.mVertexId] += 2;
+    width = std::max(width, used[w.mVertexId]);
+  });
   std::vector<double> rows(used.size() * width, 0);
   each([&](unsigned bone, const aiVertexWeight& w) {
-    double* pair = &rows[std::size_t{w.mVertexId} * width + (used[w.mVertexId] -= 2)];
-    pair[0] = bone, pair[1] = w.mWeight;
+    used[w.mVertexId] -= 2;
+    double* pair = &rows[std::size_t{w.mVertexId} * width + used[w.mVertexId]];
+    pair[0] = bone;
+    pair[1] = w.mWeight;
   });
   return rows;
+}
+
+/// `apply_weld`, with the new rows copied back over the old ones.
+inline void apply_weld_in_place(const Vertices& vertices, const WeldView& weld, const WeldOptions& options) {
+  std::vector<View> arrays{vertices.positions};
+  for (const Attribute& attribute : vertices.attributes) arrays.push_back(attribute.values);
+  std::vector<Array<std::byte>> new_rows;
+  new_rows.reserve(arrays.size());
+  for (const View& array : arrays) new_rows.emplace_back(weld.sources.size() * array.row_size());
+  VertexBuffers out{{new_rows[0].data()}};
+  for (std::size_t a = 1; a < arrays.size(); ++a) out.attributes.push_back({new_rows[a].data()});
+  apply_weld(vertices, weld, out, options);
+  for (std::size_t a = 0; a < arrays.size(); ++a)
+    std::ranges::copy(new_rows[a], static_cast<std::byte*>(const_cast<void*>(arrays[a].data)));
+}
+
+/// Whose position each new vertex takes in a pose. A seam that the weld closed closes in each pose that keeps it near.
+inline Array<std::uint32_t> anchors_in_pose(const aiVector3D* pose, const Weld& weld, double tolerance) {
+  Array<std::uint32_t> anchors(weld.sources.size());
+  for (std::size_t v = 0; v < anchors.size(); ++v) {
+    const aiVector3D step = pose[weld.sources[v]] - pose[weld.anchors[v]];
+    const bool is_near = std::hypot(double{step.x}, double{step.y}, double{step.z}) <= tolerance;
+    anchors[v] = is_near ? weld.anchors[v] : weld.sources[v];
+  }
+  return anchors;
 }
 
 }  // namespace detail
@@ -94,7 +130,7 @@ inline Weld weld_assimp(aiMesh& mesh, const WeldOptions& options = {}) {
   for (const aiAnimMesh* target : targets) {
     detail::add_ai_arrays(*target, vertices.attributes);
   }
-  const std::vector<Attribute> arrays = vertices.attributes;
+  const Vertices arrays = vertices;
   for (const aiAnimMesh* target : targets) {
     if (target->mVertices != nullptr)
       vertices.attributes.push_back({positions(target->mVertices), Match::distance, options.tolerance});
@@ -104,24 +140,12 @@ inline Weld weld_assimp(aiMesh& mesh, const WeldOptions& options = {}) {
   if (width != 0) vertices.attributes.push_back({view_of(influences.data(), mesh.mNumVertices, width)});
   Weld result = weld(vertices, options);
 
-  Array<std::byte> spare(result.sources.size() * std::max(sizeof(aiVector3D), sizeof(aiColor4D)));
-  const auto compact = [&](const View& array, const Array<std::uint32_t>& kept) {
-    gather(array, kept, spare.data());
-    std::copy_n(spare.data(), kept.size() * array.row_size(), static_cast<std::byte*>(const_cast<void*>(array.data)));
-  };
-  Array<std::uint32_t> rows(result.sources.size());
-  for (const aiAnimMesh* target :
-       targets) {  // A seam that is closed in the mesh closes in each pose that keeps it near.
+  detail::apply_weld_in_place(arrays, view_of(result), options);
+  for (const aiAnimMesh* target : targets) {
     if (target->mVertices == nullptr) continue;
-    for (std::size_t v = 0; v < rows.size(); ++v) {
-      const aiVector3D step = target->mVertices[result.sources[v]] - target->mVertices[result.anchors[v]];
-      rows[v] = std::hypot(double{step.x}, double{step.y}, double{step.z}) <= options.tolerance ? result.anchors[v]
-                                                                                                : result.sources[v];
-    }
-    compact(positions(target->mVertices), rows);
+    const Array<std::uint32_t> anchors = detail::anchors_in_pose(target->mVertices, result, options.tolerance);
+    detail::apply_weld_in_place({positions(target->mVertices)}, {{}, result.sources, anchors}, options);
   }
-  compact(vertices.positions, result.anchors);
-  for (const Attribute& array : arrays) compact(array.values, result.sources);
   for (const aiFace& face : std::span(mesh.mFaces, mesh.mNumFaces)) {
     for (unsigned& index : std::span(face.mIndices, face.mNumIndices)) index = result.remap[index];
   }

@@ -6,7 +6,9 @@
 #include <memory>
 #include <span>
 
+#include "meshweld/apply.hpp"
 #include "meshweld/bounds.hpp"
+#include "meshweld/faces.hpp"
 #include "meshweld/weld.hpp"
 
 struct CUstream_st;
@@ -62,6 +64,20 @@ MESHWELD_API void gather(const View& from, std::span<const std::uint32_t> rows, 
                          Workspace& workspace, Stream stream = nullptr);
 MESHWELD_API void reindex(const View& indices, std::span<const std::uint32_t> remap, void* to, Workspace& workspace,
                           Stream stream = nullptr);
+
+/// The calls of apply.hpp. Lists of attributes, destinations and views are in host memory, and so are the results that
+/// are returned.
+MESHWELD_API void apply_weld(const Vertices& vertices, const WeldView& weld, const VertexBuffers& out,
+                             const WeldOptions& options, Workspace& workspace, Stream stream = nullptr);
+MESHWELD_API WeldEffects weld_effects(const Vertices& vertices, const WeldView& weld, const WeldOptions& options,
+                                      Workspace& workspace, Stream stream = nullptr);
+MESHWELD_API std::uint64_t find_used_vertices(std::span<const View> indices, std::uint64_t vertex_count,
+                                              std::uint32_t* remap, std::uint32_t* kept, Workspace& workspace,
+                                              Stream stream = nullptr);
+
+/// `clean_faces_into` of faces.hpp. Offsets, the remap and the clusters are device memory too.
+MESHWELD_API FaceCounts clean_faces_into(const FaceRows& faces, const FaceBuffers& out, Workspace& workspace,
+                                         const CleanOptions& options = {}, Stream stream = nullptr);
 
 MESHWELD_API Bounds bounds(const View& positions, Workspace& workspace, Stream stream = nullptr);
 

@@ -1,5 +1,6 @@
 /* The C interface, for C99 and later and for other languages. It is part of meshweld::weld. The C++ headers weld.hpp,
- * remap.hpp, bounds.hpp and cuda.hpp state each call's contract. Any call may run on several threads at once. */
+ * apply.hpp, remap.hpp, faces.hpp, bounds.hpp and cuda.hpp state each call's contract. Any call may run on several
+ * threads at once. */
 #ifndef MESHWELD_MESHWELD_H
 #define MESHWELD_MESHWELD_H
 
@@ -53,6 +54,7 @@ typedef struct meshweld_view {
   size_t stride; /* Bytes from one row to the next; 0 means packed. */
 } meshweld_view;
 
+/* Later releases may add fields at the end, with zero as their default: see `attribute_size`. */
 typedef struct meshweld_attribute {
   meshweld_view values;
   int32_t match; /* MESHWELD_MATCH_... */
@@ -67,14 +69,14 @@ typedef struct meshweld_workspace meshweld_workspace;
 typedef struct meshweld_options {
   size_t size;
 
-  /* What merges: for meshweld_weld. */
+  /* What merges: for meshweld_weld and meshweld_apply. */
   double tolerance;
   int32_t chain;
   int32_t order;                        /* MESHWELD_ORDER_... */
   const meshweld_attribute* attributes; /* The list itself is always in host memory. */
   size_t attribute_count;
   const uint32_t* labels; /* One for each vertex: only equal labels merge. */
-  int32_t one_based;      /* meshweld_weld and meshweld_bounds give indices from 1; the others refuse it. */
+  int32_t one_based;      /* Indices count from 1. meshweld_apply, _gather and _reindex refuse it. */
 
   /* Where the data is: MESHWELD_MEMORY_... A call on device memory runs on the current CUDA device, and waits for its
    * stream. Counts and bounds come back in host memory either way. */
@@ -92,10 +94,13 @@ typedef struct meshweld_options {
    */
   int (*on_progress)(double done, void* context);
   void* progress_context;
+
+  size_t attribute_size; /* sizeof(meshweld_attribute); 0 means its size in the first release. */
 } meshweld_options;
 
 /* clang-format off */
-#define MESHWELD_OPTIONS_INIT {sizeof(meshweld_options), 0, 0, 0, NULL, 0, NULL, 0, 0, NULL, NULL, 0, 0, 0, 0, NULL, NULL}
+#define MESHWELD_OPTIONS_INIT {sizeof(meshweld_options), 0, 0, 0, NULL, 0, NULL, 0, 0, NULL, NULL, 0, 0, 0, 0, NULL, NULL, \
+                               sizeof(meshweld_attribute)}
 /* clang-format on */
 
 /* Every field is 0 if no position is finite. */
@@ -108,9 +113,57 @@ typedef struct meshweld_box {
   uint64_t count;
 } meshweld_box;
 
+/* Room for a row for each new vertex. With null `data`, those rows are skipped. */
+typedef struct meshweld_destination {
+  void* data;
+  size_t stride; /* Bytes from one row to the next; 0 means packed. */
+} meshweld_destination;
+
+/* Faces to clean, and room for the result. Start from MESHWELD_FACES_INIT; it grows as the options do. */
+typedef struct meshweld_faces {
+  size_t size;
+
+  meshweld_view indices;   /* Integers: a row for each face or, with offsets, all corners packed. */
+  const uint64_t* offsets; /* If set, face f is corners offsets[f] up to offsets[f + 1], counted from 0. */
+  uint64_t offset_count;   /* One more than there are faces. */
+  const uint32_t* remap;   /* If set, each index is first replaced by remap[index]. */
+  uint64_t remap_count;
+  const uint32_t* clusters; /* If set, a number that the vertices at one position share: pass a weld's anchors. */
+  uint64_t cluster_count;
+  int32_t keep_degenerate;
+  int32_t drop_duplicates;
+
+  /* Each has room for as much as came in, and overlaps no input. All but the first may be NULL. */
+  void* new_indices;     /* Packed, and of the input's type. */
+  uint64_t* new_offsets; /* Needed with offsets. Without it, a face that does not collapse keeps every corner. */
+  uint32_t* face_sources;
+  uint64_t* corner_sources;
+} meshweld_faces;
+
+/* clang-format off */
+#define MESHWELD_FACES_INIT {sizeof(meshweld_faces), {NULL, 0, 0, 0, 0}, NULL, 0, NULL, 0, NULL, 0, 0, 0, NULL, NULL, NULL, NULL}
+/* clang-format on */
+
+typedef struct meshweld_face_counts {
+  uint64_t faces;
+  uint64_t corners;
+  uint64_t degenerate;
+  uint64_t duplicates;
+} meshweld_face_counts;
+
 /* Each table has room for an entry for each position; `sources` and `anchors` may be NULL. */
 MESHWELD_C_API meshweld_status meshweld_weld(const meshweld_view* positions, uint32_t* remap, uint32_t* sources,
                                              uint32_t* anchors, uint64_t* count, const meshweld_options* options);
+
+/* Writes the `count` new vertices of a weld that had these positions and options. `to` is a list in host memory: the
+ * positions' destination, and then one for each attribute. Without attributes, the sources do as the anchors. */
+MESHWELD_C_API meshweld_status meshweld_apply(const meshweld_view* positions, const uint32_t* sources,
+                                              const uint32_t* anchors, uint64_t count, const meshweld_destination* to,
+                                              const meshweld_options* options);
+
+/* Shrinks each run of corners at one position to its first corner, and drops the faces that collapse. */
+MESHWELD_C_API meshweld_status meshweld_clean_faces(const meshweld_faces* faces, meshweld_face_counts* counts,
+                                                    const meshweld_options* options);
 
 /* Copies row `rows[i]` of `from` to row `i` of `to`, whose rows are `to_stride` bytes apart (0 means packed). */
 MESHWELD_C_API meshweld_status meshweld_gather(const meshweld_view* from, const uint32_t* rows, uint64_t row_count,

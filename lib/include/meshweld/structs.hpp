@@ -1,6 +1,8 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
+#include <functional>
 #include <ranges>
 #include <span>
 #include <type_traits>
@@ -8,14 +10,16 @@
 #include <vector>
 
 #include "meshweld/remap.hpp"
+#include "meshweld/unpack.hpp"
 #include "meshweld/weld.hpp"
 
 namespace meshweld {
 
-template <class Vertex>
+/// Unpacks as `auto [vertices, indices]`, whatever members later releases add.
+template <class Vertex, class Index = std::uint32_t>
 struct Indexed {
   std::vector<Vertex> vertices;
-  std::vector<std::uint32_t> indices;
+  std::vector<Index> indices;
 };
 
 namespace detail {
@@ -24,8 +28,21 @@ namespace detail {
 MESHWELD_API void weld_structs(const View& structs, std::span<const View> numbers, std::size_t leading,
                                const WeldOptions& options, std::uint32_t* remap,
                                const std::function<void*(std::uint64_t count)>& make_room);
-template <class T>
-concept Number = std::is_arithmetic_v<std::remove_cvref_t<T>>;
+
+/// Throws `index_out_of_range` if an index does not fit.
+MESHWELD_API std::vector<std::uint16_t> narrow_indices(std::span<const std::uint32_t> indices);
+
+template <class Index>
+concept GpuIndex = std::same_as<Index, std::uint16_t> || std::same_as<Index, std::uint32_t>;
+
+template <GpuIndex Index, class Vertex>
+Indexed<Vertex, Index> with_indices_of(Indexed<Vertex> wide) {
+  if constexpr (std::same_as<Index, std::uint32_t>) {
+    return wide;
+  } else {
+    return {std::move(wide.vertices), narrow_indices(wide.indices)};
+  }
+}
 
 template <class T>
 void list_numbers(const T& value, std::vector<View>& numbers) {
@@ -75,7 +92,11 @@ Indexed<std::ranges::range_value_t<Range>> weld_structs(const Range& corners, co
   const Vertex& first = *std::ranges::data(corners);
   std::vector<View> numbers;
   std::size_t leading = 0;
-  ((detail::list_numbers(first.*members, numbers), leading = leading != 0 ? leading : numbers.size()), ...);
+  const auto add_member = [&](const auto& member) {
+    detail::list_numbers(member, numbers);
+    if (leading == 0) leading = numbers.size();
+  };
+  (add_member(first.*members), ...);
   result.indices.resize(std::ranges::size(corners));
   detail::weld_structs({&first, result.indices.size(), Scalar::uint8, sizeof(Vertex)}, numbers, leading, options,
                        result.indices.data(), [&](std::uint64_t count) {
@@ -97,4 +118,26 @@ Indexed<std::ranges::range_value_t<Range>> weld_structs(const Range& vertices, c
   return result;
 }
 
+/// Both again with a choice of index type, as in `weld_structs<std::uint16_t, &Vertex::position>(corners)`. Throws
+/// `index_out_of_range` if an index does not fit it.
+template <detail::GpuIndex Index, auto... members, std::ranges::contiguous_range Range>
+Indexed<std::ranges::range_value_t<Range>, Index> weld_structs(const Range& corners, const WeldOptions& options = {}) {
+  return detail::with_indices_of<Index>(weld_structs<members...>(corners, options));
+}
+
+template <detail::GpuIndex Index, auto... members, std::ranges::contiguous_range Range, std::ranges::range Indices>
+Indexed<std::ranges::range_value_t<Range>, Index> weld_structs(const Range& vertices, const Indices& indices,
+                                                               const WeldOptions& options = {}) {
+  return detail::with_indices_of<Index>(weld_structs<members...>(vertices, indices, options));
+}
+
 }  // namespace meshweld
+
+template <class Vertex, class Index>
+struct std::tuple_size<meshweld::Indexed<Vertex, Index>>
+    : meshweld::detail::Unpacked<&meshweld::Indexed<Vertex, Index>::vertices,
+                                 &meshweld::Indexed<Vertex, Index>::indices> {};
+
+template <std::size_t place, class Vertex, class Index>
+struct std::tuple_element<place, meshweld::Indexed<Vertex, Index>>
+    : meshweld::detail::UnpackedElement<place, meshweld::Indexed<Vertex, Index>> {};

@@ -1,8 +1,12 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
+#include <utility>
+
+#include "meshweld/error.hpp"
 
 namespace meshweld {
 
@@ -54,6 +58,68 @@ struct View {
 template <class T>
 constexpr View view_of(const T* first, std::uint64_t count, std::uint32_t components, std::size_t stride = 0) {
   return {first, count, scalar_of<T>(), components, stride};
+}
+
+namespace detail {
+
+template <class T>
+concept Number = std::is_arithmetic_v<std::remove_cvref_t<T>>;
+
+template <class Range>
+concept Contiguous = requires(const Range& range) {
+  std::data(range);
+  std::size(range);
+};
+
+template <Contiguous Range>
+using RowOf = std::remove_cvref_t<decltype(*std::data(std::declval<const Range&>()))>;
+
+/// A view of `count` rows that lie `stride` bytes apart. `first` may be null if there are none.
+template <class Row>
+View view_of_rows(const Row* first, std::uint64_t count, std::size_t stride) {
+  static_assert(std::is_trivially_copyable_v<Row>, "a row has to hold its numbers itself");
+  const auto starting_at = [&](const auto* number, std::uint32_t components) {
+    return view_of(number, count, components, stride);
+  };
+  if constexpr (Number<Row>) {
+    return starting_at(first, 1);
+  } else if constexpr (requires { requires Number<decltype(Row::y)>; }) {
+    constexpr bool has_z = requires { requires Number<decltype(Row::z)>; };
+    constexpr bool has_w = requires { requires Number<decltype(Row::w)>; };
+    return starting_at(count != 0 ? &first->x : nullptr, 2U + has_z + has_w);
+  } else if constexpr (requires { requires Number<decltype(Row::r)>; }) {
+    constexpr bool has_alpha = requires { requires Number<decltype(Row::a)>; };
+    return starting_at(count != 0 ? &first->r : nullptr, 3U + has_alpha);
+  } else {
+    static_assert(
+        std::is_array_v<Row> || requires { std::tuple_size<Row>::value; },
+        "a row has to be a number, an array, or a vector with x, y or r, g, b");
+    return starting_at(count != 0 ? std::data(*first) : nullptr, sizeof(Row) / sizeof(RowOf<Row>));
+  }
+}
+
+}  // namespace detail
+
+/// A view of a contiguous range, such as a `std::vector`, with a row for each element. An element is a number, an array
+/// of numbers, or a vector with adjacent `x, y, z, w` or `r, g, b, a`, such as GLM's.
+template <detail::Contiguous Range>
+View view_of(const Range& rows) {
+  return detail::view_of_rows(std::data(rows), std::size(rows), sizeof(detail::RowOf<Range>));
+}
+
+/// The same for one member of each element, as in `view_of(vertices, &Vertex::position)`.
+template <detail::Contiguous Range, class Member, class Struct>
+View view_of(const Range& structs, Member Struct::*member) {
+  const Member* first = std::size(structs) != 0 ? &(std::data(structs)->*member) : nullptr;
+  return detail::view_of_rows(first, std::size(structs), sizeof(detail::RowOf<Range>));
+}
+
+/// A view of a flat range of numbers, as in `view_of(xyz, 3)`. Throws `invalid_argument` unless they make whole rows.
+template <detail::Contiguous Range>
+View view_of(const Range& numbers, std::uint32_t components) {
+  if (components == 0 || std::size(numbers) % components != 0)
+    throw Error(ErrorCode::invalid_argument, "the numbers do not make whole rows");
+  return view_of(std::data(numbers), std::size(numbers) / components, components);
 }
 
 }  // namespace meshweld

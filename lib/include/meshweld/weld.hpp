@@ -59,10 +59,20 @@ struct WeldBuffers {
   std::uint32_t* anchors = nullptr;  ///< May be null.
 };
 
-/// Finds which vertices merge. `gather` and `reindex` in remap.hpp apply the result.
+/// The tables of `Weld` as plain vectors.
+struct WeldVectors {
+  std::vector<std::uint32_t> remap;
+  std::vector<std::uint32_t> sources;
+  std::vector<std::uint32_t> anchors;
+};
+
+/// Finds which vertices merge. `apply_weld` in apply.hpp and `reindex` in remap.hpp apply the result.
 MESHWELD_API Weld weld(const Vertices& vertices, const WeldOptions& options = {});
 
 /// The same into the caller's memory. Returns the number of new vertices.
 MESHWELD_API std::uint64_t weld_into(const Vertices& vertices, const WeldBuffers& out, const WeldOptions& options = {});
+
+/// The same into vectors, which are resized and keep their capacity from one call to the next.
+MESHWELD_API std::uint64_t weld_into(const Vertices& vertices, WeldVectors& out, const WeldOptions& options = {});
 
 }  // namespace meshweld

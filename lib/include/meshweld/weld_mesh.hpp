@@ -46,4 +46,14 @@ struct MeshWeldReport {
 /// Bad arguments, device failures and cancelling leave the mesh as it was; progress covers the search, not the rewrite.
 MESHWELD_API MeshWeldReport weld_mesh(Mesh& mesh, const MeshWeldOptions& options = {});
 
+struct NamedView {
+  std::string name;
+  View values;
+};
+
+/// For a weld of arrays: each attribute, in order, matched as the options would match a column of that name. It reads
+/// no values, so they may be on any device. apply.hpp lists the other steps.
+MESHWELD_API std::vector<Attribute> match_attributes(const std::vector<NamedView>& attributes,
+                                                     const MeshWeldOptions& options);
+
 }  // namespace meshweld

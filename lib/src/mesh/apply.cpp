@@ -1,9 +1,10 @@
 #include "mesh/apply.hpp"
 
-#include <limits>
+#include <array>
 
 #include "mesh/columns.hpp"
 #include "mesh/parts.hpp"
+#include "meshweld/apply.hpp"
 
 namespace meshweld {
 namespace {
@@ -30,11 +31,36 @@ void move_part_starts(Mesh& mesh, const Array<u32>& sources) {
   }
 }
 
+/// Replaces the positions and attributes by those of the new vertices.
+void replace_vertices(Mesh& mesh, const WeldView& weld, Order order) {
+  const auto room_like = [&](const Column& column) {
+    return column_like(column, column.type, column.components, weld.sources.size());
+  };
+  Column positions = room_like(mesh.positions);
+  std::vector<Column> attributes;
+  attributes.reserve(mesh.attributes.size());
+  Vertices old{mesh.positions.view()};
+  VertexBuffers out{{positions.data.data()}};
+  for (const Column& column : mesh.attributes) {
+    if (column.is_list()) {  // No view can describe its rows.
+      attributes.push_back(take_rows(column, Array<u32>(weld.sources.begin(), weld.sources.end())));
+      if (order == Order::sorted) make_canonical(attributes.back());
+    } else {
+      attributes.push_back(room_like(column));
+      old.attributes.push_back({column.view()});
+      out.attributes.push_back({attributes.back().data.data()});
+    }
+  }
+  apply_weld(old, weld, out, {.order = order});
+  mesh.positions = std::move(positions);
+  mesh.attributes = std::move(attributes);
+}
+
 }  // namespace
 
-void renumber_vertices(Mesh& mesh, const Array<u32>& remap, const Array<u32>& sources, const Array<u32>& anchors) {
-  mesh.positions = take_rows(mesh.positions, anchors);
-  for (Column& column : mesh.attributes) column = take_rows(column, sources);
+void renumber_vertices(Mesh& mesh, const Array<u32>& remap, const Array<u32>& sources, const Array<u32>& anchors,
+                       Order order) {
+  replace_vertices(mesh, {remap, sources, anchors}, order);
   for (const ElementKind& kind : element_kinds) {
     Array<u32>& indices = (mesh.*kind.elements).indices;
     parallel_for(indices.size(), [to = remap.data(), at = indices.data()](u64 c) { at[c] = to[at[c]]; });
@@ -44,20 +70,15 @@ void renumber_vertices(Mesh& mesh, const Array<u32>& remap, const Array<u32>& so
 }
 
 Array<u32> drop_unused_vertices(Mesh& mesh) {
-  Array<u32> remap(mesh.vertex_count(), no_index);
-  for (const ElementKind& kind : element_kinds) {
-    const Array<u32>& indices = (mesh.*kind.elements).indices;
-    parallel_for(indices.size(), [&](u64 c) { atomic_store(remap[indices[c]], 0); });
-  }
-  for_each_table_index(mesh, remap.size(), [&](i64 index) { remap[index] = 0; });
-  Array<u32> kept;
-  kept.reserve(remap.size());
-  for (u32 v = 0; v < remap.size(); ++v) {
-    if (remap[v] == no_index) continue;
-    remap[v] = static_cast<u32>(kept.size());
-    kept.push_back(v);
-  }
-  if (kept.size() != remap.size()) renumber_vertices(mesh, remap, kept, kept);
+  const u64 count = mesh.vertex_count();
+  Array<u32> named_by_tables;
+  for_each_table_index(mesh, count, [&](i64 index) { named_by_tables.push_back(static_cast<u32>(index)); });
+  const std::array indices{view_of(mesh.faces.indices), view_of(mesh.lines.indices), view_of(mesh.points.indices),
+                           view_of(named_by_tables)};
+  Array<u32> remap(count);
+  Array<u32> kept(count);
+  kept.resize(find_used_vertices(indices, count, remap.data(), kept.data()));
+  if (kept.size() != count) renumber_vertices(mesh, remap, kept, kept);
   return remap;
 }
 

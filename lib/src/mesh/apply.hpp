@@ -2,12 +2,14 @@
 #pragma once
 
 #include "meshweld/mesh.hpp"
+#include "meshweld/weld.hpp"
 #include "platform/portable.hpp"
 
 namespace meshweld {
 
-/// Makes new vertex `v` from old vertices `sources[v]` and `anchors[v]`, and sends every index through `remap`.
-void renumber_vertices(Mesh& mesh, const Array<u32>& remap, const Array<u32>& sources, const Array<u32>& anchors);
+/// Makes the new vertices as `apply_weld` does, and sends every index through `remap`.
+void renumber_vertices(Mesh& mesh, const Array<u32>& remap, const Array<u32>& sources, const Array<u32>& anchors,
+                       Order order = Order::first);
 
 /// Drops the vertices that nothing uses, and returns their remap.
 Array<u32> drop_unused_vertices(Mesh& mesh);

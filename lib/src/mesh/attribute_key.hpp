@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "mesh/attribute_matcher.hpp"
 #include "meshweld/weld_mesh.hpp"
 
 namespace meshweld {
@@ -14,18 +15,17 @@ class AttributeKey {
 
   [[nodiscard]] const std::vector<Attribute>& attributes() const { return attributes_; }
 
-  /// The names of the compared attributes in which some vertex differs from its anchor's.
-  [[nodiscard]] std::vector<std::string> differing(const Weld& weld) const;
+  /// The names of the columns behind these places in `attributes()`, each once.
+  [[nodiscard]] std::vector<std::string> column_names(const std::vector<std::size_t>& places) const;
 
  private:
-  void add(const Column& column, const MeshWeldOptions& options);
+  void add_list(const Column& column, const Attribute& how);
+  void add_rows(const Column& column, const AttributeMatcher& matcher);
+  void add_stream(const Column& column, const View& values, const Attribute& how);
 
   std::vector<Attribute> attributes_;
   std::vector<std::string> names_;
   std::deque<Column> stand_ins_;  ///< Fixed-width forms of lists.
 };
-
-/// Whether a user's `name` means this column as a whole.
-bool is_called(const Column& column, std::string_view name);
 
 }  // namespace meshweld

@@ -1,31 +1,18 @@
 #include "meshweld/weld_mesh.hpp"
 
-#include <cmath>
+#include <utility>
 
 #include "mesh/apply.hpp"
 #include "mesh/attribute_key.hpp"
 #include "mesh/columns.hpp"
 #include "mesh/parts.hpp"
 #include "mesh/validate.hpp"
+#include "meshweld/apply.hpp"
 #include "ops/scope.hpp"
-#include "rules/distance.hpp"
 #include "weld/clean_faces.hpp"
 
 namespace meshweld {
 namespace {
-
-double largest_move(const View& view, const Weld& weld) {
-  const Positions positions(view);
-  const auto in_block = [&](u64 begin, u64 end) {
-    double largest = 0;  // A non-finite vertex has not moved, and `max` passes over its NaN.
-    for (u64 v = begin; v < end; ++v)
-      largest = std::max(largest, squared_distance(positions[v], positions[weld.anchors[weld.remap[v]]]));
-    return largest;
-  };
-  double largest = 0;
-  for (const double found : map_blocks(view.count, in_block)) largest = std::max(largest, found);
-  return std::sqrt(largest);
-}
 
 Weld find_merges(const Mesh& mesh, const MeshWeldOptions& options, MeshWeldReport& report) {
   const AttributeKey key(mesh, options);
@@ -37,15 +24,15 @@ Weld find_merges(const Mesh& mesh, const MeshWeldOptions& options, MeshWeldRepor
     const Stage stage(options.tolerance.kind() == Tolerance::Kind::automatic ? 0.7 : 0.05);
     how.tolerance = options.tolerance.distance_for(mesh.positions.view(), mesh.faces.view(), how.execution);
   }
-  Weld found = weld({mesh.positions.view(), key.attributes(), labels.empty() ? nullptr : labels.data()}, how);
+  const Vertices vertices{mesh.positions.view(), key.attributes(), labels.empty() ? nullptr : labels.data()};
+  Weld found = weld(vertices, how);
   progress.finish();
   report.tolerance = how.tolerance;
   report.device = found.device;
-  if (how.tolerance != 0) report.largest_move = largest_move(mesh.positions.view(), found);
-  if (!mesh.attributes.empty()) {
-    report.kept_apart = parallel_sum(found.sources.size(), [&](u64 v) { return found.sources[v] != found.anchors[v]; });
-    if (report.kept_apart != 0) report.kept_apart_by = key.differing(found);
-  }
+  const WeldEffects effects = weld_effects(vertices, view_of(found), how);
+  report.largest_move = effects.largest_move;
+  report.kept_apart = effects.kept_apart;
+  report.kept_apart_by = key.column_names(effects.kept_apart_by);
   return found;
 }
 
@@ -73,13 +60,8 @@ MeshWeldReport weld_mesh(Mesh& mesh, const MeshWeldOptions& options) {
   with_threads(options.weld.execution.threads, [&] {
     check_mesh(mesh);
     Weld found = in_stage(0.8, [&] { return find_merges(mesh, options, report); });
-    renumber_vertices(mesh, found.remap, found.sources, found.anchors);
+    renumber_vertices(mesh, found.remap, found.sources, found.anchors, options.weld.order);
     report.remap = std::move(found.remap);
-    if (options.weld.order == Order::sorted) {
-      // Which of several equal values survives depends on input order, so all are written alike.
-      make_canonical(mesh.positions);
-      for (Column& column : mesh.attributes) make_canonical(column);
-    }
     clean_up(mesh, found, options, report);
     merge_corner_values(mesh);
     if (options.drop_unused) {

@@ -1,4 +1,4 @@
-// Rule 7 on indices: sending them through a remap, and telling when a face has collapsed.
+// Indices of any integer type: sending them through a remap, and telling when their corners have collapsed.
 #pragma once
 
 #include <limits>
@@ -22,6 +22,17 @@ MW_INLINE bool is_degenerate(u64 begin, u64 end, const Cluster& cluster) {
     if (cluster(third) != cluster(begin) && cluster(third) != cluster(second)) return false;
   }
   return true;
+}
+
+/// The largest value of an integer type.
+inline u64 largest_integer(Scalar type) {
+  return with_type(type, []<class T>(T /*zero*/) {
+    if constexpr (std::is_integral_v<T>) {
+      return static_cast<u64>(std::numeric_limits<T>::max());
+    } else {
+      return u64{0};
+    }
+  });
 }
 
 /// The new values of strided indices, which are counted across their rows.

@@ -63,6 +63,15 @@ u64 weld_into(const Vertices& vertices, const WeldBuffers& out, const WeldOption
   return weld_checked(vertices, out, options, device);
 }
 
+u64 weld_into(const Vertices& vertices, WeldVectors& out, const WeldOptions& options) {
+  check_weld(vertices, options);
+  for (std::vector<u32>* table : {&out.remap, &out.sources, &out.anchors}) table->resize(vertices.positions.count);
+  const u64 count = weld_into(vertices, WeldBuffers{out.remap.data(), out.sources.data(), out.anchors.data()}, options);
+  out.sources.resize(count);
+  out.anchors.resize(count);
+  return count;
+}
+
 Weld weld(const Vertices& vertices, const WeldOptions& options) {
   check_weld(vertices, options);
   const u64 size = vertices.positions.count;

@@ -1,8 +1,10 @@
 #include "meshweld/remap.hpp"
 
 #include "base/arguments.hpp"
+#include "base/message.hpp"
 #include "rules/indices.hpp"
 #include "weld/copy_rows.hpp"
+#include "weld/index_checks.hpp"
 
 namespace meshweld {
 namespace {
@@ -12,12 +14,21 @@ template <class Index>
   const Index index = from.old_index(at);
   const auto vertex = static_cast<u64>(static_cast<i64>(index));
   if (vertex >= from.vertices) refuse_missing_vertex(at, std::to_string(index), from.vertices);
-  throw Error(ErrorCode::index_out_of_range, "index " + std::to_string(at) + " becomes " +
-                                                 std::to_string(from.remap[vertex]) + ", which does not fit " +
-                                                 std::to_string(8 * sizeof(Index)) + " bits");
+  fail(ErrorCode::index_out_of_range, "index {} becomes {}, which does not fit {} bits", at, from.remap[vertex],
+       8 * sizeof(Index));
 }
 
 }  // namespace
+
+void check_new_indices(const View& indices, std::span<const u32> remap) {
+  const u64 count = indices.count * indices.components;
+  with_reindexer(indices, remap, [&](const auto& from) {
+    const u64 bad = parallel_find(count, [from](u64 i) { return !from.is_good(i); });
+    if (bad != count) refuse_index(from, bad);
+  });
+}
+
+void limit_threads(unsigned threads, const std::function<void()>& work) { with_threads(threads, work); }
 
 void gather(const View& from, std::span<const u32> rows, void* to, std::size_t to_stride) {
   check_view(from, "the source");
@@ -29,10 +40,9 @@ void gather(const View& from, std::span<const u32> rows, void* to, std::size_t t
 
 void reindex(const View& indices, std::span<const u32> remap, void* to) {
   check_reindex(indices, remap, to);
+  check_new_indices(indices, remap);
   const u64 count = indices.count * indices.components;
   with_reindexer(indices, remap, [&]<class Index>(const Reindexer<Index>& from) {
-    const u64 bad = parallel_find(count, [from](u64 i) { return !from.is_good(i); });
-    if (bad != count) refuse_index(from, bad);
     parallel_for(count, [from, out = static_cast<std::byte*>(to)](u64 i) {
       const Index index = from.new_index(i);
       std::memcpy(out + i * sizeof index, &index, sizeof index);

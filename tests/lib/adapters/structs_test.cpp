@@ -89,5 +89,44 @@ TEST(Structs, AMemberThatIsNoPositionIsRefused) {
               fails_with(ErrorCode::invalid_argument, "tolerance"));
 }
 
+TEST(Structs, SixteenBitIndicesHaveToFit) {
+  std::vector<Flat> corners(65'537);
+  for (std::size_t k = 0; k < corners.size(); ++k) corners[k].x = static_cast<double>(k);
+  EXPECT_THAT(([&] { weld_structs<std::uint16_t, &Flat::x, &Flat::y>(corners); }),
+              fails_with(ErrorCode::index_out_of_range, "index 65536 becomes 65536, which does not fit 16 bits"));
+  corners.back() = corners[7];
+  const auto [vertices, indices] = weld_structs<std::uint16_t, &Flat::x, &Flat::y>(corners);
+  static_assert(std::is_same_v<decltype(indices), const std::vector<std::uint16_t>>);
+  EXPECT_THAT(std::span(indices).last(2), ElementsAre(65535, 7));
+  EXPECT_THAT((weld_structs<std::uint16_t, &Flat::x, &Flat::y>(corners, std::array{65536, 1}).indices),
+              ElementsAre(7, 1));
+}
+
+TEST(Structs, TheResultUnpacksAsTwoByValueAndByReference) {
+  static_assert(std::tuple_size_v<Indexed<Flat>> == 2);
+  Indexed<Flat> mesh{{Flat{}}, {4}};
+  auto& [vertices, indices] = mesh;
+  indices.push_back(5);
+  EXPECT_EQ(&vertices, &mesh.vertices);
+  const std::uint32_t* storage = mesh.indices.data();
+  auto [taken_vertices, taken_indices] = std::move(mesh);
+  EXPECT_EQ(taken_indices.data(), storage);
+  EXPECT_THAT(taken_indices, ElementsAre(4, 5));
+}
+
+TEST(ViewOf, DescribesARangeOrAMemberOfIt) {
+  const auto shape = [](const View& view) { return std::tuple(view.count, view.type, view.components, view.step()); };
+  const auto corners = padded(2);
+  EXPECT_EQ(view_of(corners, &Padded::position).data, &corners[0].position.x);
+  EXPECT_EQ(shape(view_of(corners, &Padded::position)), std::tuple(2, Scalar::float32, 3, sizeof(Padded)));
+  EXPECT_EQ(shape(view_of(corners, &Padded::colour)), std::tuple(2, Scalar::uint8, 3, sizeof(Padded)));
+  EXPECT_EQ(shape(view_of(corners, &Padded::uv)), std::tuple(2, Scalar::float64, 2, sizeof(Padded)));
+  EXPECT_EQ(shape(view_of(std::vector<Vec3>(5))), std::tuple(5, Scalar::float32, 3, 16));
+  EXPECT_EQ(shape(view_of(std::vector<Vec3>())), std::tuple(0, Scalar::float32, 3, 16));
+  EXPECT_EQ(shape(view_of(corners[0].joints)), std::tuple(2, Scalar::int32, 2, 8));
+  EXPECT_EQ(shape(view_of(std::vector<double>(6), 3)), std::tuple(2, Scalar::float64, 3, 24));
+  EXPECT_THAT([] { view_of(std::vector<double>(7), 3); }, fails_with(ErrorCode::invalid_argument, "whole rows"));
+}
+
 }  // namespace
 }  // namespace meshweld::test

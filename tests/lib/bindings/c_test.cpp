@@ -108,6 +108,57 @@ TEST_F(CApi, OptionsFromALaterReleaseWorkUnlessTheyAskForMore) {
   EXPECT_EQ(weld(&options), MESHWELD_INVALID_ARGUMENT);
 }
 
+TEST_F(CApi, AttributesOfEveryReleaseAreRead) {
+  struct Later {
+    meshweld_attribute known;
+    uint64_t added;
+  };
+  const meshweld_attribute ignored{positions, MESHWELD_MATCH_IGNORE, 0};
+  const meshweld_attribute compared{positions, MESHWELD_MATCH_EXACT, 0};
+  options.tolerance = 0.1;
+  options.attribute_count = 2;
+
+  const std::array first_release{ignored, compared};
+  meshweld_options old = options;
+  old.size = offsetof(meshweld_options, attribute_size);
+  old.attribute_size = 12345;  // Whatever follows an old program's options.
+  old.attributes = first_release.data();
+  ASSERT_EQ(weld(&old), MESHWELD_OK);
+  EXPECT_EQ(count, 3);
+
+  std::array<Later, 2> later{{{ignored, 0}, {compared, 0}}};
+  options.attributes = &later[0].known;
+  options.attribute_size = sizeof(Later);
+  ASSERT_EQ(weld(&options), MESHWELD_OK);
+  EXPECT_EQ(count, 3);
+  later[1].added = 1;
+  EXPECT_EQ(weld(&options), MESHWELD_UNSUPPORTED);
+}
+
+TEST_F(CApi, CleansFaces) {
+  const std::array<uint16_t, 11> indices{0, 1, 2, 3, /**/ 3, 0, 1, /**/ 1, 2, 0, 0};
+  const std::array<uint64_t, 4> offsets{0, 4, 7, 11};
+  const std::array<uint32_t, 4> merged{0, 1, 1, 2};
+  std::array<uint16_t, 11> new_indices{};
+  std::array<uint64_t, 4> new_offsets{};
+  meshweld_faces faces = MESHWELD_FACES_INIT;
+  faces.indices = {indices.data(), indices.size(), MESHWELD_UINT16, 1, 0};
+  faces.offsets = offsets.data();
+  faces.offset_count = offsets.size();
+  faces.remap = merged.data();
+  faces.remap_count = merged.size();
+  faces.drop_duplicates = 1;
+  faces.new_indices = new_indices.data();
+  meshweld_face_counts counts{};
+  EXPECT_EQ(meshweld_clean_faces(&faces, &counts, nullptr), MESHWELD_INVALID_ARGUMENT);
+  EXPECT_THAT(meshweld_last_error(), HasSubstr("room for their new offsets"));
+  faces.new_offsets = new_offsets.data();
+  ASSERT_EQ(meshweld_clean_faces(&faces, &counts, nullptr), MESHWELD_OK);
+  EXPECT_THAT(counts, testing::FieldsAre(1, 3, 1, 1));
+  EXPECT_THAT(std::span(new_indices).first(3), ElementsAre(0, 1, 2));
+  EXPECT_EQ(meshweld_clean_faces(nullptr, &counts, nullptr), MESHWELD_INVALID_ARGUMENT);
+}
+
 TEST_F(CApi, TheCallbackCancels) {
   int calls = 0;
   options.progress_context = &calls;

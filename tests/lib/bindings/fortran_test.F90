@@ -5,12 +5,14 @@ program fortran_test
   implicit none
   real(c_double), target :: points(2, 4) = reshape([3d0, 0d0, 1d0, 5d0, 3d0, 0.01d0, 1d0, 5d0], [2, 4])
   integer(c_int32_t), target :: remap(4), sources(4)
+  integer(c_int32_t), target :: faces(3, 3) = reshape([1, 2, 4, 1, 4, 3, 3, 1, 2], [3, 3]), cleaned(3, 3)
   integer :: count, stat
   character(80) :: message
   type(meshweld_box) :: box
 
   if (command_argument_count() == 0) then
     call test_host_arrays()
+    call test_faces()
     call test_errors()
   else
     call test_device_addresses()
@@ -42,6 +44,22 @@ contains
     call expect(stat == meshweld_ok .and. all(box%min_index == 0), "an empty box")
   end subroutine
 
+  subroutine test_faces()
+    call meshweld_clean_faces(faces, cleaned, count, stat)
+    call expect(stat == meshweld_ok .and. count == 3 .and. all(cleaned == faces), "faces that are clean")
+    call meshweld_weld(points, remap, count, stat)
+    call meshweld_clean_faces(faces, cleaned, count, stat, remap, sources)
+    call expect(count == 2 .and. all(cleaned(:, 2) == [3, 1, 2]) .and. all(sources(:2) == [2, 3]), "a collapsed face")
+    call meshweld_clean_faces(faces, cleaned, count, stat, remap, drop_duplicates=.true.)
+    call expect(count == 1 .and. all(cleaned(:, 1) == [1, 2, 3]), "a duplicate face")
+    call meshweld_clean_faces(faces(:, :0), cleaned, count, stat)
+    call expect(stat == meshweld_ok .and. count == 0, "no faces")
+    call meshweld_clean_faces(faces, cleaned, count, stat, remap(:0), errmsg=message)
+    call expect(stat == meshweld_index_out_of_range .and. index(message, "face 1 ") == 1, "a missing point")
+    call meshweld_clean_faces(faces, cleaned(:, :2), count, stat)
+    call expect(stat == meshweld_invalid_argument, "too little room")
+  end subroutine
+
   subroutine test_errors()
     call meshweld_weld(points, remap(:3), count, stat, errmsg=message)
     call expect(stat == meshweld_invalid_argument .and. index(message, "an entry for each") > 0, "a short remap")
@@ -68,7 +86,7 @@ contains
       end function
     end interface
     integer(c_int), parameter :: either_way = 4
-    type(c_ptr) :: there, remap_there, sources_there
+    type(c_ptr) :: there, remap_there, sources_there, faces_there, cleaned_there
 
     if (allocate_on_device(there, c_sizeof(points)) == 0) then
       call expect(allocate_on_device(remap_there, c_sizeof(remap)) == 0, "cudaMalloc")
@@ -80,6 +98,15 @@ contains
       call expect(count == 2 .and. all(remap == [1, 2, 1, 2]) .and. all(sources(:2) == [1, 2]), "a weld on the device")
       call meshweld_bounds(meshweld_device_points(there, 4, 2, c_double), box, stat)
       call expect(all(box%min_index(:2) == [2, 1]) .and. all(box%max_index(:2) == [1, 2]), "bounds on the device")
+
+      call expect(allocate_on_device(faces_there, c_sizeof(faces)) == 0, "cudaMalloc")
+      call expect(allocate_on_device(cleaned_there, c_sizeof(faces)) == 0, "cudaMalloc")
+      call expect(copy(faces_there, c_loc(faces), c_sizeof(faces), either_way) == 0, "cudaMemcpy")
+      call meshweld_weld(meshweld_device_points(there, 4, 2, c_double), remap_there, count, stat)
+      call meshweld_clean_faces(meshweld_device_faces(faces_there, 3), cleaned_there, count, stat, remap_there, 4, &
+                                drop_duplicates=.true.)
+      call expect(copy(c_loc(cleaned), cleaned_there, c_sizeof(cleaned), either_way) == 0, "cudaMemcpy")
+      call expect(count == 1 .and. all(cleaned(:, 1) == [1, 2, 3]), "faces on the device")
       return
     end if
 #endif

@@ -2,6 +2,8 @@
 #include "meshweld/meshweld.h"
 #include "support/device.hpp"
 #include "support/engines.hpp"
+#include "support/entry_points.hpp"
+#include "support/random_faces.hpp"
 #include "support/shapes.hpp"
 
 namespace meshweld::test {
@@ -93,9 +95,97 @@ TEST_F(Gpu, TheCInterfaceTakesDeviceMemory) {
   u64 count = 0;
   EXPECT_EQ(meshweld_weld(&view, remap.data(), sources.data(), nullptr, &count, &options), MESHWELD_OK);
   EXPECT_EQ(meshweld_gather(&view, sources.data(), count, welded.data(), 0, &options), MESHWELD_OK);
+  EXPECT_THAT(welded.get(), testing::ElementsAre(1, 2, 3, 4));
+
+  const OnDevice<float> applied(4);
+  const meshweld_destination to{applied.data(), 0};
+  EXPECT_EQ(meshweld_apply(&view, sources.data(), sources.data(), count, &to, &options), MESHWELD_OK);
+  const OnDevice<u32> cleaned(3);
+  meshweld_faces faces = MESHWELD_FACES_INIT;
+  faces.indices = {remap.data(), 1, MESHWELD_UINT32, 3, 0};
+  faces.new_indices = cleaned.data();
+  meshweld_face_counts counts{};
+  EXPECT_EQ(meshweld_clean_faces(&faces, &counts, &options), MESHWELD_OK);
+  EXPECT_THAT(counts, testing::FieldsAre(0, 0, 1, 0));
   meshweld_workspace_destroy(options.workspace);
   EXPECT_THAT(remap.get(), testing::ElementsAre(0, 1, 0));
-  EXPECT_THAT(welded.get(), testing::ElementsAre(1, 2, 3, 4));
+  EXPECT_THAT(applied.get(), testing::ElementsAre(1, 2, 3, 4));
+}
+
+TEST_F(Gpu, WeldsAndAppliesTheSharedCases) {
+  cuda::Workspace workspace;
+  expect_the_shared_cases([&](const ShadedSoup& soup, const WeldOptions& options) {
+    const OnDevice corners(soup);
+    const Vertices vertices{view_of(corners.span(), &ShadedCorner::position),
+                            {{view_of(corners.span(), &ShadedCorner::normal)}}};
+    const OnDevice<u32> remap(soup.size());
+    const OnDevice<u32> sources(soup.size());
+    const OnDevice<u32> anchors(soup.size());
+    const u64 count = cuda::weld_into(vertices, {remap.data(), sources.data(), anchors.data()}, workspace, options);
+    const WeldView tables{remap.span(), sources.span().first(count), anchors.span().first(count)};
+
+    const WeldEffects expected = weld_effects(vertices_of(soup), view_of(weld(vertices_of(soup), options)), options);
+    EXPECT_THAT(cuda::weld_effects(vertices, tables, options, workspace),
+                testing::FieldsAre(expected.largest_move, expected.kept_apart, expected.kept_apart_by));
+
+    const OnDevice<ShadedCorner> out(count);
+    const VertexBuffers buffers{{&out.data()->position, sizeof(ShadedCorner)},
+                                {{&out.data()->normal, sizeof(ShadedCorner)}}};
+    cuda::apply_weld(vertices, tables, buffers, options, workspace);
+    return WeldedSoup{out.get(), remap.get()};
+  });
+}
+
+template <class Index>
+void expect_the_brute_force_faces_on_the_device(unsigned seed, cuda::Workspace& workspace) {
+  const RandomFaces<Index> faces(seed);
+  const auto fetch = [](const auto& table, u64 count) { return table.get(count); };
+  const auto clean = [&](const FaceRows& rows, const FaceBuffers& out, const CleanOptions& options) {
+    return cuda::clean_faces_into(rows, out, workspace, options);
+  };
+  EXPECT_TRUE(faces.template cleaned<OnDevice>(fetch, clean) == faces.expected()) << seed;
+}
+
+TEST_F(Gpu, CleansFacesAsBruteForceDoes) {
+  cuda::Workspace workspace;
+  for (unsigned seed = 0; seed < 240; seed += 4) {
+    expect_the_brute_force_faces_on_the_device<std::int8_t>(seed, workspace);
+    expect_the_brute_force_faces_on_the_device<u16>(seed + 1, workspace);
+    expect_the_brute_force_faces_on_the_device<u32>(seed + 2, workspace);
+    expect_the_brute_force_faces_on_the_device<i64>(seed + 3, workspace);
+  }
+}
+
+TEST_F(Gpu, BadFacesAndTablesAreErrorsAndLeaveTheDeviceUsable) {
+  const OnDevice indices(std::vector<int>{4, 1, 2, 0, 1, 1 << 30});
+  const OnDevice offsets(std::vector<u64>{0, u64{1} << 40, 6});
+  const OnDevice table(std::vector<u32>{0, 1, 2, 3, 1U << 30});
+  const OnDevice<u32> out(6);
+  const OnDevice<u64> new_offsets(3);
+  cuda::Workspace workspace;
+  EXPECT_THAT(
+      [&] {
+        cuda::clean_faces_into({view_of(indices.span(), 3), {}, table.span()}, {out.data()}, workspace);
+      },
+      fails_with(ErrorCode::index_out_of_range, "face 1 "));
+  EXPECT_THAT(
+      [&] {
+        cuda::clean_faces_into({view_of(indices.span()), offsets.span()}, {out.data(), new_offsets.data()}, workspace);
+      },
+      fails_with(ErrorCode::invalid_argument, "offsets must rise"));
+  EXPECT_THAT(
+      [&] {
+        cuda::apply_weld({{indices.data(), 2}}, {{}, table.span(), table.span()}, {}, {}, workspace);
+      },
+      fails_with(ErrorCode::index_out_of_range, "sources"));
+  EXPECT_THAT(
+      [&] { cuda::find_used_vertices(std::array{view_of(indices.span())}, 5, out.data(), table.data(), workspace); },
+      fails_with(ErrorCode::index_out_of_range, "none of the 5"));
+
+  const std::array first_face{view_of(indices.data(), 1, 3)};
+  EXPECT_EQ(cuda::find_used_vertices(first_face, 5, out.data(), table.data(), workspace), 3);
+  EXPECT_THAT(out.get(5), testing::ElementsAre(no_index, 0, 1, no_index, 2));
+  EXPECT_THAT(table.get(3), testing::ElementsAre(1, 2, 4));
 }
 
 TEST_F(Gpu, FarDuplicatesOverflowThePositionTableAndStayRight) {

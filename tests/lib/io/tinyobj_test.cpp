@@ -2,6 +2,7 @@
 
 #include <tiny_obj_loader.h>
 
+#include "support/entry_points.hpp"
 #include "support/meshes.hpp"
 
 namespace meshweld::test {
@@ -49,6 +50,24 @@ TEST(Tinyobj, BadIndicesAndPolygonsAreRefused) {
   EXPECT_THAT([] { weld_text(corners + "f 1/1 2/1 3/1\n"); }, fails_with(ErrorCode::index_out_of_range, "uses uv 0"));
   EXPECT_THAT([] { weld_text(corners + "f 1 2 3 4\n", {}, false); },
               fails_with(ErrorCode::invalid_argument, "not all triangles"));
+}
+
+TEST(EntryPoint, WeldTinyobj) {
+  expect_the_shared_cases([](const ShadedSoup& soup, const WeldOptions& options) {
+    tinyobj::attrib_t attrib;
+    std::vector<tinyobj::shape_t> shapes(1);
+    for (const ShadedCorner& corner : soup) {
+      const auto number = static_cast<int>(shapes[0].mesh.indices.size());
+      shapes[0].mesh.indices.push_back({number, number, -1});
+      attrib.vertices.insert(attrib.vertices.end(), corner.position.begin(), corner.position.end());
+      attrib.normals.insert(attrib.normals.end(), corner.normal.begin(), corner.normal.end());
+    }
+    shapes[0].mesh.num_face_vertices.assign(soup.size() / 3, 3);
+    const auto mesh = weld_tinyobj(attrib, shapes, options);
+    ShadedSoup out(mesh.positions().count);
+    std::memcpy(out.data(), mesh.vertices.data(), out.size() * sizeof(ShadedCorner));
+    return WeldedSoup{out, mesh.indices};
+  });
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 // Whole meshes, written as small files because those read best.
+#include "mesh/attribute_matcher.hpp"
 #include "support/meshes.hpp"
 
 namespace meshweld::test {
@@ -27,6 +28,22 @@ TEST_F(WeldMesh, SaysWhichAttributesKeptVerticesApart) {
   EXPECT_THAT(
       [&] { welded("a.ply", file, {.ignore = {"dept"}}); },
       fails_with(ErrorCode::invalid_argument, "no attribute 'dept'; this mesh has color, red, alpha, depth, same"));
+}
+
+TEST_F(WeldMesh, SeveralMeshesShareTheirAttributeNames) {
+  const Mesh warm = read("a.ply", cloud("property float heat\n", {"1", "1", "1", "1"}));
+  const Mesh tinted = read("b.ply", cloud("property uchar red\n", {"1", "1", "1", "1"}));
+  EXPECT_TRUE(has_attribute(tinted, "Red") && has_attribute(tinted, "colour"));
+  EXPECT_FALSE(has_attribute(tinted, "heat") || has_attribute(warm, "color"));
+
+  KnownAttributes known(warm);
+  known.add(tinted);
+  known.accept("material");
+  const MeshWeldOptions options{.ignore = {"heat", "red", "material"}};
+  AttributeMatcher(options).check_names(known);
+  EXPECT_THAT(without_unknown_names(options, warm).ignore, ElementsAre("heat"));
+  EXPECT_THAT([&] { known.check("hat", "these meshes have"); },
+              fails_with(ErrorCode::invalid_argument, "'hat'; these meshes have heat, color, red"));
 }
 
 TEST_F(WeldMesh, ListsAreComparedAndSorted) {

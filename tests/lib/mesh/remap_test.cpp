@@ -17,6 +17,12 @@ TEST(Gather, CopiesStridedRows) {
               fails_with(ErrorCode::index_out_of_range, "is 3"));
 }
 
+TEST(Gather, MakesAVector) {
+  const std::vector<std::array<char, 3>> from{{1, 2, 3}, {4, 5, 6}};
+  EXPECT_THAT(gather(from, Indices{1, 1, 0}), ElementsAre(from[1], from[1], from[0]));
+  EXPECT_TRUE(gather(from, Indices{}).empty());
+}
+
 TEST(Reindex, TakesBothWidths) {
   Indices wide{0, 2, 1};
   std::vector<std::uint16_t> narrow{0, 2, 1};

@@ -1,5 +1,6 @@
 #include "meshweld/assimp.hpp"
 #include "support/engines.hpp"
+#include "support/entry_points.hpp"
 
 namespace meshweld::test {
 namespace {
@@ -87,6 +88,30 @@ TEST_F(AiMesh, ABadMeshIsLeftAsItWas) {
   add_target().mNumVertices = 4;
   EXPECT_THAT([&] { weld_assimp(mesh); }, fails_with(ErrorCode::invalid_argument, "morph target"));
   EXPECT_THAT(face(), ElementsAre(0, 1, 2, 3, 4));
+}
+
+TEST(EntryPoint, WeldAssimp) {
+  expect_the_shared_cases([](const ShadedSoup& soup, const WeldOptions& options) {
+    aiMesh mesh;
+    mesh.mNumVertices = static_cast<unsigned>(soup.size());
+    mesh.mVertices = new aiVector3D[soup.size()];
+    mesh.mNormals = new aiVector3D[soup.size()];
+    mesh.mNumFaces = 1;
+    mesh.mFaces = new aiFace[1];
+    aiFace& face = mesh.mFaces[0];
+    face.mNumIndices = mesh.mNumVertices;
+    face.mIndices = new unsigned[soup.size()];
+    for (unsigned v = 0; v < soup.size(); ++v) {
+      mesh.mVertices[v] = std::make_from_tuple<aiVector3D>(soup[v].position);
+      mesh.mNormals[v] = std::make_from_tuple<aiVector3D>(soup[v].normal);
+      face.mIndices[v] = v;
+    }
+    weld_assimp(mesh, options);
+    const auto numbers = [](const aiVector3D& vector) { return std::array{vector.x, vector.y, vector.z}; };
+    ShadedSoup out(mesh.mNumVertices);
+    for (std::size_t v = 0; v < out.size(); ++v) out[v] = {numbers(mesh.mVertices[v]), numbers(mesh.mNormals[v])};
+    return WeldedSoup{out, {face.mIndices, face.mIndices + soup.size()}};
+  });
 }
 
 }  // namespace

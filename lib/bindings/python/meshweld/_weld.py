@@ -144,15 +144,11 @@ class Steps:
     def reindex(self, faces: Any, remap: Any, out: Any) -> None:
         self.runner.reindex(self.kind.rows(faces), self.export(remap), self.export(out))
 
-    def surviving(self, faces: Any, remap: Any, out: Any | None, clusters: Any | None) -> Any | None:
-        """The faces that stay, or None if all do. With `out`, it reindexes them in the same pass."""
+    def clean(self, faces: Any, remap: Any | None, out: Any, clusters: Any | None) -> tuple[Any, Any | None]:
+        """The faces that stay, and their sources unless all do. With `remap`, it reindexes them in the same pass."""
         kept = self.table(len(faces))
-        count = self.runner.surviving_faces(self.kind.rows(faces), *map(self.export, (remap, out, clusters, kept)))
-        if count == len(faces):
-            return None
-        if out is not None:
-            self.reindex(faces, remap, out)  # Some may have gone for a bad index, for which this raises.
-        return kept[:count]
+        count = self.runner.clean_faces(self.kind.rows(faces), *map(self.export, (remap, out, clusters, kept)))
+        return (out, None) if count == len(faces) else (out[:count], kept[:count])
 
 
 def weld(
@@ -198,27 +194,31 @@ def weld(
         anchors = kind.copy(sources if anchors is None else anchors[:count])
 
         kept, clusters = None, anchors if key else None
+        face_count = leading[0] if faces is None else len(faces)
         if faces is not None:
             given_faces, faces = faces, kind.empty(tuple(faces.shape), dtype_name(faces))
             if keep_degenerate:
                 steps.reindex(given_faces, remap, faces)
             else:
-                kept = steps.surviving(given_faces, remap, faces, clusters)
+                faces, kept = steps.clean(given_faces, remap, faces, clusters)
         elif len(leading) == 2:
-            faces = kind.copy(steps.public(remap, count)).reshape(leading)
-            kept = None if keep_degenerate else steps.surviving(faces, remap, None, clusters)
+            corners = steps.public(remap, count).reshape(leading)
+            if keep_degenerate:
+                faces = kind.copy(corners)
+            else:
+                faces, kept = steps.clean(corners, None, kind.empty(leading, dtype_name(corners)), clusters)
         welded = steps.take(positions, anchors)
         columns = {name: steps.take(array, sources) for name, array in columns.items()}
         if order == "sorted":
             welded, columns = canonical(welded), {name: canonical(a) for name, a in columns.items()}
         return Welded(
             vertices=welded,
-            faces=faces if kept is None else steps.take(faces, kept),
+            faces=faces,
             attributes=columns,
             remap=steps.public(remap, count),
             sources=steps.public(sources, size),
             anchors=steps.public(anchors, size),
-            face_sources=None if kept is None else steps.public(kept, len(faces)),
+            face_sources=None if kept is None else steps.public(kept, face_count),
         )
 
 

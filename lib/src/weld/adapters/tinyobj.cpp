@@ -1,6 +1,7 @@
 #include "meshweld/tinyobj.hpp"
 
 #include "base/arguments.hpp"
+#include "base/message.hpp"
 #include "meshweld/structs.hpp"
 #include "platform/parallel.hpp"
 #include "rules/key.hpp"
@@ -28,10 +29,8 @@ bool is_used(const ObjCorners& obj, u32 which, const View& values, const char* n
       return index_at(shape, c, which) < least || index_at(shape, c, which) >= static_cast<i64>(values.count);
     });
     if (bad != shape.count) {
-      throw Error(ErrorCode::index_out_of_range, "shape " + std::to_string(&shape - obj.shapes.data()) + ", face " +
-                                                     std::to_string(bad / 3) + " uses " + noun + " " +
-                                                     std::to_string(index_at(shape, bad, which)) + ", but there are " +
-                                                     std::to_string(values.count));
+      fail(ErrorCode::index_out_of_range, "shape {}, face {} uses {} {}, but there are {}", &shape - obj.shapes.data(),
+           bad / 3, noun, index_at(shape, bad, which), values.count);
     }
     used = used || parallel_find(shape.count, [&](u64 c) { return index_at(shape, c, which) >= 0; }) != shape.count;
   }

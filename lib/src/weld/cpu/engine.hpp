@@ -1,10 +1,11 @@
-// The CPU's primitives for the pipeline; pipeline/steps.hpp says what each does.
+// The CPU's primitives for the pipeline; pipeline/engine.hpp says what each does.
 #pragma once
 
 #include <vector>
 
 #include "platform/memory.hpp"
 #include "platform/parallel.hpp"
+#include "weld/copy_rows.hpp"
 #include "weld/cpu/sweep.hpp"
 #include "weld/pipeline/steps.hpp"
 
@@ -55,6 +56,23 @@ struct Engine {
     return {std::move(words), marked};
   }
 
+  template <class Value>
+  static u64 largest(u32 count, const Value& value) {
+    const auto in_block = [&](u64 begin, u64 end) {
+      const Value local = value;
+      decltype(local(0)) found = 0;
+      for (u64 i = begin; i < end; ++i) found = std::max(found, local(static_cast<u32>(i)));
+      return found;
+    };
+    return std::ranges::max(map_blocks(count, in_block));
+  }
+
+  static u64 prefix_sums(u64* numbers, u32 count);
+
+  static void copy_rows(const View& from, std::span<const u32> rows, std::byte* to, u64 to_step) {
+    meshweld::copy_rows(from, rows, to, to_step);
+  }
+
   /// `expected` is a guess at the number of distinct keys; 0 has it estimated. A wrong guess costs only time.
   template <class T>
   static u32 distinct(const Key<T>& key, u32 count, u32* remap, u32* sources, u32 expected = 0);
@@ -74,5 +92,7 @@ struct Engine {
     return left > 2 * block_size() && settled >= left / 3 && thread_count() >= 5;
   }
 };
+
+static_assert(pipeline::WeldEngine<Engine>);
 
 }  // namespace meshweld::cpu

@@ -2,7 +2,6 @@
 
 #include "weld/cpu/engine.hpp"
 #include "weld/cpu/entry.hpp"
-#include "weld/pipeline/faces.hpp"
 
 namespace meshweld::cpu {
 
@@ -15,14 +14,23 @@ u32 count_marks(Marks marks, u64 items) {
   return total;
 }
 
+u64 Engine::prefix_sums(u64* numbers, u32 count) {
+  const std::vector<u64> sum_before_block = block_offsets(count, [=](u64 i) { return numbers[i]; });
+  parallel_blocks(count, [&](u64 begin, u64 end) {
+    u64 sum = sum_before_block[begin / block_size()];
+    for (u64 i = begin; i < end; ++i) {
+      const u64 number = numbers[i];
+      numbers[i] = sum;
+      sum += number;
+    }
+  });
+  numbers[count] = sum_before_block.back();
+  return numbers[count];
+}
+
 u32 weld(const Vertices& vertices, const WeldBuffers& out, const WeldOptions& options) {
   Engine engine;
   return pipeline::weld(engine, vertices, out, options);
-}
-
-u32 surviving_faces(const pipeline::FaceFilter& job) {
-  Engine engine;
-  return pipeline::surviving_faces(engine, job);
 }
 
 }  // namespace meshweld::cpu

@@ -26,12 +26,17 @@ u64 Workspace::bytes() const { return 0; }
 bool started(int) { return false; }
 u32 weld_from_host(const Vertices&, const WeldBuffers&, const WeldOptions&) { refuse(); }
 void bounds_from_host(const View&, const BoundsPlan&, const Execution&, Bounds*) { refuse(); }
-u32 surviving_faces(const pipeline::FaceFilter&, Workspace&, Stream) { refuse(); }
 void count_from_one(u32*, u64, Stream) { refuse(); }
 
 u64 weld_into(const Vertices&, const WeldBuffers&, Workspace&, const WeldOptions&, Stream) { refuse(); }
 void gather(const View&, std::span<const u32>, void*, std::size_t, Workspace&, Stream) { refuse(); }
 void reindex(const View&, std::span<const u32>, void*, Workspace&, Stream) { refuse(); }
+void apply_weld(const Vertices&, const WeldView&, const VertexBuffers&, const WeldOptions&, Workspace&, Stream) {
+  refuse();
+}
+WeldEffects weld_effects(const Vertices&, const WeldView&, const WeldOptions&, Workspace&, Stream) { refuse(); }
+u64 find_used_vertices(std::span<const View>, u64, u32*, u32*, Workspace&, Stream) { refuse(); }
+FaceCounts clean_faces_into(const FaceRows&, const FaceBuffers&, Workspace&, const CleanOptions&, Stream) { refuse(); }
 Bounds bounds(const View&, Workspace&, Stream) { refuse(); }
 
 std::size_t weld_scratch_bytes(u64, std::size_t) { refuse(); }

@@ -3,7 +3,6 @@
 
 #include "meshweld/cuda.hpp"
 #include "rules/bounds.hpp"
-#include "weld/pipeline/faces.hpp"
 
 namespace meshweld::cuda {
 
@@ -13,9 +12,7 @@ bool started(int index);
 u32 weld_from_host(const Vertices& vertices, const WeldBuffers& out, const WeldOptions& options);
 void bounds_from_host(const View& positions, const BoundsPlan& plan, const Execution& execution, Bounds* out);
 
-// These take device memory, for the bindings, and wait for the stream.
-
-u32 surviving_faces(const pipeline::FaceFilter& job, Workspace& workspace, Stream stream);
+/// Takes device memory, and waits for the stream.
 void count_from_one(u32* indices, u64 count, Stream stream);
 
 }  // namespace meshweld::cuda

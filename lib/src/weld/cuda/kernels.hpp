@@ -6,7 +6,6 @@
 #include "rules/bounds.hpp"
 #include "weld/cuda/pool.hpp"
 #include "weld/cuda/runtime.hpp"
-#include "weld/pipeline/faces.hpp"
 
 namespace meshweld::cuda {
 
@@ -35,7 +34,13 @@ struct Queue {
 /// The whole pipeline. It waits for the stream between stages, but not after the last.
 u32 run_weld(const Queue& queue, const Vertices& vertices, const WeldBuffers& out, const WeldOptions& options);
 
-u32 run_surviving_faces(const Queue& queue, const pipeline::FaceFilter& job);
+// These too wait between their steps.
+void run_apply_weld(const Queue& queue, const Vertices& vertices, const WeldView& weld, const VertexBuffers& out,
+                    Order order);
+WeldEffects run_weld_effects(const Queue& queue, const Vertices& vertices, const WeldView& weld, double tolerance);
+u32 run_find_used(const Queue& queue, std::span<const View> indices, u32 vertex_count, u32* remap, u32* kept);
+FaceCounts run_clean_faces(const Queue& queue, const FaceRows& faces, const FaceBuffers& out,
+                           const CleanOptions& options);
 
 // The calls below that take a plain stream never allocate or wait.
 

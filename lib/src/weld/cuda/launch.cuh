@@ -6,6 +6,7 @@
 namespace meshweld::cuda {
 
 inline constexpr u32 block_threads = 256;
+inline constexpr u32 warp_threads = 32;
 inline constexpr u32 whole_warp = 0xFFFFFFFFU;
 
 __device__ inline u64 thread_number() { return u64{blockIdx.x} * block_threads + threadIdx.x; }

@@ -20,7 +20,7 @@ auto run_and_wait(Workspace& workspace, Stream stream, const Work& work) {
   const DefaultFloatMode mode;
   const Queue queue{Pool::of(workspace), stream};
   try {
-    const auto result = work(queue);
+    auto result = work(queue);
     queue.wait();
     return result;
   } catch (...) {
@@ -81,8 +81,35 @@ Bounds bounds(const View& positions, Workspace& workspace, Stream stream) {
   });
 }
 
-u32 surviving_faces(const pipeline::FaceFilter& job, Workspace& workspace, Stream stream) {
-  return run_and_wait(workspace, stream, [&](const Queue& queue) { return run_surviving_faces(queue, job); });
+void apply_weld(const Vertices& vertices, const WeldView& weld, const VertexBuffers& out, const WeldOptions& options,
+                Workspace& workspace, Stream stream) {
+  PointerChecks{stream}.apply_weld(vertices, weld, out);
+  run_and_wait(workspace, stream, [&](const Queue& queue) {
+    run_apply_weld(queue, vertices, weld, out, options.order);
+    return true;
+  });
+}
+
+WeldEffects weld_effects(const Vertices& vertices, const WeldView& weld, const WeldOptions& options,
+                         Workspace& workspace, Stream stream) {
+  PointerChecks{stream}.weld_effects(vertices, weld, options);
+  return run_and_wait(workspace, stream,
+                      [&](const Queue& queue) { return run_weld_effects(queue, vertices, weld, options.tolerance); });
+}
+
+u64 find_used_vertices(std::span<const View> indices, u64 vertex_count, u32* remap, u32* kept, Workspace& workspace,
+                       Stream stream) {
+  PointerChecks{stream}.find_used(indices, vertex_count, remap, kept);
+  return run_and_wait(workspace, stream, [&](const Queue& queue) {
+    return run_find_used(queue, indices, static_cast<u32>(vertex_count), remap, kept);
+  });
+}
+
+FaceCounts clean_faces_into(const FaceRows& faces, const FaceBuffers& out, Workspace& workspace,
+                            const CleanOptions& options, Stream stream) {
+  PointerChecks{stream}.clean_faces(faces, out, options);
+  return run_and_wait(workspace, stream,
+                      [&](const Queue& queue) { return run_clean_faces(queue, faces, out, options); });
 }
 
 }  // namespace meshweld::cuda

@@ -3,13 +3,15 @@
 #include <algorithm>
 
 #include "base/arguments.hpp"
+#include "base/message.hpp"
+#include "rules/faces.hpp"
 #include "weld/cuda/runtime.hpp"
 
 namespace meshweld::cuda {
 namespace {
 
 void require(bool holds, const std::string& name, const char* complaint) {
-  if (!holds) throw Error(ErrorCode::invalid_argument, name + complaint);
+  if (!holds) fail(ErrorCode::invalid_argument, "{}{}", name, complaint);
 }
 
 cudaPointerAttributes attributes_of(const void* address) {
@@ -39,6 +41,12 @@ bool is_allocated_by_capture(cudaStream_t stream, const std::byte* first, const 
   });
 }
 
+void check_rows(const PointerChecks& checks, const Vertices& vertices) {
+  checks.view(vertices.positions, "positions");
+  for (std::size_t a = 0; a < vertices.attributes.size(); ++a)
+    checks.view(vertices.attributes[a].values, message("attribute {}", a));
+}
+
 }  // namespace
 
 void PointerChecks::view(const View& rows, const std::string& name) const {
@@ -59,10 +67,7 @@ void PointerChecks::view(const View& rows, const std::string& name) const {
 void PointerChecks::weld(const Vertices& vertices, const WeldBuffers& out, const WeldOptions& options) const {
   check_weld(vertices, options);
   const u64 count = vertices.positions.count;
-  view(vertices.positions, "positions");
-  for (std::size_t a = 0; a < vertices.attributes.size(); ++a) {
-    view(vertices.attributes[a].values, "attribute " + std::to_string(a));
-  }
+  check_rows(*this, vertices);
   array(out.remap, count, "remap");
   if (vertices.labels != nullptr) array(vertices.labels, count, "labels");
   if (out.sources != nullptr) array(out.sources, count, "sources");
@@ -80,6 +85,48 @@ void PointerChecks::reindex(const View& indices, std::span<const u32> remap, voi
   view(indices, "indices");
   array(remap.data(), remap.size(), "remap");
   view({to, indices.count, indices.type, indices.components}, "the destination");
+}
+
+void PointerChecks::apply_weld(const Vertices& vertices, const WeldView& weld, const VertexBuffers& out) const {
+  check_apply_weld(vertices, weld, out);
+  check_rows(*this, vertices);
+  view(view_of(weld.sources), "sources");
+  view(view_of(weld.anchors), "anchors");
+  const auto destination = [&](const Destination& to, const View& from) {
+    if (to.data != nullptr)
+      view({to.data, weld.sources.size(), from.type, from.components, to.stride}, "a destination");
+  };
+  destination(out.positions, vertices.positions);
+  for (std::size_t a = 0; a < out.attributes.size(); ++a) destination(out.attributes[a], vertices.attributes[a].values);
+}
+
+void PointerChecks::weld_effects(const Vertices& vertices, const WeldView& weld, const WeldOptions& options) const {
+  check_weld_effects(vertices, weld, options);
+  check_rows(*this, vertices);
+  view(view_of(weld.remap), "remap");
+  view(view_of(weld.sources), "sources");
+  view(view_of(weld.anchors), "anchors");
+}
+
+void PointerChecks::find_used(std::span<const View> indices, u64 vertex_count, const u32* remap,
+                              const u32* kept) const {
+  check_find_used(indices, vertex_count, remap, kept);
+  for (const View& rows : indices) view(rows, "indices");
+  array(remap, vertex_count, "remap");
+  array(kept, vertex_count, "kept");
+}
+
+void PointerChecks::clean_faces(const FaceRows& faces, const FaceBuffers& out, const CleanOptions& options) const {
+  check_clean_faces(faces, out, options);
+  const View& indices = faces.indices;
+  view(indices, "indices");
+  view(view_of(faces.offsets), "offsets");
+  view(view_of(options.clusters), "clusters");
+  if (faces.remap) view(view_of(*faces.remap), "remap");
+  view({out.indices, indices.count, indices.type, indices.components}, "the destination");
+  if (out.offsets != nullptr) array(out.offsets, count_faces(faces) + 1, "the new offsets");
+  if (out.face_sources != nullptr) array(out.face_sources, count_faces(faces), "face_sources");
+  if (out.corner_sources != nullptr) array(out.corner_sources, indices.count * indices.components, "corner_sources");
 }
 
 }  // namespace meshweld::cuda

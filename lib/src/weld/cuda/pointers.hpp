@@ -24,6 +24,10 @@ struct PointerChecks {
   void weld(const Vertices& vertices, const WeldBuffers& out, const WeldOptions& options) const;
   void gather(const View& from, std::span<const u32> rows, void* to, std::size_t to_stride) const;
   void reindex(const View& indices, std::span<const u32> remap, void* to) const;
+  void apply_weld(const Vertices& vertices, const WeldView& weld, const VertexBuffers& out) const;
+  void weld_effects(const Vertices& vertices, const WeldView& weld, const WeldOptions& options) const;
+  void find_used(std::span<const View> indices, u64 vertex_count, const u32* remap, const u32* kept) const;
+  void clean_faces(const FaceRows& faces, const FaceBuffers& out, const CleanOptions& options) const;
 };
 
 }  // namespace meshweld::cuda

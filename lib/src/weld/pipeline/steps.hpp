@@ -1,36 +1,32 @@
-// The pipeline is the weld written once, over an engine that the CPU and the GPU each supply:
-//
-//   Buffer<T>, allocate<T>(n), zeroed<T>(n)   engine memory, with data()
-//   upload(vector)                            a small host array in engine memory
-//   for_each(n, f)                            f(i) for each i, in any order
-//   mark(n, test)                             a Marked set of the items that pass; test runs once for each
-//   distinct(key, n, remap, sources)          the exact weld in input order; returns the count
-//   sorted_distinct(key, n, remap, sources)   the same in sorted order
-//   sort_by_key(keys, items, n)               by 64-bit keys, ties in any order
-//   sweep(space, n, anchors)                  rule 3 one item after another
-//   worth_a_round(left, settled, narrowest)   whether rounds still beat the sweep
-//
-// This file holds the small steps that the stages share.
+// The small steps that the stages of the pipeline share.
 #pragma once
 
-#include "base/marks.hpp"
 #include "platform/progress.hpp"
-#include "rules/key.hpp"
+#include "weld/pipeline/engine.hpp"
 
 namespace meshweld::pipeline {
 
-template <class Engine, class T>
-using Buffer = typename Engine::template Buffer<T>;
+/// The counterpart of `load`.
+template <class T>
+MW_INLINE void store(void* to, T value) {
+  if constexpr (on_gpu) {
+    *static_cast<T*>(to) = value;
+  } else {
+    std::memcpy(to, &value, sizeof value);
+  }
+}
 
-template <class Words>
-struct MarkedIn {
-  Words words;
-  u32 count;
-  [[nodiscard]] Marks marks() const { return Marks{words.data()}; }
+template <class Test>
+struct InvertedIfPasses {
+  Test test;
+  MW_INLINE u32 operator()(u32 item) const { return test(item) ? ~item : 0; }
 };
 
-template <class Engine>
-using Marked = MarkedIn<Buffer<Engine, MarkWord>>;
+/// The lowest of `0..count` that passes the test, or `no_index`.
+template <class Engine, class Test>
+u32 find_first(Engine& engine, u32 count, const Test& test) {
+  return ~static_cast<u32>(engine.largest(count, InvertedIfPasses<Test>{test}));
+}
 
 /// `rows[item]`, where a null list stands for 0, 1, 2 and so on.
 MW_INLINE u32 row_of(const u32* rows, u32 item) { return rows != nullptr ? rows[item] : item; }

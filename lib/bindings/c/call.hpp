@@ -1,0 +1,90 @@
+// What every C function shares: errors as statuses, and the reading of a caller's structs.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstring>
+#include <exception>
+#include <new>
+#include <span>
+
+#include "base/message.hpp"
+#include "meshweld/execution.hpp"
+#include "meshweld/meshweld.h"
+
+namespace meshweld::internal {
+
+/// Keeps `text` for this thread's `meshweld_last_error`, and returns `status`. It is exported so that the text exists
+/// once: see platform/shared_state.hpp.
+MESHWELD_API meshweld_status finish_call(meshweld_status status, const char* text) noexcept;
+
+}  // namespace meshweld::internal
+
+namespace meshweld::c {
+
+/// Runs the body of a C function.
+template <class Work>
+meshweld_status guarded(const Work& work) noexcept {
+  try {
+    work();
+    return internal::finish_call(MESHWELD_OK, "");
+  } catch (const Error& error) {
+    return internal::finish_call(static_cast<meshweld_status>(error.code()), error.what());
+  } catch (const std::bad_alloc&) {
+    return internal::finish_call(MESHWELD_OUT_OF_MEMORY, "out of memory");
+  } catch (const std::exception& error) {
+    return internal::finish_call(MESHWELD_INTERNAL_ERROR, error.what());
+  } catch (...) {
+    return internal::finish_call(MESHWELD_INTERNAL_ERROR, "an unknown exception");
+  }
+}
+
+template <class T>
+T& given(T* pointer, const char* name) {
+  if (pointer == nullptr) fail(ErrorCode::invalid_argument, "{}: the pointer is null", name);
+  return *pointer;
+}
+
+/// An enumerator from 0 to `last`.
+template <class Enum>
+Enum choice(int value, Enum last, const char* name) {
+  if (value < 0 || value > static_cast<int>(last)) fail(ErrorCode::invalid_argument, "{} cannot be {}", name, value);
+  return static_cast<Enum>(value);
+}
+
+/// Reads a struct that has `size` bytes in the caller's release, and had `first_size` in the first that knew it. Fields
+/// that the caller lacks are zero, and those that this release lacks have to be. `macro` is what initialises the size.
+template <class Struct>
+Struct read_sized(const void* from, std::size_t size, std::size_t first_size, const char* macro) {
+  constexpr std::size_t largest_size = 4096;  // A larger one was never set.
+  if (size < first_size || size > largest_size)
+    fail(ErrorCode::invalid_argument, "a struct has a wrong size; start from {}", macro);
+  const std::span bytes(static_cast<const char*>(from), size);
+  const std::size_t known = std::min(size, sizeof(Struct));
+  if (std::ranges::any_of(bytes.subspan(known), [](char byte) { return byte != 0; }))
+    fail(ErrorCode::unsupported, "an option is set that meshweld {} does not know", version());
+  Struct copy{};
+  std::memcpy(&copy, from, known);
+  return copy;
+}
+
+/// The options of a call, which may be null.
+inline meshweld_options read_options(const meshweld_options* from) {
+  if (from == nullptr) return {};
+  return read_sized<meshweld_options>(from, from->size, offsetof(meshweld_options, attribute_size),
+                                      "MESHWELD_OPTIONS_INIT");
+}
+
+inline Execution execution_of(const meshweld_options& options) {
+  constexpr std::uint64_t most_threads = ~0U;
+  Execution execution{choice(options.device, Device::cuda, "device"), options.cuda_index,
+                      static_cast<unsigned>(std::min(options.threads, most_threads)), options.device_memory_limit};
+  if (options.on_progress != nullptr) {
+    execution.on_progress = [tell = options.on_progress, context = options.progress_context](double done) {
+      return tell(done, context) != 0;
+    };
+  }
+  return execution;
+}
+
+}  // namespace meshweld::c

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "meshweld/weld.hpp"
+
+// What follows a weld of arrays. These calls run on the CPU, and cuda.hpp has each of them for device memory.
+//
+// A caller that keeps its own arrays gets what `weld_mesh` does from these steps, on either device:
+//
+//   1. `match_attributes` (weld_mesh.hpp), if attributes go by name. It never reads their values.
+//   2. `weld_into`. For a percentage, `Tolerance::distance_for` needs only the two corners that `bounds` finds.
+//   3. `weld_effects`, for a report.
+//   4. `clean_faces_into` (faces.hpp), with the weld's remap, and with its anchors as the clusters if there are
+//      attributes. A soup's faces are the remap itself, a row for each face.
+//   5. To drop unused vertices, `find_used_vertices` on the new faces, and then (remap.hpp) `reindex` the faces by its
+//      remap, `gather` its remap by the weld's, and `gather` the weld's sources and anchors by its `kept`.
+//   6. `apply_weld`.
+namespace meshweld {
+
+/// The tables of a `Weld`, in memory that the caller owns.
+struct WeldView {
+  std::span<const std::uint32_t> remap{};  ///< Only `weld_effects` reads it.
+  std::span<const std::uint32_t> sources{};
+  std::span<const std::uint32_t> anchors{};  ///< Without attributes, these are the sources.
+};
+
+inline WeldView view_of(const Weld& weld) { return {weld.remap, weld.sources, weld.anchors}; }
+inline WeldView view_of(const WeldVectors& weld) { return {weld.remap, weld.sources, weld.anchors}; }
+
+/// Room for a row for each new vertex, of the same type as the old rows. With null `data`, those rows are skipped.
+struct Destination {
+  void* data = nullptr;
+  std::size_t stride = 0;  ///< Bytes from one row to the next; 0 means packed.
+};
+
+struct VertexBuffers {
+  Destination positions{};
+  std::vector<Destination> attributes{};  ///< One for each attribute.
+};
+
+/// Writes the new vertices: attributes from the sources, in their order, and then positions from the anchors. With
+/// `Order::sorted`, every zero and NaN is written one way. `options` are the weld's. The attributes need not be those
+/// that it compared. No destination may overlap an input. On an error nothing has been written.
+MESHWELD_API void apply_weld(const Vertices& vertices, const WeldView& weld, const VertexBuffers& out,
+                             const WeldOptions& options);
+
+struct WeldEffects {
+  double largest_move = 0;
+  std::uint64_t kept_apart = 0;              ///< How many more vertices would merge if attributes were ignored.
+  std::vector<std::size_t> kept_apart_by{};  ///< The places in `Vertices::attributes` of those in which they differ.
+};
+
+/// Measures a weld. `vertices` and `options` are the weld's.
+MESHWELD_API WeldEffects weld_effects(const Vertices& vertices, const WeldView& weld, const WeldOptions& options);
+
+/// Numbers, in order, the vertices that some array of `indices` names, and returns how many they are. `remap` gets each
+/// vertex's new number or `no_index`, and `kept` each used vertex's old number. Both have room for `vertex_count`.
+MESHWELD_API std::uint64_t find_used_vertices(std::span<const View> indices, std::uint64_t vertex_count,
+                                              std::uint32_t* remap, std::uint32_t* kept);
+
+}  // namespace meshweld

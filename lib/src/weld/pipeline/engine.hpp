@@ -1,0 +1,67 @@
+// The pipeline is the weld written once, over an engine that the CPU and the GPU each supply. This is their contract.
+#pragma once
+
+#include <concepts>
+#include <span>
+#include <vector>
+
+#include "base/marks.hpp"
+#include "rules/distance.hpp"
+
+namespace meshweld::pipeline {
+
+/// Engine memory, which its owner releases. A default one has null `data()`.
+template <class Engine, class T>
+using Buffer = typename Engine::template Buffer<T>;
+
+template <class Words>
+struct MarkedIn {
+  Words words;
+  u32 count = 0;
+  [[nodiscard]] Marks marks() const { return Marks{words.data()}; }
+};
+
+/// A set of items, and its size.
+template <class Engine>
+using Marked = MarkedIn<Buffer<Engine, MarkWord>>;
+
+/// Stands in the contract for any function of an item's number that can run on the engine.
+template <class Result>
+struct PerItem {
+  MW_HD Result operator()(u32 /*item*/) const { return Result(); }
+};
+
+/// Every pointer is in the engine's memory. Steps take effect in the order in which they are called, and the items of
+/// one step in any order.
+template <class Engine>
+concept WeldEngine = requires(Engine engine, u32 count, u32* table, u64* numbers, const Key<float>& key,
+                              const Space<double>& space, const std::vector<Stream>& on_host, const View& from,
+                              std::span<const u32> rows, std::byte* to, u64 to_step, bool narrowest) {
+  // Memory: unset, zeroed, or a copy of a small host array.
+  { engine.template allocate<u32>(count) } -> std::same_as<Buffer<Engine, u32>>;
+  { engine.template zeroed<u32>(count) } -> std::same_as<Buffer<Engine, u32>>;
+  { engine.upload(on_host) } -> std::same_as<Buffer<Engine, Stream>>;
+
+  // Each of these calls its function once for each item. The last two need at least one item.
+  engine.for_each(count, PerItem<void>{});
+  { engine.mark(count, PerItem<bool>{}) } -> std::same_as<Marked<Engine>>;
+  { engine.largest(count, PerItem<u64>{}) } -> std::same_as<u64>;
+
+  // Replaces each number by the sum of those before it. The total goes after the last, and is returned.
+  { engine.prefix_sums(numbers, count) } -> std::same_as<u64>;
+  // Row `rows[i]` goes to row `i`.
+  engine.copy_rows(from, rows, to, to_step);
+  // Sorts numbers and their items, ties in any order.
+  engine.sort_by_key(numbers, table, count);
+
+  // The exact weld, in input order or in sorted order, into a remap and optional sources. Returns the new count.
+  { engine.distinct(key, count, table, table) } -> std::same_as<u32>;
+  { engine.sorted_distinct(key, count, table, table) } -> std::same_as<u32>;
+
+  // Rule 3, one item after another: gives each its anchor.
+  engine.sweep(space, count, table);
+  // Whether another parallel round beats the sweep, given the items left and those that the last round settled.
+  { engine.worth_a_round(count, count, narrowest) } -> std::same_as<bool>;
+};
+
+}  // namespace meshweld::pipeline
