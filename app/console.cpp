@@ -3,13 +3,14 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <cerrno>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <mutex>
+#include <system_error>
 
-#include "base/text.hpp"
-#include "platform/file/output_file.hpp"
+#include "text.hpp"
 
 namespace meshweld::app {
 namespace {
@@ -74,14 +75,23 @@ std::string printable(std::string_view text) {
 
 void print_data(std::string_view text) {
   hide_progress();
-  OutputFile("-").write(text);
+  if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) return;
+  throw Error(ErrorCode::io_failure, "standard output: cannot write: " + std::generic_category().message(errno));
 }
+
+void print_json(const std::string& json) { print_data(with_flags(json)); }
 
 void print_line(std::string_view text) { write_text(printable(text) + "\n"); }
 void print_warning(std::string_view text) {
-  write_text(coloured("meshweld: warning:", "33") + " " + printable(text) + "\n");
+  write_text(coloured("meshweld: warning:", "33") + " " + printable(with_flags(std::string(text))) + "\n");
 }
-void print_error(std::string_view text) { write_text(coloured("meshweld:", "1;31") + " " + printable(text) + "\n"); }
+void print_error(std::string_view text) {
+  write_text(coloured("meshweld:", "1;31") + " " + printable(with_flags(std::string(text))) + "\n");
+}
+
+bool can_show_progress(bool data_on_standard_output) {
+  return on_terminal() && !(data_on_standard_output && isatty(STDOUT_FILENO) != 0);
+}
 
 void show_progress(std::string_view label, double done) {
   constexpr std::size_t cells = 24;
@@ -97,14 +107,5 @@ void show_progress(std::string_view label, double done) {
 
 void hide_progress() { write_text(""); }
 bool progress_is_shown() noexcept { return bar_width != 0; }
-
-std::string row(std::string label, const std::string& text) {
-  label.resize(std::max<std::size_t>(label.size() + 1, 11), ' ');
-  return "  " + label + text;
-}
-
-std::string duration(double seconds) {
-  return seconds < 0.9995 ? rounded(seconds * 1000, 3) + " ms" : rounded(seconds, 4) + " s";
-}
 
 }  // namespace meshweld::app

@@ -1,40 +1,42 @@
+#include <algorithm>
 #include <sstream>
 
-#include "base/text.hpp"
 #include "commands.hpp"
-#include "console.hpp"
-#include "json.hpp"
-#include "weld_step.hpp"
+#include "listener.hpp"
+#include "meshweld/json.hpp"
+#include "text.hpp"
 
 namespace meshweld::app {
+namespace {
+
+void print_comparison(const FileComparison& result, bool verbose) {
+  std::istringstream lines(explain(result, printable(result.inputs[0]), printable(result.inputs[1])));
+  for (std::string line; std::getline(lines, line);) print_data(printable(line) + "\n");
+
+  std::vector<std::string> extra = result.a.extra_attributes;
+  for (const std::string& name : result.b.extra_attributes) {
+    if (std::ranges::count(extra, name) == 0) extra.push_back(name);
+  }
+  if (!extra.empty()) print_line("--ignore " + join(extra, ",") + " compares the rest");
+  if (verbose) print_line(row("time", times(result, true)));
+}
+
+}  // namespace
 
 int diff_command(const Options& options) {
-  Journal journal;
-  Runner runner(options, journal);
-  const Execution& execution = options.weld.weld.execution;
-  if (execution.device == Device::cuda) runner.stage("gpu_start", 0, "", [&] { start_cuda(execution.cuda_index); });
-  std::array<Mesh, 2> meshes;
-  for (int m = 0; m < 2; ++m)
-    runner.stage("read", 0.3, "",
-                 [&] { meshes[m] = read_mesh(options.inputs[m], runner.with_warnings(options.read)); });
-
-  CompareOptions how{0, options.weld.ignore, options.weld.normal_angle, options.weld.attribute_tolerances, execution};
-  Comparison result;
-  runner.stage("compare", 1, "", [&] {
-    for (const Mesh& mesh : meshes)
-      how.tolerance = std::max(how.tolerance, tolerance_for(options.tolerance, mesh, execution));
-    result = compare_meshes(std::move(meshes[0]), std::move(meshes[1]), how);
-  });
-
+  const MeshWeldOptions& matching = options.weld.mesh;
+  DiffOptions job{.tolerance = matching.tolerance,
+                  .compare = {.ignore = matching.ignore,
+                              .normal_angle = matching.normal_angle,
+                              .attribute_tolerances = matching.attribute_tolerances,
+                              .execution = matching.weld.execution},
+                  .allow_outside_references = options.weld.allow_outside_references};
+  const Listener listener(options, job, job.compare.execution);
+  const FileComparison result = diff_files(options.inputs[0], options.inputs[1], job);
   if (options.json) {
-    print_data(to_json(result, options.inputs, how.tolerance, journal));
+    print_json(to_json(result));
   } else if (!options.quiet) {
-    std::istringstream lines(explain(result, printable(options.inputs[0]), printable(options.inputs[1])));
-    for (std::string line; std::getline(lines, line);) print_data(printable(line) + "\n");
-    std::vector<std::string> extra = result.a.extra_attributes;
-    for (const std::string& name : result.b.extra_attributes) add_once(extra, name);
-    if (!extra.empty()) print_line("--ignore " + join(extra, ",") + " compares the rest");
-    if (options.verbose) print_line(row("time", journal.times(true)));
+    print_comparison(result, options.verbose);
   }
   return result.same() ? 0 : status_differs;
 }

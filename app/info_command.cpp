@@ -1,117 +1,117 @@
-#include <cmath>
+#include <fmt/format.h>
 
-#include "base/print.hpp"
+#include <algorithm>
+
 #include "commands.hpp"
-#include "console.hpp"
-#include "formats/input.hpp"
-#include "formats/text/decode.hpp"
-#include "json.hpp"
-#include "preview/preview.hpp"
+#include "listener.hpp"
+#include "meshweld/json.hpp"
+#include "text.hpp"
 
 namespace meshweld::app {
 namespace {
 
-constexpr std::size_t most_listed = 20;
-
 /// A count, and those of its kinds that occur.
-std::string with_kinds(u64 count, std::initializer_list<std::pair<u64, const char*>> kinds) {
+std::string with_kinds(std::uint64_t count, Counts kinds) {
   const std::string listed = list_counts(kinds);
-  return with_commas(count) + (listed.empty() ? "" : " (" + listed + ")");
+  return listed.empty() ? with_commas(count) : fmt::format("{} ({})", with_commas(count), listed);
 }
 
-std::string topology_text(const Topology& t) {
-  return with_commas(t.open_edges) + " open and " + with_commas(t.non_manifold_edges) + " non-manifold edges, " +
-         with_commas(t.parts) + (t.parts == 1 ? " part, " : " parts, ") +
-         (t.watertight() ? "watertight" : "not watertight");
+std::string describe(const Topology& topology) {
+  return fmt::format("{} open and {} non-manifold edges, {} {}, {}", with_commas(topology.open_edges),
+                     with_commas(topology.non_manifold_edges), with_commas(topology.parts),
+                     topology.parts == 1 ? "part" : "parts", topology.watertight() ? "watertight" : "not watertight");
 }
 
-std::string text_of(const Info& info, bool verbose) {
-  std::string text = printable(info.input + ": " + info.format + (info.text ? ", ascii, " : ", binary, ") +
-                               info.precision + " positions") +
-                     "\n";
-  const auto add = [&](const std::string& label, const std::string& words) {
-    text += printable(row(label, words)) + "\n";
-  };
-  const auto add_list = [&](const char* label, const auto& items, const auto& describe) {
-    const std::size_t shown = verbose ? items.size() : std::min(items.size(), most_listed);
+std::string describe(const MeshInfo::Attribute& attribute) {
+  const std::string shape = attribute.components ? fmt::format("{} x", *attribute.components) : "a list of";
+  return fmt::format("{}: {} {} for each {}", attribute.name, shape, attribute.type, attribute.on);
+}
+
+std::string describe(const MeshInfo::Object& object) {
+  return fmt::format("{}: {} {}, {}", object.name.empty() ? "(no name)" : object.name, with_commas(object.faces),
+                     object.faces == 1 ? "face" : "faces", box_text(object.bounds));
+}
+
+std::string describe(const std::string& material) { return material; }
+
+class InfoText {
+ public:
+  InfoText(const FileInfo& info, bool verbose) : info_(info), verbose_(verbose) {
+    add_line(fmt::format("{}: {}, {}, {} positions", info.input, info.format, info.text ? "ascii" : "binary",
+                         info.precision));
+    add_counts();
+    add_list("attributes", info.attributes);
+    add_list("materials", info.materials);
+    add_bounds();
+    if (info.objects.size() > 1 || !info.objects[0].name.empty()) add_list("objects", info.objects);
+    if (info.faces != 0) add_topology();
+    add("fingerprint", info.fingerprint);
+  }
+
+  [[nodiscard]] const std::string& text() const { return text_; }
+
+ private:
+  void add_line(const std::string& line) { text_ += printable(line) + "\n"; }
+  void add(const std::string& label, const std::string& words) { add_line(row(label, words)); }
+
+  template <class Item>
+  void add_list(const char* label, const std::vector<Item>& items) {
+    constexpr std::size_t most_listed = 20;
+    const std::size_t shown = verbose_ ? items.size() : std::min(items.size(), most_listed);
     for (std::size_t k = 0; k < shown; ++k) add(k == 0 ? label : "", describe(items[k]));
-    if (shown < items.size()) add("", "and " + with_commas(items.size() - shown) + " more, which --verbose lists");
-  };
-  const bool cloud = info.faces + info.lines + info.points == 0;
-  add("vertices", with_kinds(info.vertices, {{cloud ? 0 : info.unused_vertices, "unused"},
-                                             {info.vertices - info.bounds.count, "not finite"}}));
-  add("faces", with_kinds(info.faces, {{info.faces - info.triangles, "not triangles"},
-                                       {info.degenerate_faces, "degenerate"},
-                                       {info.duplicate_faces, "duplicate"}}));
-  if (info.lines != 0) add("lines", with_commas(info.lines));
-  if (info.points != 0) add("points", with_commas(info.points));
-  add("duplicates", info.duplicate_vertices == 0
-                        ? "none"
-                        : with_commas(info.duplicate_vertices) + " vertices repeat a position; a weld merges " +
-                              with_commas(info.mergeable_vertices));
-  add_list("attributes", info.attributes, [](const Info::Attribute& a) {
-    return a.name + ": " + (a.components ? std::to_string(*a.components) + " x " : "a list of ") + a.type +
-           " for each " + a.on;
-  });
-  add_list("materials", info.materials, [](const std::string& name) { return name; });
+    if (shown < items.size())
+      add("", fmt::format("and {} more, which --verbose lists", with_commas(items.size() - shown)));
+  }
 
-  const Bounds& b = info.bounds;
-  add("bounds", box_text(b));
-  for (int c = 0; c < 3 && !b.empty(); ++c) {
-    add("", std::string(1, "xyz"[c]) + " spans " + rounded(b.max[c] - b.min[c], 7) + ", from vertex " +
-                std::to_string(b.min_index[c]) + " to vertex " + std::to_string(b.max_index[c]));
+  void add_counts() {
+    const bool is_cloud = info_.faces + info_.lines + info_.points == 0;
+    add("vertices", with_kinds(info_.vertices, {{is_cloud ? 0 : info_.unused_vertices, "unused"},
+                                                {info_.vertices - info_.bounds.count, "not finite"}}));
+    add("faces", with_kinds(info_.faces, {{info_.faces - info_.triangles, "not triangles"},
+                                          {info_.degenerate_faces, "degenerate"},
+                                          {info_.duplicate_faces, "duplicate"}}));
+    if (info_.lines != 0) add("lines", with_commas(info_.lines));
+    if (info_.points != 0) add("points", with_commas(info_.points));
+    if (info_.duplicate_vertices == 0) return add("duplicates", "none");
+    add("duplicates", fmt::format("{} vertices repeat a position; a weld merges {}",
+                                  with_commas(info_.duplicate_vertices), with_commas(info_.mergeable_vertices)));
   }
-  if (!b.empty()) add("centroid", point_text(b.centroid));
-  if (info.objects.size() > 1 || !info.objects[0].name.empty()) {
-    add_list("objects", info.objects, [](const Info::Object& o) {
-      return (o.name.empty() ? "(no name)" : o.name) + ": " + with_commas(o.faces) +
-             (o.faces == 1 ? " face, " : " faces, ") + box_text(o.bounds);
-    });
+
+  void add_bounds() {
+    const Bounds& box = info_.bounds;
+    add("bounds", box_text(box));
+    if (box.empty()) return;
+    for (int axis = 0; axis < 3; ++axis) {
+      add("", fmt::format("{} spans {:.7g}, from vertex {} to vertex {}", "xyz"[axis], box.max[axis] - box.min[axis],
+                          box.min_index[axis], box.max_index[axis]));
+    }
+    add("centroid", point_text(box.centroid));
   }
-  if (info.faces != 0) {
-    add("topology", topology_text(info.stored));
-    if (info.merged != info.stored) add("", "with equal positions merged: " + topology_text(info.merged));
-    add("tolerance", "auto would choose " + to_text(info.auto_tolerance));
+
+  void add_topology() {
+    add("topology", describe(info_.stored));
+    if (info_.merged != info_.stored) add("", "with equal positions merged: " + describe(info_.merged));
+    add("tolerance", "auto would choose " + Tolerance(info_.auto_tolerance).text());
   }
-  add("fingerprint", info.fingerprint);
-  return text;
-}
+
+  const FileInfo& info_;
+  bool verbose_;
+  std::string text_;
+};
 
 }  // namespace
 
 int info_command(const Options& options) {
-  check_side_files(options, options.inputs);
-  Info info;
-  info.input = options.inputs[0];
-  Runner runner(options, info.journal);
-  std::optional<OutputFile> picture;
-  Mesh mesh;
-  runner.stage("read", 0.2, "", [&] {
-    io::Input input(io::Source(info.input, runner.with_warnings(options.read)));
-    if (!options.preview.empty()) picture.emplace(options.preview);
-    info.format = input.extension();
-    mesh = input.read();
-    info.text = io::origin_of(mesh).text || input.format() == io::Format::gltf ||
-                (input.format() == io::Format::scene && io::looks_like_text(input.source().bytes()));
-  });
-  Mesh merged;
-  runner.stage("survey", picture ? 0.6 : 1, info.input,
-               [&] { merged = survey(mesh, options.weld.weld.execution, info); });
-  if (picture) {
-    runner.stage("preview", 1, "", [&] {
-      Preview preview;
-      preview.add("as stored", mesh);
-      preview.add("equal positions merged", merged);
-      picture->write(preview.png());
-      picture->commit();
-    });
-  }
-
+  InspectOptions job{.allow_outside_references = options.weld.allow_outside_references,
+                     .preview = options.weld.preview,
+                     .execution = options.weld.mesh.weld.execution};
+  const Listener listener(options, job, job.execution);
+  const FileInfo info = inspect_file(options.inputs[0], job);
   if (options.json) {
-    print_data(to_json(info));
+    print_json(to_json(info));
   } else if (!options.quiet) {
-    print_data(text_of(info, options.verbose));
-    if (options.verbose) print_line(row("time", info.journal.times(true)));
+    print_data(InfoText(info, options.verbose).text());
+    if (options.verbose) print_line(row("time", times(info, true)));
   }
   return 0;
 }

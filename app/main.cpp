@@ -1,13 +1,14 @@
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <exception>
+#include <span>
 
-#include "base/text.hpp"
 #include "commands.hpp"
 #include "console.hpp"
-#include "json.hpp"
-#include "platform/file/output_file.hpp"
+#include "meshweld/json.hpp"
+#include "text.hpp"
 
 namespace {
 
@@ -48,16 +49,26 @@ void handle_signals() {
   }
 }
 
+/// Otherwise a file could get the number of a closed stream, and our messages with it. Each is opened the wrong way
+/// round, so that using it still fails.
+void occupy_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
+int run_command(const Options& options) {
+  if (options.command == Command::info) return info_command(options);
+  if (options.command == Command::diff) return diff_command(options);
+  return options.output.empty() ? batch_command(options) : weld_command(options);
+}
+
 int run(const Options& options) {
-  const auto command = options.command == Command::info   ? info_command
-                       : options.command == Command::diff ? diff_command
-                       : options.output.empty()           ? batch_command
-                                                          : weld_command;
   int status = 0;
   try {
-    meshweld::with_threads(options.read.threads, [&] { status = command(options); });
+    status = run_command(options);
   } catch (const std::bad_alloc&) {
-    throw std::runtime_error(meshweld::join(options.inputs) + ": out of memory");
+    throw std::runtime_error(join(options.inputs) + ": out of memory");
   }
   hide_progress();
   return status;
@@ -67,7 +78,7 @@ int run(const Options& options) {
 void report_failure(const char* message, std::span<char*> arguments) try {
   print_error(message);
   const auto options = std::span(arguments.begin(), std::ranges::find(arguments, std::string_view("--")));
-  if (std::ranges::count(options, std::string_view("--json")) != 0) print_data(error_json(message));
+  if (std::ranges::count(options, std::string_view("--json")) != 0) print_json(meshweld::error_json(message));
 } catch (const std::exception&) {
   return;  // Standard output is what failed.
 }
@@ -75,6 +86,7 @@ void report_failure(const char* message, std::span<char*> arguments) try {
 }  // namespace
 
 int main(int argc, char** argv) {
+  occupy_closed_streams();
   handle_signals();
   try {
     const std::optional<Options> options = parse_options(argc, argv);

@@ -4,8 +4,8 @@
 #include <charconv>
 #include <cmath>
 
-#include "base/text.hpp"
 #include "options.hpp"
+#include "text.hpp"
 
 namespace meshweld::app {
 
@@ -27,14 +27,14 @@ template <class T>
 T choose(const std::string& option, const std::string& text, std::initializer_list<std::pair<const char*, T>> choices) {
   std::vector<std::string> names;
   for (const auto& [name, value] : choices) {
-    if (same_word(name, text)) return value;
+    if (name == lower(text)) return value;
     names.emplace_back(name);
   }
   refuse(option, join(names, " or "), text);
 }
 
 inline void parse_device(const std::string& text, Execution& execution) {
-  if (starts_like(text, "cuda:")) {
+  if (lower(text).starts_with("cuda:")) {
     execution.device = Device::cuda;
     execution.cuda_index = amount<int>("--device", "a GPU's number after 'cuda:'", text, text.substr(5));
   } else {

@@ -67,7 +67,8 @@ struct Section {
     return app.add_option_function<std::string>(name, use, help)->type_name(shape)->group(title);
   }
 
-  void text(const std::string& name, const std::string& shape, const std::string& help, std::string& field) const {
+  template <class Text>
+  void text(const std::string& name, const std::string& shape, const std::string& help, Text& field) const {
     value(name, shape, help, [&field](const std::string& given) { field = given; });
   }
 
@@ -88,32 +89,32 @@ void add_matching(const Section& section, Options& o) {
   section.value("-t,--tolerance", welds ? "D|P%|auto" : "D|P%",
                 welds ? "Merge within a distance, a share of the bounding-box diagonal, or what closes the cracks"
                       : "Corners may be this far apart: a distance, or a share of the larger diagonal",
-                [&o](const std::string& text) { o.tolerance = Tolerance::parse(text); });
+                [&o](const std::string& text) { o.weld.mesh.tolerance = Tolerance::parse(text); });
   section.list("--ignore", "NAME,...",
                welds ? "Merge though these differ: normal, uv, color, a property, or all"
                      : "Do not compare these: normal, uv, color, material, a property, or all",
-               [&](const std::string& name) { o.weld.ignore.push_back(name); });
+               [&](const std::string& name) { o.weld.mesh.ignore.push_back(name); });
   section.value("--normal-angle", "DEGREES", "Normals match up to this far apart", [&](const std::string& text) {
-    o.weld.normal_angle = amount<double>("--normal-angle", "a finite angle of 0 or more", text, text);
+    o.weld.mesh.normal_angle = amount<double>("--normal-angle", "a finite angle of 0 or more", text, text);
   });
   section.list("--attribute-tolerance", "NAME=D", "Values of an attribute match up to this far apart",
                [&](const std::string& text) {
                  const std::size_t equals = text.rfind('=');
                  const std::string digits = equals == std::string::npos ? "" : text.substr(equals + 1);
-                 o.weld.attribute_tolerances[text.substr(0, equals)] =
+                 o.weld.mesh.attribute_tolerances[text.substr(0, equals)] =
                      amount<double>("--attribute-tolerance", "NAME=D with a finite D of 0 or more", text, digits);
                });
 }
 
 void add_merging(const Section& section, Options& o) {
   add_matching(section, o);
-  section.flag("--chain", o.weld.weld.chain, "Merge whatever steps within the tolerance connect");
+  section.flag("--chain", o.weld.mesh.weld.chain, "Merge whatever steps within the tolerance connect");
   section.value(
       "--order", "first|sorted", "Keep input order (default), or sort by x, y, z", [&](const std::string& text) {
-        o.weld.weld.order = choose<Order>("--order", text, {{"first", Order::first}, {"sorted", Order::sorted}});
+        o.weld.mesh.weld.order = choose<Order>("--order", text, {{"first", Order::first}, {"sorted", Order::sorted}});
       });
-  section.flag("--per-object", o.weld.per_object, "Merge only inside an OBJ object, an STL solid or an input");
-  section.flag("--boundary-only", o.weld.boundary_only, "Merge only vertices on open edges");
+  section.flag("--per-object", o.weld.mesh.per_object, "Merge only inside an OBJ object, an STL solid or an input");
+  section.flag("--boundary-only", o.weld.mesh.boundary_only, "Merge only vertices on open edges");
 }
 
 void add_clean_up(const Section& section, MeshWeldOptions& weld) {
@@ -127,10 +128,10 @@ void add_output(const Section& section, Options& o) {
   section.text("--out-dir", "DIR", "Weld each file by itself, into this folder", o.out_dir);
   section.flag("--in-place", o.in_place, "Replace each file that a weld changes");
   section.flag("--check", o.check, "Write nothing; status 1 if a weld would change a file");
-  section.text("--format", "EXT", "The format to write, if not the output's extension", o.write.format);
+  section.text("--format", "EXT", "The format to write, if not the output's extension", o.weld.format);
   const auto encode = [&o](Encoding encoding) {
-    if (o.write.encoding != Encoding::keep) throw Error(ErrorCode::invalid_argument, "--ascii excludes --binary");
-    o.write.encoding = encoding;
+    if (o.weld.encoding != Encoding::keep) throw Error(ErrorCode::invalid_argument, "--ascii excludes --binary");
+    o.weld.encoding = encoding;
   };
   section.app
       .add_flag_callback(
@@ -142,18 +143,18 @@ void add_output(const Section& section, Options& o) {
       ->group(section.title);
   section.value("--precision", "keep|float|double", "The type of the positions that are written",
                 [&](const std::string& text) {
-                  o.write.precision = choose<Precision>(
+                  o.weld.precision = choose<Precision>(
                       "--precision", text,
                       {{"keep", Precision::keep}, {"float", Precision::float32}, {"double", Precision::float64}});
                 });
-  section.flag("--copy-references", o.write.copy_references,
+  section.flag("--copy-references", o.weld.copy_references,
                "Copy materials and textures beside an output in another folder");
-  section.text("--remap", "FILE.npy", "Write each old vertex's new number", o.remap);
+  section.text("--remap", "FILE.npy", "Write each old vertex's new number", o.weld.remap);
 }
 
 void add_running(const Section& section, Options& o) {
-  Execution& execution = o.weld.weld.execution;
-  section.flag("--allow-outside-references", o.read.allow_outside_references,
+  Execution& execution = o.weld.mesh.weld.execution;
+  section.flag("--allow-outside-references", o.weld.allow_outside_references,
                "Read materials and buffers outside the input's folder");
   section.value("--device", "auto|cpu|cuda[:N]", "Where to weld; the result is the same",
                 [&](const std::string& text) { parse_device(text, execution); });
@@ -164,11 +165,11 @@ void add_running(const Section& section, Options& o) {
 
 void add_reporting(const Section& section, Options& o) {
   if (o.command == Command::weld)
-    section.flag("--topology", o.topology, "Report open edges, non-manifold edges and parts, before and after");
+    section.flag("--topology", o.weld.topology, "Report open edges, non-manifold edges and parts, before and after");
   const std::string views = o.command == Command::weld ? "before and after" : "as stored and merged";
   if (o.command != Command::diff)
     section.text("--preview", "FILE.png", "Draw the mesh " + views + ", with its open and non-manifold edges",
-                 o.preview);
+                 o.weld.preview);
   section.flag("--json", o.json, "Write the report to standard output as JSON");
   section.flag("-q,--quiet", o.quiet, "Print nothing but errors");
   section.flag("-v,--verbose", o.verbose, "Also print the time of each stage");
@@ -193,7 +194,7 @@ void declare(CLI::App& app, Options& o) {
   if (o.command == Command::weld) {
     add_output({app, "Output"}, o);
     add_merging({app, "What merges"}, o);
-    add_clean_up({app, "Clean-up"}, o.weld);
+    add_clean_up({app, "Clean-up"}, o.weld.mesh);
   }
   if (o.command == Command::diff) add_matching({app, "What matches"}, o);
   add_reporting({app, "Reporting"}, o);
@@ -223,7 +224,8 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
   CLI::App app;
   declare(app, o);
   try {
-    o.command == Command::weld ? app.parse(argc, argv) : app.parse(argc - 1, argv + 1);
+    const int command_words = o.command == Command::weld ? 0 : 1;
+    app.parse(argc - command_words, argv + command_words);
   } catch (const CLI::CallForVersion& shown) {
     print_data(std::string(shown.what()) + "\n");
     return std::nullopt;
@@ -237,9 +239,6 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
     if (extra != "--") refuse_unknown(app, extra, help);
   }
   check_options(o);
-  o.read.threads = o.write.threads = o.weld.weld.execution.threads;
-  o.write.ignore = o.weld.ignore;
-  if (o.tolerance.kind() == Tolerance::Kind::automatic) o.topology = true;  // It shows whether the cracks closed.
   return o;
 }
 

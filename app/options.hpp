@@ -4,8 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "meshweld/io.hpp"
-#include "meshweld/weld_mesh.hpp"
+#include "meshweld/weld_file.hpp"
 
 namespace meshweld::app {
 
@@ -18,13 +17,7 @@ struct Options {
   std::string out_dir;
   bool in_place = false;
   bool check = false;
-  Tolerance tolerance;
-  MeshWeldOptions weld;
-  ReadOptions read;
-  WriteOptions write;
-  std::string remap;
-  std::string preview;
-  bool topology = false;
+  FileWeldOptions weld;  ///< `info` and `diff` take the fields that they have.
   bool json = false;
   bool quiet = false;
   bool verbose = false;
@@ -35,9 +28,6 @@ std::optional<Options> parse_options(int argc, const char* const* argv);
 
 /// Refuses options that do not go together.
 void check_options(const Options& options);
-
-/// Refuses a `--remap` or a `--preview` that would overwrite one of these files, the output, or each other.
-void check_side_files(const Options& options, const std::vector<std::string>& inputs);
 
 /// A command as its help shows it.
 struct CommandHelp {

@@ -1,24 +1,47 @@
 #include "commands.hpp"
-#include "console.hpp"
-#include "json.hpp"
-#include "plan.hpp"
-#include "weld_job.hpp"
+#include "listener.hpp"
+#include "meshweld/json.hpp"
+#include "summary.hpp"
 
 namespace meshweld::app {
+namespace {
+
+std::vector<std::filesystem::path> input_paths(const Options& options) {
+  return {options.inputs.begin(), options.inputs.end()};
+}
+
+FileDestination batch_destination(const Options& options) {
+  if (options.check) return FileDestination::check();
+  if (options.in_place) return FileDestination::in_place();
+  return options.out_dir;
+}
+
+}  // namespace
 
 int weld_command(const Options& options) {
-  Report report;
-  report.output = options.output;
-  for (const Task& task : find_inputs(options)) report.inputs.push_back(task.input);
-  check_side_files(options, report.inputs);
-  Runner runner(options, report.journal);
-  run_weld_job(options, runner, report);
+  FileWeldOptions job = options.weld;
+  const Listener listener(options, job, job.mesh.weld.execution);
+  const FileReport report = weld_file(input_paths(options), options.output, job);
   if (options.json) {
-    print_data(to_json(report));
+    print_json(to_json(report));
   } else if (!options.quiet) {
     print_summary(report, options);
   }
   return 0;
+}
+
+int batch_command(const Options& options) {
+  FileWeldOptions job = options.weld;
+  const Listener listener(options, job, job.mesh.weld.execution);
+  const auto on_file = [&](const FileReport& file) { print_outcome(file, options); };
+  const BatchReport report = weld_batch(input_paths(options), batch_destination(options), job, on_file);
+  if (options.json) {
+    print_json(to_json(report));
+  } else if (!options.quiet) {
+    print_totals(report, options);
+  }
+  if (report.failed != 0) return status_error;
+  return options.check && report.changed != 0 ? status_differs : 0;
 }
 
 }  // namespace meshweld::app

@@ -7,16 +7,19 @@ find_library(MESHWELD_GLU_LIBRARY NAMES libGLU.a GLU REQUIRED)
 find_path(MESHWELD_GLU_INCLUDE GL/glu.h REQUIRED)
 find_path(MESHWELD_NANOFLANN_INCLUDE nanoflann.hpp REQUIRED)
 find_path(MESHWELD_XXHASH_INCLUDE xxhash.h REQUIRED)
+find_path(MESHWELD_STB_INCLUDE stb_image_write.h PATH_SUFFIXES stb REQUIRED)
+find_path(MESHWELD_UTFCPP_INCLUDE utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
 
-list(FILTER io_sources EXCLUDE REGEX "/src/formats/scene/")
+list(FILTER io_sources EXCLUDE REGEX "/src/formats/scene/(absent|assimp|read|write)\\.cpp$")
 meshweld_library(io BASE weld SOURCES ${io_sources}
                  LINKS tinyobjloader::tinyobjloader ZLIB::ZLIB "${MESHWELD_GLU_LIBRARY}" ${CMAKE_DL_LIBS})
 set(io_link_flags "-ltinyobjloader -lz ${MESHWELD_GLU_LIBRARY} -ldl")  # For pkg-config.
 target_include_directories(meshweld_io_objects SYSTEM PRIVATE "${MESHWELD_GLU_INCLUDE}" "${MESHWELD_NANOFLANN_INCLUDE}"
-                                                              "${MESHWELD_XXHASH_INCLUDE}")
+                                                              "${MESHWELD_XXHASH_INCLUDE}" "${MESHWELD_STB_INCLUDE}"
+                                                              "${MESHWELD_UTFCPP_INCLUDE}")
 target_link_libraries(meshweld_io_objects PRIVATE FastFloat::fast_float nlohmann_json::nlohmann_json)
 # These only walk a JSON tree, and compile in half the time so.
-file(GLOB json_sources src/formats/gltf/*.cpp)
+file(GLOB json_sources src/formats/gltf/*.cpp src/files/json.cpp)
 set_source_files_properties(${json_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 
 if(MESHWELD_ASSIMP)

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "../options.hpp"
-#include "base/text.hpp"
+#include "../text.hpp"
 
 namespace meshweld::app {
 namespace {

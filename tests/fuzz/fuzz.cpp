@@ -1,19 +1,17 @@
 // Any bytes are either refused with an `Error`, or read, welded and written to a file that we can read again.
 #include <array>
 
-#include "formats/gltf/gltf.hpp"
 #include "formats/input.hpp"
-#include "formats/output.hpp"
 #include "mesh/validate.hpp"
-#include "meshweld/weld_mesh.hpp"
+#include "meshweld/document.hpp"
 
 namespace meshweld {
 namespace {
 
-io::Input open(const std::string& format, std::string_view bytes) {
-  io::Source source("input." + format, bytes, {.threads = 1});
+Mesh read_in_small_chunks(const std::string& format, std::string_view bytes) {
+  io::Source source("input." + format, bytes);
   source.chunk_size = 1 + bytes.size() % 199;
-  return io::Input(std::move(source));
+  return io::read_whole(std::move(source));
 }
 
 /// Returns whether `work` ran without an `Error`.
@@ -26,11 +24,16 @@ bool accepted(Callback<> work) {
   }
 }
 
-void edit_gltf(const io::Source& source, const MeshWeldOptions& options) {
-  io::GltfEditor editor(source);
-  editor.edit(
-      [&](Mesh& mesh, bool /*deformable*/) { weld_mesh(mesh, {.weld = options.weld, .keep_degenerate = true}); });
-  io::Output([](std::string_view /*bytes*/) {}, {}).write_with([&](io::Target& target) { editor.write(true, target); });
+/// What could be opened and welded has to open again in its own format.
+void edit_in_place(std::string_view bytes, const MeshWeldOptions& options) {
+  const std::string name = "input." FUZZ_FORMAT;
+  std::string saved;
+  const auto edit = [&] {
+    Document document = Document::from_bytes(bytes, name);
+    document.weld(options);
+    saved = document.to_bytes();
+  };
+  if (accepted(edit)) Document::from_bytes(saved, name).meshes();
 }
 
 void try_bytes(std::string_view bytes) {
@@ -42,32 +45,29 @@ void try_bytes(std::string_view bytes) {
                                 .keep_degenerate = bit(6),
                                 .drop_duplicate_faces = bit(7),
                                 .drop_unused = bit(8)};
+  if (bit(9)) return edit_in_place(bytes, options);
+
   Mesh mesh;
-  const auto read = [&] {
-    io::Input input = open(FUZZ_FORMAT, bytes);
-    if (input.format() == io::Format::gltf || input.format() == io::Format::glb)
-      accepted([&] { edit_gltf(input.source(), options); });
-    mesh = input.read();
-  };
-  if (!accepted(read)) return;
+  if (!accepted([&] { mesh = read_in_small_chunks(FUZZ_FORMAT, bytes); })) return;
   weld_mesh(mesh, options);
   check_mesh(mesh);
 
-  const std::string format = std::array{"obj", "ply", "stl", "glb"}[choice >> 9 & 3];
-  std::string out;
-  const auto write = [&] {
-    io::Output([&](std::string_view piece) { out += piece; }, {format, bit(11)   ? Encoding::keep
-                                                                       : bit(12) ? Encoding::ascii
-                                                                                 : Encoding::binary})
-        .write(mesh);
-  };
-  if (accepted(write)) check_mesh(open(format, out).read());
+  std::vector<std::string> formats;
+  for (const io::Codec* codec : io::codecs()) {
+    if (codec->round_trips) formats.emplace_back(codec->traits.name);
+  }
+  const std::string format = formats[(choice >> 16) % formats.size()];
+  const Encoding encoding =
+      std::array{Encoding::keep, Encoding::keep, Encoding::ascii, Encoding::binary}[choice >> 10 & 3];
+  std::string written;
+  if (accepted([&] { written = Document(std::move(mesh)).to_bytes({format, encoding}); }))
+    check_mesh(read_in_small_chunks(format, written));
 }
 
 }  // namespace
 }  // namespace meshweld
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  meshweld::try_bytes({reinterpret_cast<const char*>(data), size});
+  meshweld::with_threads(1, [&] { meshweld::try_bytes({reinterpret_cast<const char*>(data), size}); });
   return 0;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "formats/input.hpp"
-#include "formats/output.hpp"
+#include "meshweld/document.hpp"
 #include "meshweld/weld_mesh.hpp"
 #include "support/engines.hpp"
 
@@ -30,15 +30,13 @@ class MeshTest : public testing::Test {
   Mesh read(const std::string& name, std::string_view bytes, u64 chunk_size = 1 << 18) {
     io::Source source(name, bytes, {.on_warning = collect_});
     source.chunk_size = chunk_size;
-    return io::Input(std::move(source)).read();
+    return io::read_whole(std::move(source));
   }
 
   std::string write(Mesh mesh, const std::string& format, WriteOptions options = {}) {
-    std::string bytes;
     options.format = format;
     options.on_warning = collect_;
-    io::Output([&](std::string_view piece) { bytes += piece; }, options).write(std::move(mesh));
-    return bytes;
+    return Document(std::move(mesh)).to_bytes(options);
   }
 
   /// Reads, welds and writes in the format of the name.

@@ -6,9 +6,9 @@
 #include <nanobind/stl/vector.h>
 
 #include "base/arguments.hpp"
-#include "mesh/triangulate.hpp"
 #include "mesh/validate.hpp"
 #include "meshweld/io.hpp"
+#include "meshweld/triangulate.hpp"
 #include "meshweld/weld_mesh.hpp"
 #include "module.hpp"
 #include "platform/parallel.hpp"

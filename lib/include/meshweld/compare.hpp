@@ -9,6 +9,7 @@
 
 #include "meshweld/execution.hpp"
 #include "meshweld/mesh.hpp"
+#include "meshweld/tolerance.hpp"
 
 // Whether two meshes are the same, whatever their order, indexing or format. Link `meshweld::io`.
 namespace meshweld {
@@ -57,6 +58,7 @@ struct Comparison {
       attribute_deviations;          ///< The largest for each attribute that differs; 0 for a name or a list.
   std::vector<Mismatch> mismatches;  ///< The first few.
   std::vector<std::string> notes;    ///< What was allowed for because the formats differ.
+  double tolerance = 0;              ///< The distance that was used.
 
   [[nodiscard]] bool same() const {
     return a.unmatched == Counts{} && b.unmatched == Counts{} && a.extra_attributes.empty() &&
@@ -67,6 +69,9 @@ struct Comparison {
 /// Compares faces, lines and points with their winding and attributes; docs/golden-tests.md has the rules. It fits
 /// the meshes to each other in place: move them in to spare a copy.
 MESHWELD_API Comparison compare_meshes(Mesh a, Mesh b, const CompareOptions& options = {});
+
+/// The same under a tolerance that may be a percentage of the larger diagonal, in place of `options.tolerance`.
+MESHWELD_API Comparison compare_meshes(Mesh a, Mesh b, const Tolerance& tolerance, const CompareOptions& options);
 
 /// The result in lines of words, which may change between releases.
 MESHWELD_API std::string explain(const Comparison& result, const std::string& name_a = "A",

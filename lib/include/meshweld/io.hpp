@@ -1,25 +1,26 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
 #include <string>
 #include <vector>
 
+#include "meshweld/execution.hpp"
+#include "meshweld/journal.hpp"
 #include "meshweld/mesh.hpp"
+#include "meshweld/unpack.hpp"
 
 // Mesh files. Link `meshweld::io`. The path "-" is standard input or output.
 namespace meshweld {
-
-/// Hears of anything that is odd or that cannot be kept. Called on the caller's thread; the text names the file.
-using WarningHandler = std::function<void(const std::string&)>;
 
 struct ReadOptions {
   unsigned threads = 0;                   ///< As in `Execution`.
   bool allow_outside_references = false;  ///< Read materials, buffers and textures outside the file's folder too.
   WarningHandler on_warning{};
+  ProgressHandler on_progress{};
 };
 
-/// Reads a mesh, going by the file's content first and its extension second. Gzip is unpacked.
+/// Reads a file as one mesh, going by its content first and its extension second. Gzip is unpacked. A scene, such as a
+/// glTF's, is flattened: `Document` keeps it whole.
 /// Throws `bad_file` with the file, the line or byte, and the cause.
 MESHWELD_API Mesh read_mesh(const std::filesystem::path& path, const ReadOptions& options = {});
 
@@ -41,16 +42,30 @@ struct WriteOptions {
   WarningHandler on_warning{};
   /// In another folder, put copies of materials and textures beside the file instead of naming them where they are.
   bool copy_references = false;
+  ProgressHandler on_progress{};  ///< Cancelling leaves an earlier file as it was.
 };
 
 /// What a file holds, which splitting vertices or cutting polygons into triangles can make more than the mesh had.
+/// It unpacks as `[vertices, faces]`.
 struct WriteReport {
   std::uint64_t vertices = 0;
   std::uint64_t faces = 0;
+  Losses losses{};  ///< What the file lacks of the mesh, and of the file that the mesh was read from.
 };
 
 /// Writes a mesh, which it fits to the format in place: move it in to spare a copy. The file appears whole or not at
 /// all, and an earlier one keeps its permissions.
 MESHWELD_API WriteReport write_mesh(Mesh mesh, const std::filesystem::path& path, const WriteOptions& options = {});
 
+/// Removes the temporary files of the writes in progress. Safe in a signal handler that then ends the process.
+MESHWELD_API void remove_temporary_files() noexcept;
+
 }  // namespace meshweld
+
+template <>
+struct std::tuple_size<meshweld::WriteReport>
+    : meshweld::detail::Unpacked<&meshweld::WriteReport::vertices, &meshweld::WriteReport::faces> {};
+
+template <std::size_t place>
+struct std::tuple_element<place, meshweld::WriteReport>
+    : meshweld::detail::UnpackedElement<place, meshweld::WriteReport> {};

@@ -5,6 +5,8 @@
 #include "formats/obj/materials.hpp"
 #include "formats/obj/read_mtl.hpp"
 #include "formats/obj/statements.hpp"
+#include "formats/ply/ply.hpp"
+#include "formats/stl/stl.hpp"
 #include "mesh/append.hpp"
 
 namespace meshweld::io {
@@ -22,15 +24,15 @@ void level_precision(std::vector<Mesh>& meshes) {
 
 /// Files may list the components of one attribute in different orders, and colours on different scales.
 void level_attributes(std::vector<Mesh>& meshes, bool mixed) {
-  for (const char* name : {"normal", "uv", "color"}) {
+  for (const Usage usage : {Usage::normal, Usage::uv, Usage::color}) {
     std::set<std::vector<std::string>> spellings;
     for (const Mesh& mesh : meshes) {
-      if (const Column* column = find_column(mesh.attributes, name)) spellings.insert(column->component_names);
+      if (const Column* column = find_column(mesh.attributes, usage)) spellings.insert(column->component_names);
     }
     if (spellings.size() < 2 && !mixed) continue;
     for (Mesh& mesh : meshes) {
-      auto column = mixed && name == std::string_view("color") ? take_colours(mesh.attributes)
-                                                               : take_attribute(mesh.attributes, name, 1, no_index);
+      auto column = mixed && usage == Usage::color ? take_colours(mesh.attributes)
+                                                   : take_attribute(mesh.attributes, usage, 1, no_index);
       if (column) mesh.attributes.push_back(std::move(*column));
     }
   }
@@ -41,13 +43,12 @@ void level_attributes(std::vector<Mesh>& meshes, bool mixed) {
 void Joiner::unite_origins(std::vector<Mesh>& meshes) {
   origin_ = origin_of(meshes[0]);
   origin_.materials.clear();
-  const auto has_colour_tag = [](const Origin& o) { return o.stl_header.find("COLOR=") != std::string::npos; };
   bool mixed = false;
   for (const Mesh& mesh : meshes) {
     const Origin& own = origin_of(mesh);
-    mixed = mixed || own.format != origin_.format || has_colour_tag(own) != has_colour_tag(origin_);
+    mixed = mixed || !comes_from(mesh, origin_.format) || !same_colour_convention(own, origin_);
     origin_.text = origin_.text || own.text;
-    origin_.stl_normals_oppose = origin_.stl_normals_oppose || own.stl_normals_oppose;
+    origin_.face_normals_oppose = origin_.face_normals_oppose || own.face_normals_oppose;
     origin_.further_folders.insert(own.folder);
     for (const std::string& keyword : own.numbered_statements) add_once(origin_.numbered_statements, keyword);
   }
@@ -55,14 +56,13 @@ void Joiner::unite_origins(std::vector<Mesh>& meshes) {
   level_attributes(meshes, mixed);
   if (!mixed) return;
   for (Mesh& mesh : meshes) {
-    settle_facet_data(mesh);
+    make_portable(mesh);
     // The other meshes' facets would get no normal at all.
-    if (origin_of(mesh).format == Format::stl && output_ == Format::stl)
+    if (comes_from(mesh, stl_codec.traits) && output_ == &stl_codec)
       take_attribute(mesh.faces.attributes, Usage::normal, 3, 3);
   }
-  origin_.format = Format::scene;
-  origin_.ply = {};
-  origin_.stl_header.clear();
+  origin_.format = mixed_formats;
+  origin_.header.clear();
 }
 
 std::string Joiner::free_name(const std::string& name) {
@@ -109,7 +109,7 @@ void Joiner::take_materials(Mesh& mesh, bool first) {
   mesh.material_libraries = libraries;
 
   std::vector<Material> materials = origin_of(mesh).materials;
-  if (const auto texture = output_ != Format::ply ? ply_texture(mesh) : std::nullopt) {
+  if (const auto texture = output_ != &ply_codec ? ply_texture(mesh) : std::nullopt) {
     materials = {{.name = ply_material_name, .colour_map = {*texture, {}}}};
     std::erase_if(mesh.comments, names_texture);
     if (mesh.parts.empty()) mesh.parts.emplace_back();
@@ -156,9 +156,9 @@ void Joiner::number_textures(Mesh& mesh) {
 Mesh Joiner::join(std::vector<Mesh> meshes) {
   unite_origins(meshes);
   const auto has_ply_texture = [](const Mesh& mesh) {
-    return origin_of(mesh).format == Format::ply && std::ranges::any_of(mesh.comments, names_texture);
+    return comes_from(mesh, ply_codec.traits) && std::ranges::any_of(mesh.comments, names_texture);
   };
-  const bool numbers_textures = output_ == Format::ply && std::ranges::any_of(meshes, has_ply_texture);
+  const bool numbers_textures = output_ == &ply_codec && std::ranges::any_of(meshes, has_ply_texture);
   Mesh all;
   for (Mesh& mesh : meshes) {
     take_materials(mesh, &mesh == meshes.data());

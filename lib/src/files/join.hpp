@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "formats/formats.hpp"
+#include "formats/codec.hpp"
 
 namespace meshweld::io {
 
@@ -12,7 +12,7 @@ namespace meshweld::io {
 class Joiner {
  public:
   /// `output` is the format that the result is meant for.
-  explicit Joiner(Format output) : output_(output) {}
+  explicit Joiner(const Codec& output) : output_(&output) {}
 
   Mesh join(std::vector<Mesh> meshes);
 
@@ -26,7 +26,7 @@ class Joiner {
   void number_textures(Mesh& mesh);
   std::string free_name(const std::string& name);
 
-  Format output_;
+  const Codec* output_;
   Origin origin_;
   std::set<std::string> material_names_;
   std::map<std::pair<std::filesystem::path, std::string>, Renames> libraries_;  ///< By folder and text.

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "formats/formats.hpp"
+#include "formats/target.hpp"
 
 namespace meshweld::io {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/formats.hpp"
+#include "formats/contents.hpp"
 
 namespace meshweld::io {
 
@@ -9,24 +9,30 @@ class Input {
  public:
   explicit Input(Source source);
 
-  [[nodiscard]] Format format() const { return format_; }
+  [[nodiscard]] const Codec& codec() const { return *codec_; }
   /// The usual extension of its content.
-  [[nodiscard]] std::string extension() const;
+  [[nodiscard]] std::string format() const;
+  [[nodiscard]] bool was_packed() const { return was_packed_; }
   Source& source() { return source_; }
+
+  /// What every mesh of the file starts from.
+  [[nodiscard]] Origin new_origin() const;
+
+  /// For a format that holds one mesh.
   Mesh read();
 
  private:
-  [[nodiscard]] Format recognise(const std::string& extension);
-
   Source source_;
-  Format format_ = Format::none;
+  bool was_packed_;
+  const Codec* codec_;
 };
 
-/// The extension in lower case, without its dot and without a final ".gz".
-std::string extension_of(const std::filesystem::path& path);
+/// Whether the contents will be asked if they differ from their file, which they then have to keep.
+enum class KeepInput { no, yes };
 
-/// The native format that an extension stands for, or `none`.
-Format format_named(std::string_view extension);
-std::string extension_for(Format format);
+std::unique_ptr<Contents> open_contents(std::shared_ptr<Input> input, KeepInput keep = KeepInput::no);
+
+/// The whole of a file as one mesh.
+Mesh read_whole(Source source);
 
 }  // namespace meshweld::io

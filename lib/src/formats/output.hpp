@@ -1,37 +1,34 @@
 #pragma once
 
-#include "formats/formats.hpp"
+#include "formats/contents.hpp"
 
 namespace meshweld::io {
 
 struct OutputFormat {
-  Format format = Format::none;  ///< `none` for a pipe or a device with no format named.
-  std::string extension;
+  const Codec* codec = nullptr;  ///< Null for a pipe or a device with no format named.
   bool gzip = false;
 };
 
-/// What `options.format` or the path asks for. Throws `unsupported` for a format that cannot be written.
-OutputFormat output_format(const std::filesystem::path& path, const WriteOptions& options);
+/// What `format` or else the path asks for. Throws `unsupported` for a format that cannot be written.
+OutputFormat output_format(const std::filesystem::path& path, const std::string& format);
 
-/// A mesh file that is being written, with the files that go beside it.
+/// A mesh file that is being written, with the files that go beside it. Of the options' handlers it calls none.
 class Output {
  public:
   /// Opens the file now, so that a bad path is found before any work is done.
-  Output(const std::filesystem::path& path, WriteOptions options);
+  Output(const std::filesystem::path& path, WriteOptions options, Notes& notes);
+
   /// Hands the bytes to a function instead.
-  Output(std::function<void(std::string_view)> destination, WriteOptions options);
+  Output(std::function<void(std::string_view)> destination, WriteOptions options, Notes& notes);
 
   /// The format that will be written for an input of this one.
-  [[nodiscard]] Format format_for(Format input) const;
-  WriteReport write(Mesh mesh);
-  /// Lets `write` fill the file.
-  void write_with(Callback<Target&> write);
+  [[nodiscard]] const Codec& codec_for(const std::string& input_format) const;
+
+  /// That may use the contents up. The report lists all the losses in the notes.
+  WriteReport write(Contents& contents);
 
   /// Whether the format put the vertices in an order of its own.
   [[nodiscard]] bool renumbered() const { return renumbered_; }
-
-  /// Whether a warning said that something could not be kept.
-  [[nodiscard]] bool lossy() const { return lossy_; }
 
   /// For further files that are to appear together with this one.
   Outputs& files() { return files_; }
@@ -39,12 +36,12 @@ class Output {
 
  private:
   WriteOptions options_;
+  Notes& notes_;
   OutputFormat format_;
   std::string name_ = "output";
   std::filesystem::path folder_;
   std::string stem_;
   bool renumbered_ = false;
-  bool lossy_ = false;
   Outputs files_;
   std::function<void(std::string_view)> destination_;
 };

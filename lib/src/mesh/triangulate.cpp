@@ -8,6 +8,8 @@
 
 #include "mesh/apply.hpp"
 #include "mesh/columns.hpp"
+#include "mesh/validate.hpp"
+#include "meshweld/triangulate.hpp"
 
 namespace meshweld {
 namespace {
@@ -20,8 +22,8 @@ void flatten(const Positions& positions, std::span<const u32> face, Flat& flat) 
   const Vec3<double> origin = positions[face[0]];
   std::array<double, 3> normal{};
   for (const u32 vertex : face) {
-    const Vec3<double> p = positions[vertex];
-    flat.push_back({p.x - origin.x, p.y - origin.y, p.z - origin.z});
+    const Vec3<double> p = positions[vertex] - origin;
+    flat.push_back({p.x, p.y, p.z});
     const auto& a = flat[flat.size() - std::min<std::size_t>(flat.size(), 2)];
     const auto& b = flat.back();
     for (int c = 0; c < 3; ++c) normal[c] += a[(c + 1) % 3] * b[(c + 2) % 3] - a[(c + 2) % 3] * b[(c + 1) % 3];
@@ -116,7 +118,7 @@ void cut_elements(Mesh& mesh, Elements Mesh::*which, u32 arity, const Cut& cut) 
 
 }  // namespace
 
-u64 triangulate(Mesh& mesh) {
+u64 cut_polygons(Mesh& mesh) {
   const FaceView faces = mesh.faces.view();
   const Positions positions(mesh.positions.view());
   const u64 too_short = parallel_sum(faces.size(), [&](u64 f) { return faces[f].size() < 3; });
@@ -136,6 +138,22 @@ u64 triangulate(Mesh& mesh) {
     return pieces;
   });
   return too_short;
+}
+
+u64 triangulate(Mesh& mesh) {
+  u64 dropped = 0;
+  with_threads(0, [&] {
+    check_mesh(mesh);
+    dropped = cut_polygons(mesh);
+  });
+  return dropped;
+}
+
+Array<u32> triangles_of(const Mesh& mesh) {
+  if (mesh.faces.offsets.empty() && mesh.faces.arity == 3) return mesh.faces.indices;
+  Mesh bare{.positions = mesh.positions, .faces = {mesh.faces.indices, mesh.faces.offsets, mesh.faces.arity}};
+  triangulate(bare);
+  return std::move(bare.faces.indices);
 }
 
 void split_lines(Mesh& mesh) {

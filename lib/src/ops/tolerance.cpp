@@ -32,7 +32,7 @@ Tolerance Tolerance::parse(std::string_view text) {
   double value = 0;
   const auto [end, error] = std::from_chars(text.data(), digits_end, value);
   if (error != std::errc() || end != digits_end || !is_finite(value) || value < 0) {
-    fail(ErrorCode::invalid_argument, "--tolerance takes a finite distance of 0 or more, a percentage or auto, not {}",
+    fail(ErrorCode::invalid_argument, "`tolerance` takes a finite distance of 0 or more, a percentage or auto, not {}",
          quote(text));
   }
   return {is_percentage ? Kind::percent : Kind::distance, std::abs(value)};

@@ -1,6 +1,5 @@
 #include <nlohmann/json.hpp>
 
-#include "formats/gltf/gltf.hpp"
 #include "formats/gltf/uri.hpp"
 #include "support/files.hpp"
 #include "support/meshes.hpp"
@@ -40,15 +39,9 @@ class Gltf : public MeshTest {
   }
 
   Json edited() {
-    const std::string input = text();
-    const io::Source source("a.gltf", input, {.on_warning = collect()});
-    io::GltfEditor editor(source);
-    editor.edit([](Mesh& mesh, bool deformable) { weld_mesh(mesh, {.deformable = deformable}); });
-    std::string out;
-    io::Output([&](std::string_view bytes) { out += bytes; }, {}).write_with([&](io::Target& target) {
-      editor.write(false, target);
-    });
-    return Json::parse(out);
+    Document document = Document::from_bytes(text(), "a.gltf", {.on_warning = collect()});
+    document.weld();
+    return Json::parse(document.to_bytes());
   }
 
   static std::string view_bytes(const Json& gltf, const Json& index) {

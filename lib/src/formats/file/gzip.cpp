@@ -29,15 +29,15 @@ int pump(z_stream& stream, std::string_view& in, Out& out, u64 room, const Step&
   const int status = step();
   if (status == Z_MEM_ERROR) throw std::bad_alloc();
   in.remove_prefix(offered - stream.avail_in);
-  out.resize(out.size() - stream.avail_out);
+  out.erase(out.end() - stream.avail_out, out.end());
   return status;
 }
 
 }  // namespace
 
-void unpack_gzip(Source& source) {
+bool unpack_gzip(Source& source) {
   std::string_view in = source.bytes();
-  if (!is_gzip(in)) return;
+  if (!is_gzip(in)) return false;
   const u64 limit = std::max(expansion_floor, most_expansion * in.size());
   z_stream stream{};
   if (inflateInit2(&stream, 16 + MAX_WBITS) != Z_OK) throw std::bad_alloc();
@@ -57,11 +57,12 @@ void unpack_gzip(Source& source) {
       inflateReset(&stream);
     } else if (status != Z_OK) {
       source.fail_at_byte(
-          at, std::string("the gzip data is damaged: ") + (stream.msg != nullptr ? stream.msg : "cause unknown"));
+          at, message("the gzip data is damaged: {}", stream.msg != nullptr ? stream.msg : "cause unknown"));
     }
   }
-  if (in.find_first_not_of('\0') != std::string_view::npos) source.warn("ignored the bytes after the gzip data");
+  if (in.find_first_not_of('\0') != std::string_view::npos) source.lose("ignored the bytes after the gzip data");
   source.replace(std::move(out));
+  return true;
 }
 
 // No name, time or system, so that equal input gives equal bytes.

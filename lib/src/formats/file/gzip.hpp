@@ -7,8 +7,8 @@
 
 namespace meshweld::io {
 
-/// Replaces a source's bytes by their unpacked form, if they are gzip.
-void unpack_gzip(Source& source);
+/// Replaces a source's bytes by their unpacked form, if they are gzip, and returns whether they were.
+bool unpack_gzip(Source& source);
 
 /// One gzip member, made of pieces that are packed independently and so can be packed in parallel.
 class GzipStream {

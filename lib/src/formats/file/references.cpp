@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "formats/file/source.hpp"
+#include "base/message.hpp"
+#include "platform/file/input_file.hpp"
 
 namespace meshweld::io {
 
@@ -30,13 +31,13 @@ Reference References::check(const fs::path& path) const {
 
 std::optional<std::string> References::read(const fs::path& path) const {
   if (check(path) != Reference::found) return std::nullopt;
-  return std::string(Source(path, ReadOptions{}).bytes());
+  return std::string(InputFile(path, path.string()).bytes());
 }
 
 std::string References::explain(const fs::path& path) const {
-  const std::string name = "'" + path.lexically_proximate(folder_).string() + "'";
-  if (check(path) == Reference::missing) return name + " is missing";
-  return name + " is outside the file's folder; --allow-outside-references reads it";
+  const std::string name = path.lexically_proximate(folder_).string();
+  if (check(path) == Reference::missing) return message("'{}' is missing", name);
+  return message("'{}' is outside the file's folder; `allow_outside_references` reads it", name);
 }
 
 std::string path_from(const fs::path& folder, const fs::path& file) {

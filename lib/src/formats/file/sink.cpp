@@ -45,7 +45,13 @@ void Sink::write_pieces(u64 count, Callback<u64, Bytes&> make) {
         make(k, all[lane].made);
         if (gzip_) all[lane].packed = GzipStream::pack(all[lane].made.view());
       },
-      [&](u64 /*k*/, unsigned lane) { gzip_ ? send(all[lane].packed) : send(all[lane].made.view()); });
+      [&](u64 /*k*/, unsigned lane) {
+        if (gzip_) {
+          send(all[lane].packed);
+        } else {
+          send(all[lane].made.view());
+        }
+      });
 }
 
 void Sink::finish() {
@@ -58,7 +64,13 @@ void Sink::flush() {
   pending_.clear();
 }
 
-void Sink::send(std::string_view bytes) { gzip_ ? send(GzipStream::pack(bytes)) : destination_(bytes); }
+void Sink::send(std::string_view bytes) {
+  if (gzip_) {
+    send(GzipStream::pack(bytes));
+  } else {
+    destination_(bytes);
+  }
+}
 
 void Sink::send(const GzipStream::Piece& piece) {
   gzip_->add(piece);

@@ -45,6 +45,8 @@ class Sink {
 
   void finish();
 
+  [[nodiscard]] bool packs() const { return gzip_.has_value(); }
+
   static constexpr u64 piece_rows = u64{1} << 14;
 
  private:

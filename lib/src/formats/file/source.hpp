@@ -5,6 +5,9 @@
 #include <string>
 #include <string_view>
 
+#include "base/message.hpp"
+#include "formats/file/notes.hpp"
+#include "formats/file/references.hpp"
 #include "meshweld/io.hpp"
 #include "platform/portable.hpp"
 
@@ -15,14 +18,21 @@ static_assert(std::endian::native == std::endian::little, "the binary formats as
 /// The bytes of an input, and the way to complain about a place in them.
 class Source {
  public:
-  /// Maps a regular file, and reads anything else to its end.
-  Source(const std::filesystem::path& path, ReadOptions options);
+  /// Without `notes` it keeps its own, for the options' handler.
+  Source(const std::filesystem::path& path, const ReadOptions& options, std::shared_ptr<Notes> notes = nullptr);
+
   /// Borrows bytes that are in memory already.
-  Source(std::string name, std::string_view bytes, ReadOptions options = {});
+  Source(std::string name, std::string_view bytes, const ReadOptions& options = {});
+
+  Source(Source&&) = default;
+  Source& operator=(Source&&) = default;
+  ~Source() = default;
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
-  [[nodiscard]] const ReadOptions& options() const { return options_; }
+  [[nodiscard]] bool allows_outside_references() const { return allow_outside_references_; }
+  [[nodiscard]] References references() const { return {folder_, allow_outside_references_}; }
+  [[nodiscard]] const std::shared_ptr<Notes>& notes() const { return notes_; }
   [[nodiscard]] std::string_view bytes() const { return bytes_; }
 
   /// Goes on with other bytes, such as the unpacked ones.
@@ -35,7 +45,11 @@ class Source {
   [[noreturn]] void fail(const std::string& cause, ErrorCode code = ErrorCode::bad_file) const;
   [[noreturn]] void fail_at_line(u64 offset, const std::string& cause) const;
   [[noreturn]] void fail_at_byte(u64 offset, const std::string& cause) const;
-  void warn(const std::string& text) const;
+
+  /// For what is odd, but is kept or can be done without.
+  void warn(const std::string& text) const { notes_->warn(name_, text); }
+  /// For anything in the file that the result will lack. It is a warning too, and the file is never replaced in place.
+  void lose(const std::string& what) const { notes_->lose(name_, what); }
   /// Refuses more than `max_vertices` of something.
   void check_count(u64 count, const char* what) const;
 
@@ -45,9 +59,9 @@ class Source {
  private:
   std::string name_;
   std::filesystem::path folder_;
-  ReadOptions options_;
-  std::shared_ptr<void> mapping_;
-  Array<char> owned_;
+  bool allow_outside_references_;
+  std::shared_ptr<Notes> notes_;
+  InputFile file_;
   std::string_view bytes_;
 };
 

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "mesh/columns.hpp"
+#include "mesh/floats.hpp"
 
 namespace meshweld::io {
 namespace {
@@ -26,6 +27,10 @@ u64 code_for(Scalar type) { return std::ranges::find(component_types, type, &std
 
 double largest(Scalar type) {
   return with_type(type, [](auto zero) { return static_cast<double>(std::numeric_limits<decltype(zero)>::max()); });
+}
+
+double lowest(Scalar type) {
+  return with_type(type, [](auto zero) { return static_cast<double>(std::numeric_limits<decltype(zero)>::lowest()); });
 }
 
 /// The rows that `owner` (an accessor, or a part of its sparse data) points at.
@@ -71,8 +76,10 @@ void set_bounds(const Column& column, Json& accessor) {
     double least = std::numeric_limits<double>::infinity();
     double most = -least;
     for (u64 row = 0; row < column.rows(); ++row) {
-      if (const double value = stream.number(row, c); is_finite(value))
-        least = std::min(least, value), most = std::max(most, value);
+      const double value = stream.number(row, c);
+      if (!is_finite(value)) continue;
+      least = std::min(least, value);
+      most = std::max(most, value);
     }
     if (least > most) least = most = 0;
     low.push_back(column.type == Scalar::float32 ? Json(least) : Json(static_cast<i64>(least)));
@@ -110,18 +117,24 @@ bool is_plain_accessor(const GltfDocument& document, const Json& index) {
   return !extensions.contains("EXT_meshopt_compression") && !extensions.contains("KHR_meshopt_compression");
 }
 
+u32 accessor_components(const GltfDocument& document, const Json& index) {
+  const Json& accessor = document.entry("accessors", index);
+  const auto* shape = std::ranges::find(shapes, accessor.value("type", ""), &std::pair<std::string_view, u32>::first);
+  if (shape == shapes.end()) document.source->fail(message("accessor {} has an unknown type", index.dump()));
+  return shape->second;
+}
+
 Column read_accessor(const GltfDocument& document, const Json& index) {
   const Json& accessor = document.entry("accessors", index);
   const std::string where = "accessor " + index.dump();
   const Scalar type = read_type(document, accessor, where);
-  const auto* shape = std::ranges::find(shapes, accessor.value("type", ""), &std::pair<std::string_view, u32>::first);
-  if (shape == shapes.end()) document.source->fail(where + " has an unknown type");
+  const u32 components = accessor_components(document, index);
   const u64 count = document.number(accessor, "count", where);
   document.source->check_count(count, "rows");
 
-  Column column{"", type, shape->second};
+  Column column{"", type, components};
   if (accessor.contains("bufferView")) {
-    column = read_rows(document, accessor, where, type, shape->second, count);
+    column = read_rows(document, accessor, where, type, components, count);
   } else {
     // All zeros. Real ones, such as sparse morph targets, have no more rows than some stored accessor.
     u64 stored = 1 << 12;
@@ -137,12 +150,15 @@ Column read_accessor(const GltfDocument& document, const Json& index) {
 }
 
 PackedAccessor pack_attribute(const Column& column, Json like, bool with_bounds) {
-  const Scalar type = like.is_null() ? column.type : scalar_for(like["componentType"].get<u64>()).value_or(column.type);
+  const Scalar own_type = size_of(column.type) <= 2 ? column.type : Scalar::float32;
+  const Scalar type = like.is_null() ? own_type : scalar_for(like["componentType"].get<u64>()).value_or(own_type);
   const u64 stride = divide_up(column.components * size_of(type), 4) * 4;
   if (type == column.type) return pack(column, std::move(like), with_bounds, stride);
+  if (type == Scalar::float32) return pack(as_floats(column), std::move(like), with_bounds, stride);
   Column scaled = reshape_items(column, Scalar::float64);
   const double scale = like.value("normalized", false) && size_of(type) <= 2 ? largest(type) : 1;
-  for (double& value : scaled.values<double>()) value = std::nearbyint(value * scale);
+  for (double& value : scaled.values<double>())
+    value = std::fmin(std::fmax(std::nearbyint(value * scale), lowest(type)), largest(type));
   return pack(reshape_items(scaled, type), std::move(like), with_bounds, stride);
 }
 

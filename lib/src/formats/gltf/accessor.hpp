@@ -7,6 +7,8 @@ namespace meshweld::io {
 /// An accessor's rows, with sparse ones filled in. Normalised integers become floats.
 Column read_accessor(const GltfDocument& document, const Json& index);
 
+u32 accessor_components(const GltfDocument& document, const Json& index);
+
 /// Whether an accessor's bytes can be read as they are.
 bool is_plain_accessor(const GltfDocument& document, const Json& index);
 

@@ -1,6 +1,7 @@
 #include "formats/gltf/document.hpp"
 
 #include "formats/companions.hpp"
+#include "formats/gltf/file_users.hpp"
 #include "formats/gltf/uri.hpp"
 #include "formats/text/decode.hpp"
 
@@ -33,7 +34,7 @@ Container open_container(const Source& source) {
     } else if (load<u32>(&bytes[at + 4]) == binary_chunk && !container.binary) {
       container.binary = chunk;
     } else {
-      source.warn("a GLB chunk of an unknown kind is left out");
+      source.lose("a GLB chunk of an unknown kind is left out");
     }
   }
   return container;
@@ -79,6 +80,7 @@ GltfBuffer load_buffer(const GltfDocument& document, const Json& entry, std::opt
     const auto path = uri_to_path(uri);
     if (!path) source.fail(where + " is at " + quote(uri) + ", but only local files are read", ErrorCode::unsupported);
     buffer.file = document.references().locate(*path);
+    if (const auto stamp = FileStamp::of(buffer.file)) source.notes()->inputs->emplace(resolved(buffer.file), *stamp);
     auto bytes = document.references().read(buffer.file);
     if (!bytes) source.fail(where + ": " + document.references().explain(buffer.file), ErrorCode::io_failure);
     buffer.bytes = std::move(*bytes);
@@ -107,6 +109,13 @@ void move_images(GltfDocument& document, Target& target) {
   }
 }
 
+/// Whether a glTF other than the one being written uses a file.
+bool is_also_used(Target& target, const std::filesystem::path& file) {
+  std::shared_ptr<FileUsers>& users = target.outputs.batch.file_users;
+  if (!users) users = std::make_shared<FileUsers>();
+  return users->also_use(file, target.name);
+}
+
 /// When a file is written over itself, its buffer keeps its name and place, unless another file may need that one.
 bool replace_own_buffer(const GltfDocument& document, const GltfBuffer& buffer, Target& target) {
   if (document.source == nullptr || buffer.file.empty() || resolved(document.source->name()) != resolved(target.name))
@@ -115,7 +124,7 @@ bool replace_own_buffer(const GltfDocument& document, const GltfBuffer& buffer, 
   const std::filesystem::path home = resolved(target.name).parent_path();
   target.outputs.wait_for_turn();
   if (References(home, false).check(real) == Reference::found && !target.outputs.has(real) &&
-      !target.outputs.company.neighbours->also_use(real, target.name)) {
+      !is_also_used(target, real)) {
     target.outputs.add_whole(real, buffer.bytes);
     return true;
   }
@@ -132,13 +141,24 @@ std::string add_buffer_file(const GltfDocument& document, std::size_t number, Ta
   const auto may_replace = [&](const std::filesystem::path& file) {
     const bool needed =
         std::ranges::any_of(document.buffers, [&](const GltfBuffer& b) { return same_file(b.file, file); });
-    std::error_code error;
-    if (needed || !std::filesystem::is_regular_file(target.name, error)) return false;
-    const Source earlier(target.name, ReadOptions{});
-    return earlier.bytes().find('"' + path_to_uri(file.filename().string()) + '"') != std::string_view::npos &&
-           !target.outputs.company.neighbours->also_use(file, target.name);
+    return !needed && files_used_by(target.name).contains(resolved(file)) && !is_also_used(target, file);
   };
   return path_to_uri(add_companion(target, name, document.buffers[number].bytes, may_replace));
+}
+
+std::string text_of(const Json& json, bool compact) {
+  return json.dump(compact ? -1 : 2, ' ', false, Json::error_handler_t::replace);
+}
+
+/// While its buffers are replaced, the file holds them itself, and so is whole whenever the program is stopped.
+void write_interim(const GltfDocument& document, Target& target) {
+  Json json = document.json;
+  for (std::size_t b = 0; b < document.buffers.size(); ++b) {
+    if (document.buffers[b].present) json["buffers"][b]["uri"] = encode_data_uri(document.buffers[b].bytes);
+  }
+  Sink sink([&file = target.outputs.add_interim()](std::string_view bytes) { file.write(bytes); }, target.sink.packs());
+  sink.write(text_of(json, true));
+  sink.finish();
 }
 
 void write_glb(std::string text, std::string binary, Target& target) {
@@ -157,6 +177,8 @@ void write_glb(std::string text, std::string binary, Target& target) {
 }
 
 }  // namespace
+
+std::string_view json_text_of(const Source& source) { return open_container(source).json; }
 
 const Json& list_in(const Json& object, const char* key) {
   static const Json none = Json::array();
@@ -201,7 +223,8 @@ void GltfDocument::write(bool binary, Target& target) {
       entry["uri"] = add_buffer_file(*this, b, target);
     }
   }
-  std::string text = json.dump(binary ? -1 : 2, ' ', false, Json::error_handler_t::replace);
+  if (target.outputs.replaces_a_companion()) write_interim(*this, target);
+  std::string text = text_of(json, binary);
   if (text.find("\uFFFD") != std::string::npos && source == nullptr) target.lose("text that is not UTF-8");
   if (binary) return write_glb(std::move(text), buffers.empty() ? "" : std::move(buffers[0].bytes), target);
   target.sink.write(text + "\n");

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "formats/file/references.hpp"
-#include "formats/formats.hpp"
+#include "formats/target.hpp"
 
 namespace meshweld::io {
 
@@ -26,7 +26,7 @@ struct GltfDocument {  // NOLINT(bugprone-exception-escape): a false alarm about
   static GltfDocument read(const Source& source);
   void write(bool binary, Target& target);
 
-  [[nodiscard]] References references() const { return {source->folder(), source->options().allow_outside_references}; }
+  [[nodiscard]] References references() const { return source->references(); }
 
   /// A whole number, 0 or more, or `otherwise` if the key is absent. `where` names the object in messages.
   [[nodiscard]] u64 number(const Json& object, const char* key, const std::string& where,
@@ -52,6 +52,9 @@ struct GltfDocument {  // NOLINT(bugprone-exception-escape): a false alarm about
 
 /// The default scene as one mesh. It adds to `left_out` what that cannot hold.
 Mesh flatten(const GltfDocument& document, Origin& origin, std::vector<std::string>& left_out);
+
+/// All of a .gltf, or the first chunk of a GLB.
+std::string_view json_text_of(const Source& source);
 
 /// The list under a key, or an empty one.
 const Json& list_in(const Json& object, const char* key);

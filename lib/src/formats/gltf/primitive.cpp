@@ -11,6 +11,17 @@ std::string column_name(const std::string& semantic) {
   return semantic.starts_with("COLOR_") ? "color" : lower(semantic);
 }
 
+Usage usage_for(const std::string& semantic) {
+  if (semantic == "NORMAL") return Usage::normal;
+  if (semantic == "TANGENT") return Usage::tangent;
+  if (semantic.starts_with("TEXCOORD_")) return semantic == "TEXCOORD_0" ? Usage::uv : Usage::further_uv;
+  if (semantic.starts_with("COLOR_")) return semantic == "COLOR_0" ? Usage::color : Usage::further_color;
+  if (semantic.starts_with("JOINTS_")) return Usage::skin_joints;
+  if (semantic.starts_with("WEIGHTS_")) return Usage::skin_weights;
+  if (semantic.starts_with("TARGET_")) return Usage::morph_offset;
+  return semantic.starts_with("_FEATURE_ID_") || semantic == "_BATCHID" ? Usage::label : Usage::by_name;
+}
+
 Array<u32> read_indices(const GltfDocument& document, const Json& index, const std::string& where, u64 vertices) {
   const Column column = read_accessor(document, index);
   if (column.components != 1 ||
@@ -28,6 +39,12 @@ Array<u32> read_indices(const GltfDocument& document, const Json& index, const s
 }
 
 }  // namespace
+
+std::string custom_semantic(const std::string& name) {
+  std::string semantic = "_" + name;
+  for (char& c : semantic) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
+  return semantic;
+}
 
 DrawMode mode_of(const GltfDocument& document, const Json& primitive) {
   const u64 mode = document.number(primitive, "mode", "a primitive", static_cast<u64>(DrawMode::triangles));
@@ -60,6 +77,7 @@ Mesh read_primitive(const GltfDocument& document, const Json& primitive, const s
     if (column.rows() != mesh.vertex_count())
       document.source->fail(where + ": " + quote(semantic) + " has another count than the positions");
     column.name = column_name(semantic);
+    column.usage = usage_for(semantic);
     column.component_names.assign(column.components, semantic);
   });
   const bool triangles = mode_of(document, primitive) == DrawMode::triangles;

@@ -8,6 +8,12 @@ enum class DrawMode { points, lines, line_loop, line_strip, triangles, triangle_
 
 DrawMode mode_of(const GltfDocument& document, const Json& primitive);
 
+/// What stands before the semantics of a morph target's attributes, to tell them from the primitive's own.
+inline std::string target_prefix(std::size_t target) { return message("TARGET_{}_", target); }
+
+/// The semantic for an attribute that glTF has no name for.
+std::string custom_semantic(const std::string& name);
+
 /// Calls `use(name, index)` for each vertex accessor but the positions, those of morph targets last.
 template <class Primitive, class Use>
 void for_each_attribute(Primitive& primitive, bool with_targets, const Use& use) {
@@ -15,8 +21,7 @@ void for_each_attribute(Primitive& primitive, bool with_targets, const Use& use)
     if (semantic != "POSITION") use(semantic, index);
   }
   for (std::size_t t = 0; with_targets && t < list_in(primitive, "targets").size(); ++t) {
-    for (auto& [semantic, index] : primitive["targets"][t].items())
-      use("TARGET_" + std::to_string(t) + "_" + semantic, index);
+    for (auto& [semantic, index] : primitive["targets"][t].items()) use(target_prefix(t) + semantic, index);
   }
 }
 

@@ -55,7 +55,8 @@ void use_common_conventions(Mesh& mesh) {
   for (Column& column : mesh.attributes) {
     const std::string semantic = std::exchange(column.component_names, {})[0];
     if (semantic != "TEXCOORD_0" && semantic != "COLOR_0") column.name = lower(semantic);
-    if (column.name != "uv" || column.components != 2) continue;
+    if (column.usage == Usage::skin_joints) column.usage = Usage::label;  // The skin does not come along.
+    if (column.usage != Usage::uv || column.components != 2) continue;
     column = reshape_items(column, Scalar::float32);
     const auto values = column.values<float>();
     for (std::size_t v = 1; v < values.size(); v += 2) values[v] = 1 - values[v];
@@ -167,13 +168,6 @@ class Flattener {
 
 Mesh flatten(const GltfDocument& document, Origin& origin, std::vector<std::string>& left_out) {
   return document.guarded([&] { return Flattener(document, origin, left_out).run(); });
-}
-
-Mesh read_gltf(Source& source, Origin& origin) {
-  std::vector<std::string> left_out;
-  Mesh mesh = flatten(GltfDocument::read(source), origin, left_out);
-  if (!left_out.empty()) source.warn("flattening the scene into one mesh leaves out: " + join(left_out));
-  return mesh;
 }
 
 }  // namespace meshweld::io

@@ -46,8 +46,7 @@ std::vector<Column> take_semantics(Mesh& mesh, Target& target) {
   }
   if (const auto colours = take_colours(mesh.attributes)) add("COLOR_0", *colours);
   std::erase_if(mesh.attributes, [&](const Column& column) {
-    std::string semantic = "_" + column.name;
-    for (char& c : semantic) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
+    const std::string semantic = custom_semantic(column.name);
     if (target.only_geometry || column.is_list() || column.components > 4 || find_column(columns, semantic) != nullptr)
       return false;
     add(semantic, column);
@@ -183,7 +182,8 @@ class Writer {
     const auto unit = [](double& x) { x = std::fmin(std::fmax(x, 0.0), 1.0); };
     std::ranges::for_each(m.colour, unit);
     std::ranges::for_each(m.emission, unit);
-    unit(m.metallic), unit(m.roughness);
+    unit(m.metallic);
+    unit(m.roughness);
     Json pbr{{"baseColorFactor", m.colour}, {"metallicFactor", m.metallic}, {"roughnessFactor", m.roughness}};
     add_texture(pbr, "baseColorTexture", m.colour_map);
     Json material{{"name", name}, {"pbrMetallicRoughness", std::move(pbr)}, {"emissiveFactor", m.emission}};
@@ -228,7 +228,7 @@ void write_gltf(Mesh& mesh, bool binary, Target& target) {
   if (mesh.parts.empty()) mesh.parts.emplace_back();
   if (ply_texture(mesh)) mesh.parts[0].material = ply_material_name;
   if (mesh.positions.components == 2) mesh.positions = reshape(mesh.positions, mesh.positions.type, 3);
-  if (triangulate(mesh) != 0) target.lose("faces of fewer than three corners");
+  if (cut_polygons(mesh) != 0) target.lose("faces of fewer than three corners");
   split_lines(mesh);
   fit_precision(mesh, target, Storage::only_float);
   if (mesh.faces.size() + mesh.lines.size() + mesh.points.size() == 0) {
@@ -237,14 +237,14 @@ void write_gltf(Mesh& mesh, bool binary, Target& target) {
   }
   if (bounds(mesh.positions.view(), on_this_cpu()).count != mesh.vertex_count())
     target.warn("some positions are not finite, which glTF does not allow");
-  settle_facet_data(mesh);
+  make_portable(mesh);
   if (auto colours = take_colours(mesh.faces.attributes)) {
     CornerColumn corners{std::move(*colours), Array<u32>(mesh.faces.indices.size())};
     parallel_for(corners.indices.size(), [&](u64 c) { corners.indices[c] = static_cast<u32>(c / 3); });
     mesh.faces.corner_attributes.push_back(std::move(corners));
     merge_corner_values(mesh);
   }
-  move_to_vertices(mesh, {"normal", "uv", "color"}, target);
+  move_to_vertices(mesh, {Usage::normal, Usage::uv, Usage::color}, target);
   Writer(mesh, target).write(binary);
   lose_attributes(mesh, target);
   lose_names(mesh, target, {&Part::smoothing});

@@ -1,6 +1,7 @@
 #include "formats/obj/fit.hpp"
 
 #include "formats/convert/attributes.hpp"
+#include "formats/ply/ply.hpp"
 #include "mesh/append.hpp"
 #include "mesh/parts.hpp"
 
@@ -9,12 +10,12 @@ namespace {
 
 /// OBJ has one pool of each kind for faces, lines and points together.
 void fill_pool(Mesh& mesh, ObjData& data, std::size_t pool) {
-  const std::string name = pool == 0 ? "uv" : "normal";
+  const Usage usage = pool == 0 ? Usage::uv : Usage::normal;
   const u32 least = pool == 0 ? 2 : 3;
-  std::optional<Column> per_vertex = take_attribute(mesh.attributes, name, least, 3);
-  if (per_vertex && mesh.faces.size() == 0 && find_column(mesh.faces.corner_attributes, name) == nullptr &&
-      find_column(mesh.lines.corner_attributes, name) == nullptr &&
-      find_column(mesh.points.corner_attributes, name) == nullptr) {
+  std::optional<Column> per_vertex = take_attribute(mesh.attributes, usage, least, 3);
+  if (per_vertex && mesh.faces.size() == 0 && find_column(mesh.faces.corner_attributes, usage) == nullptr &&
+      find_column(mesh.lines.corner_attributes, usage) == nullptr &&
+      find_column(mesh.points.corner_attributes, usage) == nullptr) {
     data.pools[pool] = std::move(*per_vertex);  // A point cloud pairs them with its vertices by order.
     return;
   }
@@ -22,10 +23,10 @@ void fill_pool(Mesh& mesh, ObjData& data, std::size_t pool) {
   Mesh joined;  // Its faces hold the corners of all three kinds, one each.
   joined.faces.arity = 1;
   int users = 0;
-  bool repeats = origin_of(mesh).format == Format::ply;  // Its lists spell out each corner's values.
+  bool repeats = comes_from(mesh, ply_codec.traits);  // Its lists spell out each corner's values.
   for (const ElementKind& kind : element_kinds) {
     Elements& elements = mesh.*kind.elements;
-    std::optional<CornerColumn> column = take_corner_attribute(elements, name, least, 3);
+    std::optional<CornerColumn> column = take_corner_attribute(elements, usage, least, 3);
     if (per_vertex && kind.elements == &Mesh::faces) {
       column = overlay(std::move(column), std::move(*per_vertex), elements.indices);
     }
@@ -63,7 +64,7 @@ ObjData fit_to_obj(Mesh& mesh, Target& target) {
   if (auto weights = take_attribute(mesh.attributes, Usage::homogeneous_w, 1, 1)) data.weights = std::move(*weights);
 
   Column* colours = find_column(mesh.attributes, Usage::color);
-  if (colours != nullptr && origin_of(mesh).format == Format::obj && colours->type == Scalar::float64) {
+  if (colours != nullptr && comes_from(mesh, obj_codec.traits) && colours->type == Scalar::float64) {
     data.colours = std::move(*colours);
     mesh.attributes.erase(mesh.attributes.begin() + (colours - mesh.attributes.data()));
   } else if (auto rgba = take_colours(mesh.attributes)) {
@@ -71,7 +72,7 @@ ObjData fit_to_obj(Mesh& mesh, Target& target) {
     data.colours = reshape(*rgba, rgba->type, 3);
   }
   if (data.weights.rows() != 0 && data.colours.rows() != 0 && !data.colours.is_list()) target.lose("vertex w");
-  settle_facet_data(mesh);
+  make_portable(mesh);
   lose_attributes(mesh, target);
   return data;
 }

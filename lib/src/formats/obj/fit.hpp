@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "formats/formats.hpp"
+#include "formats/obj/obj.hpp"
 
 namespace meshweld::io {
 

@@ -6,6 +6,7 @@
 #include "formats/companions.hpp"
 #include "formats/file/references.hpp"
 #include "formats/obj/read_mtl.hpp"
+#include "formats/ply/ply.hpp"
 
 namespace meshweld::io {
 namespace {
@@ -114,7 +115,7 @@ std::string_view texture_in_comment(std::string_view comment) {
 }
 
 std::optional<fs::path> ply_texture(const Mesh& mesh) {
-  if (origin_of(mesh).format != Format::ply || std::ranges::count_if(mesh.comments, names_texture) != 1)
+  if (!comes_from(mesh, ply_codec.traits) || std::ranges::count_if(mesh.comments, names_texture) != 1)
     return std::nullopt;
   const References references = references_of(mesh);
   fs::path file =

@@ -1,7 +1,7 @@
 // MTL files.
 #pragma once
 
-#include "formats/formats.hpp"
+#include "formats/obj/obj.hpp"
 
 namespace meshweld::io {
 

@@ -1,6 +1,6 @@
 // Puts the chunks of an OBJ file together.
-#include "formats/formats.hpp"
 #include "formats/obj/chunk.hpp"
+#include "formats/obj/obj.hpp"
 #include "formats/obj/statements.hpp"
 #include "formats/text/decode.hpp"
 #include "formats/text/waves.hpp"

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "formats/file/references.hpp"
-#include "formats/formats.hpp"
+#include "formats/obj/obj.hpp"
 
 namespace meshweld::io {
 

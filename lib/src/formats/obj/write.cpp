@@ -158,9 +158,8 @@ void write_obj(Mesh& mesh, Target& target) {
   if (target.options.encoding == Encoding::binary) target.fail("OBJ has no binary form", ErrorCode::invalid_argument);
   const Origin& origin = origin_of(mesh);
   if (!origin.numbered_statements.empty() && origin.numbering != numbering_of(mesh)) {
-    target.stale_numbers = true;
-    target.warn("the " + join(origin.numbered_statements) +
-                " lines are copied as they were, but may go by vertex numbers that have changed");
+    target.report_loss(message("the {} lines are copied as they were, but may go by vertex numbers that have changed",
+                               join(origin.numbered_statements)));
   }
   if (mesh.parts.empty()) mesh.parts.emplace_back();
   fit_precision(mesh, target, Storage::text);

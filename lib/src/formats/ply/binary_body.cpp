@@ -185,7 +185,7 @@ void read_binary_body(const Source& source, const PlyHeader& header, std::vector
   u64 at = header.size;
   for (PlyTable& table : tables) at = TableReader(source, header.encoding == PlyEncoding::big_endian, table, at).run();
   const std::string_view rest = source.bytes().substr(at);
-  if (!trim(rest).empty()) source.warn("ignored " + std::to_string(rest.size()) + " bytes after the last element");
+  if (!trim(rest).empty()) source.lose("ignored " + std::to_string(rest.size()) + " bytes after the last element");
 }
 
 }  // namespace meshweld::io

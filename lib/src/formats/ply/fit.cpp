@@ -54,7 +54,7 @@ void move_texture_comments(Mesh& mesh, Target& target) {
 void carry_texture(Mesh& mesh, Target& target) {
   if (mesh.material_libraries.empty() && origin_of(mesh).materials.empty() && origin_of(mesh).libraries.empty()) return;
   target.lose("material definitions");
-  Target quiet = target;  // That covers whatever reading the materials would add.
+  Target quiet = target;  // That covers whatever reading the materials would lose.
   std::vector<Material> materials = materials_of(mesh, quiet);
   std::erase_if(materials, [&](const Material& m) {
     return m.colour_map.empty() || std::ranges::find(mesh.parts, m.name, &Part::material) == mesh.parts.end();
@@ -74,7 +74,7 @@ Column as_face_list(const Elements& faces, CornerColumn column) {
     }
     return u64{0};
   };
-  Column list{column.values.name == "uv" ? "texcoord" : "corner_" + column.values.name, column.values.type};
+  Column list{usage_of(column.values) == Usage::uv ? "texcoord" : "corner_" + column.values.name, column.values.type};
   list.offsets = offsets_from(view.size(), [&](u64 f) { return width * corners(f); });
   const u64 size = column.values.view().row_size();
   list.data.resize(list.offsets.back() / width * size, std::byte{0});
@@ -89,10 +89,10 @@ Column as_face_list(const Elements& faces, CornerColumn column) {
 }
 
 void place_corner_values(Mesh& mesh, Target& target, bool foreign) {
-  std::vector<std::string> for_vertices{"normal"};
+  std::vector<Usage> for_vertices{Usage::normal};
   if (CornerColumn* uvs = find_column(mesh.faces.corner_attributes, Usage::uv); uvs != nullptr && foreign) {
     if (follows_vertices(mesh, *uvs)) {
-      for_vertices.emplace_back("uv");
+      for_vertices.push_back(Usage::uv);
     } else if (uvs->values.components > 2) {
       const Stream stream = stream_of(uvs->values.view());
       if (parallel_find(uvs->values.rows(), [&](u64 r) { return stream.number(r, 2) != 0; }) != uvs->values.rows())
@@ -109,11 +109,11 @@ void place_corner_values(Mesh& mesh, Target& target, bool foreign) {
 
 }  // namespace
 
-void fit_to_ply(Mesh& mesh, Target& target, bool text) {
+void fit_to_ply(Mesh& mesh, const PlyHeader& earlier, Target& target, bool text) {
   const Origin& origin = origin_of(mesh);
-  const bool foreign = origin.format != Format::ply;
-  settle_facet_data(mesh);
-  if (foreign && origin.format != Format::none) {
+  const bool foreign = !comes_from(mesh, ply_codec.traits);
+  make_portable(mesh);
+  if (foreign && !comes_from(mesh, no_format)) {
     if (const auto colours = take_colours(mesh.attributes)) mesh.attributes.push_back(colours_as_bytes(*colours));
   }
   if (foreign && origin.text) {
@@ -126,7 +126,7 @@ void fit_to_ply(Mesh& mesh, Target& target, bool text) {
     return same_word(p.name, "x") && p.type.scalar == Scalar::float64;
   };
   const bool said_double = std::ranges::any_of(
-      origin.ply.elements, [&](const PlyElement& e) { return std::ranges::any_of(e.properties, is_double_x); });
+      earlier.elements, [&](const PlyElement& e) { return std::ranges::any_of(e.properties, is_double_x); });
   fit_precision(mesh, target, said_double || text ? Storage::text : Storage::float_or_double);
 
   place_corner_values(mesh, target, foreign);

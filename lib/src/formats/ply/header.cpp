@@ -4,7 +4,7 @@
 #include <charconv>
 
 #include "base/text.hpp"
-#include "formats/file/source.hpp"
+#include "formats/ply/ply.hpp"
 
 namespace meshweld::io {
 namespace {
@@ -147,6 +147,12 @@ PlyHeader read_ply_header(const Source& source) {
   PlyHeader header = Parser(source).run();
   check_counts(source, header);
   return header;
+}
+
+PlyHeader earlier_header(const Mesh& mesh) {
+  if (!comes_from(mesh, ply_codec.traits)) return {};
+  const Source source("a PLY header", origin_of(mesh).header);
+  return Parser(source).run();
 }
 
 std::string header_text(const PlyHeader& header) {

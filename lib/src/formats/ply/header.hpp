@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "meshweld/view.hpp"
+#include "meshweld/mesh.hpp"
 #include "platform/portable.hpp"
 
 namespace meshweld::io {
@@ -43,6 +43,9 @@ bool is_ply(std::string_view bytes);
 
 /// Also checks that the file is large enough for the counts, so that they are safe to allocate.
 PlyHeader read_ply_header(const Source& source);
+
+/// The header of the PLY file that a mesh came from, or an empty one.
+PlyHeader earlier_header(const Mesh& mesh);
 
 std::string header_text(const PlyHeader& header);
 

@@ -74,9 +74,9 @@ std::vector<const Earlier*> follow_order(std::vector<Item>& items, const std::ve
 
 }  // namespace
 
-PlyLayout::PlyLayout(const Mesh& mesh, const Target& target, bool text)
+PlyLayout::PlyLayout(const Mesh& mesh, const PlyHeader& earlier_header, const Target& target, bool text)
     : target_(target), text_(text), from_text_(origin_of(mesh).text) {
-  const std::vector<PlyElement>& earlier = origin_of(mesh).ply.elements;
+  const std::vector<PlyElement>& earlier = earlier_header.elements;
   const auto had = [&](const auto& test) { return std::ranges::any_of(earlier, test); };
   const auto is_face = [](const PlyElement& e) { return same_word(e.name, "face") && has_corner_list(e); };
   const auto is_edge = [&](const PlyElement& e) {

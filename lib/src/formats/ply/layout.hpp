@@ -2,7 +2,8 @@
 
 #include <deque>
 
-#include "formats/formats.hpp"
+#include "formats/ply/header.hpp"
+#include "formats/ply/ply.hpp"
 #include "rules/key.hpp"
 
 namespace meshweld::io {
@@ -27,7 +28,7 @@ struct PlyOutputTable {
 /// it came from wherever those still fit. It points into the mesh.
 class PlyLayout {
  public:
-  PlyLayout(const Mesh& mesh, const Target& target, bool text);
+  PlyLayout(const Mesh& mesh, const PlyHeader& earlier_header, const Target& target, bool text);
 
   std::vector<PlyOutputTable> tables;
 

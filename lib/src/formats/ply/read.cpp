@@ -1,8 +1,8 @@
 // Gives the tables of a PLY file their meaning.
 #include "base/print.hpp"
-#include "formats/formats.hpp"
 #include "formats/ply/body.hpp"
 #include "formats/ply/names.hpp"
+#include "formats/ply/ply.hpp"
 #include "formats/text/decode.hpp"
 #include "mesh/append.hpp"
 #include "mesh/apply.hpp"
@@ -211,8 +211,8 @@ std::string bad_index_text(const PlyTable& table, u64 row, const PlyField& field
 }
 
 Mesh read_ply(Source& source, Origin& origin) {
-  origin.ply = read_ply_header(source);
-  const PlyHeader& header = origin.ply;
+  const PlyHeader header = read_ply_header(source);
+  origin.header = source.bytes().substr(0, header.size);
   origin.text = header.encoding == PlyEncoding::ascii;
   const std::vector<Role> roles = find_roles(header);
   u64 vertices = 0;

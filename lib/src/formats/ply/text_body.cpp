@@ -123,7 +123,7 @@ class BodyReader {
                                                        quote(tables_[t].element->name));
     }
     if (lines > starts_.back())
-      source_.warn("ignored " + std::to_string(lines - starts_.back()) + " lines after the last element");
+      source_.lose("ignored " + std::to_string(lines - starts_.back()) + " lines after the last element");
   }
 
  private:

@@ -62,15 +62,14 @@ void write_binary_rows(const PlyOutputTable& table, u64 begin, u64 end, bool swa
   }
 }
 
-PlyEncoding choose_encoding(const Origin& origin, Encoding asked) {
+PlyEncoding choose_encoding(const PlyHeader& earlier, Encoding asked) {
   if (asked == Encoding::ascii) return PlyEncoding::ascii;
-  return asked == Encoding::binary && origin.ply.encoding == PlyEncoding::ascii ? PlyEncoding::little_endian
-                                                                                : origin.ply.encoding;
+  return asked == Encoding::binary && earlier.encoding == PlyEncoding::ascii ? PlyEncoding::little_endian
+                                                                             : earlier.encoding;
 }
 
 /// Comments that are as they were read keep their very lines, `obj_info` among them.
-std::vector<std::string> notes_for(const Mesh& mesh) {
-  const PlyHeader& earlier = origin_of(mesh).ply;
+std::vector<std::string> notes_for(const Mesh& mesh, const PlyHeader& earlier) {
   std::vector<std::string> notes;
   for (std::size_t c = 0; c < mesh.comments.size(); ++c) {
     const bool unchanged = c < earlier.comments.size() && mesh.comments[c] == earlier.comments[c];
@@ -85,12 +84,13 @@ std::vector<std::string> notes_for(const Mesh& mesh) {
 }  // namespace
 
 void write_ply(Mesh& mesh, Target& target) {
+  const PlyHeader earlier = earlier_header(mesh);
   PlyHeader header;
-  header.encoding = choose_encoding(origin_of(mesh), target.options.encoding);
+  header.encoding = choose_encoding(earlier, target.options.encoding);
   const bool text = header.encoding == PlyEncoding::ascii;
-  fit_to_ply(mesh, target, text);
-  const PlyLayout layout(mesh, target, text);
-  header.notes = notes_for(mesh);
+  fit_to_ply(mesh, earlier, target, text);
+  const PlyLayout layout(mesh, earlier, target, text);
+  header.notes = notes_for(mesh, earlier);
   for (const PlyOutputTable& table : layout.tables) {
     header.elements.push_back({table.name, table.rows});
     for (const PlyOutput& output : table.outputs) header.elements.back().properties.push_back(output.property);

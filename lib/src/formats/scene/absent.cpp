@@ -4,13 +4,11 @@
 namespace meshweld::io {
 
 bool scene_reads(const std::string& /*extension*/) { return false; }
-bool scene_writes(const std::string& /*extension*/) { return false; }
 std::string scene_hint() { return "this build has no Assimp, and reads only OBJ, PLY, STL, glTF and GLB"; }
-std::string scene_exports() { return {}; }
 
 Mesh read_scene(Source& source, const std::string& /*extension*/, Origin& /*origin*/) {
   source.fail(scene_hint(), ErrorCode::unsupported);
 }
-void write_scene(Mesh& /*mesh*/, const std::string& /*extension*/, Target& target) { target.fail(scene_hint()); }
+void write_dae(Mesh& /*mesh*/, Target& target) { target.fail(scene_hint()); }
 
 }  // namespace meshweld::io

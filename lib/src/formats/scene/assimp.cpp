@@ -44,7 +44,7 @@ struct Files {
 
   static aiFile* open_file(aiFileIO* io, const char* path, const char* /*mode*/) {
     Files& self = *reinterpret_cast<Files*>(io->UserData);
-    const References references(self.source.folder(), self.source.options().allow_outside_references);
+    const References references(self.source.folder(), self.source.allows_outside_references());
     auto other = path == self.name ? std::string() : references.read(references.locate(path));
     if (!other) return nullptr;
     OpenFile& file = self.open.emplace_back();

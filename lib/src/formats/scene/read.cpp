@@ -119,7 +119,7 @@ Mesh read_scene(Source& source, const std::string& extension, Origin& origin) {
     }
     for (unsigned child = node->mNumChildren; child-- != 0;) open.emplace_back(node->mChildren[child], placement);
   }
-  source.warn("converted through Assimp, which reads floats; the node tree, skins, animation and more may be lost");
+  source.lose("converted through Assimp, which reads floats; the node tree, skins, animation and more may be lost");
   return mesh;
 }
 

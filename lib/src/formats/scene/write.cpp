@@ -5,18 +5,9 @@
 #include "formats/scene/scene.hpp"
 
 namespace meshweld::io {
-namespace {
 
-/// Only exporters that write our vertices and indices as they are. The others weld, split or round by themselves.
-const char* exporter_for(const std::string& extension) { return extension == "dae" ? "collada" : nullptr; }
-
-}  // namespace
-
-bool scene_writes(const std::string& extension) { return exporter_for(extension) != nullptr; }
-
-std::string scene_exports() { return ", dae"; }
-
-void write_scene(Mesh& mesh, const std::string& extension, Target& target) {
+// Its other exporters weld, split or round by themselves.
+void write_dae(Mesh& mesh, Target& target) {
   const Assimp* assimp = Assimp::get();
   if (assimp == nullptr) target.fail(scene_hint());
   if (target.options.encoding == Encoding::binary)
@@ -26,7 +17,7 @@ void write_scene(Mesh& mesh, const std::string& extension, Target& target) {
   Sink sink([&](std::string_view bytes) { glb += bytes; }, false);
   WriteOptions options = target.options;
   options.encoding = Encoding::keep;
-  Target inner{target.name, {}, target.stem, options, sink, target.outputs};
+  Target inner{target.name, {}, target.stem, options, sink, target.outputs, target.notes};
   inner.only_geometry = true;
   write_gltf(mesh, true, inner);
   sink.finish();
@@ -36,7 +27,7 @@ void write_scene(Mesh& mesh, const std::string& extension, Target& target) {
 
   const Assimp::Scene scene = assimp->import(Source(target.name, glb), "glb");
   const std::unique_ptr<const aiExportDataBlob, decltype(assimp->release_blob)> blob(
-      assimp->export_blob(scene.get(), exporter_for(extension), 0), assimp->release_blob);
+      assimp->export_blob(scene.get(), "collada", 0), assimp->release_blob);
   if (!blob) target.fail("Assimp cannot write this mesh");
   std::string text(static_cast<const char*>(blob->data), blob->size);
   // The exporter stamps the time of day, and equal meshes are to give equal bytes.
@@ -46,7 +37,7 @@ void write_scene(Mesh& mesh, const std::string& extension, Target& target) {
     }
   }
   target.sink.write(text);
-  target.warn("converted through Assimp, which writes floats and triangles; materials and more may be lost");
+  target.report_loss("converted through Assimp, which writes floats and triangles; materials and more may be lost");
 }
 
 }  // namespace meshweld::io

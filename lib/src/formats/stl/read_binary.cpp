@@ -1,6 +1,6 @@
-#include "formats/formats.hpp"
 #include "formats/stl/colours.hpp"
 #include "formats/stl/layout.hpp"
+#include "formats/stl/stl.hpp"
 #include "formats/text/decode.hpp"
 #include "mesh/columns.hpp"
 
@@ -25,7 +25,7 @@ u64 count_facets(const Source& source) {
     return present;
   }
   if (body != declared * stl_facet_size) {
-    source.warn("ignored " + std::to_string(body - declared * stl_facet_size) + " bytes after the last triangle");
+    source.lose("ignored " + std::to_string(body - declared * stl_facet_size) + " bytes after the last triangle");
   }
   return declared;
 }
@@ -46,14 +46,14 @@ Mesh read_binary_stl(Source& source, Origin& origin) {
   const u64 facets = count_facets(source);
   source.check_count(3 * facets, "corners");
   Mesh mesh;
-  origin.stl_header = source.bytes().substr(0, stl_header_size);
-  if (const std::string text = header_text(origin.stl_header); !text.empty()) mesh.comments.push_back(text);
+  origin.header = source.bytes().substr(0, stl_header_size);
+  if (const std::string text = header_text(origin.header); !text.empty()) mesh.comments.push_back(text);
   mesh.positions = new_column("position", Scalar::float32, 3, 3 * facets);
   mesh.faces.indices.resize(3 * facets);
   Column normals = new_column("normal", Scalar::float32, 3, facets);
   Column words = new_column(stl_word_name, Scalar::uint16, 1, facets);
 
-  std::atomic<bool> any_word = origin.stl_header.find("COLOR=") != std::string::npos;
+  std::atomic<bool> any_word = origin.header.find("COLOR=") != std::string::npos;
   std::atomic<bool> opposed = false;
   const auto read_block = [&](u64 begin, u64 end) {
     const char* in = source.bytes().data() + stl_first_facet + begin * stl_facet_size;
@@ -77,7 +77,7 @@ Mesh read_binary_stl(Source& source, Origin& origin) {
   };
   parallel_blocks(facets, read_block, page_rows());
 
-  origin.stl_normals_oppose = opposed;
+  origin.face_normals_oppose = opposed;
   mesh.faces.attributes.push_back(std::move(normals));
   if (any_word) mesh.faces.attributes.push_back(std::move(words));
   return mesh;

@@ -1,6 +1,6 @@
-#include "formats/formats.hpp"
 #include "formats/row_sizes.hpp"
 #include "formats/stl/layout.hpp"
+#include "formats/stl/stl.hpp"
 #include "formats/text/decode.hpp"
 #include "formats/text/scanner.hpp"
 #include "formats/text/waves.hpp"
@@ -155,7 +155,7 @@ Mesh read_text_stl(Source& source, Origin& origin) {
             {.object = std::move(name), .first_vertex = sizes.items() + chunk.sizes.start(facet), .first_face = face});
       }
       sizes.add(chunk.sizes);
-      origin.stl_normals_oppose = origin.stl_normals_oppose || chunk.opposed;
+      origin.face_normals_oppose = origin.face_normals_oppose || chunk.opposed;
       coloured = coloured || chunk.coloured;
       closed = chunk.closed;
     }
@@ -168,7 +168,7 @@ Mesh read_text_stl(Source& source, Origin& origin) {
   if (!closed && sizes.rows == 0)
     source.fail_at_line(source.bytes().size(), "truncated: there is no facet and no 'endsolid'");
   if (!closed) source.warn("'endsolid' is missing, so the file may be truncated");
-  if (coloured) source.warn("'color' lines are not part of STL, and are left out");
+  if (coloured) source.lose("'color' lines are not part of STL, and are left out");
   mesh.faces.indices = counting(sizes.items());
   sizes.move_to(mesh.faces);
   mesh.faces.attributes.push_back(std::move(normals));

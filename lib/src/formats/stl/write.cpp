@@ -4,6 +4,7 @@
 #include "formats/convert/precision.hpp"
 #include "formats/stl/colours.hpp"
 #include "formats/stl/layout.hpp"
+#include "formats/stl/stl.hpp"
 #include "formats/text/print_row.hpp"
 #include "mesh/apply.hpp"
 #include "mesh/parts.hpp"
@@ -19,7 +20,7 @@ struct Solid {
 
 std::vector<Solid> solids_of(const Mesh& mesh) {
   const std::vector<u32> objects = number_objects(mesh);
-  const bool from_stl = origin_of(mesh).format == Format::stl;
+  const bool from_stl = comes_from(mesh, stl_codec.traits);
   std::vector<Solid> solids;
   for (std::size_t p = 0; p < objects.size(); ++p) {
     if (p == 0 || objects[p] != objects[p - 1])
@@ -50,7 +51,7 @@ Column winding_normals(const Mesh& mesh) {
 std::string binary_header(const Mesh& mesh, const std::vector<Solid>& solids, Target& target) {
   const Origin& origin = origin_of(mesh);
   if (solids.size() > 1) target.lose("several solids (ASCII STL can)");
-  if (!origin.stl_header.empty()) return origin.stl_header;
+  if (comes_from(mesh, stl_codec.traits) && !origin.header.empty()) return origin.header;
   std::string header = solids.size() == 1 ? solids[0].name : "";
   // Either would mislead a reader: one into taking the file for text, the other about the colour words.
   if (starts_like(header, "solid")) header.insert(0, "name ");
@@ -113,11 +114,11 @@ void write_stl(Mesh& mesh, Target& target) {
   const Origin& origin = origin_of(mesh);
   const Encoding encoding = target.options.encoding;
   const bool text =
-      encoding == Encoding::ascii || (encoding == Encoding::keep && origin.format == Format::stl && origin.text);
+      encoding == Encoding::ascii || (encoding == Encoding::keep && comes_from(mesh, stl_codec.traits) && origin.text);
   if (mesh.lines.size() != 0) target.lose("lines");
   if (mesh.points.size() != 0 || (mesh.faces.size() == 0 && mesh.vertex_count() != 0)) target.lose("points");
   if (mesh.positions.components == 2) mesh.positions = reshape(mesh.positions, mesh.positions.type, 3);
-  if (triangulate(mesh) != 0) target.lose("faces of fewer than three corners");
+  if (cut_polygons(mesh) != 0) target.lose("faces of fewer than three corners");
   std::optional<Column> normals = take_attribute(mesh.faces.attributes, Usage::normal, 3, 3);
   if (!normals) normals = winding_normals(mesh);
   fit_precision(mesh, target, text ? Storage::text : Storage::only_float);
@@ -126,7 +127,8 @@ void write_stl(Mesh& mesh, Target& target) {
   if (text) {
     write_text(mesh, *normals, solids, target.sink);
   } else {
-    write_binary(mesh, normals->type == Scalar::float32 ? * normals : * normals = as_floats(*normals), solids, target);
+    if (normals->type != Scalar::float32) normals = as_floats(*normals);
+    write_binary(mesh, *normals, solids, target);
   }
   lose_attributes(mesh, target);
   lose_names(mesh, target, {&Part::group, &Part::material, &Part::smoothing});

@@ -1,36 +1,31 @@
 #include "formats/text/decode.hpp"
 
+#include <utf8.h>
+
+#include <algorithm>
+#include <bit>
+#include <iterator>
+
 #include "base/text.hpp"
 
 namespace meshweld::io {
 namespace {
 
-void append_utf8(Array<char>& out, u32 code) {
-  if (code < 0x80) {
-    out.push_back(static_cast<char>(code));
-    return;
-  }
-  const int more = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  out.push_back(static_cast<char>(0xFF80U >> more | code >> (6 * more)));
-  for (int k = more - 1; k >= 0; --k) out.push_back(static_cast<char>(0x80U | (code >> (6 * k) & 0x3FU)));
-}
+Array<char> from_utf16(const Source& source, bool big_endian) {
+  const std::string_view bytes = source.bytes();
+  Array<u16> units(bytes.size() / sizeof(u16));
+  std::memcpy(units.data(), bytes.data(), units.size() * sizeof(u16));
+  if (big_endian) std::ranges::transform(units, units.begin(), [](u16 unit) { return std::rotl(unit, 8); });
 
-Array<char> from_utf16(std::string_view bytes, bool big_endian) {
-  const auto unit = [&](std::size_t at) -> u32 {
-    const u16 value = at + 1 < bytes.size() ? load<u16>(&bytes[at]) : u16{0};
-    return big_endian ? __builtin_bswap16(value) : value;
-  };
-  Array<char> out;
-  out.reserve(bytes.size() / 2);
-  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
-    u32 code = unit(at);
-    if (code >> 10 == 0x36 && unit(at + 2) >> 10 == 0x37) {
-      at += 2;
-      code = 0x10000 + ((code & 0x3FF) << 10 | (unit(at) & 0x3FF));
-    }
-    append_utf8(out, code);
+  Array<char> text;
+  text.reserve(units.size());
+  try {
+    utf8::utf16to8(units.begin(), units.end(), std::back_inserter(text));
+  } catch (const utf8::exception&) {
+    const u64 line = 1 + std::ranges::count(text, '\n');
+    fail(ErrorCode::bad_file, "{}:{}: the UTF-16 text has half a character", source.name(), line);
   }
-  return out;
+  return text;
 }
 
 /// Whether the text starts with ASCII whose high bytes, all zero, are at even or at odd places.
@@ -52,7 +47,7 @@ void decode_text(Source& source) {
   const std::string_view bytes = source.bytes();
   const bool big_endian = bytes.starts_with("\xFE\xFF") || is_unmarked_utf16(bytes, 0);
   if (big_endian || bytes.starts_with("\xFF\xFE") || is_unmarked_utf16(bytes, 1))
-    source.replace(from_utf16(bytes, big_endian));
+    source.replace(from_utf16(source, big_endian));
   if (source.bytes().starts_with("\xEF\xBB\xBF")) source.narrow(source.bytes().substr(3));
 }
 

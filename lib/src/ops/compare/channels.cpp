@@ -1,15 +1,17 @@
 #include "ops/compare/channels.hpp"
 
 #include <cmath>
-#include <set>
+#include <iterator>
 
-#include "base/arguments.hpp"
-#include "formats/convert/attributes.hpp"
-#include "formats/convert/precision.hpp"
+#include "base/text.hpp"
+#include "mesh/attribute_matcher.hpp"
+#include "mesh/attributes.hpp"
+#include "mesh/floats.hpp"
+#include "mesh/origin.hpp"
 #include "mesh/parts.hpp"
 #include "weld/pipeline/features.hpp"
 
-namespace meshweld::io {
+namespace meshweld::comparing {
 namespace {
 
 using ColumnPair = std::array<CornerColumn, 2>;
@@ -58,7 +60,8 @@ Column hash_rows(Column column) {
       const double value = items.number(i, 0);
       hasher.add(canonical(keeps_digits(value) ? double{narrow(value)} : value));
     }
-    out[2 * row] = hasher.finish(), out[2 * row + 1] = hasher.add(1).finish();
+    out[2 * row] = hasher.finish();
+    out[2 * row + 1] = hasher.add(1).finish();
   });
   return hashes;
 }
@@ -80,79 +83,62 @@ void give_one_shape(Column& a, Column& b) {
   for (Column* column : {&a, &b}) {
     if (column->type != type) *column = type == Scalar::float32 ? as_floats(*column) : reshape_items(*column, type);
     if (column->components != width)
-      *column = reshape(*column, type, width, column->name == "color" ? full_colour(type) : 0);
+      *column = reshape(*column, type, width, usage_of(*column) == Usage::color ? full_colour(type) : 0);
   }
 }
 
-/// The options, by plain names.
-class Wishes {
- public:
-  explicit Wishes(const CompareOptions& options) : angle_(options.normal_angle) {
-    check_tolerance(angle_.value_or(0), "the normal angle");
-    for (const std::string& name : options.ignore) ignored_.insert(plain_name(name));
-    for (const auto& [name, tolerance] : options.attribute_tolerances) {
-      check_tolerance(tolerance, "the tolerance of " + quote(name));
-      tolerances_[plain_name(name)] = tolerance;
-    }
-  }
+AttributeMatcher matcher_by_plain_names(const CompareOptions& options) {
+  std::vector<std::string> ignore;
+  std::ranges::transform(options.ignore, std::back_inserter(ignore), plain_name);
+  std::map<std::string, double> tolerances;
+  for (const auto& [name, tolerance] : options.attribute_tolerances) tolerances[plain_name(name)] = tolerance;
+  return {std::move(ignore), std::move(tolerances), options.normal_angle};
+}
 
-  void check_names(const std::vector<std::string>& known) const {
-    const auto check = [&](const std::string& name) {
-      if (is_one_of(name, {"all", "normal", "uv", "color", "material"}) || std::ranges::count(known, name) != 0) return;
-      throw Error(ErrorCode::invalid_argument, "there is no attribute " + quote(name) + "; these meshes have " +
-                                                   (known.empty() ? "none" : join(known)));
-    };
-    for (const std::string& name : ignored_) {
-      if (meaning_of(name).column.empty() || meaning_of(name).column == "position") check(name);
-    }
-    for (const auto& entry : tolerances_) check(entry.first);
+/// For a name such as "alpha".
+void blank_ignored_components(Column& column, const std::vector<std::string>& ignore) {
+  for (const std::string& name : ignore) {
+    const Meaning part = meaning_of(name);
+    if (part.column != column.name || part.place >= column.components) continue;
+    const u64 size = size_of(column.type);
+    for (u64 row = 0; row < column.rows(); ++row)
+      std::memset(&column.data[(row * column.components + part.place) * size], 0, size);
   }
+}
 
-  [[nodiscard]] bool ignores(const std::string& name) const {
-    return ignored_.contains(name) || ignored_.contains("all");
+/// The names that a comparison takes whatever the meshes have.
+KnownAttributes always_known(const CompareOptions& options) {
+  KnownAttributes known;
+  known.accept("material");
+  for (const std::string& name : options.ignore) {
+    const std::string_view column = meaning_of(name).column;
+    if (!column.empty() && column != "position") known.accept(name);
   }
-
-  /// For a name such as "alpha".
-  void blank_ignored_components(Column& column) const {
-    for (const std::string& name : ignored_) {
-      const Meaning part = meaning_of(name);
-      if (part.column != column.name || part.place >= column.components) continue;
-      const u64 size = size_of(column.type);
-      for (u64 row = 0; row < column.rows(); ++row)
-        std::memset(&column.data[(row * column.components + part.place) * size], 0, size);
-    }
-  }
-
-  [[nodiscard]] Attribute matching(const std::string& name) const {
-    if (tolerances_.contains(name)) return {{}, Match::distance, tolerances_.at(name)};
-    if (name == "normal" && angle_) return {{}, Match::angle, *angle_};
-    return tolerances_.contains("all") ? Attribute{{}, Match::distance, tolerances_.at("all")} : Attribute{};
-  }
-
- private:
-  std::set<std::string> ignored_;
-  std::map<std::string, double> tolerances_;
-  std::optional<double> angle_;
-};
+  return known;
+}
 
 /// Fits the two columns to each other, and says how they are compared.
-Channel level(ColumnPair& pair, const Wishes& wishes, bool one_is_gltf) {
+Channel level(ColumnPair& pair, const Attribute& how, const std::vector<std::string>& ignore, bool one_normalises) {
   Column& a = pair[0].values;
   Column& b = pair[1].values;
   Channel channel{a.name};
-  const bool rescale = a.name == "color" && (a.type != b.type || a.type >= Scalar::float32);
+  const bool rescale = usage_of(a) == Usage::color && (a.type != b.type || a.type >= Scalar::float32);
   if (rescale) channel.unit = full_colour(std::min(a.type, b.type));
   if (channel.unit != 1) channel.allowance = Channel::Allowance::decimals;
-  if (one_is_gltf && a.name == "normal") channel.allowance = Channel::Allowance::direction;
-  if (one_is_gltf && a.name == "uv") channel.allowance = Channel::Allowance::flipped_v;
-  tidy(a, rescale), tidy(b, rescale);
+  if (one_normalises && usage_of(a) == Usage::normal) channel.allowance = Channel::Allowance::direction;
+  if (one_normalises && usage_of(a) == Usage::uv) channel.allowance = Channel::Allowance::flipped_v;
+  tidy(a, rescale);
+  tidy(b, rescale);
   channel.hashed = a.is_list() || b.is_list() || (a.name == "material" && a.type == Scalar::uint64);
-  if (a.is_list() || b.is_list()) a = hash_rows(std::move(a)), b = hash_rows(std::move(b));
+  if (a.is_list() || b.is_list()) {
+    a = hash_rows(std::move(a));
+    b = hash_rows(std::move(b));
+  }
   give_one_shape(a, b);
   if (channel.hashed) return {.name = channel.name, .hashed = true};
-  wishes.blank_ignored_components(a), wishes.blank_ignored_components(b);
+  blank_ignored_components(a, ignore);
+  blank_ignored_components(b, ignore);
 
-  const Attribute how = wishes.matching(plain_name(a.name));
   const double distance = how.tolerance / channel.unit + (channel.unit != 1 ? 2e-6 : 0);
   channel.match = how.match == Match::distance && how.tolerance == 0 ? Match::exact : how.match;
   channel.limit = how.match == Match::angle ? pipeline::squared_chord(how.tolerance) : distance * distance;
@@ -213,8 +199,8 @@ double Channel::deviation(Place a, Place b) const {
 }
 
 Channels::Channels(MeshPair& meshes, const CompareOptions& options, Comparison& result) {
-  const Wishes wishes(options);
-  const bool one_is_gltf = is_from_gltf(meshes[0]) != is_from_gltf(meshes[1]);
+  const AttributeMatcher matcher = matcher_by_plain_names(options);
+  const bool one_normalises = origin_of(meshes[0]).format.normalises != origin_of(meshes[1]).format.normalises;
   const auto add = [&](std::size_t kind, const std::string& name, bool on_elements) {
     std::array<std::optional<CornerColumn>, 2> found;
     std::array<bool, 2> of_vertices{};
@@ -232,20 +218,21 @@ Channels::Channels(MeshPair& meshes, const CompareOptions& options, Comparison& 
     }
     if (!found[0] || !found[1]) return;
     ColumnPair& kept = columns_.emplace_back(ColumnPair{std::move(*found[0]), std::move(*found[1])});
-    Channel& channel = channels_[kind].emplace_back(level(kept, wishes, one_is_gltf));
+    Channel& channel =
+        channels_[kind].emplace_back(level(kept, matcher.matching(plain_name(name)), options.ignore, one_normalises));
     for (int s = 0; s < 2; ++s) {
       const Array<u32>& rows = of_vertices[s] ? (meshes[s].*element_kinds[kind].elements).indices : kept[s].indices;
       channel.sides[s] = {stream_of(kept[s].values.view()), rows.empty() ? nullptr : rows.data(), on_elements};
     }
   };
 
-  std::vector<std::string> known;
+  KnownAttributes known = always_known(options);
   for (const bool on_elements : {false, true}) {
     const std::array names{names_in(meshes[0], on_elements), names_in(meshes[1], on_elements)};
     for (int s = 0; s < 2; ++s) {
       for (const std::string& name : names[s]) {
-        add_once(known, plain_name(name));
-        if (wishes.ignores(plain_name(name))) continue;
+        known.add(plain_name(name));
+        if (matcher.matching(plain_name(name)).match == Match::ignore) continue;
         if (std::ranges::count(names[1 - s], name) == 0) {
           add_once((s == 0 ? result.a : result.b).extra_attributes, name);
         } else if (s == 0) {
@@ -254,7 +241,7 @@ Channels::Channels(MeshPair& meshes, const CompareOptions& options, Comparison& 
       }
     }
   }
-  wishes.check_names(known);
+  matcher.check_names(known, "these meshes have");
 }
 
-}  // namespace meshweld::io
+}  // namespace meshweld::comparing

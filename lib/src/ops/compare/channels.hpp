@@ -6,7 +6,7 @@
 #include "ops/compare/levelling.hpp"
 #include "rules/key.hpp"
 
-namespace meshweld::io {
+namespace meshweld::comparing {
 
 /// A corner of a face, line or point.
 struct Place {
@@ -57,4 +57,4 @@ class Channels {
   std::deque<std::array<CornerColumn, 2>> columns_;
 };
 
-}  // namespace meshweld::io
+}  // namespace meshweld::comparing

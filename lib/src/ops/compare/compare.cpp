@@ -1,6 +1,7 @@
 #include "meshweld/compare.hpp"
 
 #include "base/arguments.hpp"
+#include "base/message.hpp"
 #include "mesh/parts.hpp"
 #include "mesh/validate.hpp"
 #include "ops/compare/pairing.hpp"
@@ -10,13 +11,16 @@ namespace meshweld {
 Comparison compare_meshes(Mesh a, Mesh b, const CompareOptions& options) {
   check_tolerance(options.tolerance, "the tolerance");
   Comparison result;
-  io::MeshPair meshes{std::move(a), std::move(b)};
+  result.tolerance = options.tolerance;
+  comparing::MeshPair meshes{std::move(a), std::move(b)};
   ProgressScope progress(options.execution.on_progress);
   with_threads(options.execution.threads, [&] {
     for (const Mesh& mesh : meshes) check_mesh(mesh);
-    const io::Rounding rounding = io::level_formats(meshes, result.notes);
-    const io::Channels channels(meshes, options, result);
-    const auto is_material = [](const io::Channel& channel) { return channel.name == "material" && channel.hashed; };
+    const comparing::Rounding rounding = comparing::level_formats(meshes, result.notes);
+    const comparing::Channels channels(meshes, options, result);
+    const auto is_material = [](const comparing::Channel& channel) {
+      return channel.name == "material" && channel.hashed;
+    };
     if (std::ranges::any_of(channels.of(0), is_material))
       result.notes.emplace_back("materials are compared by name, not by their colours or textures");
     Execution inner = options.execution;
@@ -25,25 +29,34 @@ Comparison compare_meshes(Mesh a, Mesh b, const CompareOptions& options) {
     constexpr std::array counts{&Comparison::Counts::faces, &Comparison::Counts::lines, &Comparison::Counts::points};
     for (std::size_t kind = 0; kind < element_kinds.size(); ++kind) {
       const auto elements = element_kinds[kind].elements;
-      const io::Shapes shapes{static_cast<Mismatch::Element>(kind),
-                              {(meshes[0].*elements).view(), (meshes[1].*elements).view()},
-                              {Positions(meshes[0].positions.view()), Positions(meshes[1].positions.view())},
+      const comparing::Shapes shapes{static_cast<Mismatch::Element>(kind),
+                                     {(meshes[0].*elements).view(), (meshes[1].*elements).view()},
+                                     {Positions(meshes[0].positions.view()), Positions(meshes[1].positions.view())},
 
-                              channels.of(kind),
-                              options.tolerance,
-                              rounding};
+                                     channels.of(kind),
+                                     options.tolerance,
+                                     rounding};
       if (shapes.elements[0].size() + shapes.elements[1].size() == 0) continue;
-      const io::Unmatched unmatched = io::find_unmatched(shapes, inner);
+      const comparing::Unmatched unmatched = comparing::find_unmatched(shapes, inner);
       for (int s = 0; s < 2; ++s) {
         Comparison::Side& side = s == 0 ? result.a : result.b;
         side.compared.*counts[kind] = shapes.elements[s].size();
         side.unmatched.*counts[kind] = unmatched.elements[s].size();
       }
-      io::diagnose(shapes, unmatched, inner, result);
+      comparing::diagnose(shapes, unmatched, inner, result);
     }
   });
   progress.finish();
   return result;
+}
+
+Comparison compare_meshes(Mesh a, Mesh b, const Tolerance& tolerance, const CompareOptions& options) {
+  if (tolerance.kind() == Tolerance::Kind::automatic)
+    fail(ErrorCode::invalid_argument, "in a comparison, `tolerance` takes a distance or a percentage, not 'auto'");
+  CompareOptions with_distance = options;
+  with_distance.tolerance = std::max(tolerance.distance_for(a.positions.view(), {}, options.execution),
+                                     tolerance.distance_for(b.positions.view(), {}, options.execution));
+  return compare_meshes(std::move(a), std::move(b), with_distance);
 }
 
 }  // namespace meshweld

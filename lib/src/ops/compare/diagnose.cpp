@@ -5,7 +5,7 @@
 #include "ops/compare/pairing.hpp"
 #include "rules/indices.hpp"
 
-namespace meshweld::io {
+namespace meshweld::comparing {
 namespace {
 
 constexpr std::size_t most_mismatches = 10;
@@ -23,7 +23,9 @@ void pair_plainly(const Shapes& shapes, ElementLists& left, Counterparts& found,
     if (k + 16 < left[0].size()) shapes.fetch_ahead(candidate(k + 16), candidate(k + 8));
     const u32 a = left[0][k];
     const u32 b = candidate(k);
-    if (b != no_index && shapes.dwarfs(a, shapes.align(a, b).distance)) found[0][a] = b, found[1][b] = a;
+    if (b == no_index || !shapes.dwarfs(a, shapes.align(a, b).distance)) return;
+    found[0][a] = b;
+    found[1][b] = a;
   });
   for (int s = 0; s < 2; ++s) std::erase_if(left[s], [&](u32 e) { return found[s][e] != no_index; });
 }
@@ -45,7 +47,8 @@ void find_nearest(const Shapes& shapes, const ElementLists& left, int side, Arra
         if (tried.cost == HUGE_VAL ||
             std::tie(tried.cost, tried.reversed, other) >= std::tie(best.cost, best.reversed, found[own[k]]))
           return;
-        best = tried, found[own[k]] = other;
+        best = tried;
+        found[own[k]] = other;
         reach =
             2.01 * best.distance * best.distance + 1e-20 * squared_distance(shapes.centre(side, own[k]), {}) + 1e-300;
       });
@@ -87,7 +90,10 @@ Mismatch describe(const Shapes& shapes, u64 a, u64 b, Comparison& tally) {
     double largest = -1;
     u64 corner = 0;
     shapes.all_corners(a, b, how, [&](Place p, Place q) {
-      if (const double value = measure(p, q); value > largest) largest = value, corner = p.corner;
+      if (const double value = measure(p, q); value > largest) {
+        largest = value;
+        corner = p.corner;
+      }
       return true;
     });
     return std::pair{largest, as_array(shapes.position(0, largest < 0 ? shapes.elements[0].start(a) : corner))};
@@ -119,8 +125,8 @@ void note_degenerate_faces(const Shapes& shapes, const Unmatched& unmatched, Com
                          [&](u64 corner) { return canonical(shapes.position(side, corner)); });
   });
   if (count != 0)
-    result.notes.push_back("degenerate faces, which a weld drops by default, make up " + with_commas(count) +
-                           " of those that differ");
+    result.notes.push_back(message("degenerate faces, which a weld drops by default, make up {} of those that differ",
+                                   with_commas(count)));
 }
 
 void add(Comparison& result, const Comparison& more) {
@@ -165,4 +171,4 @@ void diagnose(const Shapes& shapes, const Unmatched& unmatched, const Execution&
   }
 }
 
-}  // namespace meshweld::io
+}  // namespace meshweld::comparing

@@ -2,7 +2,7 @@
 
 #include "weld/clean_faces.hpp"
 
-namespace meshweld::io {
+namespace meshweld::comparing {
 namespace {
 
 /// 63 bits, as a point that the exact weld can group.
@@ -26,9 +26,9 @@ u64 hash_corners(const Shapes& shapes, int side, u64 e, std::vector<u64>& corner
   const auto least = std::ranges::min_element(corners);
   const bool tied = least != corners.end() && std::ranges::count(corners, *least) > 1;
   Hasher whole;
-  for (u64 left = corners.size(), c = tied ? least_rotation(corners) : least - corners.begin(); left != 0;
-       --left, c = c + 1 == corners.size() ? 0 : c + 1)
-    whole.add(corners[c]);
+  const u64 first = tied ? least_rotation(corners) : least - corners.begin();
+  for (u64 c = first; c < corners.size(); ++c) whole.add(corners[c]);
+  for (u64 c = 0; c < first; ++c) whole.add(corners[c]);
   return whole.wide();
 }
 
@@ -86,4 +86,4 @@ Array<u32> pair_by_hash(const Shapes& shapes, const ElementLists& lists, Hashing
   return partners;
 }
 
-}  // namespace meshweld::io
+}  // namespace meshweld::comparing

@@ -2,7 +2,7 @@
 
 #include "ops/compare/shapes.hpp"
 
-namespace meshweld::io {
+namespace meshweld::comparing {
 
 /// What the hash of an element covers. No turn of its corners changes any of them.
 enum class Hashing {
@@ -16,4 +16,4 @@ enum class Hashing {
 Array<u32> pair_by_hash(const Shapes& shapes, const ElementLists& lists, Hashing how, bool share,
                         const Execution& execution);
 
-}  // namespace meshweld::io
+}  // namespace meshweld::comparing

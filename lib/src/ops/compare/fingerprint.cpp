@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "base/digest.hpp"
-#include "formats/convert/precision.hpp"
 #include "mesh/columns.hpp"
+#include "mesh/floats.hpp"
 #include "mesh/triangulate.hpp"
 #include "mesh/validate.hpp"
 #include "meshweld/compare.hpp"
@@ -22,9 +22,7 @@ struct Corner {
 
 Array<Corner> corners_of(const Column& column) {
   const Positions positions(column.view());
-  const auto plain = [](double value) {
-    return canonical(io::keeps_digits(value) ? double{io::narrow(value)} : value);
-  };
+  const auto plain = [](double value) { return canonical(keeps_digits(value) ? double{narrow(value)} : value); };
   Array<Corner> corners(column.rows());
   parallel_for(corners.size(), [&](u64 v) {
     corners[v].bits = {plain(positions[v].x), plain(positions[v].y), plain(positions[v].z)};

@@ -3,15 +3,17 @@
 #include <cmath>
 
 #include "base/digest.hpp"
-#include "formats/convert/attributes.hpp"
-#include "formats/convert/precision.hpp"
+#include "base/text.hpp"
+#include "mesh/attributes.hpp"
+#include "mesh/floats.hpp"
+#include "mesh/origin.hpp"
 #include "mesh/parts.hpp"
 #include "mesh/triangulate.hpp"
 
-namespace meshweld::io {
+namespace meshweld::comparing {
 namespace {
 
-bool is_from(const Mesh& mesh, Format format) { return origin_of(mesh).format == format; }
+const FormatTraits& format_of(const Mesh& mesh) { return origin_of(mesh).format; }
 
 Rounding level_precision(MeshPair& meshes, std::vector<std::string>& notes) {
   if (meshes[0].positions.type == meshes[1].positions.type) return {};
@@ -28,44 +30,46 @@ Rounding level_precision(MeshPair& meshes, std::vector<std::string>& notes) {
     return largest;
   };
   double loss = 0;
-  for (const auto& [any, lossy] : map_blocks(values.size(), errors))
-    rounding.largest = std::max(rounding.largest, any), loss = std::max(loss, lossy);
+  for (const auto& [any, lossy] : map_blocks(values.size(), errors)) {
+    rounding.largest = std::max(rounding.largest, any);
+    loss = std::max(loss, lossy);
+  }
   if (loss != 0)
-    notes.push_back("one mesh holds floats, so the other's doubles were rounded, by up to " + rounded(loss, 3));
+    notes.push_back(message("one mesh holds floats, so the other's doubles were rounded, by up to {:.3g}", loss));
   rounding.before = std::exchange(wide, as_floats(wide));
   return rounding;
 }
 
 void level_polygons(Mesh& mesh, const Mesh& other, std::vector<std::string>& notes) {
-  const bool only_triangles = is_from(other, Format::stl) || is_from_gltf(other);
   const FaceView faces = mesh.faces.view();
-  if (!only_triangles || parallel_find(faces.size(), [&](u64 f) { return faces[f].size() != 3; }) == faces.size())
+  if (format_of(other).polygons ||
+      parallel_find(faces.size(), [&](u64 f) { return faces[f].size() != 3; }) == faces.size())
     return;
-  triangulate(mesh);
+  cut_polygons(mesh);
   notes.emplace_back("one format has only triangles, so the other's polygons were cut as meshweld cuts them");
 }
 
-/// An STL facet's normal repeats its winding, in digits that differ from program to program.
+/// A face's stored normal repeats its winding, in digits that differ from program to program.
 void level_facets(Mesh& mesh, const Mesh& other) {
-  if (!is_from(mesh, Format::stl)) return;
-  if (!is_from(other, Format::stl)) settle_facet_data(mesh);
-  if (is_from(other, Format::stl) || find_column(other.faces.attributes, Usage::normal) == nullptr)
+  if (!comes_from(other, format_of(mesh))) make_portable(mesh);
+  if (!format_of(mesh).face_normals) return;
+  if (format_of(other).face_normals || find_column(other.faces.attributes, Usage::normal) == nullptr)
     take_attribute(mesh.faces.attributes, Usage::normal, 3, 3);
 }
 
 /// Materials count as a face attribute, if both formats can name them. PLY numbers a mesh's names instead.
 void level_names(Mesh& mesh, const Mesh& other) {
-  if (is_from(mesh, Format::ply) && !is_from(other, Format::ply)) {
+  if (format_of(mesh).numbered_names && !format_of(other).numbered_names) {
     std::erase_if(mesh.faces.attributes, [&](const Column& column) {
       return is_one_of(column.name, {"object_index", "group_index", "material_index"}) &&
              find_column(other.faces.attributes, column.name) == nullptr;
     });
   }
-  const auto has_none = [](const Mesh& m) { return is_from(m, Format::ply) || is_from(m, Format::stl); };
   const auto names_one = [](const Mesh& m) {
     return std::ranges::any_of(m.parts, [](const Part& p) { return !p.material.empty(); });
   };
-  if (has_none(mesh) || has_none(other) || !(names_one(mesh) || names_one(other))) return;
+  if (!format_of(mesh).material_names || !format_of(other).material_names || !(names_one(mesh) || names_one(other)))
+    return;
   Column column = new_column("material", Scalar::uint64, 1, mesh.faces.size());
   const auto hashes = column.values<u64>();
   std::ranges::fill(hashes, digest_of("").low);
@@ -82,7 +86,7 @@ void regroup(std::vector<Column>& columns, const std::vector<Column>& models) {
     if (model.components < 2 || find_column(columns, model.name) != nullptr) continue;
     std::vector<std::string> names;
     for (u32 c = 0; c < model.components; ++c)
-      names.push_back(model.component_names.empty() ? model.name + "_" + std::to_string(c)
+      names.push_back(model.component_names.empty() ? message("{}_{}", model.name, c)
                                                     : plain_name(model.component_names[c]));
     const auto fits = [&](const std::string& name) {
       const Column* piece = find_column(columns, name);
@@ -139,12 +143,16 @@ void spell_out_lines_and_points(Mesh& mesh) {
 
 /// Names that would become one stay as they are, and one that is repeated gets a number.
 void use_plain_names(std::vector<Column>& columns) {
-  std::map<std::string, int> uses, repeats;
+  for (Column& column : columns) {
+    if (const std::string_view name = customary_name(column.usage); !name.empty()) column.name = name;
+  }
+  std::map<std::string, int> uses;
+  std::map<std::string, int> repeats;
   for (const Column& column : columns) ++uses[plain_name(column.name)];
   for (Column& column : columns) {
     const int repeat = ++repeats[column.name];
     if (uses[plain_name(column.name)] == 1) column.name = plain_name(column.name);
-    if (repeat > 1) column.name += "#" + std::to_string(repeat);
+    if (repeat > 1) column.name += message("#{}", repeat);
   }
 }
 
@@ -158,8 +166,6 @@ void use_plain_names(Mesh& mesh) {
 
 }  // namespace
 
-bool is_from_gltf(const Mesh& mesh) { return is_gltf(origin_of(mesh).format); }
-
 std::string plain_name(std::string_view name) {
   if (is_one_of(name, {"colour", "color_0"})) return "color";
   if (same_word(name, "texcoord_0")) return "uv";
@@ -167,7 +173,10 @@ std::string plain_name(std::string_view name) {
 }
 
 Rounding level_formats(MeshPair& meshes, std::vector<std::string>& notes) {
-  const auto on_both = [&](const auto& step) { step(meshes[0], meshes[1]), step(meshes[1], meshes[0]); };
+  const auto on_both = [&](const auto& step) {
+    step(meshes[0], meshes[1]);
+    step(meshes[1], meshes[0]);
+  };
   on_both([&](Mesh& mesh, const Mesh& other) {
     use_plain_names(mesh);
     level_polygons(mesh, other, notes);
@@ -184,4 +193,4 @@ Rounding level_formats(MeshPair& meshes, std::vector<std::string>& notes) {
   return level_precision(meshes, notes);
 }
 
-}  // namespace meshweld::io
+}  // namespace meshweld::comparing

@@ -4,7 +4,7 @@
 
 #include "meshweld/compare.hpp"
 
-namespace meshweld::io {
+namespace meshweld::comparing {
 
 using MeshPair = std::array<Mesh, 2>;
 
@@ -19,9 +19,7 @@ struct Rounding {
 /// Afterwards their positions have one type, lines are segments, and an attribute has one name and place in both.
 Rounding level_formats(MeshPair& meshes, std::vector<std::string>& notes);
 
-bool is_from_gltf(const Mesh& mesh);
-
 /// The one spelling of an attribute's name: in lower case, without glTF's mark for custom ones.
 std::string plain_name(std::string_view name);
 
-}  // namespace meshweld::io
+}  // namespace meshweld::comparing

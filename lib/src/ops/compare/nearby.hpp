@@ -4,7 +4,7 @@
 
 #include "ops/compare/shapes.hpp"
 
-namespace meshweld::io {
+namespace meshweld::comparing {
 
 /// Some elements of one mesh, found by their centres. Two centres are never further apart than the corners are.
 class Nearby {
@@ -18,7 +18,11 @@ class Nearby {
   template <class Visit>
   void search(const Vec3<double>& from, const double& reach, u64 most, float slack, const Visit& visit) const {
     if (cloud_.centres.empty() || !is_usable(from)) return;
-    const auto report = [&](u32 found) { return visit(cloud_.numbers[found]), --most != 0; };
+    const auto report = [&](u32 found) {
+      visit(cloud_.numbers[found]);
+      --most;
+      return most != 0;
+    };
     Results<decltype(report)> results{reach, report};
     const std::array<double, 3> point{from.x, from.y, from.z};
 #if NANOFLANN_VERSION < 0x150
@@ -39,7 +43,9 @@ class Nearby {
     Cloud(const Shapes& shapes, int side, const Array<u32>& elements) {
       for (u32 k = 0; k < elements.size(); ++k) {
         const Vec3<double> centre = shapes.centre(side, elements[k]);
-        if (is_usable(centre)) centres.push_back({centre.x, centre.y, centre.z}), numbers.push_back(k);
+        if (!is_usable(centre)) continue;
+        centres.push_back({centre.x, centre.y, centre.z});
+        numbers.push_back(k);
       }
     }
     [[nodiscard]] std::size_t kdtree_get_point_count() const { return centres.size(); }
@@ -65,4 +71,4 @@ class Nearby {
   nanoflann::KDTreeSingleIndexAdaptor<nanoflann::L2_Simple_Adaptor<double, Cloud>, Cloud, 3> tree_;
 };
 
-}  // namespace meshweld::io
+}  // namespace meshweld::comparing

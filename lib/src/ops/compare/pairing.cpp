@@ -7,7 +7,7 @@
 #include "ops/compare/element_hashes.hpp"
 #include "ops/compare/nearby.hpp"
 
-namespace meshweld::io {
+namespace meshweld::comparing {
 namespace {
 
 /// How many elements near one place are tried.
@@ -31,7 +31,7 @@ class Matcher {
     } else if (shapes_.loose()) {
       pair_nearest();
       if (shapes_.tolerance != 0) try_hashes(Hashing::tolerance_cell, Accept::any);
-      pair_by_trading();
+      pair_by_augmenting();
     }
     return {unmatched(), largest_, gave_up_};
   }
@@ -147,41 +147,72 @@ class Matcher {
     }
   }
 
-  /// Augmenting paths: an element takes a partner from another, which takes another's, until one is free.
-  void pair_by_trading() {
-    ElementLists left = unmatched();
+  /// The state of a search for augmenting paths through the elements of the second mesh.
+  struct PathSearch {
+    const Nearby& tree;
+    /// For each element of the second mesh that has been reached, the one of the first that can take it. After a failed
+    /// search, what it reached is of no use to the next, and stays marked.
+    Array<u32> reached_from;
+    std::vector<u32> newly_reached{};
+    u64 budget;
+  };
+
+  /// Kuhn's algorithm: an element takes a partner from another, which takes another's, until one is free.
+  void pair_by_augmenting() {
+    const ElementLists left = unmatched();
     if (!both_have(left) || !has_any_match(left[0])) return;
-    const Array<u32> all = counting(size(1));
-    const Nearby tree(shapes_, 1, all);
-    // After a failed search, what it reached is of no use to the next, so it stays marked.
-    Array<u32> reached_from(size(1), no_index);
-    u64 budget = search_budget + 8 * size(1);
+    constexpr u64 visits_for_each_element = 8;
+    const Nearby tree(shapes_, 1, counting(size(1)));
+    PathSearch search{.tree = tree,
+                      .reached_from = Array<u32>(size(1), no_index),
+                      .budget = search_budget + visits_for_each_element * size(1)};
     for (const u32 start : left[0]) {
-      std::vector<u32> reached;
-      u32 end = no_index;
-      for (std::deque<u32> open{start}; !open.empty() && end == no_index && budget != 0; open.pop_front()) {
-        poll_progress();
-        const u32 a = open.front();
-        const Vec3<double> centre = shapes_.centre(0, a);
-        double reach = shapes_.squared_reach(centre);
-        tree.search(centre, reach, budget, 0, [&](u32 b) {
-          --budget;
-          if (end != no_index || reached_from[b] != no_index || !shapes_.match(a, b)) return;
-          reached_from[b] = a;
-          reached.push_back(b);
-          partners_[1][b] == no_index ? static_cast<void>(end = b, reach = -1) : open.push_back(partners_[1][b]);
-        });
+      search.newly_reached.clear();
+      const u32 free_end = find_augmenting_path(start, search);
+      if (free_end == no_index) {
+        if (search.budget == 0) gave_up_ = true;
+        continue;
       }
-      gave_up_ = gave_up_ || (end == no_index && budget == 0);
-      if (end == no_index) continue;
-      for (u32 b = end; b != no_index;) {
-        const u32 a = reached_from[b];
-        const u32 given_up = partners_[0][a];
-        link(a, b);
-        largest_ = std::max(largest_, shapes_.match(a, b).value_or(0));
-        b = given_up;
-      }
-      for (const u32 b : reached) reached_from[b] = no_index;
+      augment(free_end, search.reached_from);
+      for (const u32 b : search.newly_reached) search.reached_from[b] = no_index;
+    }
+  }
+
+  /// Breadth-first search. Returns the free element of the second mesh at which the path ends, or `no_index`.
+  u32 find_augmenting_path(u32 start, PathSearch& search) const {
+    u32 free_end = no_index;
+    std::deque<u32> queue{start};
+    while (!queue.empty() && free_end == no_index && search.budget != 0) {
+      poll_progress();
+      const u32 a = queue.front();
+      queue.pop_front();
+      const Vec3<double> centre = shapes_.centre(0, a);
+      double reach = shapes_.squared_reach(centre);
+      search.tree.search(centre, reach, search.budget, 0, [&](u32 b) {
+        --search.budget;
+        if (free_end != no_index || search.reached_from[b] != no_index || !shapes_.match(a, b)) return;
+        search.reached_from[b] = a;
+        search.newly_reached.push_back(b);
+        if (partners_[1][b] != no_index) {
+          queue.push_back(partners_[1][b]);
+          return;
+        }
+        free_end = b;
+        reach = -1;  // Ends the search of the tree.
+      });
+    }
+    return free_end;
+  }
+
+  /// Walks a path back from its end. Each element of the first mesh on it gives its partner up for the next.
+  void augment(u32 free_end, const Array<u32>& reached_from) {
+    u32 b = free_end;
+    while (b != no_index) {
+      const u32 a = reached_from[b];
+      const u32 given_up = partners_[0][a];
+      link(a, b);
+      largest_ = std::max(largest_, shapes_.match(a, b).value_or(0));
+      b = given_up;
     }
   }
 
@@ -208,4 +239,4 @@ class Matcher {
 
 Unmatched find_unmatched(const Shapes& shapes, const Execution& execution) { return Matcher(shapes, execution).run(); }
 
-}  // namespace meshweld::io
+}  // namespace meshweld::comparing

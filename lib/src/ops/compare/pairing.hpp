@@ -2,7 +2,7 @@
 
 #include "ops/compare/shapes.hpp"
 
-namespace meshweld::io {
+namespace meshweld::comparing {
 
 /// How many candidates the searches of one step may try together. Only meshes with little in common, or a tolerance far
 /// above the size of their faces, use them up.
@@ -20,4 +20,4 @@ Unmatched find_unmatched(const Shapes& shapes, const Execution& execution);
 /// Works out what became of them, and adds that to the result.
 void diagnose(const Shapes& shapes, const Unmatched& unmatched, const Execution& execution, Comparison& result);
 
-}  // namespace meshweld::io
+}  // namespace meshweld::comparing

@@ -6,7 +6,7 @@
 #include "ops/compare/channels.hpp"
 #include "rules/distance.hpp"
 
-namespace meshweld::io {
+namespace meshweld::comparing {
 
 /// Element numbers, for each mesh.
 using ElementLists = std::array<Array<u32>, 2>;
@@ -136,4 +136,4 @@ struct Shapes {
   }
 };
 
-}  // namespace meshweld::io
+}  // namespace meshweld::comparing

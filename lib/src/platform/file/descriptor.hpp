@@ -1,5 +1,6 @@
 #pragma once
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -11,10 +12,18 @@
 
 namespace meshweld {
 
-/// Owns a file descriptor, or none if it is negative.
+/// Owns a file descriptor, or none if it is negative. In a program that runs with standard error closed, the system
+/// hands out its number again, and messages would go into the file. So a descriptor never keeps the number of a
+/// standard stream.
 class Descriptor {
  public:
-  explicit Descriptor(int number = -1) : number_(number) {}
+  explicit Descriptor(int number = -1) : number_(number) {
+    if (number < 0 || number > STDERR_FILENO) return;
+    number_ = duplicate(number);
+    ::close(number);
+  }
+  static Descriptor copy_of(int stream) { return Descriptor(duplicate(stream)); }
+
   Descriptor(Descriptor&& other) noexcept : number_(other.release()) {}
   Descriptor& operator=(Descriptor&& other) noexcept {
     std::swap(number_, other.number_);
@@ -29,6 +38,8 @@ class Descriptor {
   int release() { return std::exchange(number_, -1); }
 
  private:
+  static int duplicate(int number) { return ::fcntl(number, F_DUPFD_CLOEXEC, STDERR_FILENO + 1); }
+
   int number_;
 };
 

@@ -2,10 +2,14 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
+
+#include "meshweld/io.hpp"
 
 namespace meshweld {
 namespace {
@@ -32,6 +36,36 @@ fs::path follow_links(fs::path path) {
   return path;
 }
 
+/// What a call of the `getxattr` kind gives: `get(buffer, size)`. Empty if it fails.
+template <class Get>
+std::string attribute_bytes(const Get& get) {
+  std::string bytes(std::max<ssize_t>(get(nullptr, 0), 0), '\0');
+  if (!bytes.empty()) bytes.resize(std::max<ssize_t>(get(bytes.data(), bytes.size()), 0));
+  return bytes;
+}
+
+/// The access control list is one of them. Those that vouch for the old content are left behind.
+void copy_extended_attributes(const fs::path& from, int to) {
+  const std::string names =
+      attribute_bytes([&](char* buffer, std::size_t size) { return ::listxattr(from.c_str(), buffer, size); });
+  ::fremovexattr(to, "system.posix_acl_access");  // The folder may have handed down one that the old file lacks.
+  for (std::size_t at = 0; at < names.size(); at = names.find('\0', at) + 1) {
+    const std::string name = names.c_str() + at;
+    if (name == "security.ima" || name == "security.evm" || name == "security.capability") continue;
+    const std::string value = attribute_bytes(
+        [&](char* buffer, std::size_t size) { return ::getxattr(from.c_str(), name.c_str(), buffer, size); });
+    ::fsetxattr(to, name.c_str(), value.data(), value.size(), 0);
+  }
+}
+
+/// Any step may be refused, to a user who is not the owner or by a file system without them; the data matters more.
+void copy_access(const fs::path& from, const struct stat& status, int to) {
+  [[maybe_unused]] const bool owned =
+      ::fchown(to, status.st_uid, status.st_gid) == 0 || ::fchown(to, static_cast<uid_t>(-1), status.st_gid) == 0;
+  copy_extended_attributes(from, to);
+  ::fchmod(to, status.st_mode & 0777);
+}
+
 }  // namespace
 
 void remove_temporary_files() noexcept {
@@ -46,7 +80,7 @@ OutputFile::OutputFile(const fs::path& path) : name_(path == "-" ? "standard out
   const bool exists = !standard && ::stat(path.c_str(), &earlier) == 0;
   if (!standard && !exists && errno != ENOENT) fail_with_errno(name_, "cannot write");
   if (standard || (exists && !S_ISREG(earlier.st_mode))) {
-    file_ = Descriptor(standard ? ::dup(STDOUT_FILENO) : ::open(path.c_str(), O_WRONLY | O_CLOEXEC));
+    file_ = standard ? Descriptor::copy_of(STDOUT_FILENO) : Descriptor(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
     if (!file_.valid()) fail_with_errno(name_, "cannot write");
     return;
   }
@@ -56,12 +90,7 @@ OutputFile::OutputFile(const fs::path& path) : name_(path == "-" ? "standard out
   if (::access((target_.parent_path() / ".").c_str(), F_OK) != 0 && errno == ENOENT)
     throw Error(ErrorCode::io_failure, name_ + ": cannot write: its folder does not exist");
   open_temporary();
-  if (exists) {
-    // Either may be refused, to a user who is not the owner or by a file system without them; the data matters more.
-    [[maybe_unused]] const bool kept = ::fchown(file_.get(), earlier.st_uid, earlier.st_gid) == 0 ||
-                                       ::fchown(file_.get(), static_cast<uid_t>(-1), earlier.st_gid) == 0;
-    ::fchmod(file_.get(), earlier.st_mode & 0777);
-  }
+  if (exists) copy_access(target_, earlier, file_.get());
 }
 
 OutputFile::~OutputFile() {
@@ -120,11 +149,21 @@ void OutputFile::close() {
   if (::close(file_.release()) != 0 && errno != EINTR) fail_with_errno(name_, "cannot write");
 }
 
+void OutputFile::sync() {
+  if (target_.empty() || !file_.valid()) return;
+  synced_ = true;
+  const bool cannot_sync = ::fsync(file_.get()) != 0;
+  if (cannot_sync && errno != EINVAL) fail_with_errno(name_, "cannot write");  // Some file systems have no such call.
+}
+
 void OutputFile::commit() {
   close();
   if (temporary_.empty()) return;
   if (::rename(temporary_.c_str(), target_.c_str()) != 0) fail_with_errno(name_, "cannot replace");
   forget_temporary();
+  if (!synced_) return;
+  const Descriptor folder(::open((target_.parent_path() / ".").c_str(), O_RDONLY | O_CLOEXEC));
+  if (folder.valid()) ::fsync(folder.get());
 }
 
 }  // namespace meshweld

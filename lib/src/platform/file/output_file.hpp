@@ -20,6 +20,10 @@ class OutputFile {
   void write(std::string_view bytes);
   /// Does all that can fail for want of space or quota. No write may follow.
   void close();
+
+  /// Waits until the bytes are on the disk, and makes `commit` wait for the new name too. It goes before `close`.
+  void sync();
+
   void commit();
 
  private:
@@ -33,9 +37,7 @@ class OutputFile {
   std::filesystem::path target_;  ///< Empty when written directly.
   std::string temporary_;         ///< Empty while the file has no name.
   Descriptor file_;
+  bool synced_ = false;
 };
-
-/// Removes the temporary files that have names. Safe in a signal handler that then ends the process.
-void remove_temporary_files() noexcept;
 
 }  // namespace meshweld

@@ -1,0 +1,85 @@
+#include "text.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <cctype>
+
+namespace meshweld::app {
+namespace {
+
+/// The options that the library's messages may name.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 14> flag_of_option{{
+    {"`allow_outside_references`", "--allow-outside-references"},
+    {"`attribute_tolerances`", "--attribute-tolerance"},
+    {"`check`", "--check"},
+    {"`copy_references`", "--copy-references"},
+    {"`drop_unused`", "--drop-unused"},
+    {"`format`", "--format"},
+    {"`in_place`", "--in-place"},
+    {"`keep_degenerate`", "--keep-degenerate"},
+    {"`normal_angle`", "--normal-angle"},
+    {"`output`", "-o"},
+    {"`precision`", "--precision"},
+    {"`preview`", "--preview"},
+    {"`remap`", "--remap"},
+    {"`tolerance`", "--tolerance"},
+}};
+
+}  // namespace
+
+std::string lower(std::string_view text) {
+  std::string out(text);
+  for (char& c : out) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return out;
+}
+
+std::string join(const std::vector<std::string>& items, std::string_view separator) {
+  return fmt::format("{}", fmt::join(items, separator));
+}
+
+std::string quote(std::string_view text) {
+  constexpr std::size_t longest = 40;
+  return fmt::format("'{}{}'", text.substr(0, longest), text.size() > longest ? "..." : "");
+}
+
+std::string with_commas(std::uint64_t number) { return fmt::format("{}", fmt::group_digits(number)); }
+
+std::string list_counts(Counts counts) {
+  std::vector<std::string> parts;
+  for (const auto& [count, kind] : counts) {
+    if (count != 0) parts.push_back(fmt::format("{} {}", with_commas(count), kind));
+  }
+  return join(parts);
+}
+
+std::string point_text(const std::array<double, 3>& point) { return fmt::format("({:.7g})", fmt::join(point, ", ")); }
+
+std::string box_text(const Bounds& box) {
+  return box.empty() ? "empty" : fmt::format("{} to {}", point_text(box.min), point_text(box.max));
+}
+
+std::string duration(double seconds) {
+  constexpr double rounds_to_a_second = 0.9995;
+  return seconds < rounds_to_a_second ? fmt::format("{:.3g} ms", seconds * 1000) : fmt::format("{:.4g} s", seconds);
+}
+
+std::string times(const Journal& journal, bool verbose) {
+  if (!verbose) return duration(journal.seconds());
+  std::vector<std::string> shares;
+  shares.reserve(journal.stages.size());
+  for (const auto& [name, seconds] : journal.stages) shares.push_back(fmt::format("{} {}", name, duration(seconds)));
+  return fmt::format("{} ({})", duration(journal.seconds()), join(shares));
+}
+
+std::string row(const std::string& label, const std::string& text) { return fmt::format("  {:<10} {}", label, text); }
+
+std::string with_flags(std::string text) {
+  for (const auto& [option, flag] : flag_of_option) {
+    for (std::size_t at = text.find(option); at != std::string::npos; at = text.find(option, at))
+      text.replace(at, option.size(), flag);
+  }
+  return text;
+}
+
+}  // namespace meshweld::app

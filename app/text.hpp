@@ -1,0 +1,42 @@
+// Numbers and names as the command shows them.
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "meshweld/bounds.hpp"
+#include "meshweld/journal.hpp"
+
+namespace meshweld::app {
+
+std::string lower(std::string_view text);
+std::string join(const std::vector<std::string>& items, std::string_view separator = ", ");
+
+/// What the user typed, for a message.
+std::string quote(std::string_view text);
+
+/// 1234567 as "1,234,567".
+std::string with_commas(std::uint64_t number);
+
+/// As in "3 unused, 1 degenerate", without the zeros.
+using Counts = std::initializer_list<std::pair<std::uint64_t, const char*>>;
+std::string list_counts(Counts counts);
+
+std::string point_text(const std::array<double, 3>& point);
+std::string box_text(const Bounds& box);
+std::string duration(double seconds);
+
+/// The total, and if `verbose`, each stage's share.
+std::string times(const Journal& journal, bool verbose);
+
+/// A line of a summary, with its label in a column.
+std::string row(const std::string& label, const std::string& text);
+
+/// The library names its options in backticks. This puts the command's flags in their place.
+std::string with_flags(std::string text);
+
+}  // namespace meshweld::app

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "meshweld/bounds.hpp"
+#include "meshweld/journal.hpp"
+#include "meshweld/mesh.hpp"
+
+// What a mesh holds, and what a weld could do for it. Link `meshweld::io`.
+namespace meshweld {
+
+struct MeshInfo {
+  struct Attribute {
+    std::string name;
+    std::string on;  ///< "vertex", "corner", "face", "line", or the name of a table.
+    std::string type;
+    std::optional<std::uint32_t> components;  ///< None for a list.
+  };
+  struct Object {
+    std::string name;
+    std::uint64_t faces = 0;
+    Bounds bounds{};
+  };
+
+  std::string precision{};  ///< Of the positions: "float" or "double".
+  std::uint64_t vertices = 0;
+  std::uint64_t unused_vertices = 0;
+  std::uint64_t duplicate_vertices = 0;  ///< Those that repeat a position.
+  std::uint64_t mergeable_vertices = 0;  ///< Those that repeat its attributes too.
+  std::uint64_t faces = 0;
+  std::uint64_t triangles = 0;
+  std::uint64_t degenerate_faces = 0;
+  std::uint64_t duplicate_faces = 0;
+  std::uint64_t lines = 0;
+  std::uint64_t points = 0;
+  std::vector<Attribute> attributes{};
+  std::vector<std::string> materials{};
+  Bounds bounds{};
+  std::vector<Object> objects{};  ///< At least one.
+  Topology stored{};              ///< By the mesh's own indices.
+  Topology merged{};              ///< With equal positions merged.
+  double auto_tolerance = 0;
+  std::string fingerprint{};
+};
+
+MESHWELD_API MeshInfo inspect(const Mesh& mesh, const Execution& execution = {});
+
+struct InspectOptions {
+  bool allow_outside_references = false;
+  std::filesystem::path preview{};  ///< Also draw the mesh as stored and with equal positions merged, as a .png file.
+  Execution execution{};
+  WarningHandler on_warning{};
+  StageHandler on_stage{};
+};
+
+struct FileInfo : MeshInfo, Journal {
+  std::string input{};
+  std::string format{};  ///< The usual extension of its content.
+  bool text = false;
+};
+
+/// `inspect` on what `read_mesh` gives.
+MESHWELD_API FileInfo inspect_file(const std::filesystem::path& path, const InspectOptions& options = {});
+
+}  // namespace meshweld

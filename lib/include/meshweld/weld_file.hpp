@@ -1,0 +1,98 @@
+#pragma once
+
+#include <concepts>
+#include <filesystem>
+#include <functional>
+#include <initializer_list>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "meshweld/document.hpp"
+
+// From file to file in one call, as the command line does it. Link `meshweld::io`.
+namespace meshweld {
+
+/// Where a weld goes: to a path, over its input, or nowhere.
+class FileDestination {
+ public:
+  enum class Kind { path, in_place, check };
+
+  /// A file, or "-" for standard output. For `weld_batch`, a folder.
+  template <std::convertible_to<std::filesystem::path> Path>
+  FileDestination(const Path& path) : path_(path) {}  // NOLINT(google-explicit-constructor)
+
+  /// Replaces the input if the weld changes it. Throws `unsupported`, and leaves it, if anything would be lost.
+  static FileDestination in_place() { return FileDestination(Kind::in_place); }
+
+  /// Writes nothing, and reports whether the weld would change the input.
+  static FileDestination check() { return FileDestination(Kind::check); }
+
+  [[nodiscard]] Kind kind() const { return kind_; }
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+ private:
+  explicit FileDestination(Kind kind) : kind_(kind) {}
+
+  Kind kind_ = Kind::path;
+  std::filesystem::path path_;
+};
+
+struct FileWeldOptions {
+  /// What merges. Its `weld.execution` sets the threads, and hears the progress, of the whole job.
+  MeshWeldOptions mesh{};
+
+  // As in `ReadOptions` and `WriteOptions`.
+  std::string format{};
+  Encoding encoding = Encoding::keep;
+  Precision precision = Precision::keep;
+  bool copy_references = false;
+  bool allow_outside_references = false;
+
+  bool topology = false;            ///< Fill in the report's `topology`. An automatic tolerance implies it.
+  std::filesystem::path remap{};    ///< Also write each old vertex's new number, as a NumPy .npy file.
+  std::filesystem::path preview{};  ///< Also draw the mesh before and after, as a .png file.
+
+  WarningHandler on_warning{};
+  StageHandler on_stage{};
+};
+
+struct FileReport : DocumentReport, Journal {
+  std::vector<std::string> inputs{};
+  std::string output{};           ///< Empty if nothing was written.
+  std::optional<bool> changed{};  ///< Known for a check and in place.
+  WriteReport written{};
+  std::string device = "cpu";  ///< Or such as "cuda:0".
+  std::string error{};         ///< Why one file of a batch failed.
+};
+
+/// Reads, welds and writes. A scene that keeps its format is welded mesh by mesh, and keeps all else. The output and
+/// the files beside it appear whole or not at all. An input that is a folder stands for the meshes in and below it.
+MESHWELD_API FileReport weld_file(const std::filesystem::path& input, const FileDestination& output,
+                                  const FileWeldOptions& options = {});
+
+/// The same for several inputs, which are joined in order into one mesh.
+MESHWELD_API FileReport weld_file(std::span<const std::filesystem::path> inputs, const FileDestination& output,
+                                  const FileWeldOptions& options = {});
+
+inline FileReport weld_file(std::initializer_list<std::filesystem::path> inputs, const FileDestination& output,
+                            const FileWeldOptions& options = {}) {
+  return weld_file(std::span(inputs.begin(), inputs.size()), output, options);
+}
+
+struct BatchReport {
+  std::vector<FileReport> files{};  ///< In the order of the inputs, and without their remaps.
+  std::uint64_t changed = 0;        ///< Written, or in a check, in need of it.
+  std::uint64_t failed = 0;
+  double seconds = 0;
+};
+
+/// Welds each file by itself, several at a time. A file that fails gets an `error` in its report, and the rest go on;
+/// outputs that collide are refused before any work. `on_file` hears of each file in an order that timing does not
+/// change. It and the options' handlers are called one at a time, but on any of the batch's threads.
+MESHWELD_API BatchReport weld_batch(std::span<const std::filesystem::path> inputs, const FileDestination& folder,
+                                    const FileWeldOptions& options = {},
+                                    const std::function<void(const FileReport&)>& on_file = {});
+
+}  // namespace meshweld

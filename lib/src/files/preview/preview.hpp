@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "files/preview/canvas.hpp"
+#include "files/preview/view.hpp"
+
+namespace meshweld::io {
+
+/// A picture of two meshes side by side, with their counts and a legend. It is drawn on the CPU, and is the same for
+/// any number of threads.
+class Preview {
+ public:
+  /// Draws the next panel. The first mesh sets the camera for both.
+  void add(const std::string& title, const Mesh& mesh);
+  [[nodiscard]] std::string png();
+
+ private:
+  std::optional<Canvas> canvas_;
+  Camera camera_{};
+  int panels_ = 0;
+};
+
+}  // namespace meshweld::io

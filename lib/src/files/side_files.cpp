@@ -1,0 +1,40 @@
+#include "files/side_files.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "formats/file/references.hpp"
+
+namespace meshweld::io {
+namespace {
+
+bool name_one_file(const std::filesystem::path& a, const std::filesystem::path& b) {
+  return !a.empty() && !b.empty() && a != "-" && b != "-" && resolved(a) == resolved(b);
+}
+
+}  // namespace
+
+void check_side_files(const std::filesystem::path& remap, const std::filesystem::path& preview,
+                      const std::vector<std::string>& meshes) {
+  for (const std::string& mesh : meshes) {
+    if (name_one_file(remap, mesh)) fail(ErrorCode::invalid_argument, "`remap` would overwrite a mesh");
+    if (name_one_file(preview, mesh)) fail(ErrorCode::invalid_argument, "`preview` would overwrite a mesh");
+  }
+  if (name_one_file(remap, preview)) fail(ErrorCode::invalid_argument, "`remap` and `preview` name one file");
+  if (!preview.empty() && preview != "-" && !lower(preview.string()).ends_with(".png"))
+    fail(ErrorCode::invalid_argument, "`preview` writes a PNG, so its name has to end in .png");
+}
+
+void write_npy(std::span<const u32> values, OutputFile& file) {
+  constexpr std::string_view magic_and_version("\x93NUMPY\1\0", 8);
+  constexpr std::size_t data_offset = 128;
+  constexpr u16 header_size = data_offset - magic_and_version.size() - sizeof(u16);
+  std::string header = message("{{'descr': '<u4', 'fortran_order': False, 'shape': ({},), }}", values.size());
+  header.resize(header_size - 1, ' ');
+  file.write(magic_and_version);
+  file.write({reinterpret_cast<const char*>(&header_size), sizeof header_size});
+  file.write(header + "\n");
+  file.write({reinterpret_cast<const char*>(values.data()), values.size_bytes()});
+}
+
+}  // namespace meshweld::io

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <span>
+
+#include "formats/file/notes.hpp"
+#include "meshweld/document.hpp"
+
+namespace meshweld::io {
+
+inline bool uses_tolerance(const MeshWeldOptions& options) {
+  return !options.tolerance.is_exact() || options.weld.tolerance != 0;
+}
+
+/// Warns of options that do not do what the user will have meant.
+class WeldAdvice {
+ public:
+  /// Looks at the meshes before their weld. Warnings name `subject`.
+  WeldAdvice(std::span<const Mesh> meshes, const MeshWeldOptions& options, Notes& notes, const std::string& subject);
+
+  void warn_of_outcome(const DocumentReport& report) const;
+
+ private:
+  void warn_if_idle(const Mesh& mesh, const char* option, const std::string& attribute) const;
+
+  const MeshWeldOptions& options_;
+  Notes& notes_;
+  const std::string& subject_;
+  u64 flat_faces_ = 0;  ///< Those that were degenerate before a tolerance touched them.
+};
+
+}  // namespace meshweld::io

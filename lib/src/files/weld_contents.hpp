@@ -1,0 +1,12 @@
+#pragma once
+
+#include "formats/contents.hpp"
+#include "meshweld/document.hpp"
+
+namespace meshweld::io {
+
+/// Welds each mesh, and sums up what happened. It fills in `report.topology` if that has a value. Of the options'
+/// handlers it calls none: it reports as a stage of its caller.
+void weld_contents(Contents& contents, const MeshWeldOptions& options, DocumentReport& report);
+
+}  // namespace meshweld::io

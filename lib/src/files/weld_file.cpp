@@ -1,0 +1,40 @@
+#include "meshweld/weld_file.hpp"
+
+#include "base/message.hpp"
+#include "files/plan.hpp"
+#include "files/side_files.hpp"
+#include "files/weld_job.hpp"
+
+namespace meshweld {
+
+FileReport weld_file(const std::filesystem::path& input, const FileDestination& output,
+                     const FileWeldOptions& options) {
+  return weld_file(std::span(&input, 1), output, options);
+}
+
+FileReport weld_file(std::span<const std::filesystem::path> inputs, const FileDestination& output,
+                     const FileWeldOptions& options) {
+  io::check_destination(output, options);
+  const bool has_path = output.kind() == FileDestination::Kind::path;
+  FileReport report;
+  for (const io::Task& task : io::find_inputs(inputs, output, has_path)) {
+    if (!task.problem.empty()) throw Error(ErrorCode::io_failure, task.problem);
+    report.inputs.push_back(task.input);
+  }
+
+  if (has_path) {
+    report.output = output.path();
+    io::check_side_files(options.remap, options.preview, report.inputs);
+    io::check_side_files(options.remap, options.preview, {report.output});
+  } else {
+    io::refuse_side_files(options);
+    if (report.inputs.size() > 1)
+      fail(ErrorCode::invalid_argument,
+           "several inputs are joined, which needs `output`; a batch takes each by itself");
+    report.output = io::plan_batch(inputs, output, "").front().output;
+  }
+  io::run_weld_job({output.kind(), has_path ? io::FormatFrom::output_name : io::FormatFrom::input}, options, report);
+  return report;
+}
+
+}  // namespace meshweld

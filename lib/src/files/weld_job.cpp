@@ -1,0 +1,239 @@
+// One weld from file to file: open, read, weld, compare, write.
+#include "files/weld_job.hpp"
+
+#include <future>
+
+#include "files/job.hpp"
+#include "files/join.hpp"
+#include "files/preview/preview.hpp"
+#include "files/side_files.hpp"
+#include "files/weld_advice.hpp"
+#include "files/weld_contents.hpp"
+#include "formats/input.hpp"
+#include "formats/output.hpp"
+#include "formats/single_mesh.hpp"
+#include "formats/text/decode.hpp"
+#include "ops/inspect.hpp"
+#include "platform/call.hpp"
+#include "weld/head_start.hpp"
+
+namespace meshweld::io {
+namespace {
+
+// Of the work that is left when a stage starts.
+constexpr double read_share = 0.35;
+constexpr double preview_share = 0.15;
+constexpr double weld_share = 0.6;
+constexpr double compare_share = 0.5;
+
+/// Starts an object with an input, even if it has no name or that of the one before.
+void start_object(Mesh& mesh, const std::filesystem::path& file) {
+  if (mesh.parts.empty()) mesh.parts.emplace_back();
+  if (mesh.parts[0].starts_object) return;
+  mesh.parts[0].starts_object = true;
+  for (Part& part : mesh.parts) {
+    if (part.object.empty()) part.object = file.stem();
+  }
+}
+
+class WeldJob {
+ public:
+  WeldJob(const WeldTask& task, const FileWeldOptions& options, Job& job, FileReport& report)
+      : task_(task), options_(options), job_(job), notes_(*job.notes()), report_(report) {
+    write_options_.format = options.format;
+    write_options_.encoding = options.encoding;
+    write_options_.precision = options.precision;
+    write_options_.ignore = options.mesh.ignore;
+    write_options_.copy_references = options.copy_references;
+  }
+
+  void run() {
+    job_.stage("read", read_share, "", [&] { read(); });
+    draw_before();
+    wait_for_gpu();
+    job_.stage("weld", weld_share, subject_, [&] { weld(); });
+    draw("after");
+    if (compares()) {
+      const double share = task_.kind == FileDestination::Kind::check ? 1 : compare_share;
+      job_.stage("compare", share, subject_, [&] { report_.changed = contents_->differs_from_file(write_options_); });
+    }
+    if (task_.kind == FileDestination::Kind::check || report_.changed == false) {
+      report_.output.clear();
+      return;
+    }
+    if (preview_file_ != nullptr) job_.stage("preview", 0, "", [&] { preview_file_->write(preview_.png()); });
+    job_.stage("write", 1, "", [&] { write(); });
+  }
+
+ private:
+  [[nodiscard]] bool compares() const { return task_.kind != FileDestination::Kind::path; }
+  [[nodiscard]] const Execution& execution() const { return options_.mesh.weld.execution; }
+  [[nodiscard]] Source open_source(const std::string& path) const {
+    return job_.open(path, options_.allow_outside_references);
+  }
+
+  /// Where it can, it opens the outputs before any work is done, so that a bad path is found at once.
+  void read() {
+    Source source = open_source(report_.inputs[0]);
+    const bool keeps_format = task_.format_from == FormatFrom::input && options_.format.empty();
+    if (!keeps_format) open_output();
+    start_gpu(source.bytes());
+
+    auto input = std::make_shared<Input>(std::move(source));
+    subject_ = report_.inputs.size() == 1 ? input->source().name() : report_.output;
+    if (keeps_format) keep_format_of(*input);
+    const Codec& output_codec = keeps_format ? input->codec() : output_->codec_for(input->format());
+    const Stage stage(1);
+    contents_ = in_stage(1.0 / static_cast<double>(report_.inputs.size()),
+                         [&] { return open_contents(std::move(input), compares() ? KeepInput::yes : KeepInput::no); });
+
+    if (report_.inputs.size() > 1) {
+      replace_contents(join_inputs(output_codec));
+    } else if (!contents_->fits(output_codec)) {
+      replace_contents(contents_->take_whole(notes_));
+    }
+    contents_->meshes();
+  }
+
+  void keep_format_of(Input& input) {
+    if (!input.codec().round_trips) {
+      input.source().fail("meshweld cannot write this format back whole; convert it with `output`, or with `format`",
+                          ErrorCode::unsupported);
+    }
+    write_options_.format = input.format() + (input.was_packed() ? ".gz" : "");
+    if (!compares()) open_output();
+  }
+
+  void open_output() {
+    output_ = std::make_unique<Output>(report_.output, write_options_, notes_);
+    output_->files().batch = task_.batch;
+    if (!options_.remap.empty()) remap_file_ = &output_->files().add(options_.remap);
+    if (!options_.preview.empty()) preview_file_ = &output_->files().add(options_.preview);
+  }
+
+  void replace_contents(Mesh mesh) {
+    contents_ = std::make_unique<SingleMesh>(std::move(mesh), contents_->format(), job_.notes());
+  }
+
+  /// The contents are the first input's.
+  Mesh join_inputs(const Codec& output_codec) {
+    const std::vector<std::string>& inputs = report_.inputs;
+    std::vector<Mesh> meshes;
+    meshes.push_back(contents_->take_whole(notes_));
+    for (std::size_t m = 1; m < inputs.size(); ++m) {
+      const Stage stage(1.0 / static_cast<double>(inputs.size() - m));
+      meshes.push_back(read_whole(open_source(inputs[m])));
+    }
+    if (options_.mesh.per_object) {
+      for (std::size_t m = 0; m < inputs.size(); ++m) start_object(meshes[m], inputs[m]);
+    }
+    return Joiner(output_codec).join(std::move(meshes));
+  }
+
+  /// Starts the GPU while the file is read, if it is asked for or the file is large enough to pay for it.
+  void start_gpu(std::string_view file) {
+    constexpr u64 text_bytes_for_each_corner = 50;
+    constexpr u64 binary_bytes_for_each_corner = 17;
+    const u64 corners =
+        file.size() / (looks_like_text(file) ? text_bytes_for_each_corner : binary_bytes_for_each_corner);
+    WeldOptions guess = options_.mesh.weld;
+    if (uses_tolerance(options_.mesh)) guess.tolerance = 1;  // Only whether there is one matters.
+    if (internal::gpu_needs_starting(corners, guess))
+      gpu_start_ = std::async(std::launch::async, start_cuda, execution().cuda_index);
+  }
+
+  /// A GPU that does not start is an error only if it was asked for.
+  void wait_for_gpu() {
+    if (!gpu_start_.valid()) return;
+    job_.stage("gpu_start", 0, "", [&] {
+      gpu_start_.wait();
+      if (execution().device == Device::cuda) gpu_start_.get();
+    });
+  }
+
+  void weld() {
+    const bool is_automatic = options_.mesh.tolerance.kind() == Tolerance::Kind::automatic;
+    if (options_.topology || is_automatic) report_.topology.emplace();  // It shows whether the cracks closed.
+    const WeldAdvice advice(contents_->meshes(), options_.mesh, notes_, subject_);
+    weld_contents(*contents_, options_.mesh, report_);
+    advice.warn_of_outcome(report_);
+    if (report_.weld.device == Device::cuda) report_.device = message("cuda:{}", execution().cuda_index);
+  }
+
+  void draw(const std::string& title) {
+    with_picture_of([&](const Mesh& mesh) { preview_.add(title, mesh); });
+  }
+
+  /// Where faces share no vertices every edge is open, and the cracks that a tolerance is to close would not show.
+  void draw_before() {
+    with_picture_of([&](const Mesh& mesh) {
+      if (origin_of(mesh).format.shared_vertices || !uses_tolerance(options_.mesh)) {
+        preview_.add("before", mesh);
+      } else {
+        preview_.add("before, with equal positions merged", merged_by_position(mesh, on_this_cpu()));
+      }
+    });
+  }
+
+  void with_picture_of(Callback<const Mesh&> add_picture) {
+    if (preview_file_ == nullptr) return;
+    Notes unheard;  // What a picture leaves out is not lost.
+    job_.stage("preview", preview_share, subject_, [&] { contents_->with_whole(unheard, add_picture); });
+  }
+
+  void write() {
+    if (!output_) open_output();
+    report_.written = output_->write(*contents_);
+    contents_.reset();
+    if (task_.kind == FileDestination::Kind::in_place && !notes_.losses().empty()) {
+      fail(ErrorCode::unsupported,
+           "{}: left as it is, since something in it would be lost ({}); `output` writes it all the same",
+           report_.output, notes_.losses().front().what);
+    }
+    if (remap_file_ != nullptr) {
+      if (output_->renumbered()) {
+        fail(ErrorCode::unsupported,
+             "{}: this format numbers the vertices of each part anew, so `remap` would not match it", report_.output);
+      }
+      write_npy(report_.weld.remap, *remap_file_);
+    }
+    poll_progress();
+    output_->commit();
+  }
+
+  const WeldTask& task_;
+  const FileWeldOptions& options_;
+  Job& job_;
+  Notes& notes_;
+  FileReport& report_;
+  WriteOptions write_options_;
+  std::string subject_;  ///< The file that messages about the weld name.
+  std::unique_ptr<Contents> contents_;
+  std::unique_ptr<Output> output_;
+  OutputFile* remap_file_ = nullptr;
+  OutputFile* preview_file_ = nullptr;
+  Preview preview_;
+  std::future<std::string> gpu_start_;
+};
+
+}  // namespace
+
+void run_weld_job(const WeldTask& task, const FileWeldOptions& options, FileReport& report) {
+  Job job(options.on_warning, options.on_stage);
+  Journal& journal = report;
+  const Execution& execution = options.mesh.weld.execution;
+  try {
+    run_call(execution.threads, execution.on_progress, [&] { WeldJob(task, options, job, report).run(); });
+  } catch (...) {
+    journal = std::move(job.notes()->journal());
+    throw;
+  }
+  journal = std::move(job.notes()->journal());
+}
+
+void refuse_side_files(const FileWeldOptions& options) {
+  if (!options.remap.empty() || !options.preview.empty())
+    fail(ErrorCode::invalid_argument, "`remap` and `preview` go with `output`");
+}
+
+}  // namespace meshweld::io

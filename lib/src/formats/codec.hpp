@@ -1,0 +1,57 @@
+// The table of formats. Adding one is a folder that defines a `Codec`, and its row in codec.cpp.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "formats/target.hpp"
+
+namespace meshweld::io {
+
+class Contents;
+class Input;
+struct Codec;
+
+/// What is known of a file while its format is being recognised.
+struct Clues {
+  std::string_view bytes;
+  const std::string& extension;
+  const Codec* named;  ///< The format that the extension stands for, or null.
+
+  /// The first few thousand bytes, without the space before them.
+  [[nodiscard]] std::string_view opening() const;
+};
+
+/// A format. Any function may be null.
+struct Codec {
+  FormatTraits traits;
+  bool round_trips = true;  ///< Whether a file can be written back whole.
+
+  /// Whether the file is of this format, going by its bytes as they are.
+  bool (*claims_bytes)(const Clues& clues) = nullptr;
+  /// The same for a file that no format has claimed so, after its text has been decoded.
+  bool (*claims_text)(const Clues& clues) = nullptr;
+
+  /// A format that holds one mesh has `read`. One that holds a scene has `open` instead.
+  Mesh (*read)(Source& source, Origin& origin) = nullptr;
+  std::unique_ptr<Contents> (*open)(std::shared_ptr<Input> input) = nullptr;
+
+  /// Writes a new file from a checked mesh, which it may fit to the format in place.
+  void (*write)(Mesh& mesh, Target& target) = nullptr;
+};
+
+/// In the order in which they may claim a file.
+std::span<const Codec* const> codecs();
+
+/// Null for an extension, in lower case, that is no format's.
+const Codec* codec_named(std::string_view extension);
+
+/// The extensions of the formats that pass a test, as in "obj, ply".
+std::string list_formats(bool (*test)(const Codec& codec));
+
+/// The extension in lower case, without its dot and without a final ".gz".
+std::string extension_of(const std::filesystem::path& path);
+
+}  // namespace meshweld::io

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+
+#include "formats/codec.hpp"
+
+namespace meshweld::io {
+
+/// What stands behind a `Document`: the meshes of a file, and all else that its format has to give back.
+class Contents {
+ public:
+  Contents(std::string format, std::shared_ptr<Notes> notes) : format_(std::move(format)), notes_(std::move(notes)) {}
+  Contents(const Contents&) = default;
+  Contents& operator=(const Contents&) = delete;
+  virtual ~Contents() = default;
+
+  [[nodiscard]] virtual std::unique_ptr<Contents> clone() const = 0;
+
+  /// The usual extension of the file.
+  [[nodiscard]] const std::string& format() const { return format_; }
+  /// Those of the job that read it.
+  [[nodiscard]] const std::shared_ptr<Notes>& notes() const { return notes_; }
+
+  /// They stay where they are. A scene reads them when they are first asked for.
+  virtual std::span<Mesh> meshes() = 0;
+
+  /// Runs `check_mesh` on those that have been handed out. The calls below trust them.
+  virtual void check() const = 0;
+
+  /// Makes an edited mesh one that the format can hold, so that its vertices can be counted as they will be written.
+  virtual void fit(std::size_t /*mesh*/) {}
+
+  /// Calls `use` with all that the file shows as one mesh, edits included. What that cannot hold goes to `losses`.
+  virtual void with_whole(Notes& losses, Callback<const Mesh&> use) { use(take_whole(losses)); }
+  /// The same mesh, for which the contents may give up their own.
+  virtual Mesh take_whole(Notes& losses) = 0;
+
+  /// Whether it can be written in a format as it is. For any other it is made one mesh first.
+  [[nodiscard]] virtual bool fits(const Codec& codec) const = 0;
+  /// Writes it in such a format. That may use the contents up.
+  virtual WriteReport write(const Codec& codec, Target& target) = 0;
+
+  /// Whether writing it back with these options would say anything else than its file does. Layout and spelling make no
+  /// difference.
+  virtual bool differs_from_file(const WriteOptions& options) = 0;
+
+ private:
+  std::string format_;
+  std::shared_ptr<Notes> notes_;
+};
+
+}  // namespace meshweld::io

@@ -1,0 +1,35 @@
+#include "formats/gltf/gltf.hpp"
+
+#include "formats/text/decode.hpp"
+
+namespace meshweld::io {
+namespace {
+
+/// The header of a binary STL may start with the same word, but not with a version after it.
+bool claims_glb(const Clues& clues) {
+  constexpr u32 highest_version = 255;
+  if (!clues.bytes.starts_with("glTF")) return false;
+  if (clues.bytes.size() < 8) return true;
+  const u32 version = load<u32>(&clues.bytes[4]);
+  return version != 0 && version <= highest_version;
+}
+
+bool claims_gltf(const Clues& clues) { return clues.opening().starts_with('{') && looks_like_text(clues.bytes); }
+
+}  // namespace
+
+const Codec gltf_codec{
+    .traits = {.name = "gltf", .polygons = false, .normalises = true},
+    .claims_text = claims_gltf,
+    .open = open_gltf,
+    .write = [](Mesh& mesh, Target& target) { write_gltf(mesh, false, target); },
+};
+
+const Codec glb_codec{
+    .traits = {.name = "glb", .polygons = false, .normalises = true},
+    .claims_bytes = claims_glb,
+    .open = open_gltf,
+    .write = [](Mesh& mesh, Target& target) { write_gltf(mesh, true, target); },
+};
+
+}  // namespace meshweld::io

@@ -1,0 +1,15 @@
+// Putting an edited mesh back into the primitive that it was read from.
+#pragma once
+
+#include "formats/gltf/rewriter.hpp"
+
+namespace meshweld::io {
+
+/// Cuts polygons, and gives a primitive that has lost all its triangles a degenerate one, since none may be empty.
+/// Throws `invalid_argument` for what a primitive cannot hold.
+void fit_to_primitive(Mesh& mesh, const GltfDocument& document, const Json& primitive, const std::string& where);
+
+/// Stores a fitted mesh. Attributes that it has gained are added, and those that it has lost are removed.
+void store_primitive(const Mesh& mesh, const GltfDocument& document, Json& primitive, AccessorRewriter& rewriter);
+
+}  // namespace meshweld::io

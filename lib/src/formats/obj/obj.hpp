@@ -1,0 +1,13 @@
+// Wavefront OBJ.
+#pragma once
+
+#include "formats/codec.hpp"
+
+namespace meshweld::io {
+
+extern const Codec obj_codec;
+
+Mesh read_obj(Source& source, Origin& origin);
+void write_obj(Mesh& mesh, Target& target);
+
+}  // namespace meshweld::io

@@ -1,0 +1,20 @@
+#include "formats/ply/ply.hpp"
+
+#include "formats/ply/header.hpp"
+
+namespace meshweld::io {
+namespace {
+
+bool claims_ply(const Clues& clues) { return is_ply(clues.bytes); }
+
+}  // namespace
+
+const Codec ply_codec{
+    .traits = {.name = "ply", .material_names = false, .numbered_names = true},
+    .claims_bytes = claims_ply,
+    .claims_text = claims_ply,
+    .read = read_ply,
+    .write = write_ply,
+};
+
+}  // namespace meshweld::io

@@ -1,0 +1,13 @@
+// The Stanford polygon format.
+#pragma once
+
+#include "formats/codec.hpp"
+
+namespace meshweld::io {
+
+extern const Codec ply_codec;
+
+Mesh read_ply(Source& source, Origin& origin);
+void write_ply(Mesh& mesh, Target& target);
+
+}  // namespace meshweld::io

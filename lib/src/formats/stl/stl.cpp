@@ -1,0 +1,65 @@
+#include "formats/stl/stl.hpp"
+
+#include "formats/stl/colours.hpp"
+#include "formats/stl/layout.hpp"
+#include "formats/text/decode.hpp"
+#include "mesh/attributes.hpp"
+
+namespace meshweld::io {
+namespace {
+
+/// A binary header is free text, which can pass for UTF-16. But text never has two zero bytes at the end of the count.
+bool has_small_count_that_fits(std::string_view bytes) {
+  constexpr u32 two_zero_bytes = 1U << 16;
+  if (bytes.size() < stl_first_facet + stl_facet_size) return false;
+  const u32 count = load<u32>(&bytes[stl_header_size]);
+  return count < two_zero_bytes && count <= (bytes.size() - stl_first_facet) / stl_facet_size;
+}
+
+bool claims_stl_bytes(const Clues& clues) {
+  return is_binary_stl(clues.bytes) || (clues.named == &stl_codec && has_small_count_that_fits(clues.bytes));
+}
+
+/// Binary data of the wrong size gets its complaint from the binary reader.
+bool claims_stl_text(const Clues& clues) {
+  return is_text_stl(clues.bytes) || (clues.named == &stl_codec && !looks_like_text(clues.bytes));
+}
+
+Mesh read_stl(Source& source, Origin& origin) {
+  const bool text = !is_binary_stl(source.bytes()) && is_text_stl(source.bytes());
+  return text ? read_text_stl(source, origin) : read_binary_stl(source, origin);
+}
+
+/// Drops facet normals that the winding implies, and turns colour words into colours.
+void settle_facet_data(Mesh& mesh) {
+  const Origin& origin = origin_of(mesh);
+  if (!origin.face_normals_oppose) take_attribute(mesh.faces.attributes, Usage::normal, 3, 3);
+  Column* words = find_column(mesh.faces.attributes, stl_word_name);
+  if (words == nullptr || words->type != Scalar::uint16) return;
+  if (auto colours = colours_from_words(*words, origin.header)) *words = std::move(*colours);
+}
+
+}  // namespace
+
+bool same_colour_convention(const Origin& a, const Origin& b) {
+  const auto has_colour_tag = [](const Origin& origin) {
+    return origin.format.name == stl_codec.traits.name && origin.header.find("COLOR=") != std::string::npos;
+  };
+  return has_colour_tag(a) == has_colour_tag(b);
+}
+
+const Codec stl_codec{
+    .traits = {.name = "stl",
+               .polygons = false,
+               .shared_vertices = false,
+               .material_names = false,
+               .face_normals = true,
+               .z_is_up = true,
+               .make_portable = settle_facet_data},
+    .claims_bytes = claims_stl_bytes,
+    .claims_text = claims_stl_text,
+    .read = read_stl,
+    .write = write_stl,
+};
+
+}  // namespace meshweld::io

@@ -1,0 +1,21 @@
+// STL, binary and text.
+#pragma once
+
+#include "formats/codec.hpp"
+
+namespace meshweld::io {
+
+extern const Codec stl_codec;
+
+/// Whether the size is just what the count at byte 80 calls for.
+bool is_binary_stl(std::string_view bytes);
+bool is_text_stl(std::string_view bytes);
+
+Mesh read_binary_stl(Source& source, Origin& origin);
+Mesh read_text_stl(Source& source, Origin& origin);
+void write_stl(Mesh& mesh, Target& target);
+
+/// Whether the words of two STL files mean their colours in the same way.
+bool same_colour_convention(const Origin& a, const Origin& b);
+
+}  // namespace meshweld::io

@@ -1,0 +1,109 @@
+#include "mesh/attributes.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace meshweld {
+namespace {
+
+bool fits(const Column& column, u32 least, u32 most) {
+  return !column.is_list() && column.components >= least && column.components <= most;
+}
+
+void put_components_in_order(Column& column) {
+  std::vector<u32> order(column.component_names.size());
+  std::iota(order.begin(), order.end(), 0U);
+  std::ranges::stable_sort(order, {}, [&](u32 c) { return meaning_of(column.component_names[c]).place; });
+  column.component_names.clear();
+  if (std::ranges::is_sorted(order)) return;
+  const Column before = column;
+  const u64 size = size_of(column.type);
+  parallel_for(column.view().count * column.components, [&](u64 i) {
+    std::memcpy(&column.data[i * size], &before.data[(i - i % order.size() + order[i % order.size()]) * size], size);
+  });
+}
+
+template <class Item>
+Item remove_from(std::vector<Item>& items, Item* item) {
+  Item taken = std::move(*item);
+  items.erase(items.begin() + (item - items.data()));
+  return taken;
+}
+
+}  // namespace
+
+std::optional<Column> take_attribute(std::vector<Column>& columns, const ColumnKey& key, u32 least, u32 most) {
+  Column* found = find_column(columns, key);
+  if (found == nullptr || !fits(*found, least, most)) return std::nullopt;
+  put_components_in_order(*found);
+  return remove_from(columns, found);
+}
+
+std::optional<CornerColumn> take_corner_attribute(Elements& elements, const ColumnKey& key, u32 least, u32 most) {
+  CornerColumn* found = find_column(elements.corner_attributes, key);
+  if (found == nullptr || !fits(found->values, least, most)) return std::nullopt;
+  return remove_from(elements.corner_attributes, found);
+}
+
+std::optional<Column> take_colours(std::vector<Column>& columns) {
+  if (Column* list = find_column(columns, Usage::color); list != nullptr && list->is_list()) {
+    const u64 longest = longest_row(*list);
+    if (longest == 3 || longest == 4)
+      *list = reshape(*list, list->type, static_cast<u32>(longest), full_colour(list->type));
+  }
+  std::optional<Column> colours = take_attribute(columns, Usage::color, 3, 4);
+  if (!colours) return colours;
+  if (colours->type < Scalar::float32) return reshape_items(unit_colours(*colours), Scalar::float32);
+  // Some programs write 0 to 255 where 0 to 1 is meant.
+  const Stream items{colours->data.data(), size_of(colours->type), 1, colours->type};
+  const u64 count = colours->rows() * colours->components;
+  const auto no_byte = [&](u64 i) {
+    return items.number(i, 0) != std::clamp(std::floor(items.number(i, 0)), 0.0, 255.0);
+  };
+  if (parallel_find(count, [&](u64 i) { return items.number(i, 0) > 1; }) == count ||
+      parallel_find(count, no_byte) != count)
+    return colours;
+  return reshape_items(unit_colours(reshape_items(*colours, Scalar::uint8)), Scalar::float32);
+}
+
+bool is_opaque(const Column& colours) {
+  const Stream stream = stream_of(colours.view());
+  return colours.components < 4 ||
+         parallel_find(colours.rows(), [&](u64 v) { return stream.number(v, 3) != 1; }) == colours.rows();
+}
+
+Column colours_as_bytes(const Column& colours) {
+  Column scaled = reshape_items(colours, Scalar::float64);
+  for (double& channel : scaled.values<double>()) {
+    const double byte = std::nearbyint(channel * 255);
+    // Six decimals of n / 255 are this close to it.
+    if (!(std::abs(channel * 255 - byte) < 2e-4 && byte >= 0 && byte <= 255)) return colours;
+    channel = byte;
+  }
+  return reshape_items(scaled, Scalar::uint8);
+}
+
+CornerColumn overlay(std::optional<CornerColumn> corners, Column vertices, const Array<u32>& indices) {
+  if (!corners) return {std::move(vertices), indices};
+  if (std::ranges::find(corners->indices, no_index) == corners->indices.end()) return std::move(*corners);
+  const auto base = static_cast<u32>(corners->values.rows());
+  const Column more = reshape(vertices, Scalar::float64, corners->values.components);
+  corners->values = reshape_items(corners->values, Scalar::float64);
+  corners->values.data.insert(corners->values.data.end(), more.data.begin(), more.data.end());
+  for (u64 c = 0; c < indices.size(); ++c) {
+    if (corners->indices[c] == no_index) corners->indices[c] = base + indices[c];
+  }
+  return std::move(*corners);
+}
+
+bool follows_vertices(const Mesh& mesh, const CornerColumn& column) {
+  if (column.indices.empty()) return false;
+  const Array<u32>& vertices = mesh.faces.indices;
+  Array<u32> rows(mesh.vertex_count());
+  parallel_for(vertices.size(), [&](u64 c) { atomic_store(rows[vertices[c]], column.indices[c]); });
+  return parallel_find(vertices.size(), [&](u64 c) { return rows[vertices[c]] != column.indices[c]; }) ==
+         vertices.size();
+}
+
+}  // namespace meshweld

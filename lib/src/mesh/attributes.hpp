@@ -1,0 +1,28 @@
+// Taking normals, UVs and colours out of a mesh in their usual shape.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "mesh/columns.hpp"
+
+namespace meshweld {
+
+/// Removes the column with that key if it has `least` to `most` components, and returns it in the usual order of its
+/// components: nx, ny, nz, or u, v, or red, green, blue, alpha.
+std::optional<Column> take_attribute(std::vector<Column>& columns, const ColumnKey& key, u32 least, u32 most);
+std::optional<CornerColumn> take_corner_attribute(Elements& elements, const ColumnKey& key, u32 least, u32 most);
+
+/// Removes the colours, and returns them as three or four floats or doubles from 0 to 1. Missing ones are white.
+std::optional<Column> take_colours(std::vector<Column>& columns);
+bool is_opaque(const Column& colours);
+/// As bytes if they are bytes in disguise, and otherwise as they are.
+Column colours_as_bytes(const Column& colours);
+
+/// Corner values where there are some, and the vertex's elsewhere.
+CornerColumn overlay(std::optional<CornerColumn> corners, Column vertices, const Array<u32>& indices);
+
+/// Whether all corners of each vertex have the same row.
+bool follows_vertices(const Mesh& mesh, const CornerColumn& column);
+
+}  // namespace meshweld

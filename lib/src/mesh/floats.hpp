@@ -1,0 +1,26 @@
+// Doubles as floats.
+#pragma once
+
+#include "meshweld/mesh.hpp"
+
+namespace meshweld {
+
+/// Whether a finite double is too large for a float.
+bool overflows_float(double value);
+
+/// The nearest float, or an infinity.
+float narrow(double value);
+
+/// Whether that float, rounded to as many digits as the shortest spelling of the value has, gives the value back.
+bool keeps_digits(double value);
+
+/// The same for every number of a column of doubles.
+bool keeps_all_digits(const Column& column);
+
+/// Turns doubles that came from text into floats, if each float rounds back to all the digits that its double has.
+void narrow_if_lossless(Column& column);
+
+/// Any numbers as floats. Those too large become infinite.
+Column as_floats(const Column& column);
+
+}  // namespace meshweld

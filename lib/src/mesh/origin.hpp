@@ -1,0 +1,74 @@
+// What a reader notes about a mesh, for writers and for comparing. It is plain data, and knows no file's syntax.
+#pragma once
+
+#include <filesystem>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "mesh/material.hpp"
+#include "meshweld/journal.hpp"
+#include "meshweld/mesh.hpp"
+
+namespace meshweld {
+
+/// What code outside a format has to know of it.
+struct FormatTraits {
+  std::string_view name{};  ///< Its usual extension.
+  bool polygons = true;
+  bool shared_vertices = true;  ///< Otherwise each face has corners of its own.
+  bool material_names = true;
+  bool numbered_names = false;  ///< Names become face attributes such as "material_index".
+  bool face_normals = false;    ///< Each face has a normal, which mostly repeats its winding.
+  bool normalises = false;      ///< It makes normals unit long, and holds 1 - v in a float.
+  bool z_is_up = false;
+  /// Turns what only this format understands into the columns that others would hold. May be null.
+  void (*make_portable)(Mesh& mesh) = nullptr;
+};
+
+/// Of a mesh that a program built, and of one that was joined from files of different kinds.
+inline constexpr FormatTraits no_format{};
+inline constexpr FormatTraits mixed_formats{.name = "mixed"};
+
+struct detail::Origin {
+  FormatTraits format = no_format;
+  bool text = false;                 ///< Numbers were read from text, so they are doubles whatever the file meant.
+  bool text_container = false;       ///< The file is text, though its numbers have types.
+  std::string header;                ///< The file's header, for its own format to restore.
+  bool face_normals_oppose = false;  ///< Some face's normal says more than its winding does.
+  std::vector<Material> materials;   ///< From a format that holds them itself.
+  Losses losses;                     ///< Of reading it, where the caller has no other report of them.
+
+  std::filesystem::path folder;  ///< Absolute; what the file refers to is found from here.
+  bool allow_outside_references = false;
+
+  // For meshes that were joined: the other inputs' folders, and the material libraries that have to be written anew.
+  struct Library {
+    std::string text;
+    std::filesystem::path folder;
+  };
+  std::set<std::filesystem::path> further_folders;
+  std::vector<Library> libraries;
+
+  /// The keywords of kept statements that may hold vertex numbers, and a digest of the vertices that those meant.
+  std::vector<std::string> numbered_statements;
+  std::uint64_t numbering = 0;
+};
+
+using Origin = detail::Origin;
+
+inline const Origin& origin_of(const Mesh& mesh) {
+  static const Origin none;
+  return mesh.origin ? *mesh.origin : none;
+}
+
+inline bool comes_from(const Mesh& mesh, const FormatTraits& format) {
+  return origin_of(mesh).format.name == format.name;
+}
+
+/// For a mesh that is to meet another format.
+inline void make_portable(Mesh& mesh) {
+  if (const auto convert = origin_of(mesh).format.make_portable) convert(mesh);
+}
+
+}  // namespace meshweld

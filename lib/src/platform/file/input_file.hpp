@@ -1,0 +1,54 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "meshweld/array.hpp"
+#include "platform/portable.hpp"
+
+namespace meshweld {
+
+/// What tells one state of a regular file from a later one.
+struct FileStamp {
+  u64 device = 0;
+  u64 inode = 0;
+  i64 size = 0;
+  i64 modified_ns = 0;
+
+  bool operator==(const FileStamp&) const = default;
+
+  /// Nothing unless the path leads to a regular file.
+  static std::optional<FileStamp> of(const std::filesystem::path& path);
+};
+
+/// The bytes of a file, or of standard input for "-". A large regular file is mapped, and anything else read to its
+/// end.
+class InputFile {
+ public:
+  InputFile() = default;
+  /// `name` stands in messages.
+  InputFile(const std::filesystem::path& path, const std::string& name);
+  explicit InputFile(Array<char> bytes) : owned_(std::move(bytes)) {}
+
+  [[nodiscard]] std::string_view bytes() const {
+    return mapping_ ? std::string_view(static_cast<const char*>(mapping_.get()), mapped_size_)
+                    : std::string_view(owned_.data(), owned_.size());
+  }
+
+  /// As it was before the first byte was read.
+  [[nodiscard]] const std::optional<FileStamp>& stamp() const { return stamp_; }
+
+  /// Lets the system take back the memory behind a part of the bytes. They stay readable.
+  void release(std::string_view part) const;
+
+ private:
+  std::shared_ptr<void> mapping_;
+  std::size_t mapped_size_ = 0;
+  Array<char> owned_;
+  std::optional<FileStamp> stamp_;
+};
+
+}  // namespace meshweld
