@@ -2,6 +2,8 @@ find_package(FastFloat REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)
 find_package(tinyobjloader REQUIRED)
 find_package(ZLIB REQUIRED)
+find_library(MESHWELD_ZIP_LIBRARY zip REQUIRED)
+find_library(MESHWELD_EXPAT_LIBRARY expat REQUIRED)
 # The tessellator alone, from the static library if there is one, so that no OpenGL library is loaded.
 find_library(MESHWELD_GLU_LIBRARY NAMES libGLU.a GLU REQUIRED)
 find_path(MESHWELD_GLU_INCLUDE GL/glu.h REQUIRED)
@@ -12,8 +14,9 @@ find_path(MESHWELD_UTFCPP_INCLUDE utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
 
 list(FILTER io_sources EXCLUDE REGEX "/src/formats/scene/(absent|assimp|read|write)\\.cpp$")
 meshweld_library(io BASE weld SOURCES ${io_sources}
-                 LINKS tinyobjloader::tinyobjloader ZLIB::ZLIB "${MESHWELD_GLU_LIBRARY}" ${CMAKE_DL_LIBS})
-set(io_link_flags "-ltinyobjloader -lz ${MESHWELD_GLU_LIBRARY} -ldl")  # For pkg-config.
+                 LINKS tinyobjloader::tinyobjloader ZLIB::ZLIB "${MESHWELD_ZIP_LIBRARY}" "${MESHWELD_EXPAT_LIBRARY}"
+                       "${MESHWELD_GLU_LIBRARY}" ${CMAKE_DL_LIBS})
+set(io_link_flags "-ltinyobjloader -lz -lzip -lexpat ${MESHWELD_GLU_LIBRARY} -ldl")  # For pkg-config.
 target_include_directories(meshweld_io_objects SYSTEM PRIVATE "${MESHWELD_GLU_INCLUDE}" "${MESHWELD_NANOFLANN_INCLUDE}"
                                                               "${MESHWELD_XXHASH_INCLUDE}" "${MESHWELD_STB_INCLUDE}"
                                                               "${MESHWELD_UTFCPP_INCLUDE}")

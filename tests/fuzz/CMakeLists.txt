@@ -1,4 +1,4 @@
-foreach(format obj ply stl gltf)
+foreach(format obj ply stl gltf off 3mf)
   add_executable(fuzz_${format} fuzz.cpp)
   meshweld_configure(fuzz_${format})
   meshweld_use_private_headers(fuzz_${format})

@@ -5,9 +5,11 @@
 
 #include "formats/gltf/gltf.hpp"
 #include "formats/obj/obj.hpp"
+#include "formats/off/off.hpp"
 #include "formats/ply/ply.hpp"
 #include "formats/scene/scene.hpp"
 #include "formats/stl/stl.hpp"
+#include "formats/threemf/threemf.hpp"
 
 namespace meshweld::io {
 namespace {
@@ -16,6 +18,8 @@ namespace {
 constexpr std::array table{
     &ply_codec,          //
     &glb_codec,          //
+    &threemf_codec,      //
+    &off_codec,          //
     &fbx_codec,          //
     &dae_codec,          //
     &other_scene_codec,  //

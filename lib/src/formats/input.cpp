@@ -21,6 +21,7 @@ std::string Input::format() const {
 Origin Input::new_origin() const {
   Origin origin;
   origin.format = codec_->traits;
+  if (codec_->traits.declares_frame) origin.frame = codec_->traits.frame;
   origin.folder = source_.folder();
   origin.allow_outside_references = source_.allows_outside_references();
   return origin;

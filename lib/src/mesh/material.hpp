@@ -12,8 +12,19 @@ namespace meshweld {
 struct Texture {
   std::filesystem::path path;
   std::string bytes;
+  /// It is looked up at `uv * scale + offset`, where v counts from the bottom.
+  std::array<double, 2> scale{1, 1};
+  std::array<double, 2> offset{};
+  bool clamped = false;  ///< Rather than repeated.
 
   [[nodiscard]] bool empty() const { return path.empty() && bytes.empty(); }
+};
+
+enum class AlphaMode {
+  by_colour,  ///< Blended if the colour's alpha is below 1, and otherwise opaque.
+  opaque,
+  mask,  ///< Cut out where the colour map's alpha is low.
+  blend,
 };
 
 /// What MTL, glTF and Assimp's materials have in common.
@@ -26,6 +37,7 @@ struct Material {
   Texture colour_map{};
   Texture normal_map{};
   Texture emission_map{};
+  AlphaMode alpha_mode = AlphaMode::by_colour;
 };
 
 /// Parts find their material by name, so each needs one of its own.

@@ -12,6 +12,14 @@
 
 namespace meshweld {
 
+enum class UpAxis { unknown, x, y, z };
+
+/// What a mesh's coordinates mean, as far as that is declared.
+struct Frame {
+  double metres_per_unit = 0;  ///< 0 if unknown.
+  UpAxis up = UpAxis::unknown;
+};
+
 /// What code outside a format has to know of it.
 struct FormatTraits {
   std::string_view name{};  ///< Its usual extension.
@@ -21,7 +29,9 @@ struct FormatTraits {
   bool numbered_names = false;  ///< Names become face attributes such as "material_index".
   bool face_normals = false;    ///< Each face has a normal, which mostly repeats its winding.
   bool normalises = false;      ///< It makes normals unit long, and holds 1 - v in a float.
-  bool z_is_up = false;
+  /// What the files that we write declare. Without `declares_frame`, it is only what their readers assume.
+  Frame frame{};
+  bool declares_frame = false;
   /// Turns what only this format understands into the columns that others would hold. May be null.
   void (*make_portable)(Mesh& mesh) = nullptr;
 };
@@ -34,6 +44,7 @@ struct detail::Origin {
   FormatTraits format = no_format;
   bool text = false;                 ///< Numbers were read from text, so they are doubles whatever the file meant.
   bool text_container = false;       ///< The file is text, though its numbers have types.
+  Frame frame;                       ///< What the file declares.
   std::string header;                ///< The file's header, for its own format to restore.
   bool face_normals_oppose = false;  ///< Some face's normal says more than its winding does.
   std::vector<Material> materials;   ///< From a format that holds them itself.

@@ -151,7 +151,7 @@ class Raster {
 
 Camera camera_for(const Mesh& mesh) {
   const Bounds box = bounds(mesh.positions.view());
-  Camera camera{{}, 1, origin_of(mesh).format.z_is_up || box.min[2] == box.max[2], {}, 1};
+  Camera camera{{}, 1, origin_of(mesh).format.frame.up == UpAxis::z || box.min[2] == box.max[2], {}, 1};
   double radius = 0;
   for (int c = 0; c < 3; ++c) {
     camera.centre[c] = box.min[c] / 2 + box.max[c] / 2;

@@ -5,6 +5,8 @@
 namespace meshweld::io {
 namespace {
 
+constexpr Frame gltf_frame{.metres_per_unit = 1, .up = UpAxis::y};
+
 /// The header of a binary STL may start with the same word, but not with a version after it.
 bool claims_glb(const Clues& clues) {
   constexpr u32 highest_version = 255;
@@ -19,14 +21,14 @@ bool claims_gltf(const Clues& clues) { return clues.opening().starts_with('{') &
 }  // namespace
 
 const Codec gltf_codec{
-    .traits = {.name = "gltf", .polygons = false, .normalises = true},
+    .traits = {.name = "gltf", .polygons = false, .normalises = true, .frame = gltf_frame, .declares_frame = true},
     .claims_text = claims_gltf,
     .open = open_gltf,
     .write = [](Mesh& mesh, Target& target) { write_gltf(mesh, false, target); },
 };
 
 const Codec glb_codec{
-    .traits = {.name = "glb", .polygons = false, .normalises = true},
+    .traits = {.name = "glb", .polygons = false, .normalises = true, .frame = gltf_frame, .declares_frame = true},
     .claims_bytes = claims_glb,
     .open = open_gltf,
     .write = [](Mesh& mesh, Target& target) { write_gltf(mesh, true, target); },

@@ -226,7 +226,7 @@ class Writer {
 
 void write_gltf(Mesh& mesh, bool binary, Target& target) {
   if (mesh.parts.empty()) mesh.parts.emplace_back();
-  if (ply_texture(mesh)) mesh.parts[0].material = ply_material_name;
+  assign_texture_materials(mesh);
   if (mesh.positions.components == 2) mesh.positions = reshape(mesh.positions, mesh.positions.type, 3);
   if (cut_polygons(mesh) != 0) target.lose("faces of fewer than three corners");
   split_lines(mesh);

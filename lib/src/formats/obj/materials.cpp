@@ -124,6 +124,11 @@ std::optional<fs::path> ply_texture(const Mesh& mesh) {
   return file;
 }
 
+void assign_texture_materials(Mesh& mesh) {
+  if (!ply_texture(mesh)) return;
+  for (Part& part : mesh.parts) part.material = ply_material_name;
+}
+
 void place_materials(Mesh& mesh, Target& target) {
   const Origin& origin = origin_of(mesh);
   if (!target.folder.empty() && !origin.folder.empty() && !same_file(origin.folder, target.folder)) {
@@ -136,9 +141,7 @@ void place_materials(Mesh& mesh, Target& target) {
   }
   const std::vector<Material> materials = own_materials(mesh);
   if (materials.empty() && origin.libraries.empty()) return;
-  if (ply_texture(mesh)) {
-    for (Part& part : mesh.parts) part.material = materials[0].name;
-  }
+  assign_texture_materials(mesh);
   write_library(mesh, materials, target);
 }
 

@@ -17,6 +17,9 @@ std::vector<std::string> library_names(const std::string& argument, const Refere
 /// The text of a library with each material's name sent through `rename`.
 std::string rename_materials(std::string_view text, const std::function<std::string(const std::string&)>& rename);
 
+/// Gives the parts of a PLY mesh the materials that stand for its textures, which `materials_of` then lists.
+void assign_texture_materials(Mesh& mesh);
+
 /// The name of the material that stands for a PLY file's texture.
 inline constexpr const char* ply_material_name = "texture";
 

@@ -54,7 +54,7 @@ const Codec stl_codec{
                .shared_vertices = false,
                .material_names = false,
                .face_normals = true,
-               .z_is_up = true,
+               .frame = {.metres_per_unit = 0.001, .up = UpAxis::z},
                .make_portable = settle_facet_data},
     .claims_bytes = claims_stl_bytes,
     .claims_text = claims_stl_text,
