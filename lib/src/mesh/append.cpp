@@ -1,9 +1,12 @@
 #include "mesh/append.hpp"
 
-#include <limits>
 #include <algorithm>
+#include <array>
+#include <map>
+#include <set>
+#include <utility>
 
-#include "base/text.hpp"
+#include "base/message.hpp"
 #include "mesh/columns.hpp"
 #include "mesh/parts.hpp"
 
@@ -25,24 +28,47 @@ double filling(const Column& column) {
   return usage_of(column) == Usage::color ? full_colour(column.type) : 0;
 }
 
+/// Pads each row. A tangent of zeros is no direction and has no handedness, so a missing one is +x and right-handed.
+Column widened(const Column& column, u32 components, u32 first_missing) {
+  Column wide = reshape(column, column.type, components, filling(column));
+  if (usage_of(column) != Usage::tangent) return wide;
+  constexpr std::array<u32, 2> x_and_handedness{0, 3};
+  with_type(wide.type, [&]<class T>(T /*zero*/) {
+    const std::span<T> values = wide.values<T>();
+    for (const u32 component : x_and_handedness) {
+      if (component < first_missing || component >= components) continue;
+      for (u64 at = component; at < values.size(); at += components) values[at] = 1;
+    }
+  });
+  return wide;
+}
+
 /// Rows in the shape of `model` that stand for no data.
 Column blank_like(const Column& model, u64 rows) {
   Column blank = column_like(model, model.type, 1, 0);
   blank.offsets.assign(rows + 1, 0);
-  if (!model.is_list()) blank = reshape(blank, model.type, model.components, filling(model));
+  if (!model.is_list()) blank = widened(blank, model.components, 0);
   blank.component_names = model.component_names;
   return blank;
 }
 
+void make_double(Column& column) {
+  if (column.type == Scalar::float64) return;
+  const bool colours = usage_of(column) == Usage::color || usage_of(column) == Usage::further_color;
+  column = colours ? unit_colours(column) : reshape_items(column, Scalar::float64);
+}
+
+/// `to` is copied only when it has to become doubles, a list or wider, so appending takes amortised linear time.
 void append_rows(Column& to, Column from) {
   const bool retype = to.type != from.type;
   const bool as_list = to.is_list() || from.is_list();
   const u32 components = std::max(to.components, from.components);
   const auto names = (from.components > to.components ? from : to).component_names;
+  if (to.usage == Usage::by_name) to.usage = from.usage;
   for (Column* side : {&to, &from}) {
-    if (retype) *side = usage_of(*side) == Usage::color ? unit_colours(*side) : reshape_items(*side, Scalar::float64);
+    if (retype) make_double(*side);
     if (as_list) make_list(*side);
-    if (!as_list && side->components != components) *side = reshape(*side, side->type, components, filling(*side));
+    if (!as_list && side->components != components) *side = widened(*side, components, side->components);
   }
   if (as_list) {
     extend_offsets(to.offsets, from.offsets);
@@ -54,14 +80,22 @@ void append_rows(Column& to, Column from) {
 
 /// Pairs columns by name; the second of a name goes with the second.
 void append_columns(std::vector<Column>& to, u64 to_rows, std::vector<Column> from, u64 from_rows) {
+  std::set<std::pair<std::string, std::size_t>> unpaired;  // The name and the place in `from`.
+  for (std::size_t c = 0; c < from.size(); ++c) unpaired.emplace(from[c].name, c);
   for (Column& column : to) {
-    Column* partner = find_column(from, column.name);
-    append_rows(column, partner != nullptr ? std::move(*partner) : blank_like(column, from_rows));
-    if (partner != nullptr) from.erase(from.begin() + (partner - from.data()));
+    const auto partner = unpaired.lower_bound({column.name, 0});
+    if (partner == unpaired.end() || partner->first != column.name) {
+      append_rows(column, blank_like(column, from_rows));
+      continue;
+    }
+    append_rows(column, std::move(from[partner->second]));
+    unpaired.erase(partner);
   }
-  for (Column& column : from) {
-    to.push_back(blank_like(column, to_rows));
-    append_rows(to.back(), std::move(column));
+  std::set<std::size_t> newcomers;
+  for (const auto& [name, place] : unpaired) newcomers.insert(place);
+  for (const std::size_t place : newcomers) {
+    to.push_back(blank_like(from[place], to_rows));
+    append_rows(to.back(), std::move(from[place]));
   }
 }
 
@@ -78,7 +112,8 @@ void append_corner_columns(Elements& to, Elements& from) {
           CornerColumn{blank_like(column.values, 0), Array<u32>(to.indices.size(), no_index)});
     }
     const u64 base = partner->values.rows();
-    if (base + column.values.rows() > max_vertices) throw Error(ErrorCode::too_large, "too many corner values to join");
+    if (base + column.values.rows() > max_vertices)
+      fail(ErrorCode::too_large, "together the meshes have more than the limit of {} corner values", max_vertices);
     for (const u32 row : column.indices)
       partner->indices.push_back(row == no_index ? row : static_cast<u32>(base + row));
     append_rows(partner->values, std::move(column.values));
@@ -87,19 +122,77 @@ void append_corner_columns(Elements& to, Elements& from) {
     column.indices.resize(to.indices.size() + from.indices.size(), no_index);
 }
 
-void append_tables(Mesh& to, std::vector<Table> tables, u64 first_vertex) {
-  for (Table& table : tables) {
+/// Adds to a list of texts those that it lacks.
+class DistinctTexts {
+ public:
+  explicit DistinctTexts(std::vector<std::string>& texts) : texts_(texts), known_(texts.begin(), texts.end()) {}
+
+  void add(std::vector<std::string> more) {
+    for (std::string& text : more) {
+      if (known_.insert(text).second) texts_.push_back(std::move(text));
+    }
+  }
+
+ private:
+  std::vector<std::string>& texts_;
+  std::set<std::string> known_;
+};
+
+/// A mesh that others are added to, with an index of each list that they are looked up in.
+class GrowingMesh {
+ public:
+  explicit GrowingMesh(Mesh& mesh) : mesh_(mesh), comments_(mesh.comments), libraries_(mesh.material_libraries) {
+    for (std::size_t t = 0; t < mesh.tables.size(); ++t) table_of_name_.try_emplace(mesh.tables[t].name, t);
+  }
+
+  void append(Mesh from) {
+    const u64 first_vertex = mesh_.vertex_count();
+    if (first_vertex + from.vertex_count() > max_vertices)
+      fail(ErrorCode::too_large, "together the meshes have more than the limit of {} vertices", max_vertices);
+    append_parts(std::move(from.parts), first_vertex);
+    for (const ElementKind& kind : element_kinds) {
+      append_elements(mesh_.*kind.elements, std::move(from.*kind.elements), static_cast<u32>(first_vertex));
+    }
+    append_columns(mesh_.attributes, first_vertex, std::move(from.attributes), from.vertex_count());
+    if (first_vertex == 0) {
+      mesh_.positions = std::move(from.positions);
+    } else {
+      append_rows(mesh_.positions, std::move(from.positions));
+    }
+    for (Table& table : from.tables) append_table(std::move(table), first_vertex);
+    comments_.add(std::move(from.comments));
+    libraries_.add(std::move(from.material_libraries));
+  }
+
+ private:
+  void append_parts(std::vector<Part> parts, u64 first_vertex) {
+    if (mesh_.parts.empty() && first_vertex != 0) mesh_.parts.emplace_back();
+    if (parts.empty()) parts.emplace_back();
+    for (Part& part : parts) {
+      part.first_vertex += first_vertex;
+      for (const ElementKind& kind : element_kinds) part.*kind.first += (mesh_.*kind.elements).size();
+      mesh_.parts.push_back(std::move(part));
+    }
+  }
+
+  void append_table(Table table, u64 first_vertex) {
     for (Column& column : table.columns) {
       if (!names_vertices(column)) continue;
       column = reshape_items(column, Scalar::int64);
       for (i64& index : column.values<i64>()) index += index >= 0 ? static_cast<i64>(first_vertex) : 0;
     }
-    auto partner = std::ranges::find(to.tables, table.name, &Table::name);
-    if (partner == to.tables.end()) partner = to.tables.insert(partner, Table{table.name});
-    append_columns(partner->columns, partner->rows, std::move(table.columns), table.rows);
-    partner->rows += table.rows;
+    const auto [entry, is_new] = table_of_name_.try_emplace(table.name, mesh_.tables.size());
+    if (is_new) mesh_.tables.push_back({table.name});
+    Table& partner = mesh_.tables[entry->second];
+    append_columns(partner.columns, partner.rows, std::move(table.columns), table.rows);
+    partner.rows += table.rows;
   }
-}
+
+  Mesh& mesh_;
+  DistinctTexts comments_;
+  DistinctTexts libraries_;
+  std::map<std::string, std::size_t> table_of_name_;
+};
 
 }  // namespace
 
@@ -119,31 +212,13 @@ void append_elements(Elements& to, Elements from, u32 first_vertex) {
   extend(to.indices, from.indices);
 }
 
-void append_mesh(Mesh& to, Mesh from) {
-  const u64 first_vertex = to.vertex_count();
-  if (first_vertex + from.vertex_count() > max_vertices) {
-    throw Error(ErrorCode::too_large,
-                "together the meshes have more than " + std::to_string(max_vertices) + " vertices");
-  }
-  if (to.parts.empty() && first_vertex != 0) to.parts.emplace_back();
-  if (from.parts.empty()) from.parts.emplace_back();
-  for (Part& part : from.parts) {
-    part.first_vertex += first_vertex;
-    for (const ElementKind& kind : element_kinds) part.*kind.first += (to.*kind.elements).size();
-    to.parts.push_back(std::move(part));
-  }
-  for (const ElementKind& kind : element_kinds) {
-    append_elements(to.*kind.elements, std::move(from.*kind.elements), static_cast<u32>(first_vertex));
-  }
-  append_columns(to.attributes, first_vertex, std::move(from.attributes), from.vertex_count());
-  if (first_vertex == 0) {
-    to.positions = std::move(from.positions);
-  } else {
-    append_rows(to.positions, std::move(from.positions));
-  }
-  append_tables(to, std::move(from.tables), first_vertex);
-  for (const std::string& comment : from.comments) add_once(to.comments, comment);
-  for (const std::string& library : from.material_libraries) add_once(to.material_libraries, library);
+void append_mesh(Mesh& to, Mesh from) { GrowingMesh(to).append(std::move(from)); }
+
+Mesh append_meshes(std::vector<Mesh> meshes) {
+  Mesh all;
+  GrowingMesh growing(all);
+  for (Mesh& mesh : meshes) growing.append(std::move(mesh));
+  return all;
 }
 
 }  // namespace meshweld
