@@ -9,7 +9,9 @@ target_link_libraries(meshweld_options PUBLIC meshweld_io_internal fmt::fmt-head
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
 list(REMOVE_ITEM sources ${option_sources})
+meshweld_unite(sources command "${CMAKE_CURRENT_SOURCE_DIR}")
 add_executable(meshweld ${sources})
+target_include_directories(meshweld PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
 meshweld_configure(meshweld)
 target_link_libraries(meshweld PRIVATE meshweld_options)
 # Nothing here is on a hot path, and CLI11 and {fmt} compile slowly.

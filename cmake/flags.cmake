@@ -32,7 +32,7 @@ function(meshweld_configure target)
     list(APPEND cuda --Werror=all-warnings)
   endif()
   if(MESHWELD_SANITIZE)
-    list(APPEND cxx -fsanitize=${MESHWELD_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    list(APPEND cxx -fsanitize=${MESHWELD_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -DMESHWELD_SANITIZED)
     target_link_options(${target} PUBLIC -fsanitize=${MESHWELD_SANITIZE})
   endif()
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${cxx}>" "$<$<COMPILE_LANGUAGE:CUDA>:${cuda}>"

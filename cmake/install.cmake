@@ -3,7 +3,7 @@ include(CMakePackageConfigHelpers)
 
 file(GLOB headers "${PROJECT_SOURCE_DIR}/lib/include/meshweld/*")
 if(NOT MESHWELD_IO)
-  list(FILTER headers EXCLUDE REGEX "/(io|compare|gtest)\\.hpp$")
+  list(FILTER headers EXCLUDE REGEX "/(compare|diff|document|gtest|inspect|io|journal|json|meshweld_files|preview|snapshot|triangulate|weld_file)\\.h")
 endif()
 install(FILES ${headers} DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/meshweld")
 install(FILES LICENSE README.md TYPE DOC)

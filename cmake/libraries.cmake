@@ -15,6 +15,21 @@ function(meshweld_publish name)
   endif()
 endfunction()
 
+# Writes the version script of the shared libraries, and returns its path.
+function(meshweld_version_script result)
+  file(GLOB headers "${PROJECT_SOURCE_DIR}/lib/include/meshweld/*.hpp")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${headers})
+  set(hashes "")
+  foreach(header IN LISTS headers)
+    file(SHA1 "${header}" hash)
+    string(APPEND hashes ${hash})
+  endforeach()
+  string(SHA1 hash "${hashes}")
+  string(SUBSTRING ${hash} 0 12 cxx_headers_hash)
+  configure_file("${PROJECT_SOURCE_DIR}/cmake/exports.map.in" "${PROJECT_BINARY_DIR}/exports.map" @ONLY)
+  set(${result} "${PROJECT_BINARY_DIR}/exports.map" PARENT_SCOPE)
+endfunction()
+
 # Compiles sources once, into meshweld_NAME_objects, and makes two libraries of them:
 #   meshweld::NAME          static or shared as BUILD_SHARED_LIBS says. A shared one exports the public headers alone.
 #   meshweld_NAME_internal  always static, for this project's own programs, which also call what is private.
@@ -34,8 +49,9 @@ function(meshweld_library name)
   if(BUILD_SHARED_LIBS)
     add_library(${public}_internal STATIC $<TARGET_OBJECTS:${public}_objects>)
     list(APPEND targets ${public}_internal)
-    target_link_options(${public} PRIVATE
-      "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map" LINKER:--exclude-libs,ALL LINKER:--as-needed)
+    meshweld_version_script(script)
+    set_property(TARGET ${public} APPEND PROPERTY LINK_DEPENDS "${script}")
+    target_link_options(${public} PRIVATE "LINKER:--version-script=${script}" LINKER:--exclude-libs,ALL LINKER:--as-needed)
     if(arg_BASE)
       # The base's public calls come from its shared library, and the private helpers are copied in.
       target_link_libraries(${public} PRIVATE meshweld_${arg_BASE}_internal)

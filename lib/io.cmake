@@ -13,6 +13,7 @@ find_path(MESHWELD_STB_INCLUDE stb_image_write.h PATH_SUFFIXES stb REQUIRED)
 find_path(MESHWELD_UTFCPP_INCLUDE utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
 
 list(FILTER io_sources EXCLUDE REGEX "/src/formats/scene/(absent|assimp|read|write)\\.cpp$")
+meshweld_unite(io_sources io "${CMAKE_CURRENT_SOURCE_DIR}/src" APART "^files/json|^base/")
 meshweld_library(io BASE weld SOURCES ${io_sources}
                  LINKS tinyobjloader::tinyobjloader ZLIB::ZLIB "${MESHWELD_ZIP_LIBRARY}" "${MESHWELD_EXPAT_LIBRARY}"
                        "${MESHWELD_GLU_LIBRARY}" ${CMAKE_DL_LIBS})
@@ -23,7 +24,8 @@ target_include_directories(meshweld_io_objects SYSTEM PRIVATE "${MESHWELD_GLU_IN
 target_link_libraries(meshweld_io_objects PRIVATE FastFloat::fast_float nlohmann_json::nlohmann_json)
 # These only walk a JSON tree, and compile in half the time so.
 file(GLOB json_sources src/formats/gltf/*.cpp src/files/json.cpp)
-set_source_files_properties(${json_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+set_source_files_properties(${json_sources} "${CMAKE_BINARY_DIR}/meshweld-unity/io_formats_gltf.cpp"
+                            PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 
 if(MESHWELD_ASSIMP)
   find_package(assimp 5.1 QUIET)

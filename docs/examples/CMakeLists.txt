@@ -5,6 +5,7 @@ function(meshweld_example name source)
   add_executable(example_${name} ${source})
   meshweld_configure(example_${name})
   target_link_libraries(example_${name} PRIVATE meshweld::weld ${ARGN})
+  target_compile_options(example_${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)  # The library does the work.
 endfunction()
 
 meshweld_example(structs structs.cpp)
@@ -23,6 +24,9 @@ meshweld_example(renderer renderer.cpp tinyobjloader::tinyobjloader PkgConfig::g
 
 if(MESHWELD_IO)
   meshweld_example(files files.cpp meshweld::io)
+  meshweld_example(weld_file weld_file.cpp meshweld::io)
+  meshweld_example(document document.cpp meshweld::io)
+  meshweld_example(weld_file_c weld_file.c meshweld::io)
   find_package(GTest REQUIRED)
   meshweld_example(golden golden_test.cpp meshweld::io GTest::gmock_main)
 endif()

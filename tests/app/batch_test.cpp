@@ -54,7 +54,7 @@ TEST_F(Batch, ClashesAreRefusedBeforeAnyWork) {
   EXPECT_THAT(error_of("meshweld y --out-dir out --format stl"), HasSubstr("would both be written"));
   EXPECT_THAT(error_of("ln -s x/a.obj link.obj && meshweld x link.obj --in-place"), HasSubstr("would both be written"));
   EXPECT_THAT(error_of("meshweld x/a.obj --out-dir x"), HasSubstr("use --in-place"));
-  EXPECT_THAT(error_of("mkdir empty && meshweld empty --check"), HasSubstr("there is no OBJ"));
+  EXPECT_THAT(error_of("mkdir empty && meshweld empty --check"), HasSubstr("there is no mesh file"));
   for (const char* flags : {"--check --in-place", "-o a.ply --out-dir out", "--check --format ply",
                             "--in-place --remap r.npy", "- --in-place", "--out-dir out --format xyz"})
     error_of("meshweld x " + std::string(flags));

@@ -57,7 +57,7 @@ TEST_F(Faults, AnInterruptWhileTheOutputIsOpen) {
 }
 
 TEST_F(Faults, ALackOfMemory) {
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#ifdef MESHWELD_SANITIZED
   GTEST_SKIP() << "a sanitizer cannot start under a memory limit";
 #endif
   EXPECT_THAT(error_of("ulimit -v 200000; yes 'v 0 0 0' | meshweld - -o out.obj"), HasSubstr("out of memory"));

@@ -1,4 +1,5 @@
 // Runs the programs of docs/examples.
+#include "meshweld/bounds.hpp"
 #include "meshweld/gtest.hpp"
 #include "support/command.hpp"
 
@@ -12,6 +13,19 @@ TEST_F(Example, C) { EXPECT_EQ(sh("example_c").out, "4 vertices; the last corner
 TEST_F(Example, Files) {
   EXPECT_EQ(sh("example_files $DATA/cracked.stl a.ply").out, "144 vertices\n");
   EXPECT_THAT(read_mesh(folder / "a.ply"), MatchesGolden(sample("golden/closed.ply")));
+}
+
+TEST_F(Example, WeldFileGivesTheCommandsBytes) {
+  EXPECT_EQ(sh("example_weld_file $DATA/cracked.stl a.ply auto").out, "864 -> 144 vertices\n");
+  EXPECT_EQ(sh("example_weld_file_c $DATA/cracked.stl b.ply").out, "144 vertices\n");
+  EXPECT_EQ(sh("cmp a.ply $DATA/golden/closed.ply && cmp b.ply a.ply").status, 0);
+  EXPECT_THAT(sh("example_weld_file $DATA/crate.obj a.stl").out, HasSubstr("a.stl: this format cannot hold: "));
+}
+
+TEST_F(Example, Document) {
+  EXPECT_EQ(sh("meshweld $DATA/torus.stl -o a.glb && example_document a.glb b.glb").out, "144 vertices, 0 losses\n");
+  const auto width = [&](const char* name) { return bounds(read_mesh(folder / name).positions.view()).max[0]; };
+  EXPECT_EQ(width("b.glb"), 2 * width("a.glb"));
 }
 
 TEST_F(Example, GoldenTest) {

@@ -1,7 +1,12 @@
+# One program for each parser. They differ only in the extension that they give their input.
+add_library(fuzz_objects OBJECT fuzz.cpp)
+meshweld_configure(fuzz_objects)
+meshweld_use_private_headers(fuzz_objects)
+target_link_libraries(fuzz_objects PUBLIC meshweld_io_internal)
+
 foreach(format obj ply stl gltf off 3mf)
-  add_executable(fuzz_${format} fuzz.cpp)
+  file(CONFIGURE OUTPUT "format_${format}.cpp" CONTENT "const char* fuzzed_format() { return \"${format}\"; }\n")
+  add_executable(fuzz_${format} "${CMAKE_CURRENT_BINARY_DIR}/format_${format}.cpp")
   meshweld_configure(fuzz_${format})
-  meshweld_use_private_headers(fuzz_${format})
-  target_compile_definitions(fuzz_${format} PRIVATE FUZZ_FORMAT="${format}")
-  target_link_libraries(fuzz_${format} PRIVATE meshweld_io_internal -fsanitize=fuzzer)
+  target_link_libraries(fuzz_${format} PRIVATE fuzz_objects -fsanitize=fuzzer)
 endforeach()

@@ -5,6 +5,9 @@
 #include "mesh/validate.hpp"
 #include "meshweld/document.hpp"
 
+/// The extension of this fuzzer's parser. The build defines it.
+const char* fuzzed_format();
+
 namespace meshweld {
 namespace {
 
@@ -26,7 +29,7 @@ bool accepted(Callback<> work) {
 
 /// What could be opened and welded has to open again in its own format.
 void edit_in_place(std::string_view bytes, const MeshWeldOptions& options) {
-  const std::string name = "input." FUZZ_FORMAT;
+  const std::string name = std::string("input.") + fuzzed_format();
   std::string saved;
   const auto edit = [&] {
     Document document = Document::from_bytes(bytes, name);
@@ -48,7 +51,7 @@ void try_bytes(std::string_view bytes) {
   if (bit(9)) return edit_in_place(bytes, options);
 
   Mesh mesh;
-  if (!accepted([&] { mesh = read_in_small_chunks(FUZZ_FORMAT, bytes); })) return;
+  if (!accepted([&] { mesh = read_in_small_chunks(fuzzed_format(), bytes); })) return;
   weld_mesh(mesh, options);
   check_mesh(mesh);
 

@@ -1,11 +1,20 @@
 #include "formats/file/source.hpp"
 
-#include "platform/progress.hpp"
+#include "platform/parallel.hpp"
 
 namespace meshweld::io {
+namespace {
+
+u64 usual_chunk_size() {
+  constexpr u64 bytes_for_each_item = 8;
+  return bytes_for_each_item * block_size();
+}
+
+}  // namespace
 
 Source::Source(const std::filesystem::path& path, const ReadOptions& options, std::shared_ptr<Notes> notes)
-    : name_(path == "-" ? "standard input" : path.string()),
+    : chunk_size(usual_chunk_size()),
+      name_(path == "-" ? "standard input" : path.string()),
       allow_outside_references_(options.allow_outside_references),
       notes_(notes ? std::move(notes) : std::make_shared<Notes>(options.on_warning)),
       file_(path, name_),
@@ -16,7 +25,8 @@ Source::Source(const std::filesystem::path& path, const ReadOptions& options, st
 }
 
 Source::Source(std::string name, std::string_view bytes, const ReadOptions& options)
-    : name_(std::move(name)),
+    : chunk_size(usual_chunk_size()),
+      name_(std::move(name)),
       allow_outside_references_(options.allow_outside_references),
       notes_(std::make_shared<Notes>(options.on_warning)),
       bytes_(bytes) {}
