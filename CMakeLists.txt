@@ -16,7 +16,7 @@ option(MESHWELD_EXAMPLES "Build the examples in docs/examples" OFF)
 option(MESHWELD_TESTS "Build the tests" OFF)
 option(MESHWELD_BENCHMARKS "Build the benchmarks" OFF)
 option(MESHWELD_FUZZERS "Build the libFuzzer targets" OFF)
-option(MESHWELD_UNITY "Compile the sources of each folder together: a quicker first build, and slower later ones" ON)
+set(MESHWELD_UNITY FOLDER CACHE STRING "Compile sources together, for a quicker first build: OFF, FOLDER or LAYER")
 option(MESHWELD_WERROR "Treat warnings as errors" OFF)
 set(MESHWELD_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 

@@ -36,8 +36,8 @@ meshweld diff A B                         the same mesh? status 1 if not)",
   meshweld assets --out-dir welded                 every mesh in a folder and below
   gzip -dc a.stl.gz | meshweld - -o - --format obj
 
-An INPUT is a file, a folder, or - for standard input. meshweld reads and writes OBJ, PLY, STL, glTF and
-GLB, gzipped or not. Through Assimp, which converts and may lose things, it also reads FBX, DAE, 3MF, OFF
+An INPUT is a file, a folder, or - for standard input. meshweld reads and writes OBJ, PLY, STL, OFF, 3MF,
+glTF and GLB, gzipped or not. Through Assimp, which converts and may lose things, it also reads FBX, DAE
 and more, and writes DAE. The status is 0 for success, 1 for "differs" and 2 for any error.)"},
     {"info", "meshweld info FILE [options]",
      "Describes a mesh: counts, attributes, bounds, duplicates, topology and a fingerprint of its geometry.",

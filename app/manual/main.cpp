@@ -49,7 +49,7 @@ std::string man_page(const std::vector<CommandHelp>& commands) {
 
 /// The words to offer for an option's value: those that its shape spells out.
 std::string choices(const CommandHelp::Option& option) {
-  if (option.value == "EXT") return "obj ply stl gltf glb dae";
+  if (option.value == "EXT") return "obj ply stl off 3mf gltf glb dae";
   if (option.names.back() == "--ignore") return "normal uv color all";
   std::string words;
   std::istringstream shapes(option.value.substr(0, option.value.find('[')));
