@@ -1,21 +1,34 @@
 #include "formats/threemf/threemf.hpp"
 
-#include "formats/scene/scene.hpp"
+#include "formats/threemf/project.hpp"
 
 namespace meshweld::io {
 namespace {
 
-bool claims_threemf(const Clues& clues) {
-  return clues.bytes.starts_with("PK\3\4") && clues.bytes.find("3D/3dmodel.model") != std::string_view::npos;
+/// An archive lists the names of its entries as plain text.
+bool claims_package(const Clues& clues) {
+  if (!threemf::is_archive(clues.bytes)) return false;
+  const auto holds = [&](std::string_view name) { return clues.bytes.find(name) != std::string_view::npos; };
+  return clues.named == &threemf_codec || (holds(threemf::root_relationships_name) && holds(".model"));
+}
+
+/// A model part that has been taken out of its package.
+bool claims_bare_model(const Clues& clues) {
+  const std::string_view opening = clues.opening();
+  return opening.starts_with('<') && opening.find(threemf::core_namespace) != std::string_view::npos;
 }
 
 }  // namespace
 
 const Codec threemf_codec{
-    .traits = {.name = "3mf"},
-    .round_trips = false,
-    .claims_bytes = claims_threemf,
-    .read = [](Source& source, Origin& origin) { return read_scene(source, "3mf", origin); },
+    .traits = {.name = "3mf",
+               .polygons = false,
+               .frame = {.metres_per_unit = threemf::metres_per_millimetre, .up = UpAxis::z},
+               .declares_frame = true},
+    .claims_bytes = claims_package,
+    .claims_text = claims_bare_model,
+    .open = threemf::open_package,
+    .write = threemf::write_new_file,
 };
 
 }  // namespace meshweld::io

@@ -1,0 +1,229 @@
+#include "formats/threemf/store.hpp"
+
+#include <algorithm>
+
+#include "base/print.hpp"
+#include "base/vec3.hpp"
+#include "formats/threemf/rows.hpp"
+#include "mesh/columns.hpp"
+#include "platform/progress.hpp"
+
+namespace meshweld::io::threemf {
+namespace {
+
+constexpr std::array<u8, 3> same_corners{0, 1, 2};
+
+/// The 2 of "v3" for the letter 'v'.
+std::optional<std::size_t> corner_named(std::string_view attribute, char letter) {
+  if (attribute.size() != 2 || attribute[0] != letter || attribute[1] < '1' || attribute[1] > '3') return std::nullopt;
+  return attribute[1] - '1';
+}
+
+/// A slicer's paint is a tree of subdivisions in hexadecimal, root last. The root's two low bits count the sides that
+/// are split, so without them the whole triangle has one state.
+bool is_uniform_paint(const RawTag::Attribute& attribute) {
+  const std::string_view name = attribute.name.substr(attribute.name.rfind(':') + 1);
+  const bool is_paint = name.starts_with("paint_") ||
+                        is_one_of(name, {"custom_supports", "custom_seam", "mmu_segmentation", "fuzzy_skin"});
+  if (!is_paint) return false;
+  return attribute.value.empty() || std::string_view("048cC").find(attribute.value.back()) != std::string_view::npos;
+}
+
+/// Whether a triangle says something that would be wrong for another shape or order of corners.
+bool depends_on_corners(RawTag triangle) {
+  while (const auto attribute = triangle.next()) {
+    const std::string_view name = attribute->name;
+    const bool is_core = name == "pid" || corner_named(name, 'v') || corner_named(name, 'p');
+    if (!is_core && !is_uniform_paint(*attribute)) return true;
+  }
+  return false;
+}
+
+class GeometryStore {
+ public:
+  GeometryStore(Geometry geometry, const Object& object, std::string_view text, Target& target,
+                std::vector<Splice>& splices)
+      : geometry_(std::move(geometry)),
+        mesh_(geometry_.mesh),
+        object_(object),
+        text_(text),
+        target_(target),
+        splices_(splices) {}
+
+  void run() {
+    constexpr double vertex_share = 0.4;
+    check();
+    restore_first_corners();
+    note_stale_attributes();
+    in_stage(vertex_share, [&] {
+      replace_list(object_.vertices, "vertex", [&](Sink& sink, const std::string& indent, const std::string& name) {
+        write_vertices(sink, message("{}<{}", indent, name), mesh_.positions);
+      });
+    });
+    const Stage rest(1);
+    replace_list(object_.triangles, "triangle", [&](Sink& sink, const std::string& indent, const std::string& name) {
+      write_triangles(sink, indent, name);
+    });
+    renumber_lattice();
+    renumber_triangle_sets();
+  }
+
+ private:
+  [[noreturn]] void refuse(const char* cause) const { target_.fail(message("object {} {}", object_.id, cause)); }
+
+  void check() const {
+    const Positions positions(mesh_.positions.view());
+    const u64 count = mesh_.vertex_count();
+    if (parallel_find(count, [&](u64 vertex) { return !is_finite(positions[vertex]); }) != count)
+      refuse("has a position that is not finite, which 3MF does not allow");
+    const bool needs_triangles = !object_.volumes.empty() || (object_.triangle_count != 0 && object_.beam_tags.empty());
+    for (const Range volume : geometry_.volumes) {
+      if (needs_triangles && volume.begin == volume.end)
+        refuse("would have a mesh without triangles, which 3MF does not allow; `keep_degenerate` keeps them");
+    }
+    if (object_.triangles.end == 0 && mesh_.faces.size() != 0) refuse("has no list of triangles to add to");
+    if (mesh_.lines.size() != object_.beam_tags.size() || mesh_.points.size() != object_.ball_tags.size())
+      refuse("has to keep a line for each of its beams and a point for each of its balls, and can take no others");
+    if (!object_.triangle_references.empty() && !std::ranges::is_sorted(geometry_.sources, {}, &FaceSource::triangle))
+      refuse("has triangle sets, so its triangles have to stay in order");
+  }
+
+  /// Starting at another corner changes nothing but what the corners' attributes mean.
+  void restore_first_corners() {
+    parallel_for(geometry_.sources.size(), [&](u64 face) {
+      std::array<u8, 3>& corners = geometry_.sources[face].corners;
+      const auto first = std::ranges::min_element(corners) - corners.begin();
+      u32* vertices = &mesh_.faces.indices[3 * face];
+      std::rotate(corners.begin(), corners.begin() + first, corners.end());
+      std::rotate(vertices, vertices + first, vertices + 3);
+    });
+  }
+
+  void note_stale_attributes() const {
+    std::vector<bool> is_taken(object_.triangle_tags.size(), false);
+    bool any_unknown = false;
+    bool any_stale = false;
+    for (const FaceSource& source : geometry_.sources) {
+      if (source.triangle == no_index) {
+        any_unknown = true;
+        continue;
+      }
+      const bool is_intact = source.corners == same_corners && !is_taken[source.triangle];
+      is_taken[source.triangle] = true;
+      any_stale = any_stale || (!is_intact && depends_on_corners({text_, object_.triangle_tags[source.triangle]}));
+    }
+    if (any_unknown)
+      target_.report_loss("faces without a 'source_triangle' and a 'source_corner' have no colour, paint or set");
+    if (any_stale) target_.report_loss("painting inside triangles that were turned over or cut is out of place");
+  }
+
+  /// The new children are indented as the first old one was, and have the prefix of their list.
+  void replace_list(const ListMarkup& list, std::string_view child,
+                    Callback<Sink&, const std::string&, const std::string&> write_children) {
+    if (list.end == 0) return;
+    constexpr std::size_t longest_indent = 64;
+    constexpr std::string_view space = " \t\r\n";
+    RawTag tag(text_, list.start_tag.begin);
+    const std::string_view prefix = tag.name().substr(0, tag.name().rfind(':') + 1);
+    const bool has_end_tag = list.end != list.start_tag.end;
+    const u64 end_tag = has_end_tag ? text_.rfind('<', list.end - 1) : list.end;
+    const std::string_view content = text_.substr(list.start_tag.end, end_tag - list.start_tag.end);
+    const std::string indent(content.substr(0, std::min(content.find_first_not_of(space), longest_indent)));
+
+    std::string written;
+    Sink sink([&](std::string_view bytes) { written += bytes; }, false);
+    write_children(sink, indent, message("{}{}", prefix, child));
+    sink.finish();
+    if (has_end_tag) {
+      const u64 content_end = list.start_tag.end + (content.find_last_not_of(space) + 1);
+      splices_.push_back({{list.start_tag.end, content_end}, std::move(written)});
+    } else if (!written.empty()) {
+      const Range closing{list.end - std::string_view("/>").size(), list.end};
+      splices_.push_back({closing, message(">{}</{}>", written, tag.name())});
+    }
+  }
+
+  void write_triangles(Sink& sink, const std::string& indent, const std::string& name) const {
+    sink.write_rows(mesh_.faces.size(), [&](u64 begin, u64 end, Bytes& out) {
+      for (u64 face = begin; face < end; ++face) {
+        const std::span<const u32, 3> vertices(&mesh_.faces.indices[3 * face], 3);
+        out.append(indent);
+        if (geometry_.sources.empty() || geometry_.sources[face].triangle == no_index) {
+          out.append("<");
+          out.append(name);
+          append_corners(out, vertices);
+        } else {
+          append_tag_of(geometry_.sources[face], vertices, out);
+        }
+        out.append("/>");
+      }
+    });
+  }
+
+  /// The old tag up to the end of its attributes, with new vertices, and properties that have followed their corners.
+  void append_tag_of(const FaceSource& source, std::span<const u32, 3> vertices, Bytes& out) const {
+    const Properties properties = object_.properties.empty() ? Properties{} : object_.properties[source.triangle];
+    const bool moves_properties = source.corners != same_corners && properties.entries[0] != no_index;
+    u64 copied = object_.triangle_tags[source.triangle];
+    RawTag tag(text_, copied);
+    while (const auto attribute = tag.next()) {
+      const auto vertex = corner_named(attribute->name, 'v');
+      const auto property = moves_properties ? corner_named(attribute->name, 'p') : std::nullopt;
+      if (!vertex && !property) continue;
+      const u32 value = vertex ? vertices[*vertex] : properties.entries[source.corners[property.value_or(0)]];
+      out.append(text_.substr(copied, attribute->place.begin - copied));
+      out.end_at(print(out.room(longest_number), value));
+      copied = attribute->place.end;
+    }
+    out.append(text_.substr(copied, tag.offset() - copied));
+  }
+
+  /// Beams and balls keep their own numbers, so the sets that name them stay right.
+  void renumber_lattice() {
+    for (u64 beam = 0; beam < object_.beam_tags.size(); ++beam) {
+      splices_.push_back(set_attribute(text_, object_.beam_tags[beam], "v1", mesh_.lines.indices[2 * beam]));
+      splices_.push_back(set_attribute(text_, object_.beam_tags[beam], "v2", mesh_.lines.indices[2 * beam + 1]));
+    }
+    for (u64 ball = 0; ball < object_.ball_tags.size(); ++ball)
+      splices_.push_back(set_attribute(text_, object_.ball_tags[ball], "vindex", mesh_.points.indices[ball]));
+  }
+
+  void renumber_triangle_sets() {
+    const auto first_face_from = [&](u64 triangle) -> u64 {
+      const auto is_before = [&](const FaceSource& source) { return source.triangle < triangle; };
+      return std::ranges::partition_point(geometry_.sources, is_before) - geometry_.sources.begin();
+    };
+    for (const TriangleReference& reference : object_.triangle_references) {
+      const u64 tag = reference.element.begin;
+      const Range faces{first_face_from(reference.triangles.begin), first_face_from(reference.triangles.end)};
+      if (faces.begin >= faces.end) {
+        splices_.push_back({reference.element, ""});
+      } else if (RawTag(text_, tag).name().ends_with("refrange")) {
+        splices_.push_back(set_attribute(text_, tag, "startindex", faces.begin));
+        splices_.push_back(set_attribute(text_, tag, "endindex", faces.end - 1));
+      } else {
+        const std::string_view element = text_.substr(tag, reference.element.end - tag);
+        std::string copies;
+        for (u64 face = faces.begin; face < faces.end; ++face)
+          copies += apply_splices(element, {set_attribute(element, 0, "index", face)});
+        splices_.push_back({reference.element, std::move(copies)});
+      }
+    }
+  }
+
+  Geometry geometry_;
+  Mesh& mesh_;
+  const Object& object_;
+  std::string_view text_;
+  Target& target_;
+  std::vector<Splice>& splices_;
+};
+
+}  // namespace
+
+void store_geometry(Geometry geometry, const Object& object, std::string_view text, Target& target,
+                    std::vector<Splice>& splices) {
+  GeometryStore(std::move(geometry), object, text, target, splices).run();
+}
+
+}  // namespace meshweld::io::threemf

@@ -1,0 +1,179 @@
+// A new 3MF file from a mesh: an object and a build item for each of its objects.
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "formats/convert/attributes.hpp"
+#include "formats/convert/precision.hpp"
+#include "formats/obj/materials.hpp"
+#include "formats/threemf/geometry.hpp"
+#include "formats/threemf/palette.hpp"
+#include "formats/threemf/rows.hpp"
+#include "formats/threemf/threemf.hpp"
+#include "mesh/apply.hpp"
+#include "platform/progress.hpp"
+
+namespace meshweld::io::threemf {
+namespace {
+
+/// Vertices that are not finite keep their numbers and move to the origin. The triangles at them go.
+void remove_non_finite(Mesh& mesh, Target& target) {
+  const Positions positions(mesh.positions.view());
+  const u64 count = mesh.vertex_count();
+  if (parallel_find(count, [&](u64 vertex) { return !is_finite(positions[vertex]); }) == count) return;
+  target.lose("positions that are not finite, and the faces at them");
+
+  CleanFaces kept;
+  const FaceView faces = mesh.faces.view();
+  for (u64 face = 0; face < faces.size(); ++face) {
+    if (!std::ranges::all_of(faces[face], [&](u32 vertex) { return is_finite(positions[vertex]); })) continue;
+    kept.face_sources.push_back(face);
+    for (u64 corner = 3 * face; corner < 3 * face + 3; ++corner) {
+      kept.indices.push_back(faces.indices[corner]);
+      kept.corner_sources.push_back(corner);
+    }
+  }
+  replace_elements(mesh, &Mesh::faces, kept);
+  const u64 row_size = mesh.positions.view().row_size();
+  for (u64 vertex = 0; vertex < count; ++vertex) {
+    if (!is_finite(positions[vertex])) std::memset(&mesh.positions.data[vertex * row_size], 0, row_size);
+  }
+}
+
+class ModelWriter {
+ public:
+  ModelWriter(Mesh& mesh, Target& target) : mesh_(mesh), target_(target), palette_(mesh, target) { gather_objects(); }
+
+  void write() {
+    constexpr double text_share = 0.3;
+    std::string model;
+    Sink sink([&](std::string_view bytes) { model += bytes; }, false);
+    in_stage(text_share, [&] { write_model(sink); });
+    sink.finish();
+    const Stage rest(1);
+    write_new_package(std::move(model), palette_.take_images(), target_);
+  }
+
+ private:
+  struct NewObject {
+    std::string_view name;
+    Range faces;
+    Array<Properties> properties;
+  };
+
+  void gather_objects() {
+    const std::vector<u32> object_of_part = number_objects(mesh_);
+    std::size_t end = 0;
+    while (end < mesh_.parts.size()) {
+      const std::size_t first = end;
+      while (end < mesh_.parts.size() && object_of_part[end] == object_of_part[first]) ++end;
+      const Range faces{mesh_.parts[first].first_face, elements_of_part(mesh_, end - 1).end};
+      if (faces.begin != faces.end)
+        objects_.push_back({mesh_.parts[first].object, faces, palette_.properties_of(first, end)});
+    }
+  }
+
+  void write_model(Sink& sink) {
+    sink.write(
+        message("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<model unit=\"millimeter\" xmlns=\"{}\"", core_namespace));
+    if (palette_.needs_material_extension()) sink.write(message(" xmlns:m=\"{}\"", material_namespace));
+    sink.write(">\n");
+    std::vector<std::string> comments = mesh_.comments;
+    std::erase_if(comments, names_texture);
+    if (!comments.empty())
+      sink.write(message("<metadata name=\"Description\">{}</metadata>\n", escape_xml(join(comments, "\n"))));
+
+    sink.write("<resources>\n");
+    palette_.write_groups(sink);
+    const u64 first_id = palette_.first_free_id();
+    for (std::size_t number = 0; number < objects_.size(); ++number) {
+      const Stage stage(1.0 / static_cast<double>(objects_.size() - number));
+      write_object(sink, objects_[number], first_id + number);
+    }
+    sink.write("</resources>\n<build>\n");
+    for (std::size_t number = 0; number < objects_.size(); ++number)
+      sink.write(message("<item objectid=\"{}\"/>\n", first_id + number));
+    sink.write("</build>\n</model>\n");
+
+    if (std::ranges::find(local_vertex_, no_index) != local_vertex_.end()) target_.lose("vertices that no face uses");
+    if (vertices_written_ > mesh_.vertex_count()) target_.copied_vertices = vertices_written_ - mesh_.vertex_count();
+  }
+
+  /// An object gets the vertices that it uses, in their order; one that is alone gets all.
+  Array<u32> vertices_of(const NewObject& object) const {
+    if (objects_.size() == 1) return counting(mesh_.vertex_count());
+    const u32* corners = mesh_.faces.indices.data();
+    Array<u32> vertices(corners + 3 * object.faces.begin, corners + 3 * object.faces.end);
+    std::ranges::sort(vertices);
+    vertices.erase(std::unique(vertices.begin(), vertices.end()), vertices.end());
+    return vertices;
+  }
+
+  void write_object(Sink& sink, const NewObject& object, u64 id) {
+    constexpr double vertex_share = 0.4;
+    const Array<u32> vertices = vertices_of(object);
+    for (u32 local = 0; local < vertices.size(); ++local) {
+      local_vertex_[vertices[local]] = local;
+      if (vertices[local] != vertices_written_ + local) target_.renumbered = true;
+    }
+    vertices_written_ += vertices.size();
+
+    sink.write(message(R"(<object id="{}" type="model")", id));
+    if (!object.name.empty()) sink.write(message(" name=\"{}\"", escape_xml(object.name)));
+    if (!object.properties.empty())
+      sink.write(message(R"( pid="{}" pindex="{}")", object.properties[0].group, object.properties[0].entries[0]));
+    sink.write(">\n<mesh>\n<vertices>");
+    in_stage(vertex_share, [&] { write_vertices(sink, "\n<vertex", take_rows(mesh_.positions, vertices)); });
+    sink.write("\n</vertices>\n<triangles>");
+    const Stage rest(1);
+    sink.write_rows(object.faces.end - object.faces.begin, [&](u64 begin, u64 end, Bytes& out) {
+      for (u64 triangle = begin; triangle < end; ++triangle) append_triangle(out, object, triangle);
+    });
+    sink.write("\n</triangles>\n</mesh>\n</object>\n");
+  }
+
+  void append_triangle(Bytes& out, const NewObject& object, u64 triangle) const {
+    const u32* corners = &mesh_.faces.indices[3 * (object.faces.begin + triangle)];
+    out.append("\n<triangle");
+    append_corners(out, std::array{local_vertex_[corners[0]], local_vertex_[corners[1]], local_vertex_[corners[2]]});
+    if (!object.properties.empty()) {
+      const auto& [group, entries] = object.properties[triangle];
+      append_attribute(out, "pid", group);
+      append_attribute(out, "p1", entries[0]);
+      if (entries[1] != entries[0] || entries[2] != entries[0]) {
+        append_attribute(out, "p2", entries[1]);
+        append_attribute(out, "p3", entries[2]);
+      }
+    }
+    out.append("/>");
+  }
+
+  const Mesh& mesh_;
+  Target& target_;
+  Palette palette_;
+  std::vector<NewObject> objects_;
+  /// For each vertex, its number in the last object that used it.
+  Array<u32> local_vertex_ = Array<u32>(mesh_.vertex_count(), no_index);
+  u64 vertices_written_ = 0;
+};
+
+}  // namespace
+
+void write_new_file(Mesh& mesh, Target& target) {
+  if (mesh.parts.empty()) mesh.parts.emplace_back();
+  make_portable(mesh);
+  assign_texture_materials(mesh);
+  if (mesh.lines.size() != 0) target.lose("lines");
+  if (mesh.points.size() != 0) target.lose("points");
+  CleanFaces no_lines;
+  replace_elements(mesh, &Mesh::lines, no_lines, 2);
+  if (make_triangles(mesh) != 0) target.lose("faces of fewer than three corners");
+  fit_precision(mesh, target, Storage::text);
+  remove_non_finite(mesh, target);
+  fit_to_model(mesh);
+  ModelWriter(mesh, target).write();
+  lose_attributes(mesh, target);
+  lose_names(mesh, target, {&Part::group, &Part::smoothing});
+}
+
+}  // namespace meshweld::io::threemf

@@ -1,0 +1,143 @@
+// Writes the ZIP archive, edited or new.
+#include <algorithm>
+#include <exception>
+
+#include "formats/threemf/memory_archive.hpp"
+#include "formats/threemf/package.hpp"
+#include "platform/progress.hpp"
+
+namespace meshweld::io::threemf {
+namespace {
+
+/// Higher levels take several times as long on a mesh.
+constexpr u32 deflate_level = 3;
+// Noon on 1 January 2000, as MS-DOS counts. No time zone skips it.
+constexpr u16 fixed_time = 12 << 11;
+constexpr u16 fixed_date = (2000 - 1980) << 9 | 1 << 5 | 1;
+
+/// Changes to an archive, which are packed when it is written. The parts have to live until then.
+class ArchiveWriter {
+ public:
+  ArchiveWriter(std::string_view original, Target& target)
+      : memory_(original, original.empty() ? ZIP_TRUNCATE : 0), target_(target) {
+    if (!memory_.archive) refuse(memory_.error);
+  }
+
+  void add(const NewPart& part) {
+    zip_source_t* bytes = source_of(part.bytes);
+    finish_entry(zip_file_add(memory_.archive.get(), part.name.c_str(), bytes, 0), bytes);
+  }
+
+  void replace(const EditedPart& part) {
+    zip_source_t* bytes = source_of(part.bytes);
+    const bool replaced = zip_file_replace(memory_.archive.get(), part.entry, bytes, 0) == 0;
+    finish_entry(replaced ? static_cast<i64>(part.entry) : -1, bytes);
+  }
+
+  void write() {
+    close();
+    Array<char> piece(zip_piece_size);
+    zip_int64_t got = zip_source_open(memory_.bytes.get());
+    while (got >= 0) {
+      got = zip_source_read(memory_.bytes.get(), piece.data(), piece.size());
+      if (got == 0) return;
+      if (got > 0) target_.sink.write({piece.data(), static_cast<std::size_t>(got)});
+    }
+    refuse(zip_error_strerror(zip_source_error(memory_.bytes.get())));
+  }
+
+ private:
+  [[noreturn]] void refuse(const std::string& cause) const {
+    target_.fail(message("cannot write the ZIP archive ({})", cause), ErrorCode::io_failure);
+  }
+
+  static zip_source_t* source_of(const std::string& bytes) {
+    zip_source_t* source = zip_source_buffer_create(bytes.data(), bytes.size(), 0, nullptr);
+    if (source == nullptr) throw std::bad_alloc();
+    return source;
+  }
+
+  /// A negative `entry` means that the archive has not taken the bytes.
+  void finish_entry(i64 entry, zip_source_t* bytes) {
+    if (entry < 0) zip_source_free(bytes);
+    zip_t* archive = memory_.archive.get();
+    const auto number = static_cast<u64>(entry);
+    const bool done = entry >= 0 && zip_set_file_compression(archive, number, ZIP_CM_DEFLATE, deflate_level) == 0 &&
+                      zip_file_set_dostime(archive, number, fixed_time, fixed_date, 0) == 0;
+    if (!done) refuse(zip_strerror(archive));
+  }
+
+/// Closing is what packs the parts. No exception may pass through libzip.
+void close() {
+  static constexpr u64 steps = 1000;
+  std::exception_ptr thrown;
+  const auto on_progress = [](zip_t* /*archive*/, double done, void* state) {
+    try {
+      report_progress(static_cast<u64>(std::clamp(done, 0.0, 1.0) * steps), steps);
+    } catch (...) {
+      *static_cast<std::exception_ptr*>(state) = std::current_exception();
+    }
+  };
+  const auto cancels = [](zip_t* /*archive*/, void* state) { return *static_cast<std::exception_ptr*>(state) ? 1 : 0; };
+  zip_t* archive = memory_.archive.release();
+  zip_register_progress_callback_with_state(archive, 1.0 / steps, on_progress, nullptr, &thrown);
+  zip_register_cancel_callback_with_state(archive, cancels, nullptr, &thrown);
+  std::string error;
+  if (zip_close(archive) != 0) {
+    error = zip_strerror(archive);
+    zip_discard(archive);
+  }
+  if (thrown) std::rethrow_exception(thrown);
+  if (!error.empty()) refuse(error);
+}
+
+  MemoryArchive memory_;
+  Target& target_;
+};
+
+std::string relationships_xml(const std::vector<std::string>& parts, std::string_view type) {
+  std::string xml =
+      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+      "<Relationships xmlns=\"http://schemas.openxmlformats.org/package/2006/relationships\">\n";
+  for (std::size_t p = 0; p < parts.size(); ++p)
+    xml += message("<Relationship Target=\"/{}\" Id=\"rel{}\" Type=\"{}\"/>\n", parts[p], p, type);
+  return xml + "</Relationships>\n";
+}
+
+constexpr const char* content_types_xml = R"(<?xml version="1.0" encoding="UTF-8"?>
+<Types xmlns="http://schemas.openxmlformats.org/package/2006/content-types">
+<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>
+<Default Extension="model" ContentType="application/vnd.ms-package.3dmanufacturing-3dmodel+xml"/>
+<Default Extension="png" ContentType="image/png"/>
+<Default Extension="jpg" ContentType="image/jpeg"/>
+</Types>
+)";
+
+}  // namespace
+
+void write_edited_package(std::string_view original, const std::vector<EditedPart>& parts, Target& target) {
+  if (parts.empty()) return target.sink.write(original);
+  ArchiveWriter writer(original, target);
+  for (const EditedPart& part : parts) writer.replace(part);
+  writer.write();
+}
+
+void write_new_package(std::string model, std::vector<NewPart> textures, Target& target) {
+  constexpr const char* usual_model_name = "3D/3dmodel.model";
+  constexpr std::string_view texture_relationship = "http://schemas.microsoft.com/3dmanufacturing/2013/01/3dtexture";
+  std::vector<NewPart> parts{{"[Content_Types].xml", content_types_xml},
+                             {root_relationships_name, relationships_xml({usual_model_name}, model_relationship)}};
+  parts.push_back({usual_model_name, std::move(model)});
+  std::vector<std::string> texture_names;
+  for (NewPart& texture : textures) {
+    texture_names.push_back(texture.name);
+    parts.push_back(std::move(texture));
+  }
+  if (!texture_names.empty())
+    parts.push_back({"3D/_rels/3dmodel.model.rels", relationships_xml(texture_names, texture_relationship)});
+  ArchiveWriter writer({}, target);
+  for (const NewPart& part : parts) writer.add(part);
+  writer.write();
+}
+
+}  // namespace meshweld::io::threemf
