@@ -62,7 +62,8 @@ class ThreeMf : public MeshTest {
                                    model_name, "http://schemas.microsoft.com/3dmanufacturing/2013/01/3dmodel");
     zip_t* archive = zip_open((folder_ / "packed.zip").c_str(), ZIP_CREATE | ZIP_TRUNCATE, nullptr);
     for (const auto& [name, bytes] : parts) {
-      const auto entry = zip_file_add(archive, name.c_str(), zip_source_buffer(archive, bytes.data(), bytes.size(), 0), 0);
+      const auto entry =
+          zip_file_add(archive, name.c_str(), zip_source_buffer(archive, bytes.data(), bytes.size(), 0), 0);
       zip_set_file_compression(archive, static_cast<u64>(entry), ZIP_CM_DEFLATE, 1);
     }
     EXPECT_EQ(zip_close(archive), 0);
@@ -137,8 +138,10 @@ TEST_F(ThreeMf, AnEditKeepsEveryOtherByteUnderAnyPrefix) {
     return message(
         "\xEF\xBB\xBF<c:model xmlns:c='http://schemas.microsoft.com/3dmanufacturing/core/2015/02'>\r\n"
         "<!-- note --><c:metadata name='Title'>a &amp; b</c:metadata><c:resources><c:object id = '1'><c:mesh>"
-        "<c:vertices>\r\n <c:vertex x=\"0.1\" y=\"123456789.12345679\" z=\"0\"/>\r\n <c:vertex x=\"1\" y=\"0\" z=\"0\"/>"
-        "\r\n <c:vertex x=\"0\" y=\"1\" z=\"0\"/>{}\r\n</c:vertices><c:triangles><c:triangle v1=\"0\" v2=\"1\" v3=\"{}\"/>"
+        "<c:vertices>\r\n <c:vertex x=\"0.1\" y=\"123456789.12345679\" z=\"0\"/>\r\n <c:vertex x=\"1\" y=\"0\" "
+        "z=\"0\"/>"
+        "\r\n <c:vertex x=\"0\" y=\"1\" z=\"0\"/>{}\r\n</c:vertices><c:triangles><c:triangle v1=\"0\" v2=\"1\" "
+        "v3=\"{}\"/>"
         "</c:triangles></c:mesh></c:object></c:resources><c:build><c:item objectid='1'/></c:build></c:model>",
         last_vertex, last_corner);
   };
@@ -156,7 +159,8 @@ TEST_F(ThreeMf, AnEditKeepsEveryOtherByteUnderAnyPrefix) {
 }
 
 TEST_F(ThreeMf, ColoursGoToFacesVerticesOrCorners) {
-  const std::string group = R"(<m:colorgroup id="2"><m:color color="#FF8000"/><m:color color="#0000ffff"/></m:colorgroup>)";
+  const std::string group =
+      R"(<m:colorgroup id="2"><m:color color="#FF8000"/><m:color color="#0000ffff"/></m:colorgroup>)";
   const auto coloured = [&](const std::string& triangles, const std::string& items = built) {
     return read("a.3mf", model(group + object(triangles, "", R"( pid="2" pindex="1")"), items));
   };
@@ -189,7 +193,8 @@ TEST_F(ThreeMf, MaterialsAndTexturesAreReadAndWrittenAnew) {
     EXPECT_EQ(origin_of(mesh).materials.at(1).colour_map.bytes, "\x89PNG wood");
     const CornerColumn& uvs = mesh.faces.corner_attributes.at(0);
     EXPECT_EQ(uvs.row(0), no_index);
-    EXPECT_THAT(numbers<double>(take_rows(uvs.values, Array<u64>{uvs.row(3), uvs.row(4)})), ElementsAre(1, 0.5, 0.25, 0));
+    EXPECT_THAT(numbers<double>(take_rows(uvs.values, Array<u64>{uvs.row(3), uvs.row(4)})),
+                ElementsAre(1, 0.5, 0.25, 0));
   }
 }
 
@@ -222,13 +227,14 @@ TEST_F(ThreeMf, CornersThatMoveTakeTheirPropertiesAlong) {
 
 TEST_F(ThreeMf, BeamsAndBallsAreRenumbered) {
   const auto lattice = [](int first, int second, int collapsed) {
-    return message(R"(<b:beamlattice radius="1"><b:beams><b:beam v1="{0}" v2="{1}" r1="2.50"/><b:beam v1="0" v2="{2}"/>)"
-                   R"(</b:beams><b:balls><b:ball vindex="{1}"/></b:balls></b:beamlattice>)",
-                   first, second, collapsed);
+    return message(
+        R"(<b:beamlattice radius="1"><b:beams><b:beam v1="{0}" v2="{1}" r1="2.50"/><b:beam v1="0" v2="{2}"/>)"
+        R"(</b:beams><b:balls><b:ball vindex="{1}"/></b:balls></b:beamlattice>)",
+        first, second, collapsed);
   };
   const std::string file = model(object("", lattice(4, 5, 3)));
   EXPECT_THAT(edit(file, {.drop_unused = true}).at(root), HasSubstr(lattice(1, 2, 3)));
-  EXPECT_EQ(warnings, "");
+  EXPECT_THAT(warnings, HasSubstr("some beams have no length"));
   EXPECT_THAT(read("a.3mf", file).lines.indices, ElementsAre(4, 5, 0, 3));
   EXPECT_THAT(warnings, HasSubstr("balls, the thickness of beams"));
 }
@@ -266,9 +272,10 @@ TEST_F(ThreeMf, VolumesStayApartAndKeepTheirRanges) {
 
 TEST_F(ThreeMf, FaceCountsInSettingsStayRight) {
   const auto settings = [](int count) {
-    return message(R"(<config><object id="2"><metadata face_count="{}"/><part id="1"><mesh_stat face_count="{}"/></part>)"
-                   "</object></config>",
-                   2 * count, count);
+    return message(
+        R"(<config><object id="2"><metadata face_count="{}"/><part id="1"><mesh_stat face_count="{}"/></part>)"
+        "</object></config>",
+        2 * count, count);
   };
   const std::string component = R"(<component p:path="/3D/part.model" objectid="1"/>)";
   const std::string holder = message(R"(<object id="2"><components>{0}{0}</components></object>)", component);
@@ -353,7 +360,8 @@ TEST_F(ThreeMf, RandomMeshesComeBackFromWritingAndWelding) {
     const double step = std::ldexp(static_cast<double>(random() >> 11), static_cast<int>(random() % 200) - 150);
     Mesh mesh{new_column("position", Scalar::float64, 3, vertices)};
     for (double& coordinate : mesh.positions.values<double>()) coordinate = step * static_cast<double>(random() % 3);
-    for (u64 corner = 0; corner < 3 * faces; ++corner) mesh.faces.indices.push_back(static_cast<u32>(random() % vertices));
+    for (u64 corner = 0; corner < 3 * faces; ++corner)
+      mesh.faces.indices.push_back(static_cast<u32>(random() % vertices));
     Column& colours = mesh.faces.attributes.emplace_back(new_column("color", Scalar::uint8, 3, faces));
     for (u8& channel : colours.values<u8>()) channel = static_cast<u8>(random());
     for (u64 face = 0; face < faces; face += 1 + random() % 20)

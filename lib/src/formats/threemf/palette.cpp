@@ -71,19 +71,22 @@ Palette::Palette(Mesh& mesh, Target& target)
 
 Array<Properties> Palette::properties_of(std::size_t first_part, std::size_t end_part) {
   Array<Properties> all;
+  bool loses_uvs = false;
   const u64 first_face = mesh_.parts[first_part].first_face;
   const u64 count = elements_of_part(mesh_, end_part - 1).end - first_face;
   for (std::size_t part = first_part; part < end_part; ++part) {
     const Range faces = elements_of_part(mesh_, part);
     Use* use = faces.begin != faces.end ? use_of(mesh_.parts[part].material) : nullptr;
-    if (uvs_ && (use == nullptr || !use->texture)) target_.lose("UVs without a texture");
+    const bool has_texture = use != nullptr && use->texture.has_value();
     for (u64 face = faces.begin; face < faces.end; ++face) {
+      if (uvs_ && !has_texture && uvs_->row(3 * face) != no_index) loses_uvs = true;
       const Properties properties = face_properties(face, use);
       if (properties.group == no_index) continue;
       all.resize(count, Properties{});
       all[face - first_face] = properties;
     }
   }
+  if (loses_uvs) target_.lose("UVs without a texture");
   for (Properties& properties : all) {
     if (properties.group == no_index) properties = coloured({white, white, white});
   }

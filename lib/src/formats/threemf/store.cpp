@@ -180,7 +180,10 @@ class GeometryStore {
 
   /// Beams and balls keep their own numbers, so the sets that name them stay right.
   void renumber_lattice() {
+    const Positions positions(mesh_.positions.view());
     for (u64 beam = 0; beam < object_.beam_tags.size(); ++beam) {
+      if (positions[mesh_.lines.indices[2 * beam]] == positions[mesh_.lines.indices[2 * beam + 1]])
+        target_.warn("some beams have no length; they are kept, but readers ignore them");
       splices_.push_back(set_attribute(text_, object_.beam_tags[beam], "v1", mesh_.lines.indices[2 * beam]));
       splices_.push_back(set_attribute(text_, object_.beam_tags[beam], "v2", mesh_.lines.indices[2 * beam + 1]));
     }

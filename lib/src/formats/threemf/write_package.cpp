@@ -67,29 +67,31 @@ class ArchiveWriter {
     if (!done) refuse(zip_strerror(archive));
   }
 
-/// Closing is what packs the parts. No exception may pass through libzip.
-void close() {
-  static constexpr u64 steps = 1000;
-  std::exception_ptr thrown;
-  const auto on_progress = [](zip_t* /*archive*/, double done, void* state) {
-    try {
-      report_progress(static_cast<u64>(std::clamp(done, 0.0, 1.0) * steps), steps);
-    } catch (...) {
-      *static_cast<std::exception_ptr*>(state) = std::current_exception();
+  /// Closing is what packs the parts. No exception may pass through libzip.
+  void close() {
+    static constexpr u64 steps = 1000;
+    std::exception_ptr thrown;
+    const auto on_progress = [](zip_t* /*archive*/, double done, void* state) {
+      try {
+        report_progress(static_cast<u64>(std::clamp(done, 0.0, 1.0) * steps), steps);
+      } catch (...) {
+        *static_cast<std::exception_ptr*>(state) = std::current_exception();
+      }
+    };
+    const auto cancels = [](zip_t* /*archive*/, void* state) {
+      return *static_cast<std::exception_ptr*>(state) ? 1 : 0;
+    };
+    zip_t* archive = memory_.archive.release();
+    zip_register_progress_callback_with_state(archive, 1.0 / steps, on_progress, nullptr, &thrown);
+    zip_register_cancel_callback_with_state(archive, cancels, nullptr, &thrown);
+    std::string error;
+    if (zip_close(archive) != 0) {
+      error = zip_strerror(archive);
+      zip_discard(archive);
     }
-  };
-  const auto cancels = [](zip_t* /*archive*/, void* state) { return *static_cast<std::exception_ptr*>(state) ? 1 : 0; };
-  zip_t* archive = memory_.archive.release();
-  zip_register_progress_callback_with_state(archive, 1.0 / steps, on_progress, nullptr, &thrown);
-  zip_register_cancel_callback_with_state(archive, cancels, nullptr, &thrown);
-  std::string error;
-  if (zip_close(archive) != 0) {
-    error = zip_strerror(archive);
-    zip_discard(archive);
+    if (thrown) std::rethrow_exception(thrown);
+    if (!error.empty()) refuse(error);
   }
-  if (thrown) std::rethrow_exception(thrown);
-  if (!error.empty()) refuse(error);
-}
 
   MemoryArchive memory_;
   Target& target_;
