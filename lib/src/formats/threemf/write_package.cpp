@@ -23,15 +23,26 @@ class ArchiveWriter {
     if (!memory_.archive) refuse(memory_.error);
   }
 
-  void add(const NewPart& part) {
-    zip_source_t* bytes = source_of(part.bytes);
-    finish_entry(zip_file_add(memory_.archive.get(), part.name.c_str(), bytes, 0), bytes);
+  void add(const std::string& name, const std::string& bytes) {
+    zip_t* archive = memory_.archive.get();
+    zip_source_t* source = zip_source_buffer_create(bytes.data(), bytes.size(), 0, nullptr);
+    if (source == nullptr) throw std::bad_alloc();
+    const zip_int64_t added = zip_file_add(archive, name.c_str(), source, 0);
+    if (added < 0) zip_source_free(source);
+    const auto entry = static_cast<u64>(added);
+    const bool done = added >= 0 && zip_set_file_compression(archive, entry, ZIP_CM_DEFLATE, deflate_level) == 0 &&
+                      zip_file_set_dostime(archive, entry, fixed_time, fixed_date, 0) == 0;
+    if (!done) refuse(zip_strerror(archive));
   }
 
+  /// The entry is added anew, since libzip would pack a replaced one at its slowest level whatever is asked.
   void replace(const EditedPart& part) {
-    zip_source_t* bytes = source_of(part.bytes);
-    const bool replaced = zip_file_replace(memory_.archive.get(), part.entry, bytes, 0) == 0;
-    finish_entry(replaced ? static_cast<i64>(part.entry) : -1, bytes);
+    zip_t* archive = memory_.archive.get();
+    const char* old_name = zip_get_name(archive, part.entry, ZIP_FL_ENC_RAW);
+    if (old_name == nullptr) refuse(zip_strerror(archive));
+    const std::string name = old_name;
+    if (zip_delete(archive, part.entry) != 0) refuse(zip_strerror(archive));
+    add(name, part.bytes);
   }
 
   void write() {
@@ -49,22 +60,6 @@ class ArchiveWriter {
  private:
   [[noreturn]] void refuse(const std::string& cause) const {
     target_.fail(message("cannot write the ZIP archive ({})", cause), ErrorCode::io_failure);
-  }
-
-  static zip_source_t* source_of(const std::string& bytes) {
-    zip_source_t* source = zip_source_buffer_create(bytes.data(), bytes.size(), 0, nullptr);
-    if (source == nullptr) throw std::bad_alloc();
-    return source;
-  }
-
-  /// A negative `entry` means that the archive has not taken the bytes.
-  void finish_entry(i64 entry, zip_source_t* bytes) {
-    if (entry < 0) zip_source_free(bytes);
-    zip_t* archive = memory_.archive.get();
-    const auto number = static_cast<u64>(entry);
-    const bool done = entry >= 0 && zip_set_file_compression(archive, number, ZIP_CM_DEFLATE, deflate_level) == 0 &&
-                      zip_file_set_dostime(archive, number, fixed_time, fixed_date, 0) == 0;
-    if (!done) refuse(zip_strerror(archive));
   }
 
   /// Closing is what packs the parts. No exception may pass through libzip.
@@ -138,7 +133,7 @@ void write_new_package(std::string model, std::vector<NewPart> textures, Target&
   if (!texture_names.empty())
     parts.push_back({"3D/_rels/3dmodel.model.rels", relationships_xml(texture_names, texture_relationship)});
   ArchiveWriter writer({}, target);
-  for (const NewPart& part : parts) writer.add(part);
+  for (const NewPart& part : parts) writer.add(part.name, part.bytes);
   writer.write();
 }
 
