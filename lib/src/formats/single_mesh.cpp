@@ -1,6 +1,7 @@
 #include "formats/single_mesh.hpp"
 
 #include "base/digest.hpp"
+#include "formats/convert/frame.hpp"
 #include "formats/input.hpp"
 #include "formats/output.hpp"
 
@@ -29,6 +30,7 @@ void SingleMesh::keep_input(std::shared_ptr<Input> input) {
 }
 
 WriteReport SingleMesh::write(const Codec& codec, Target& target) {
+  fit_frame(mesh_, codec.traits, target);
   codec.write(mesh_, target);
   return {mesh_.vertex_count() + target.copied_vertices, mesh_.faces.size()};
 }

@@ -2,7 +2,9 @@
 
 #include <random>
 
+#include "formats/convert/frame.hpp"
 #include "mesh/columns.hpp"
+#include "mesh/frame.hpp"
 #include "meshweld/gtest.hpp"
 #include "support/files.hpp"
 #include "support/meshes.hpp"
@@ -250,6 +252,98 @@ TEST_F(Compare, TheFingerprintGoesByGeometryAndWindingAlone) {
         << format;
   }
   EXPECT_EQ(fingerprint(through(mesh, "ply", {.precision = Precision::float64})), fingerprint(through(mesh, "glb")));
+}
+
+TEST_F(Compare, ACornerThatIsNotFiniteHidesNoMatch) {
+  for (const std::string odd : {"inf", "-inf", "nan", "1e200"}) {
+    const std::string start = "v 0 " + odd + " 0\nv 50 0 0\nv 51 0 0\nv 50 1 0\n";
+    const std::string a = start + "v 1 0 0\nv 0 0 1\nf 1 5 6\nf 2 3 4\nl 1 5\nl 2 3\n";
+    const std::string b = start + "v 3 0 0\nv 0 0 2\nf 2 3 4\nf 5 6 1\nl 2 3\nl 1 5\n";
+    EXPECT_TRUE(objs(a, b, {2}).same()) << odd;
+    const Comparison strict = objs(a, b, {1});
+    EXPECT_EQ(strict.mismatches.at(0).kind, Kind::moved) << odd;
+    EXPECT_EQ(strict.largest_deviation, 2) << odd;
+  }
+}
+
+TEST_F(Compare, RoundingThatShowsIsALossAndADifference) {
+  const Mesh map = read("a.obj", "v 500000 4649776.2 0\nv 500002 4649776.2 0\nv 500000 4649778.2 0\nf 1 2 3\n");
+  const Mesh stl = through(map, "stl");
+  EXPECT_THAT(warnings, HasSubstr("rounding to float moved vertices by up to 0.2, 10% of a short edge"));
+  const Comparison result = compare_meshes(map, stl);
+  EXPECT_FALSE(result.same());
+  EXPECT_NEAR(result.largest_deviation, 0.2, 1e-9);
+  EXPECT_THAT(result.notes, ElementsAre(HasSubstr("by up to 0.2, 10% of a short edge")));
+  EXPECT_TRUE(compare_meshes(map, stl, {0.21}).same());
+
+  warnings.clear();
+  const Mesh near = read("a.obj", "v 0.123456789012 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+  EXPECT_TRUE(compare_meshes(near, through(near, "stl")).same());
+  EXPECT_THAT(warnings, IsEmpty());
+}
+
+TEST_F(Compare, FloatsAboutAFarOriginMatchTheirSource) {
+  const Mesh map =
+      read("a.obj", "v 500000.13 4649776.17 0\nv 500002.23 4649776.17 0\nv 500000.13 4649778.27 0\nf 1 2 3\n");
+  Mesh placed = through(read("a.obj", "v 0.13 0.17 0\nv 2.23 0.17 0\nv 0.13 2.27 0\nf 1 2 3\n"), "glb");
+  placed.positions = reshape_items(placed.positions, Scalar::float64);
+  const auto values = placed.positions.values<double>();
+  for (std::size_t at = 0; at < values.size(); at += 3) {
+    values[at] += 500000;
+    values[at + 1] += 4649776;
+  }
+  EXPECT_THAT(placed, SameMeshAs(map));
+  values[0] += 1e-5;
+  EXPECT_FALSE(compare_meshes(map, placed).same());
+}
+
+class Frames : public Compare {
+ protected:
+  Mesh in_frame(const Frame& frame) {
+    Mesh mesh = read("a.obj", "v 1000 2000 3000\nv 0 0 0\nv 100.1 0 0\nvn 0 0 1\nf 1//1 2//1 3//1\n");
+    declare_frame(mesh, frame);
+    return mesh;
+  }
+
+  static constexpr Frame printed{0.001, UpAxis::z};
+};
+
+TEST_F(Frames, AreConvertedWhereBothFormatsDeclareThem) {
+  const Mesh glb = through(in_frame(printed), "glb");
+  EXPECT_THAT(numbers<float>(glb.positions), ElementsAre(1, 3, -2, 0, 0, 0, 0.1001F, 0, 0));
+  EXPECT_THAT(numbers<float>(glb.attributes.at(0)), ElementsAre(0, 1, 0, 0, 1, 0, 0, 1, 0));
+  EXPECT_THAT(glb.faces.indices, ElementsAre(0, 1, 2));
+  EXPECT_THAT(warnings, IsEmpty());
+  EXPECT_THAT(glb, SameMeshAs(in_frame(printed)));
+  const Comparison result = compare_meshes(in_frame(printed), glb);
+  EXPECT_TRUE(result.same());
+  EXPECT_THAT(result.notes.at(0), HasSubstr("from metres with Y up to the first's millimetres with Z up"));
+  EXPECT_FALSE(compare_meshes(in_frame(printed), in_frame({0.001, UpAxis::x})).same());
+}
+
+TEST_F(Frames, AreNamedWhereTheyGoAgainstTheCustom) {
+  const auto said = [&](const Frame& frame, const char* format) {
+    Mesh mesh = in_frame(frame);
+    mesh.faces.corner_attributes.clear();
+    warnings.clear();
+    EXPECT_THAT(through(mesh, format), SameMeshAs(mesh));
+    return warnings;
+  };
+  EXPECT_THAT(said(printed, "stl"), IsEmpty());
+  EXPECT_THAT(said({1, UpAxis::y}, "ply"), IsEmpty());
+  EXPECT_THAT(said({}, "glb"), IsEmpty());
+  EXPECT_THAT(said({0.0254, UpAxis::z}, "stl"), HasSubstr("declares inches, which"));
+  EXPECT_THAT(said(printed, "obj"), HasSubstr("declares millimetres with Z up"));
+}
+
+TEST_F(Frames, OfMeshesToBeJoinedBecomeOne) {
+  std::vector<Mesh> meshes{in_frame({}), in_frame(printed), in_frame({1, UpAxis::y})};
+  io::Notes notes(collect());
+  io::bring_into_one_frame(meshes, notes);
+  EXPECT_THAT(numbers<double>(meshes[2].positions), ElementsAre(1e6, -3e6, 2e6, 0, 0, 0, 100100, 0, 0));
+  EXPECT_EQ(meshes[0].positions.data, meshes[1].positions.data);
+  EXPECT_EQ(origin_of(meshes[0]).frame.up, UpAxis::z);
+  EXPECT_THAT(warnings, AllOf(HasSubstr(".obj input keeps its numbers"), HasSubstr("millimetres with Z up")));
 }
 
 }  // namespace

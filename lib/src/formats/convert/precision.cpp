@@ -1,10 +1,10 @@
 #include "formats/convert/precision.hpp"
 
-#include <array>
-#include <cmath>
-#include <limits>
+#include <optional>
+#include <utility>
 
 #include "mesh/columns.hpp"
+#include "mesh/rounding.hpp"
 #include "meshweld/weld.hpp"
 
 namespace meshweld::io {
@@ -37,13 +37,14 @@ void fit_precision(Mesh& mesh, const Target& target, Storage storage) {
   if (!must && (storage == Storage::text || !origin_of(mesh).text || !keeps_all_digits(positions))) return;
 
   const auto values = positions.values<double>();
-  if (const u64 at = parallel_find(values.size(), [&](u64 i) { return overflows_float(values[i]); });
-      at != values.size()) {
-    target.fail("vertex " + std::to_string(at / positions.components) + " is too large for a float");
-  }
+  const u64 too_large = parallel_find(values.size(), [&](u64 i) { return overflows_float(values[i]); });
+  if (too_large != values.size())
+    target.fail(message("vertex {} is too large for a float", too_large / positions.components));
   Column narrowed = as_floats(positions);
   const u64 merged = merged_by_narrowing(positions, narrowed);
   if (merged != 0 && !must) return;
+  if (const auto move = must ? visible_rounding(mesh) : std::nullopt)
+    target.report_loss(message("rounding to float moved vertices {}", *move));
   if (merged != 0) target.report_loss(message("rounding to float moved {} of the vertices onto others", merged));
   positions = std::move(narrowed);
 }

@@ -43,9 +43,11 @@ bool is_allowed(const Channel& channel, Place a, Place b) {
   switch (channel.allowance) {
     case Channel::Allowance::decimals: return std::sqrt(squared_gap(channel, a, b, false)) <= 2e-6;
     case Channel::Allowance::direction: return squared_gap(channel, a, b, true) <= least_turn;
-    case Channel::Allowance::flipped_v:
-      return values.components > 1 && std::sqrt(squared_gap(channel, a, b, false)) <
-                                          0x1p-22 * (1 + std::abs(values.number(channel.sides[0].row(a), 1)));
+    case Channel::Allowance::flipped_v: {
+      if (values.components < 2) return false;
+      const double v = values.number(channel.sides[0].row(a), 1);
+      return is_finite(v) && std::sqrt(squared_gap(channel, a, b, false)) < 0x1p-22 * (1 + std::abs(v));
+    }
     default: return false;
   }
 }

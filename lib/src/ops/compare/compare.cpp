@@ -1,21 +1,29 @@
 #include "meshweld/compare.hpp"
 
-#include "base/arguments.hpp"
 #include "base/message.hpp"
 #include "mesh/parts.hpp"
 #include "mesh/validate.hpp"
 #include "ops/compare/pairing.hpp"
+#include "platform/call.hpp"
 
 namespace meshweld {
 
 Comparison compare_meshes(Mesh a, Mesh b, const CompareOptions& options) {
-  check_tolerance(options.tolerance, "the tolerance");
+  return compare_meshes(std::move(a), std::move(b), Tolerance(options.tolerance), options);
+}
+
+Comparison compare_meshes(Mesh a, Mesh b, const Tolerance& tolerance, const CompareOptions& options) {
+  if (tolerance.kind() == Tolerance::Kind::automatic)
+    fail(ErrorCode::invalid_argument, "in a comparison, `tolerance` takes a distance or a percentage, not 'auto'");
   Comparison result;
-  result.tolerance = options.tolerance;
   comparing::MeshPair meshes{std::move(a), std::move(b)};
   ProgressScope progress(options.execution.on_progress);
   with_threads(options.execution.threads, [&] {
     for (const Mesh& mesh : meshes) check_mesh(mesh);
+    const Execution inner = without_handler(options.execution);
+    const double float_slack = comparing::level_frames(meshes, result.notes);
+    for (const Mesh& mesh : meshes)
+      result.tolerance = std::max(result.tolerance, tolerance.distance_for(mesh.positions.view(), {}, inner));
     const comparing::Rounding rounding = comparing::level_formats(meshes, result.notes);
     const comparing::Channels channels(meshes, options, result);
     const auto is_material = [](const comparing::Channel& channel) {
@@ -23,8 +31,6 @@ Comparison compare_meshes(Mesh a, Mesh b, const CompareOptions& options) {
     };
     if (std::ranges::any_of(channels.of(0), is_material))
       result.notes.emplace_back("materials are compared by name, not by their colours or textures");
-    Execution inner = options.execution;
-    inner.on_progress = nullptr;
 
     constexpr std::array counts{&Comparison::Counts::faces, &Comparison::Counts::lines, &Comparison::Counts::points};
     for (std::size_t kind = 0; kind < element_kinds.size(); ++kind) {
@@ -32,9 +38,8 @@ Comparison compare_meshes(Mesh a, Mesh b, const CompareOptions& options) {
       const comparing::Shapes shapes{static_cast<Mismatch::Element>(kind),
                                      {(meshes[0].*elements).view(), (meshes[1].*elements).view()},
                                      {Positions(meshes[0].positions.view()), Positions(meshes[1].positions.view())},
-
                                      channels.of(kind),
-                                     options.tolerance,
+                                     result.tolerance + float_slack,
                                      rounding};
       if (shapes.elements[0].size() + shapes.elements[1].size() == 0) continue;
       const comparing::Unmatched unmatched = comparing::find_unmatched(shapes, inner);
@@ -45,18 +50,11 @@ Comparison compare_meshes(Mesh a, Mesh b, const CompareOptions& options) {
       }
       comparing::diagnose(shapes, unmatched, inner, result);
     }
+    if (float_slack != 0 && result.largest_deviation > result.tolerance)
+      result.notes.push_back(message("corners may be {:.3g} apart, for the floats that one file holds", float_slack));
   });
   progress.finish();
   return result;
-}
-
-Comparison compare_meshes(Mesh a, Mesh b, const Tolerance& tolerance, const CompareOptions& options) {
-  if (tolerance.kind() == Tolerance::Kind::automatic)
-    fail(ErrorCode::invalid_argument, "in a comparison, `tolerance` takes a distance or a percentage, not 'auto'");
-  CompareOptions with_distance = options;
-  with_distance.tolerance = std::max(tolerance.distance_for(a.positions.view(), {}, options.execution),
-                                     tolerance.distance_for(b.positions.view(), {}, options.execution));
-  return compare_meshes(std::move(a), std::move(b), with_distance);
 }
 
 }  // namespace meshweld

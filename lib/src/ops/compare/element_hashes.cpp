@@ -39,7 +39,7 @@ u64 hash_cell(const Shapes& shapes, int side, u64 e, Hashing how) {
   if (how == Hashing::own_cell) {
     double squared = 0;
     for (const u32 v : shapes.elements[side][e])
-      squared = std::max(squared, squared_distance(centre, shapes.positions[side][v]));
+      squared = std::max(squared, squared_distance(centre, searchable(shapes.positions[side][v])));
     width = same_bits<double>(same_bits<u64>(0.1372 * std::sqrt(squared)) & Ieee<double>::infinity);  // A power of two.
   }
   const auto cell = [&](double x) { return width > 0 ? std::floor(x / width + 0.3819) : x; };

@@ -45,11 +45,11 @@ std::string explain(const Comparison& result, const std::string& name_a, const s
   for (const auto& [name, deviation] : result.attribute_deviations) {
     if (deviation != 0) deviations.push_back(message("{} {:.6g}", name, deviation));
   }
-  if (!deviations.empty()) line("largest deviation: " + join(deviations));
+  if (!deviations.empty()) line(message("largest deviation: {}", join(deviations)));
   for (std::size_t k = 0; k < std::min(result.mismatches.size(), most_shown); ++k)
     line(describe(result.mismatches[k], name_a, name_b));
   if (result.mismatches.size() > most_shown) line("and more");
-  for (const std::string& note : result.notes) line("note: " + note);
+  for (const std::string& note : result.notes) line(message("note: {}", note));
   return text;
 }
 

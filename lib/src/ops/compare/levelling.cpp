@@ -1,11 +1,10 @@
 #include "ops/compare/levelling.hpp"
 
-#include <cmath>
+#include <map>
 
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "mesh/attributes.hpp"
-#include "mesh/floats.hpp"
 #include "mesh/origin.hpp"
 #include "mesh/parts.hpp"
 #include "mesh/triangulate.hpp"
@@ -14,31 +13,6 @@ namespace meshweld::comparing {
 namespace {
 
 const FormatTraits& format_of(const Mesh& mesh) { return origin_of(mesh).format; }
-
-Rounding level_precision(MeshPair& meshes, std::vector<std::string>& notes) {
-  if (meshes[0].positions.type == meshes[1].positions.type) return {};
-  Rounding rounding{meshes[0].positions.type == Scalar::float64 ? 0 : 1};
-  Column& wide = meshes[rounding.side].positions;
-  const auto values = wide.values<double>();
-  const auto errors = [&](u64 begin, u64 end) {
-    std::pair<double, double> largest;  // Of all, and of those that lose digits.
-    for (u64 i = begin; i < end; ++i) {
-      const double error = std::abs(values[i] - narrow(values[i]));
-      largest.first = std::max(largest.first, error);
-      if (error > largest.second && !keeps_digits(values[i])) largest.second = error;
-    }
-    return largest;
-  };
-  double loss = 0;
-  for (const auto& [any, lossy] : map_blocks(values.size(), errors)) {
-    rounding.largest = std::max(rounding.largest, any);
-    loss = std::max(loss, lossy);
-  }
-  if (loss != 0)
-    notes.push_back(message("one mesh holds floats, so the other's doubles were rounded, by up to {:.3g}", loss));
-  rounding.before = std::exchange(wide, as_floats(wide));
-  return rounding;
-}
 
 void level_polygons(Mesh& mesh, const Mesh& other, std::vector<std::string>& notes) {
   const FaceView faces = mesh.faces.view();

@@ -1,19 +1,9 @@
 #pragma once
 
-#include <array>
-
 #include "meshweld/compare.hpp"
+#include "ops/compare/positions.hpp"
 
 namespace meshweld::comparing {
-
-using MeshPair = std::array<Mesh, 2>;
-
-/// What became of the doubles of one mesh, if the other has floats.
-struct Rounding {
-  int side = -1;
-  Column before{};
-  double largest = 0;  ///< Of one coordinate.
-};
 
 /// Removes from two checked meshes the differences that only their formats made, and notes those that cost something.
 /// Afterwards their positions have one type, lines are segments, and an attribute has one name and place in both.

@@ -17,9 +17,9 @@ class Nearby {
   /// afar.
   template <class Visit>
   void search(const Vec3<double>& from, const double& reach, u64 most, float slack, const Visit& visit) const {
-    if (cloud_.centres.empty() || !is_usable(from)) return;
+    if (cloud_.centres.empty()) return;
     const auto report = [&](u32 found) {
-      visit(cloud_.numbers[found]);
+      visit(found);
       --most;
       return most != 0;
     };
@@ -33,19 +33,14 @@ class Nearby {
   }
 
  private:
-  static bool is_usable(const Vec3<double>& p) { return std::abs(p.x) + std::abs(p.y) + std::abs(p.z) < 1e150; }
-
   // These two have the names that nanoflann calls.
   struct Cloud {
     Array<std::array<double, 3>> centres;
-    Array<u32> numbers;
 
     Cloud(const Shapes& shapes, int side, const Array<u32>& elements) {
-      for (u32 k = 0; k < elements.size(); ++k) {
-        const Vec3<double> centre = shapes.centre(side, elements[k]);
-        if (!is_usable(centre)) continue;
+      for (const u32 element : elements) {
+        const Vec3<double> centre = shapes.centre(side, element);
         centres.push_back({centre.x, centre.y, centre.z});
-        numbers.push_back(k);
       }
     }
     [[nodiscard]] std::size_t kdtree_get_point_count() const { return centres.size(); }

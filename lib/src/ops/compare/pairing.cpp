@@ -4,6 +4,7 @@
 
 #include <deque>
 
+#include "base/message.hpp"
 #include "ops/compare/element_hashes.hpp"
 #include "ops/compare/nearby.hpp"
 
@@ -18,7 +19,7 @@ class Matcher {
   Matcher(const Shapes& shapes, const Execution& execution)
       : shapes_(shapes), execution_(execution), is_set_(shapes.element == Mismatch::Element::point) {
     if (size(0) + size(1) > max_vertices)
-      throw Error(ErrorCode::too_large, "together the meshes have too many faces to compare");
+      fail(ErrorCode::too_large, "together the meshes have more faces than the limit of {}", max_vertices);
     for (int s = 0; s < 2; ++s) partners_[s].assign(size(s), no_index);
   }
 

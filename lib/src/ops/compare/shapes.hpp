@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 
 #include "mesh/columns.hpp"
@@ -10,6 +11,16 @@ namespace meshweld::comparing {
 
 /// Element numbers, for each mesh.
 using ElementLists = std::array<Array<u32>, 2>;
+
+/// Where a search looks for a position: without what is not finite, and near enough for squares not to overflow. Two
+/// positions that match are no further apart there than they were.
+MW_INLINE Vec3<double> searchable(const Vec3<double>& p) {
+  const auto limited = [](double x) {
+    constexpr double furthest = 1e150;
+    return is_finite(x) ? std::clamp(x, -furthest, furthest) : 0;
+  };
+  return {limited(p.x), limited(p.y), limited(p.z)};
+}
 
 /// How the corners of one element are laid on another's.
 struct Alignment {
@@ -45,7 +56,7 @@ struct Shapes {
   /// Whether an element of the first mesh is ten times as large as a distance.
   [[nodiscard]] bool dwarfs(u64 a, double distance) const {
     return elements[0][a].size() > 1 &&
-           100 * distance * distance < squared_distance(centre(0, a), position(0, elements[0].start(a)));
+           100 * distance * distance < squared_distance(centre(0, a), searchable(position(0, elements[0].start(a))));
   }
 
   /// A bound on the squared distance from an element's centre to that of any match.
@@ -120,7 +131,8 @@ struct Shapes {
         const auto add = [&](Place p, Place q) {
           const double gap = std::sqrt(squared_gap(p, q));
           tried.distance += gap / static_cast<double>(size);
-          return (tried.cost += std::sqrt(gap)) < best.cost;
+          tried.cost += std::sqrt(gap);
+          return tried.cost < best.cost;
         };
         if (all_corners(a, b, tried, add)) best = tried;
       }
@@ -128,10 +140,11 @@ struct Shapes {
     return best;
   }
 
+  /// Always finite.
   [[nodiscard]] Vec3<double> centre(int side, u64 e) const {
-    const auto size = static_cast<double>(elements[side][e].size());
+    const auto size = static_cast<double>(std::max<u64>(elements[side][e].size(), 1));
     Vec3<double> sum{};
-    for (const u32 v : elements[side][e]) sum += positions[side][v];
+    for (const u32 v : elements[side][e]) sum += searchable(positions[side][v]);
     return sum / size;
   }
 };
