@@ -102,8 +102,8 @@ TEST_F(Batch, InPlaceKeepsTheFormatOfTheContentAndRefusesOneItCannotKeep) {
   folder.put("a.obj", split);
   EXPECT_EQ(sh("gzip -c a.obj >packed.ply && meshweld packed.ply --in-place && gzip -dc <packed.ply").out,
             "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
-  folder.put("a.off", "OFF\n3 1 0\n0 0 0\n0 0 0\n0 1 0\n3 0 1 2\n");
-  EXPECT_THAT(error_of("meshweld a.off --in-place"), HasSubstr("cannot write this format back whole"));
+  folder.put("a.dae", "<COLLADA/>");
+  EXPECT_THAT(error_of("meshweld a.dae --in-place"), HasSubstr("cannot write this format back whole"));
 }
 
 TEST_F(Batch, ABufferThatAnotherGltfUsesIsNotReplaced) {
