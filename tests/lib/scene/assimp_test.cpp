@@ -1,11 +1,19 @@
 // Assimp as an independent reader of our files, and as the route to other formats.
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
+#include <fcntl.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <assimp/Exporter.hpp>
 #include <assimp/Importer.hpp>
+#include <csignal>
+#include <thread>
 
+#include "formats/scene/transfer.hpp"
 #include "meshweld/bounds.hpp"
+#include "meshweld/gtest.hpp"
+#include "platform/file/child_process.hpp"
 #include "support/files.hpp"
 #include "support/meshes.hpp"
 
@@ -46,16 +54,6 @@ TEST_F(Scene, AssimpReadsOurPlyAndGlb) {
             expected.size());
 }
 
-TEST_F(Scene, OffKeepsItsPolygonsAndIsNotJoinedOnTheWay) {
-  const std::string off = "OFF\n5 1 0\n0 0 0\n1 0 0\n1 1 0\n0 1 0\n0 0 0\n4 4 1 2 3\n";
-  const Mesh mesh = read("a.off", off);
-  EXPECT_EQ(mesh.vertex_count(), 5);
-  EXPECT_THAT(mesh.faces.indices, ElementsAre(4, 1, 2, 3));
-  EXPECT_THAT(warnings, HasSubstr("converted through Assimp"));
-  EXPECT_EQ(read("a.obj", off).vertex_count(), 5);
-  EXPECT_THAT(refusal("a.fbx", "not a scene"), HasSubstr("a.fbx: Assimp cannot read it"));
-}
-
 TEST_F(Scene, TransformsNamesAndMaterialsComeThrough) {
   const Folder folder;
   ASSERT_NE(importer.ReadFile(sample("crate.obj"), aiProcess_Triangulate), nullptr);
@@ -82,6 +80,175 @@ TEST_F(Scene, TheWeldSurvivesInDae) {
   const auto corners = corners_in(dae, "dae");
   ASSERT_EQ(corners.size(), expected.size());
   for (std::size_t c = 0; c < corners.size(); ++c) ASSERT_TRUE(corners[c].Equal(expected[c], 1e-6F));
+}
+
+/// A DAE whose geometry "g" has a triangle for each "0 1 2" in `corners`.
+std::string dae_file(const std::string& asset, const std::string& nodes, const std::string& library = "",
+                     const std::string& corners = "0 1 2") {
+  return message(R"(<?xml version="1.0"?>
+<COLLADA xmlns="http://www.collada.org/2005/11/COLLADASchema" version="1.4.1"><asset>{}</asset>
+<library_geometries><geometry id="g"><mesh><source id="p">
+<float_array id="a" count="9">100 200 300 0 0 0 100 0 0</float_array>
+<technique_common><accessor source="#a" count="3" stride="3"><param name="X" type="float"/>
+<param name="Y" type="float"/><param name="Z" type="float"/></accessor></technique_common></source>
+<vertices id="v"><input semantic="POSITION" source="#p"/></vertices>
+<triangles count="{}"><input semantic="VERTEX" source="#v" offset="0"/><p>{}</p></triangles></mesh></geometry>
+</library_geometries><library_nodes>{}</library_nodes>
+<library_visual_scenes><visual_scene id="s"><node id="top">{}</node></visual_scene></library_visual_scenes>
+<scene><instance_visual_scene url="#s"/></scene></COLLADA>)",
+                 asset, std::ranges::count(corners, '0'), corners, library, nodes);
+}
+
+constexpr const char* dae_triangle = R"(<instance_geometry url="#g"/>)";
+
+TEST_F(Scene, DaeKeepsItsNumbersAndSaysWhatTheyMean) {
+  const Mesh mesh = read("a.dae", dae_file(R"(<unit meter="0.01"/><up_axis>Z_UP</up_axis>)", dae_triangle));
+  EXPECT_THAT(numbers<float>(mesh.positions), ElementsAre(100, 200, 300, 0, 0, 0, 100, 0, 0));
+  EXPECT_THAT(numbers<float>(read("a.glb", write(mesh, "glb")).positions), ElementsAre(1, 3, -2, 0, 0, 0, 1, 0, 0));
+  const std::string dae = write(mesh, "dae");
+  EXPECT_THAT(dae, testing::AllOf(HasSubstr("meter=\"0.01\""), HasSubstr("Z_UP"), HasSubstr("100 200 300"),
+                                  Not(HasSubstr("Assimp"))));
+  const Mesh plain = read("a.dae", dae_file("", dae_triangle));
+  EXPECT_THAT(write(plain, "dae"), testing::AllOf(Not(HasSubstr("<unit")), Not(HasSubstr("<up_axis"))));
+
+  const Mesh torus = welded_sample("torus.stl");
+  EXPECT_THAT(read("a.dae", write(torus, "dae")), SameMeshAs(torus, {.ignore = {"material"}}));
+}
+
+TEST_F(Scene, FbxAnd3dsKeepTheirNumbersAndSayWhatTheyMean) {
+  const Folder folder;
+  const std::string dae = dae_file("", dae_triangle);
+  const aiScene* scene = importer.ReadFileFromMemory(dae.data(), dae.size(), 0, "dae");
+  ASSERT_EQ(Assimp::Exporter().Export(scene, "fbxa", folder / "a.fbx"), aiReturn_SUCCESS);
+  ASSERT_EQ(Assimp::Exporter().Export(scene, "3ds", folder / "a.3ds"), aiReturn_SUCCESS);
+  const Mesh fbx = read_mesh(folder / "a.fbx");
+  const Mesh studio = read_mesh(folder / "a.3ds");
+  for (const Mesh* mesh : {&fbx, &studio}) EXPECT_THAT(bounds(mesh->positions.view()).max, ElementsAre(100, 200, 300));
+  EXPECT_EQ(origin_of(fbx).frame.metres_per_unit, 0.01);
+  EXPECT_EQ(origin_of(fbx).frame.up, UpAxis::y);
+  EXPECT_EQ(origin_of(studio).frame.up, UpAxis::z);
+}
+
+TEST_F(Scene, NothingIsMadeUpOrDroppedInSilence) {
+  EXPECT_THAT(refusal("a.dae", dae_file("", "<node><translate>0 1 0</translate><node/></node>")),
+              HasSubstr("a.dae: Assimp finds no geometry"));
+  read("a.dae", dae_file("", std::string(dae_triangle) + R"(<instance_geometry url="#absent"/>)"));
+  EXPECT_THAT(warnings, testing::ContainsRegex("Assimp says: .*absent"));
+}
+
+TEST_F(Scene, ABadFileIsOnlyAnError) {
+  EXPECT_THAT(refusal("a.fbx", "not a scene"), HasSubstr("a.fbx: Assimp cannot read it"));
+  const std::string inside_itself = R"(<instance_node url="#n"/>)";
+  EXPECT_THAT(refusal("a.dae", dae_file("", inside_itself, "<node id=\"n\">" + inside_itself + "</node>")),
+              testing::StartsWith("a.dae: Assimp"));
+  std::string corners;
+  std::string instances;
+  for (int k = 0; k < 10'000; ++k) corners += "0 1 2 ";
+  for (int k = 0; k < 2'000; ++k) instances += message("<node>{}</node>", dae_triangle);
+  EXPECT_THAT(refusal("a.dae", dae_file("", instances, "", corners)),
+              testing::ContainsRegex("2000 instances .* more than the limit"));
+}
+
+TEST_F(Scene, ManyThreadsReadAtOnce) {
+  std::vector<std::jthread> threads;
+  threads.reserve(4);
+  for (int t = 0; t < 4; ++t) {
+    threads.emplace_back([dae = dae_file("", dae_triangle)] {
+      for (int k = 0; k < 3; ++k) EXPECT_EQ(io::read_whole({"a.dae", dae}).faces.size(), 1);
+    });
+  }
+}
+
+TEST_F(Scene, WhatComesBackIsChecked) {
+  const auto receive = [](u32 last_corner, std::size_t cut) {
+    const std::string bytes = raw(0.0, 0U, u64{0}, u64{0}, u64{0}, u64{1}) +                       // One shape,
+                              raw(0U, u64{1}, u64{0}, 3U, u64{12}, 1.0F, 2.0F, 3.0F) +             // of one vertex
+                              raw(u64{1}, 3U, 0U, 0U, last_corner, no_index).substr(0, 28 - cut);  // and one face.
+    io::WireReader wire("a.dae", Array<char>(bytes.begin(), bytes.end()));
+    return io::receive_scene(wire).shapes.size();
+  };
+  EXPECT_EQ(receive(0, 0), 1);
+  EXPECT_THROW(receive(1, 0), Error);
+  for (std::size_t cut = 1; cut <= 28; ++cut) EXPECT_THROW(receive(0, cut), Error);
+}
+
+constexpr ChildLimits small_limits{u64{64} << 20, std::chrono::seconds(60)};
+
+ChildEnd end_of(Callback<> work, const ChildLimits& limits = small_limits) {
+  return run_in_child("a", limits, [&](ChildReply& /*reply*/) { work(); }).end;
+}
+
+[[noreturn]] void sleep_for_ever() {
+  while (true) pause();
+}
+
+TEST(Child, EachEndIsTold) {
+  for (const auto on_child_end : {SIG_IGN, SIG_DFL}) {
+    std::signal(SIGCHLD, on_child_end);
+    const std::string long_reply(1 << 20, 'x');
+    const ChildResult result = run_in_child("a", small_limits, [&](ChildReply& reply) { reply.write(long_reply); });
+    EXPECT_EQ(result.end, ChildEnd::finished);
+    EXPECT_EQ(result.reply.size(), long_reply.size());
+    EXPECT_EQ(end_of([] { std::abort(); }), ChildEnd::crashed);
+    EXPECT_EQ(end_of([] { throw std::runtime_error("thrown"); }), ChildEnd::crashed);
+    EXPECT_EQ(end_of([] { sleep_for_ever(); }, {small_limits.memory, std::chrono::milliseconds(1)}),
+              ChildEnd::out_of_time);
+    const auto fill_memory = [] {
+      std::vector<std::string> blocks;
+      while (true) blocks.emplace_back(std::size_t{1} << 12, 'x');
+    };
+    EXPECT_NE(end_of(fill_memory), ChildEnd::finished);
+    EXPECT_EQ(end_of([] { const Array<char> block(std::size_t{1} << 31); }), ChildEnd::out_of_memory);
+  }
+}
+
+TEST(Child, NothingOfTheHostRunsOrStaysOpenInIt) {
+  static fs::path mark;
+  const Folder folder;
+  mark = folder / "mark";
+  const auto leave_mark = [] {
+    if (!mark.empty()) close(creat(mark.c_str(), 0600));
+  };
+  const auto on_signal = [](int /*signal*/) { close(creat(mark.c_str(), 0600)); };
+  std::atexit(leave_mark);
+  const auto old_terminate = std::set_terminate(leave_mark);
+  const auto old_abort = std::signal(SIGABRT, on_signal);
+  const auto old_interrupt = std::signal(SIGINT, on_signal);
+  const int descriptor = open("/dev/null", O_RDONLY);
+  EXPECT_EQ(end_of([] { std::exit(0); }), ChildEnd::crashed);
+  EXPECT_EQ(end_of([] { std::terminate(); }), ChildEnd::crashed);
+  EXPECT_EQ(end_of([] { std::abort(); }), ChildEnd::crashed);
+  EXPECT_EQ(end_of([] { std::raise(SIGINT); }), ChildEnd::finished);
+  const auto abort_if_open = [&] {
+    if (fcntl(descriptor, F_GETFD) != -1) std::abort();
+  };
+  EXPECT_EQ(end_of(abort_if_open), ChildEnd::finished);
+  EXPECT_FALSE(fs::exists(mark));
+  close(descriptor);
+  std::signal(SIGINT, old_interrupt);
+  std::signal(SIGABRT, old_abort);
+  std::set_terminate(old_terminate);
+  mark.clear();
+}
+
+TEST(Child, CancellingEndsIt) {
+  const ProgressHandler cancel = [](double /*done*/) { return false; };
+  const ProgressScope scope(cancel);
+  EXPECT_THROW(end_of([] { sleep_for_ever(); }), Error);
+  EXPECT_EQ(waitpid(-1, nullptr, WNOHANG), -1);
+}
+
+TEST(Child, OneThatInheritsAHeldLockIsReplaced) {
+  bool locked = true;
+  const ProgressHandler unlock = [&](double /*done*/) {
+    locked = false;
+    return true;
+  };
+  const ProgressScope scope(unlock);
+  const auto wait_for_lock = [&] {
+    if (locked) sleep_for_ever();
+  };
+  EXPECT_EQ(end_of(wait_for_lock), ChildEnd::finished);
 }
 
 }  // namespace

@@ -5,32 +5,25 @@
 #include <assimp/cimport.h>
 #include <assimp/scene.h>
 
-#include <memory>
-#include <mutex>
-
-#include "formats/file/source.hpp"
+#include <string>
 
 namespace meshweld::io {
 
-/// The functions of Assimp's C interface that we call.
+/// The functions of Assimp's C interface that we call. Only a child process calls them, which frees nothing.
 struct Assimp {
-  decltype(&aiImportFileEx) import_file;
-  decltype(&aiReleaseImport) release_import;
+  decltype(&aiImportFileExWithProperties) import_file;
+  decltype(&aiCreatePropertyStore) new_properties;
+  decltype(&aiSetImportPropertyInteger) set_property;
+  decltype(&aiAttachLogStream) attach_log;
+  decltype(&aiDetachAllLogStreams) detach_logs;
   decltype(&aiGetErrorString) error_text;
-  decltype(&aiIsExtensionSupported) knows_extension;
   decltype(&aiGetMaterialString) material_string;
   decltype(&aiGetMaterialFloatArray) material_floats;
   decltype(&aiExportSceneToBlob) export_blob;
-  decltype(&aiReleaseExportBlob) release_blob;
+  std::string extensions;  ///< As in "*.3ds;*.dae;".
 
   /// Null if the library cannot be loaded.
   static const Assimp* get();
-
-  using Scene = std::unique_ptr<const aiScene, decltype(&aiReleaseImport)>;
-
-  /// Reads a source as that format, with no step that joins, sorts or cuts. Other files that Assimp asks for are held
-  /// to the rule for references.
-  [[nodiscard]] Scene import(const Source& source, const std::string& extension) const;
 };
 
 }  // namespace meshweld::io

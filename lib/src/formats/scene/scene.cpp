@@ -35,8 +35,9 @@ const Codec fbx_codec{
     .read = [](Source& source, Origin& origin) { return read_as("fbx", source, origin); },
 };
 
+// It declares whatever frame the mesh has, so it has none of its own.
 const Codec dae_codec{
-    .traits = {.name = "dae"},
+    .traits = {.name = "dae", .declares_frame = true},
     .round_trips = false,
     .claims_bytes = claims_dae,
     .claims_text = claims_dae,

@@ -1,18 +1,16 @@
-// Assimp gets the mesh as GLB, the one format that it reads without undoing the indexing.
-#include "formats/companions.hpp"
+// Writes DAE. Assimp gets the mesh as GLB, the one format that it reads without undoing the indexing. Its other
+// exporters weld, split or round by themselves.
+#include "base/print.hpp"
+#include "formats/convert/precision.hpp"
 #include "formats/gltf/gltf.hpp"
-#include "formats/scene/assimp.hpp"
+#include "formats/scene/isolate.hpp"
 #include "formats/scene/scene.hpp"
+#include "mesh/frame.hpp"
 
 namespace meshweld::io {
+namespace {
 
-// Its other exporters weld, split or round by themselves.
-void write_dae(Mesh& mesh, Target& target) {
-  const Assimp* assimp = Assimp::get();
-  if (assimp == nullptr) target.fail(scene_hint());
-  if (target.options.encoding == Encoding::binary)
-    target.fail("this format has no binary form", ErrorCode::invalid_argument);
-  if (mesh.faces.size() + mesh.lines.size() == 0) target.fail("this format needs faces or lines");
+std::string as_glb(Mesh& mesh, Target& target) {
   std::string glb;
   Sink sink([&](std::string_view bytes) { glb += bytes; }, false);
   WriteOptions options = target.options;
@@ -24,19 +22,50 @@ void write_dae(Mesh& mesh, Target& target) {
   target.lost = inner.lost;
   target.renumbered = inner.renumbered;
   target.copied_vertices = inner.copied_vertices;
+  return glb;
+}
 
-  const Assimp::Scene scene = assimp->import(Source(target.name, glb), "glb");
-  const std::unique_ptr<const aiExportDataBlob, decltype(assimp->release_blob)> blob(
-      assimp->export_blob(scene.get(), "collada", 0), assimp->release_blob);
-  if (!blob) target.fail("Assimp cannot write this mesh");
-  std::string text(static_cast<const char*>(blob->data), blob->size);
-  // The exporter stamps the time of day, and equal meshes are to give equal bytes.
-  for (const std::string tag : {"<created>", "<modified>"}) {
-    if (const std::size_t at = text.find(tag); at != std::string::npos) {
-      text.replace(at + tag.size(), text.find('<', at + 1) - at - tag.size(), "2000-01-01T00:00:00");
-    }
+/// In place of Assimp's, which names its version and the time of day, and claims metres with Y up for any mesh.
+std::string dae_asset(const Frame& frame) {
+  std::string asset =
+      "<asset>\n"
+      "    <contributor><authoring_tool>meshweld</authoring_tool></contributor>\n"
+      "    <created>2000-01-01T00:00:00</created>\n"
+      "    <modified>2000-01-01T00:00:00</modified>\n";
+  if (frame.metres_per_unit != 0) {
+    asset += message("    <unit name=\"{}\" meter=\"{}\"/>\n", frame.metres_per_unit == 1 ? "meter" : "unit",
+                     to_text(frame.metres_per_unit));
   }
-  target.sink.write(text);
+  if (frame.up != UpAxis::unknown) asset += message("    <up_axis>{}_UP</up_axis>\n", letter_of(frame.up));
+  return asset + "  ";
+}
+
+}  // namespace
+
+void write_dae(Mesh& mesh, Target& target) {
+  if (Assimp::get() == nullptr) target.fail(scene_hint());
+  if (target.options.encoding == Encoding::binary)
+    target.fail("this format has no binary form", ErrorCode::invalid_argument);
+  if (mesh.faces.size() + mesh.lines.size() == 0) target.fail("this format needs faces or lines");
+  const Frame frame = origin_of(mesh).frame;
+  // Here, since Assimp would round an origin in a node without a word.
+  fit_precision(mesh, target, Storage::only_float);
+  const std::string glb = as_glb(mesh, target);
+
+  const Source source(target.name, glb);
+  const auto send = [](const Assimp& assimp, const aiScene& scene, WireWriter& out) {
+    const aiExportDataBlob* blob = assimp.export_blob(&scene, "collada", 0);
+    out.put_bytes(blob != nullptr ? std::string_view(static_cast<const char*>(blob->data), blob->size) : "");
+  };
+  WireReader wire = with_imported_scene({source, "glb", "write", target.notes}, send);
+  const std::string_view text = wire.get_bytes();
+  const std::size_t asset_begin = text.find("<asset>");
+  const std::size_t asset_end = text.find("</asset>", asset_begin);
+  if (asset_end == std::string_view::npos || !trim(text).ends_with("</COLLADA>"))
+    target.fail("Assimp cannot write this mesh");
+  target.sink.write(text.substr(0, asset_begin));
+  target.sink.write(dae_asset(frame));
+  target.sink.write(text.substr(asset_end));
   target.report_loss("converted through Assimp, which writes floats and triangles; materials and more may be lost");
 }
 
