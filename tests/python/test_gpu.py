@@ -3,6 +3,7 @@
 import meshweld
 import numpy as np
 import pytest
+from test_steps import assert_gradients_flow
 
 SPIN = 'extern "C" __global__ void spin() { long long t = clock64(); while (clock64() - t < 200000000) {} }'
 
@@ -54,3 +55,31 @@ def test_the_gpu_gives_the_bytes_of_the_cpu(cupy):
     for name in ["vertices", "faces", "remap", "sources", "anchors", "face_sources"]:
         assert getattr(got, name).get().tobytes() == getattr(want, name).tobytes()
     assert np.array_equal(got.attributes["uv"].get(), want.attributes["uv"])
+
+
+@pytest.mark.parametrize("order", ["first", "sorted"])
+def test_gradients_flow_on_the_gpu(torch_gpu, order):
+    assert_gradients_flow(torch_gpu, "cuda", order)
+
+
+@pytest.mark.parametrize("order", ["first", "sorted"])
+@pytest.mark.parametrize("tolerance", [0, 0.1, "0.2%"])
+def test_every_step_gives_the_bytes_and_the_report_of_the_cpu(kind, order, tolerance):
+    random = np.random.default_rng(4)
+    points = (random.integers(0, 30, (90_000, 3)) + random.choice([0, 0.02, -0.03], (90_000, 3))).astype("float32")
+    faces = random.integers(0, 30_000, (40_000, 1)) + random.integers(0, 4, (40_000, 3))
+    uv = random.choice([0.0, -0.0, 1.0], (90_000, 2))
+    options = {"tolerance": tolerance, "order": order, "drop_duplicate_faces": True, "drop_unused": True}
+    want = meshweld.weld(points, faces, attributes={"uv": uv}, **options)
+    got = meshweld.weld(kind(points), kind(faces), attributes={"uv": kind(uv)}, **options)
+    assert got.report == want.report
+    assert min(want.report.faces.duplicate, want.report.vertices.unused, want.report.kept_apart.vertices) > 0
+    for name in ["vertices", "faces", "remap", "sources", "anchors", "face_sources"]:
+        assert kind.back(getattr(got, name)).tobytes() == getattr(want, name).tobytes()
+    assert kind.back(got.attributes["uv"]).tobytes() == want.attributes["uv"].tobytes()
+
+
+def test_a_mesh_is_welded_on_the_gpu_on_request(torch_gpu, data, tmp_path):
+    assert meshweld.weld_file(data / "torus.stl", tmp_path / "gpu.ply", device="cuda").device == "cuda:0"
+    assert meshweld.weld_file(data / "torus.stl", tmp_path / "cpu.ply").device == "cpu"
+    assert (tmp_path / "gpu.ply").read_bytes() == (tmp_path / "cpu.ply").read_bytes()

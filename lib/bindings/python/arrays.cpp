@@ -1,47 +1,111 @@
-// The steps of a weld on arrays, on whichever device holds them.
+// The steps of meshweld/apply.hpp on arrays, on whichever device holds them.
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
+#include <cstdint>
+#include <span>
+
 #include "meshweld/cuda.hpp"
 #include "meshweld/remap.hpp"
-#include "module.hpp"
-#include "platform/parallel.hpp"
+#include "options.hpp"
 
 namespace meshweld::python {
 namespace {
 
 using Output = nb::ndarray<nb::c_contig>;
 using Optional = std::optional<Output>;
+using NamedInputs = std::vector<std::tuple<std::string, Input>>;
 
-u32* table(const Optional& array) { return array ? static_cast<u32*>(array->data()) : nullptr; }
-std::span<const u32> span_of(const Output& array) { return {table(array), array.size()}; }
+std::uint32_t* table(const Optional& array) { return array ? static_cast<std::uint32_t*>(array->data()) : nullptr; }
+std::span<const std::uint32_t> span_of(const Output& array) { return {table(array), array.size()}; }
+Destination destination_of(const Optional& array) { return {array ? array->data() : nullptr}; }
 
-/// Where one call of the package runs. Tables are 32-bit integers, signed or not.
+/// The options of one call of the package, and where it runs. Tables are 32-bit integers, signed or not.
 class Runner {
  public:
-  explicit Runner(unsigned threads) : threads_(threads) {}
+  explicit Runner(const nb::dict& options) : options_(weld_options_from(options)) {}
 
   /// `allocate(bytes)` returns a device address that stays valid for as long as this runner is used.
-  Runner(std::uintptr_t stream, const nb::callable& allocate)
-      : stream_(reinterpret_cast<cuda::Stream>(stream)),  // NOLINT(performance-no-int-to-ptr)
+  Runner(const nb::dict& options, std::uintptr_t stream, const nb::callable& allocate)
+      : options_(weld_options_from(options)),
+        stream_(reinterpret_cast<cuda::Stream>(stream)),  // NOLINT(performance-no-int-to-ptr)
         workspace_(cuda::Allocator{[allocate](std::size_t bytes) {
           const nb::gil_scoped_acquire lock;
           const auto address = nb::cast<std::uintptr_t>(allocate(bytes));
           return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr)
         }}) {}
 
-  u64 weld(const Input& positions, const std::vector<std::tuple<Input, int, double>>& attributes, const Output& remap,
-           const Output& sources, const Optional& anchors, double tolerance, bool chain, bool sorted) {
-    Vertices vertices{view_from(positions)};
-    for (const auto& [values, match, within] : attributes)
-      vertices.attributes.push_back({view_from(values), static_cast<Match>(match), within});
+  [[nodiscard]] bool tolerance_needs_faces() const { return options_.tolerance.kind() == Tolerance::Kind::automatic; }
+
+  /// For any other tolerance. Only a percentage reads the positions.
+  double distance_for(const Input& positions) {
+    const bool is_percentage = options_.tolerance.kind() == Tolerance::Kind::percent;
+    const Bounds box = is_percentage ? find_bounds(positions) : Bounds();
+    const std::array corners{box.min, box.max};
+    return options_.tolerance.distance_for(view_of(corners));
+  }
+
+  std::uint64_t weld(const Input& positions, const NamedInputs& attributes, double distance, const Output& remap,
+                     const Output& sources, const Optional& anchors) {
+    const Vertices vertices = vertices_of(positions, attributes);
     const WeldBuffers out{table(remap), table(sources), table(anchors)};
-    const WeldOptions options{tolerance, chain, sorted ? Order::sorted : Order::first, interruptible(threads_)};
+    const WeldOptions options = options_for(distance);
     const nb::gil_scoped_release unlock;
     return workspace_ ? cuda::weld_into(vertices, out, *workspace_, options, stream_)
                       : weld_into(vertices, out, options);
+  }
+
+  auto effects(const Input& positions, const NamedInputs& attributes, double distance, const Output& remap,
+               const Output& sources, const Output& anchors) {
+    const Vertices vertices = vertices_of(positions, attributes);
+    const WeldView tables{span_of(remap), span_of(sources), span_of(anchors)};
+    const WeldOptions options = options_for(distance);
+    WeldEffects found;
+    run([&] { found = weld_effects(vertices, tables, options); },
+        [&] { found = cuda::weld_effects(vertices, tables, options, *workspace_, stream_); });
+    return std::tuple{found.largest_move, found.kept_apart, found.kept_apart_by};
+  }
+
+  auto clean_faces(const Input& faces, const Optional& remap, const Output& to, const Optional& clusters,
+                   const Output& kept) {
+    FaceRows rows{view_from(faces)};
+    if (remap) rows.remap = span_of(*remap);
+    CleanOptions options{.keep_degenerate = options_.keep_degenerate, .drop_duplicates = options_.drop_duplicate_faces};
+    if (clusters && !options_.deformable) options.clusters = span_of(*clusters);
+    const FaceBuffers out{.indices = to.data(), .face_sources = table(kept), .sources_only_if_dropped = true};
+    FaceCounts counts;
+    run([&] { counts = clean_faces_into(rows, out, options); }, [&] { counts = clean_on_gpu(rows, out, options); });
+    return std::tuple{counts.faces, counts.degenerate, counts.duplicates};
+  }
+
+  std::uint64_t find_used(const Input& faces, const Output& remap, const Output& kept) {
+    const std::array indices{view_from(faces)};
+    const std::uint64_t count = remap.size();
+    std::uint32_t* const new_numbers = table(remap);
+    std::uint32_t* const old_numbers = table(kept);
+    std::uint64_t used = 0;
+    run([&] { used = find_used_vertices(indices, count, new_numbers, old_numbers); },
+        [&] { used = cuda::find_used_vertices(indices, count, new_numbers, old_numbers, *workspace_, stream_); });
+    return used;
+  }
+
+  /// Rows without a destination are skipped.
+  void apply(const Input& positions, const NamedInputs& attributes, const Output& sources, const Output& anchors,
+             const Optional& new_positions, const std::vector<Optional>& new_attributes) {
+    if (attributes.empty() && options_.weld.order == Order::first) {
+      // This is all that `apply_weld` would write, and on a GPU it would first spend a pass and a wait on the tables.
+      if (new_positions) gather(positions, anchors, *new_positions);
+      return;
+    }
+    const Vertices vertices = vertices_of(positions, attributes);
+    const WeldView tables{.sources = span_of(sources), .anchors = span_of(anchors)};
+    VertexBuffers out{destination_of(new_positions)};
+    for (const Optional& array : new_attributes) out.attributes.push_back(destination_of(array));
+    run([&] { apply_weld(vertices, tables, out, options_.weld); },
+        [&] { cuda::apply_weld(vertices, tables, out, options_.weld, *workspace_, stream_); });
   }
 
   void gather(const Input& from, const Output& rows, const Output& to) {
@@ -58,33 +122,56 @@ class Runner {
         [&] { cuda::reindex(from, list, to.data(), *workspace_, stream_); });
   }
 
-  u64 clean_faces(const Input& faces, const Optional& remap, const Output& to, const Optional& clusters,
-                  const Output& kept) {
-    FaceRows rows{view_from(faces)};
-    if (remap) rows.remap = span_of(*remap);
-    const CleanOptions options{clusters ? span_of(*clusters) : std::span<const u32>()};
-    FaceCounts counts;
-    const FaceBuffers out{to.data(), nullptr, table(kept), nullptr, true};
-    run([&] { counts = clean_faces_into(rows, out, options); },
-        [&] { counts = cuda::clean_faces_into(rows, out, *workspace_, options, stream_); });
-    return counts.faces;
-  }
-
   auto bounds(const Input& positions) {
-    const View view = view_from(positions);
-    Bounds b;
-    run([&] { b = meshweld::bounds(view, interruptible(threads_)); },
-        [&] { b = cuda::bounds(view, *workspace_, stream_); });
-    return std::tuple{b.min, b.max, b.centroid, b.min_index, b.max_index, b.count};
+    const Bounds box = find_bounds(positions);
+    return std::tuple{box.min, box.max, box.centroid, box.min_index, box.max_index, box.count};
   }
 
  private:
-  void run(Callback<> on_cpu, Callback<> on_gpu) const {
+  template <class OnCpu, class OnGpu>
+  void run(const OnCpu& on_cpu, const OnGpu& on_gpu) const {
     const nb::gil_scoped_release unlock;
-    workspace_ ? on_gpu() : with_threads(threads_, on_cpu);
+    if (workspace_) {
+      on_gpu();
+    } else {
+      limit_threads(options_.weld.execution.threads, on_cpu);
+    }
   }
 
-  unsigned threads_ = 0;
+  [[nodiscard]] Vertices vertices_of(const Input& positions, const NamedInputs& attributes) const {
+    std::vector<NamedView> views;
+    views.reserve(attributes.size());
+    for (const auto& [name, values] : attributes) views.push_back({name, view_from(values)});
+    return {view_from(positions), match_attributes(views, options_)};
+  }
+
+  [[nodiscard]] WeldOptions options_for(double distance) const {
+    WeldOptions options = options_.weld;
+    options.tolerance = distance;
+    return options;
+  }
+
+  Bounds find_bounds(const Input& positions) {
+    const View view = view_from(positions);
+    Bounds box;
+    run([&] { box = meshweld::bounds(view, options_.weld.execution); },
+        [&] { box = cuda::bounds(view, *workspace_, stream_); });
+    return box;
+  }
+
+  FaceCounts clean_on_gpu(const FaceRows& rows, const FaceBuffers& out, const CleanOptions& options) {
+    cuda::Workspace& workspace = workspace_.value();  // NOLINT(bugprone-unchecked-optional-access)
+    try {
+      return cuda::clean_faces_into(rows, out, workspace, options, stream_);
+    } catch (const Error& error) {
+      // That names only the face. Reindexing fails too, and names the index, as the CPU does.
+      if (error.code() == ErrorCode::index_out_of_range && rows.remap)
+        cuda::reindex(rows.indices, *rows.remap, out.indices, workspace, stream_);
+      throw;
+    }
+  }
+
+  MeshWeldOptions options_;
   cuda::Stream stream_ = nullptr;
   std::optional<cuda::Workspace> workspace_;
 };
@@ -94,12 +181,17 @@ class Runner {
 void bind_arrays(nb::module_& module) {
   const auto array = [] { return nb::arg().noconvert(); };  // A converted copy of an output would swallow the result.
   nb::class_<Runner>(module, "Runner")
-      .def(nb::init<unsigned>())
-      .def(nb::init<std::uintptr_t, const nb::callable&>())
-      .def("weld", &Runner::weld, array(), array(), array(), array(), array().none(), nb::arg(), nb::arg(), nb::arg())
+      .def(nb::init<const nb::dict&>())
+      .def(nb::init<const nb::dict&, std::uintptr_t, const nb::callable&>())
+      .def("tolerance_needs_faces", &Runner::tolerance_needs_faces)
+      .def("distance_for", &Runner::distance_for, array())
+      .def("weld", &Runner::weld, array(), array(), nb::arg(), array(), array(), array().none())
+      .def("effects", &Runner::effects, array(), array(), nb::arg(), array(), array(), array())
+      .def("clean_faces", &Runner::clean_faces, array(), array().none(), array(), array().none(), array())
+      .def("find_used", &Runner::find_used, array(), array(), array())
+      .def("apply", &Runner::apply, array(), array(), array(), array(), array().none(), array())
       .def("gather", &Runner::gather, array(), array(), array())
       .def("reindex", &Runner::reindex, array(), array(), array())
-      .def("clean_faces", &Runner::clean_faces, array(), array().none(), array(), array().none(), array())
       .def("bounds", &Runner::bounds, array());
 }
 

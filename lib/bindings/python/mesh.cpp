@@ -1,142 +1,147 @@
-// A whole mesh, with all that its file held.
-#include <nanobind/stl/map.h>
+// A whole mesh, with all that its file held: making it, showing it as arrays, and editing its columns.
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
-#include "base/arguments.hpp"
-#include "mesh/validate.hpp"
-#include "meshweld/io.hpp"
+#include <algorithm>
+#include <cstdint>
+
+#include "meshweld/snapshot.hpp"
 #include "meshweld/triangulate.hpp"
-#include "meshweld/weld_mesh.hpp"
-#include "module.hpp"
-#include "platform/parallel.hpp"
-#include "rules/key.hpp"
+#include "store.hpp"
 
 namespace meshweld::python {
 namespace {
 
-using Numpy = nb::ndarray<nb::numpy>;
-
-/// Runs `work(on_warning)` without the interpreter's lock, and then adds the warnings to a list.
-void run_unlocked(nb::list& warnings, Callback<const WarningHandler&> work) {
-  std::vector<std::string> heard;
-  {
-    const nb::gil_scoped_release unlock;
-    work([&](const std::string& text) { heard.push_back(text); });
-  }
-  for (const std::string& text : heard) warnings.append(text_of(text));
-}
-
-std::string path_of(const nb::bytes& path) { return {path.c_str(), path.size()}; }
-
-/// Shares the memory of a column, and keeps its mesh alive.
-Numpy share(Mesh& mesh, Column& column) {
-  return {column.data.data(), {column.rows(), column.components}, nb::find(mesh), {}, dtype_of(column.type)};
-}
+using Use = Store::Use;
+using FaceArray = nb::ndarray<const std::uint32_t, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
 
 template <class T>
 Numpy hand_over(Array<T> values) {
   auto owned = std::make_unique<Array<T>>(std::move(values));
-  const nb::capsule owner(owned.get(), [](void* array) noexcept { delete static_cast<Array<T>*>(array); });
-  Array<T>& array = *owned.release();
+  Array<T>& array = *owned;
+  const nb::capsule owner = capsule_of(std::move(owned));
   return {array.data(), {array.size()}, owner, {}, nb::dtype<T>()};
 }
 
-Mesh from_arrays(const Input& positions, const std::optional<Input>& faces,
-                 const std::vector<std::pair<std::string, Input>>& attributes) {
+/// The package has checked the indices, and that the attributes have a row for each vertex.
+MeshHandle from_arrays(const Input& positions, const std::optional<FaceArray>& faces,
+                       const std::vector<std::pair<std::string, Input>>& attributes) {
   Mesh mesh{.positions = make_column("position", view_from(positions))};
   for (const auto& [name, values] : attributes) mesh.attributes.push_back(make_column(name, view_from(values)));
   if (faces) {
-    const View rows = view_from(*faces);
-    mesh.faces.arity = rows.components;
-    mesh.faces.indices.resize(rows.count * rows.components);
-    const Stream indices = stream_of(rows);
-    parallel_for(mesh.faces.indices.size(), [&](u64 c) {
-      const double index = indices.number(c / rows.components, static_cast<u32>(c % rows.components));
-      if (!(index >= 0 && index < static_cast<double>(mesh.vertex_count())))
-        refuse_missing_vertex(c, std::to_string(static_cast<i64>(std::min(index, 0x1p62))), mesh.vertex_count());
-      mesh.faces.indices[c] = static_cast<u32>(index);
-    });
+    mesh.faces.arity = static_cast<std::uint32_t>(faces->shape(1));
+    mesh.faces.indices.assign(faces->data(), faces->data() + faces->size());
   }
-  check_mesh(mesh);
-  return mesh;
+  return MeshHandle::owning(std::move(mesh));
 }
 
-Numpy triangles(const Mesh& mesh) {
-  Mesh cut{.faces = {mesh.faces.indices, mesh.faces.offsets, mesh.faces.arity}};
-  if (!cut.faces.offsets.empty() || cut.faces.arity != 3) {
-    const nb::gil_scoped_release unlock;
-    cut.positions = mesh.positions;
-    with_threads(0, [&] { triangulate(cut); });
-  }
-  return hand_over(std::move(cut.faces.indices));
+MeshHandle from_pickle(const nb::bytes& snapshot) {
+  const std::string_view bytes = content_of(snapshot);
+  return unlocked([&] { return MeshHandle::owning(from_snapshot(bytes)); });
 }
 
-std::pair<Numpy, Numpy> polygons(const Mesh& mesh) {
-  const FaceView faces = mesh.faces.view();
-  Array<i64> offsets(faces.size() + 1);
-  for (u64 f = 0; f < offsets.size(); ++f) offsets[f] = static_cast<i64>(faces.start(f));
-  return {hand_over(mesh.faces.indices), hand_over(std::move(offsets))};
+nb::bytes to_pickle(const MeshHandle& self) { return bytes_of(self.read(to_snapshot)); }
+
+MeshHandle copy(const MeshHandle& self) { return self.read(MeshHandle::owning); }
+
+std::pair<std::uint64_t, std::uint64_t> counts(const MeshHandle& self) {
+  const Use use(*self.store, Use::Kind::shared);
+  return {self.mesh->vertex_count(), self.mesh->faces.size()};
 }
 
-nb::dict attributes_of(Mesh& mesh) {
+Numpy triangles(const MeshHandle& self) { return hand_over(self.read(triangles_of)); }
+
+std::pair<Numpy, Numpy> polygons(const MeshHandle& self) {
+  const Use use(*self.store, Use::Kind::shared);
+  const FaceView faces = self.mesh->faces.view();
+  Array<std::int64_t> offsets(faces.size() + 1);
+  for (std::size_t f = 0; f < offsets.size(); ++f) offsets[f] = static_cast<std::int64_t>(faces.start(f));
+  return {hand_over(self.mesh->faces.indices), hand_over(std::move(offsets))};
+}
+
+Numpy positions(const MeshHandle& self) {
+  const Use use(*self.store, Use::Kind::shared);
+  return self.store->lend(self.mesh->positions);
+}
+
+nb::dict attributes(const MeshHandle& self) {
+  const Use use(*self.store, Use::Kind::shared);
   nb::dict columns;
-  for (Column& column : mesh.attributes) {
-    if (!column.is_list()) columns[text_of(column.name)] = share(mesh, column);
+  for (Column& column : self.mesh->attributes) {
+    if (!column.is_list()) columns[text_of(column.name)] = self.store->lend(column);
   }
   return columns;
 }
 
-/// A null tolerance is found from the cracks.
-Mesh welded(const Mesh& mesh, std::optional<double> tolerance, const nb::dict& given) {
-  const auto get = [&]<class T>(const char* name, T& field) { field = nb::cast<T>(given[name]); };
-  MeshWeldOptions o{{.order = nb::cast<bool>(given["sorted"]) ? Order::sorted : Order::first,
-                     .execution = interruptible(nb::cast<unsigned>(given["threads"]))}};
-  get("chain", o.weld.chain), get("ignore", o.ignore), get("normal_angle", o.normal_angle);
-  get("attribute_tolerances", o.attribute_tolerances), get("per_object", o.per_object),
-      get("boundary_only", o.boundary_only);
-  get("keep_degenerate", o.keep_degenerate), get("drop_duplicate_faces", o.drop_duplicate_faces),
-      get("drop_unused", o.drop_unused);
-  const nb::gil_scoped_release unlock;
-  o.weld.tolerance =
-      tolerance ? *tolerance : crack_tolerance(mesh.positions.view(), mesh.faces.view(), o.weld.execution);
-  Mesh copy = mesh;
-  weld_mesh(copy, o);
-  return copy;
+/// The column keeps its name and usage. Its own values, as `+=` assigns them, leave it and its arrays as they are.
+void replace_values(Store& store, Column& column, const View& values) {
+  const View own = column.view();
+  const bool same_layout =
+      values.type == own.type && values.components == own.components && values.step() == own.step();
+  if (values.data == own.data && same_layout) return;
+  Column replacement = make_column(column.name, values);
+  replacement.usage = column.usage;
+  if (values.components == column.components) replacement.component_names = column.component_names;
+  store.end_loan(column);
+  column = std::move(replacement);
 }
 
-Mesh read(const nb::bytes& path, bool allow_outside_references, unsigned threads, nb::list warnings) {
-  Mesh mesh;
-  run_unlocked(warnings, [&, name = path_of(path)](const WarningHandler& on_warning) {
-    mesh = read_mesh(name, {threads, allow_outside_references, on_warning});
-  });
-  return mesh;
+void set_positions(const MeshHandle& self, const Input& values) {
+  const Use use(*self.store, Use::Kind::exclusive);
+  replace_values(*self.store, self.mesh->positions, view_from(values));
 }
 
-void write(const Mesh& mesh, const nb::bytes& path, const std::string& format, std::optional<bool> binary,
-           unsigned threads, nb::list warnings) {
-  const Encoding encoding = !binary ? Encoding::keep : *binary ? Encoding::binary : Encoding::ascii;
-  run_unlocked(warnings, [&, name = path_of(path)](const WarningHandler& on_warning) {
-    write_mesh(mesh, name, {.format = format, .encoding = encoding, .threads = threads, .on_warning = on_warning});
-  });
+auto find_attribute(Mesh& mesh, const nb::str& name) {
+  return std::ranges::find_if(mesh.attributes, [&](const Column& column) { return text_of(column.name).equal(name); });
+}
+
+/// It also takes the place of corner data of that name, which a writer would prefer to it.
+void set_attribute(const MeshHandle& self, const nb::str& name, const Input& values) {
+  const Use use(*self.store, Use::Kind::exclusive);
+  Mesh& mesh = *self.mesh;
+  const auto column = find_attribute(mesh, name);
+  const auto text = nb::cast<std::string>(name);
+  if (column == mesh.attributes.end()) {
+    mesh.attributes.push_back(make_column(text, view_from(values)));
+  } else {
+    replace_values(*self.store, *column, view_from(values));
+  }
+  for (Elements* elements : {&mesh.faces, &mesh.lines, &mesh.points})
+    std::erase_if(elements->corner_attributes, [&](const CornerColumn& other) { return other.values.name == text; });
+}
+
+bool delete_attribute(const MeshHandle& self, const nb::str& name) {
+  const Use use(*self.store, Use::Kind::exclusive);
+  const auto column = find_attribute(*self.mesh, name);
+  if (column == self.mesh->attributes.end()) return false;
+  self.store->end_loan(*column);
+  self.mesh->attributes.erase(column);
+  return true;
 }
 
 }  // namespace
 
+// A vector of columns that grows has to move them: a copy would leave the memory that arrays share.
+static_assert(std::is_nothrow_move_constructible_v<Column>);
+
 void bind_mesh(nb::module_& module) {
-  const nb::arg any;
-  nb::class_<Mesh>(module, "Mesh")
-      .def_static("read", read)
-      .def_static("from_arrays", from_arrays, any, nb::arg().none(), any)
-      .def("write", write, any, any, nb::arg().none(), any, any)
-      .def("welded", welded, nb::arg().none(), any)
-      .def("positions", [](Mesh& mesh) { return share(mesh, mesh.positions); })
-      .def("attributes", attributes_of)
+  nb::class_<MeshHandle>(module, "Mesh")
+      .def_static("from_arrays", from_arrays, nb::arg(), nb::arg().none(), nb::arg())
+      .def_static("from_snapshot", from_pickle)
+      .def("to_snapshot", to_pickle)
+      .def("copy", copy)
+      .def("document", [](const MeshHandle& self) { return DocumentHandle{self.store}; })
+      .def("revision", [](const MeshHandle& self) { return self.store->revision(); })
+      .def("counts", counts)
       .def("triangles", triangles)
       .def("polygons", polygons)
-      .def("face_count", [](const Mesh& mesh) { return mesh.faces.size(); });
+      .def("positions", positions)
+      .def("set_positions", set_positions)
+      .def("attributes", attributes)
+      .def("set_attribute", set_attribute)
+      .def("delete_attribute", delete_attribute);
 }
 
 }  // namespace meshweld::python

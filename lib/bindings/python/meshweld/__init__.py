@@ -1,9 +1,40 @@
-"""Merges duplicate and near-duplicate mesh vertices: NumPy on the CPU, and PyTorch or CuPy on the GPU."""
+"""Merges duplicate and near-duplicate mesh vertices: in files, in NumPy arrays, and in PyTorch or CuPy on the GPU."""
 
 from . import _core
+from ._document import Document
 from ._errors import Error, MeshWarning
-from ._files import Mesh, load, save
+from ._files import load, save, weld_batch, weld_file
+from ._inspect import diff, fingerprint, info, preview, topology
+from ._mesh import Mesh
+from ._reports import BatchReport, Diff, FailedFile, FileReport, Info, Loss, Topology, WeldReport, WriteReport
 from ._weld import Bounds, Welded, bounds, weld
 
 __version__: str = _core.version
-__all__ = ["Bounds", "Error", "Mesh", "MeshWarning", "Welded", "bounds", "load", "save", "weld"]
+__all__ = [
+    "BatchReport",
+    "Bounds",
+    "Diff",
+    "Document",
+    "Error",
+    "FailedFile",
+    "FileReport",
+    "Info",
+    "Loss",
+    "Mesh",
+    "MeshWarning",
+    "Topology",
+    "WeldReport",
+    "Welded",
+    "WriteReport",
+    "bounds",
+    "diff",
+    "fingerprint",
+    "info",
+    "load",
+    "preview",
+    "save",
+    "topology",
+    "weld",
+    "weld_batch",
+    "weld_file",
+]

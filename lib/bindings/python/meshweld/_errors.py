@@ -1,5 +1,9 @@
 """What the package raises and warns of."""
 
+import sys
+import warnings
+from collections.abc import Iterable
+
 
 class Error(Exception):
     """`code` names the cause, as in "index_out_of_range". Most are also a built-in error, such as ValueError."""
@@ -52,3 +56,14 @@ def error_for(code: int, message: str) -> Error:
 def require(holds: bool, complaint: str) -> None:
     if not holds:
         raise error_for(1, complaint)
+
+
+def warn_of(texts: Iterable[str]) -> None:
+    """Each warning points at the line that called the package."""
+    level = 1
+    frame = sys._getframe()
+    while frame.f_back is not None and frame.f_globals.get("__package__") == __package__:
+        frame = frame.f_back
+        level += 1
+    for text in texts:
+        warnings.warn(text, MeshWarning, stacklevel=level)

@@ -32,11 +32,16 @@ class Numpy:
     def copy(self, array: Any) -> Any:
         return array.copy(order="C")
 
+    def overwrite(self, array: Any, values: Any) -> None:
+        """Converts the values, and leaves a gradient as it is."""
+        array[...] = values
+
     def strides(self, array: Any) -> list[float]:
         """In numbers, not bytes."""
         return [stride / array.itemsize for stride in array.strides]
 
     def export(self, array: Any) -> object:
+        """For one native call: a DLPack capsule cannot be used twice."""
         return array
 
     def to_numpy(self, array: Any) -> Any:
@@ -48,15 +53,15 @@ class Numpy:
     def on_device(self) -> AbstractContextManager[object]:
         return nullcontext()
 
-    def rows(self, array: Any) -> object:
-        """A vector or matrix for the native side. It is copied unless its rows are packed and in order."""
+    def packed(self, array: Any) -> Any:
+        """A vector or matrix that the native side can read. It is copied unless its rows are packed and in order."""
         strides = self.strides(array)
         width = array.shape[1] if array.ndim == 2 else 1
         fits = (width == 1 or strides[-1] == 1) and strides[0] >= width and strides[0] % 1 == 0
-        return self.export(array if fits else self.copy(array))
+        return array if fits else self.copy(array)
 
     @contextmanager
-    def runner(self, threads: int) -> Iterator[_core.Runner]:
+    def runner(self, options: dict[str, object]) -> Iterator[_core.Runner]:
         blocks = []
 
         def allocate(size: int) -> int:
@@ -65,7 +70,7 @@ class Numpy:
 
         try:
             with self.on_device():
-                yield _core.Runner(threads) if self.stream is None else _core.Runner(self.stream, allocate)
+                yield _core.Runner(options) if self.stream is None else _core.Runner(options, self.stream, allocate)
         finally:
             blocks.clear()  # A traceback would keep them alive.
 
@@ -115,6 +120,9 @@ class Torch(Numpy):
 
     def copy(self, array: Any) -> Any:
         return array.clone(memory_format=self.library.contiguous_format)
+
+    def overwrite(self, array: Any, values: Any) -> None:
+        array.detach().copy_(values)
 
     def strides(self, array: Any) -> list[float]:
         return list(array.stride())

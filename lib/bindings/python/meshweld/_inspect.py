@@ -1,0 +1,76 @@
+"""Questions about a mesh: a path, a `Mesh`, a `Document`, a soup, or an object with `vertices` and `faces`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from . import _core
+from ._document import Document
+from ._errors import require, warn_of
+from ._mesh import native_mesh
+from ._options import DiffOptions, InspectOptions, ReadOptions, encoded, existing, is_path, native_options
+from ._reports import Diff, Info, Topology, from_json
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+LONGEST_SUMMARY = 230  # pytest cuts the middle out of a repr of over 240 characters.
+
+
+def mesh_from(source: Any, options: dict[str, object]) -> _core.Mesh:
+    if isinstance(source, Document):
+        return source.flatten()._native
+    if not is_path(source):
+        return native_mesh(source)
+    heard = _core.Warnings()
+    mesh = _core.read_mesh(existing(source), options | {"on_warning": heard})
+    warn_of(heard.take())
+    return mesh
+
+
+def info(mesh: Any, **options: Unpack[InspectOptions]) -> Info:
+    """What a mesh holds, and what a weld could do for it."""
+    given = native_options(options, InspectOptions)
+    if is_path(mesh):
+        report = from_json(Info, _core.inspect_file(existing(mesh), given))
+        warn_of(report.warnings)
+        return report
+    require("preview" not in given, "`preview` goes only with a path; `meshweld.preview` draws any mesh")
+    return from_json(Info, _core.inspect(mesh_from(mesh, given), given), inputs=[], format=None, encoding=None)
+
+
+def topology(mesh: Any, faces: Any = None, **options: Unpack[ReadOptions]) -> Topology:
+    """Goes by indices alone, so a soup is all open edges until it is welded. It takes `vertices, faces` too."""
+    given = native_options(options, ReadOptions)
+    return Topology(*_core.topology(mesh_from(mesh, given) if faces is None else native_mesh(mesh, faces), given))
+
+
+def fingerprint(mesh: Any, faces: Any = None, **options: Unpack[ReadOptions]) -> str:
+    """A hash of the geometry and its winding that no order or indexing changes. It takes `vertices, faces` too."""
+    given = native_options(options, ReadOptions)
+    return _core.fingerprint(mesh_from(mesh, given) if faces is None else native_mesh(mesh, faces), given)
+
+
+def preview(mesh: Any, after: Any = None, **options: Unpack[ReadOptions]) -> bytes:
+    """A PNG picture of a mesh and its open edges, beside `after`, or else beside itself with equal positions merged."""
+    given = native_options(options, ReadOptions)
+    return _core.preview(mesh_from(mesh, given), None if after is None else mesh_from(after, given), given)
+
+
+def summary_of(explanation: str) -> str:
+    """As many whole lines as pytest shows of a failed assertion."""
+    summary, *details = (line.strip() for line in explanation.splitlines())
+    for detail in details:
+        if len(f"{summary}; {detail}") > LONGEST_SUMMARY:
+            return f"{summary}; ..."
+        summary = f"{summary}; {detail}"
+    return summary
+
+
+def diff(a: Any, b: Any, **options: Unpack[DiffOptions]) -> Diff:
+    """Whether two meshes are the same, whatever their order, indexing or format. `assert diff(a, b)` says why not."""
+    given = native_options(options, DiffOptions)
+    names = [encoded(a) if is_path(a) else b"A", encoded(b) if is_path(b) else b"B"]
+    require(names != [b"-", b"-"], "only one input can be standard input")
+    text, explanation, with_short_names = _core.diff(mesh_from(a, given), mesh_from(b, given), names, given)
+    return from_json(Diff, text, explanation=explanation.rstrip(), summary=summary_of(with_short_names))

@@ -1,0 +1,274 @@
+"""Reports. Their fields are the keys of the command's JSON, which docs/json.md explains."""
+
+import json
+import math
+from dataclasses import dataclass, field, fields, is_dataclass
+from types import NoneType, UnionType
+from typing import Any, ClassVar, TypeVar, get_args, get_origin
+
+Report = TypeVar("Report")
+Point = tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Loss:
+    """Something that a reader ignored, or that a writer dropped."""
+
+    file: str
+    what: str
+
+
+@dataclass(frozen=True)
+class Box:
+    min: Point
+    max: Point
+
+
+@dataclass(frozen=True)
+class Topology:
+    """How faces connect, going by their indices alone."""
+
+    open_edges: int
+    non_manifold_edges: int
+    parts: int
+    watertight: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Journal:
+    inputs: list[str]
+    seconds: float
+    stages: dict[str, float]
+    warnings: list[str]
+    losses: list[Loss]
+
+
+@dataclass(frozen=True)
+class WriteReport:
+    """What a file holds, and what it lacks of the mesh and of the file that the mesh came from."""
+
+    vertices: int
+    faces: int
+    losses: list[Loss]
+
+
+@dataclass(frozen=True, kw_only=True)
+class VertexChanges:
+    before: int = 0
+    after: int = 0
+    written: int | None = None
+    unused: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class FaceChanges:
+    before: int = 0
+    after: int = 0
+    written: int | None = None
+    degenerate: int = 0
+    duplicate: int = 0
+
+
+@dataclass(frozen=True)
+class KeptApart:
+    """How many more vertices would merge if attributes were ignored, and the attributes in which they differ."""
+
+    vertices: int = 0
+    attributes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class WeldReport:
+    vertices: VertexChanges = VertexChanges()
+    faces: FaceChanges = FaceChanges()
+    tolerance: float = 0.0
+    """The distance that was used."""
+    largest_move: float = 0.0
+    kept_apart: KeptApart = field(default_factory=KeptApart)
+
+
+@dataclass(frozen=True)
+class TopologyChange:
+    before: Topology
+    after: Topology
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileReport(Journal, WeldReport):
+    output: str | None
+    changed: bool | None
+    """Known for a check and in place."""
+    bounds: Box | None
+    topology: TopologyChange | None
+    device: str
+    error: ClassVar[None] = None
+
+
+@dataclass(frozen=True)
+class FailedFile:
+    inputs: list[str]
+    error: str
+
+
+@dataclass(frozen=True)
+class BatchReport:
+    files: list[FailedFile | FileReport]
+    files_changed: int
+    files_failed: int
+    seconds: float
+
+
+@dataclass(frozen=True)
+class VertexInfo:
+    count: int
+    unused: int
+    not_finite: int
+    duplicate: int
+    mergeable: int
+
+
+@dataclass(frozen=True)
+class FaceInfo:
+    count: int
+    triangles: int
+    degenerate: int
+    duplicate: int
+
+
+@dataclass(frozen=True)
+class Count:
+    count: int
+
+
+@dataclass(frozen=True)
+class AttributeInfo:
+    name: str
+    on: str
+    type: str
+    components: int | None
+
+
+@dataclass(frozen=True)
+class ObjectInfo:
+    name: str
+    faces: int
+    bounds: Box | None
+
+
+@dataclass(frozen=True)
+class BoundsInfo(Box):
+    min_index: tuple[int, ...]
+    max_index: tuple[int, ...]
+    centroid: Point
+
+
+@dataclass(frozen=True)
+class TopologyInfo:
+    stored: Topology
+    merged: Topology
+
+
+@dataclass(frozen=True, kw_only=True)
+class Info(Journal):
+    """For a mesh that is no file, `inputs` is empty, and `format` and `encoding` are None."""
+
+    format: str | None
+    encoding: str | None
+    precision: str
+    vertices: VertexInfo
+    faces: FaceInfo
+    lines: Count
+    points: Count
+    attributes: list[AttributeInfo]
+    materials: list[str]
+    bounds: BoundsInfo | None
+    objects: list[ObjectInfo]
+    topology: TopologyInfo
+    auto_tolerance: float
+    fingerprint: str
+
+
+@dataclass(frozen=True)
+class ElementCounts:
+    faces: int
+    lines: int
+    points: int
+
+
+@dataclass(frozen=True)
+class DiffSide:
+    compared: ElementCounts
+    unmatched: ElementCounts
+    extra_attributes: list[str]
+
+
+@dataclass(frozen=True)
+class Mismatch:
+    element: str
+    kind: str
+    index_a: int | None
+    index_b: int | None
+    position: Point
+    deviation: float
+    attribute: str | None
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Diff:
+    """True if the meshes are the same. It prints as its explanation."""
+
+    same: bool
+    tolerance: float
+    a: DiffSide
+    b: DiffSide
+    largest_deviation: float
+    attribute_deviations: dict[str, float]
+    mismatches: list[Mismatch]
+    notes: list[str]
+    explanation: str
+    summary: str
+    """The start of the explanation, on one line."""
+
+    def __bool__(self) -> bool:
+        return self.same
+
+    def __str__(self) -> str:
+        return self.explanation
+
+    def __repr__(self) -> str:
+        return f"<{self.summary}>"
+
+
+def decode(wanted: Any, value: Any) -> Any:
+    """Gives a value from JSON the type of its field."""
+    choices = get_args(wanted)
+    if isinstance(wanted, UnionType):
+        return None if value is None else decode(next(c for c in choices if can_hold(c, value)), value)
+    if get_origin(wanted) is dict:
+        return {key: decode(choices[1], item) for key, item in value.items()}
+    if get_origin(wanted) in (list, tuple):
+        return get_origin(wanted)(decode(choices[0], item) for item in value)
+    if isinstance(wanted, type) and is_dataclass(wanted):
+        return wanted(**{part.name: decode(part.type, value[part.name]) for part in fields(wanted)})
+    if wanted is float:
+        return math.nan if value is None else float(value)  # JSON has null for what is not finite.
+    return value
+
+
+def can_hold(choice: Any, value: Any) -> bool:
+    if is_dataclass(choice):
+        return all(part.name in value for part in fields(choice))
+    return choice is not NoneType
+
+
+def from_json(wanted: type[Report], text: str, **overrides: object) -> Report:
+    report: Report = decode(wanted, json.loads(text) | overrides)
+    return report
+
+
+def as_losses(pairs: list[tuple[str, str]]) -> list[Loss]:
+    return [Loss(*pair) for pair in pairs]
+
+
+def as_write_report(vertices: int, faces: int, losses: list[tuple[str, str]]) -> WriteReport:
+    return WriteReport(vertices, faces, as_losses(losses))
