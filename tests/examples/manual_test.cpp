@@ -1,5 +1,5 @@
-// The snippets of the manual that are in no example stand here word for word.
-#include "meshweld/cuda.hpp"
+// The snippets of the manual that are in no example stand here word for word. That of docs/cuda.md needs the CUDA
+// runtime, and is in lib/cuda/on_device_test.cpp.
 #include "meshweld/remap.hpp"
 #include "support/engines.hpp"
 
@@ -33,24 +33,6 @@ TEST(Snippet, Cancelling) {
   };
   EXPECT_THAT([&] { meshweld::weld({}, options); }, meshweld::test::fails_with(meshweld::ErrorCode::cancelled, ""));
   EXPECT_EQ(bar, 0);
-}
-
-/// The pointers are on the device.
-std::uint64_t weld_there(const float* soup, std::uint64_t corners, std::uint32_t* indices, std::uint32_t* anchors,
-                         float* vertices, meshweld::cuda::Stream stream) {
-  namespace cuda = meshweld::cuda;
-  cuda::Workspace workspace;  // Keep it: only its first call allocates.
-  const meshweld::View positions = meshweld::view_of(soup, corners, 3);
-  const auto count = cuda::weld_into({positions}, {indices, nullptr, anchors}, workspace, {.tolerance = 1e-4}, stream);
-  cuda::gather(positions, {anchors, count}, vertices, 0, workspace, stream);
-  return count;
-}
-
-TEST(Snippet, OnTheDevice) {
-  std::array<float, 3> soup{};
-  std::uint32_t index = 0;
-  EXPECT_THROW(weld_there(soup.data(), 1, &index, &index, soup.data(), nullptr), meshweld::Error)
-      << "these are host pointers";
 }
 
 }  // namespace

@@ -20,9 +20,10 @@ inline Row row_of(const View& view, std::size_t index) {
   const char* at = static_cast<const char*>(view.data) + index * view.step();
   const auto read = [&](auto value) {
     std::memcpy(&value, at, sizeof value);
+    at += sizeof value;
     row.push_back(static_cast<double>(value));
   };
-  for (unsigned c = 0; c < view.components; ++c, at += size_of(view.type)) {
+  for (unsigned c = 0; c < view.components; ++c) {
     switch (view.type) {
       case Scalar::float32: read(float{}); break;
       case Scalar::float64: read(double{}); break;

@@ -19,7 +19,8 @@ class DevicePool;
 
 // For data that is already on a GPU. This header needs no CUDA header or compiler; a build without CUDA throws
 // `no_device`. Calls run on the current CUDA device. Every data pointer is a device pointer, aligned to its scalar: a
-// null pointer or a pageable host pointer throws `invalid_argument` before anything is queued.
+// null pointer or a pageable host pointer throws `invalid_argument` before anything is queued. A call clears any
+// error that the caller has left for `cudaGetLastError`.
 namespace meshweld::cuda {
 
 /// The same type as `cudaStream_t`.

@@ -73,13 +73,14 @@ auto weld_tinyobj(const Attrib& attrib, const std::vector<Shape>& shapes, const 
     using Corner = typename decltype(mesh.indices)::value_type;
     static_assert(offsetof(Corner, vertex_index) == 0 && offsetof(Corner, normal_index) == sizeof(int) &&
                   offsetof(Corner, texcoord_index) == 2 * sizeof(int));
-    for (std::size_t f = 0; f < mesh.num_face_vertices.size(); ++f, corners += 3) {
+    for (std::size_t f = 0; f < mesh.num_face_vertices.size(); ++f) {
       if (mesh.num_face_vertices[f] != 3 || mesh.indices.size() != 3 * mesh.num_face_vertices.size())
         throw Error(ErrorCode::invalid_argument,
                     "shape " + std::to_string(s) + " is not all triangles; load it with triangulation");
       const int material = f < mesh.material_ids.size() ? mesh.material_ids[f] : -1;
       if (f == 0 || material != out.draws.back().material) out.draws.push_back({s, material, corners, 0});
       out.draws.back().index_count += 3;
+      corners += 3;
     }
     obj.shapes.push_back({mesh.indices.data(), 3 * mesh.num_face_vertices.size(), scalar_of<int>(), 3, sizeof(Corner)});
   }

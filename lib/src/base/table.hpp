@@ -63,7 +63,10 @@ struct Leaders {
   /// Turns `remap[item]` from the item that led when it entered into its new number.
   MW_INLINE void renumber(u32 item, u32 first, u32* remap, u32* sources) const {
     MarkWord word = marks.word(first);
-    while (!word.has(first)) word = marks.word(first = displaced_by[first]);
+    while (!word.has(first)) {
+      first = displaced_by[first];
+      word = marks.word(first);
+    }
     const u32 number = word.rank(first);
     remap[item] = number;
     if (first == item && sources != nullptr) sources[number] = item;

@@ -19,9 +19,13 @@ struct UnionFind {
   }
 
   MW_INLINE void join(u32 a, u32 b) const {
-    for (a = find(a), b = find(b); a != b; a = find(a), b = find(b)) {
+    while (true) {
+      a = find(a);
+      b = find(b);
+      if (a == b) return;
       const u32 high = a > b ? a : b;
-      if (atomic_replace(parents[high], high, a > b ? b : a) == high) return;
+      const u32 low = a > b ? b : a;
+      if (atomic_replace(parents[high], high, low) == high) return;
     }
   }
 };

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <limits>
 
+#include "base/message.hpp"
 #include "mesh/columns.hpp"
 #include "mesh/edges.hpp"
 #include "meshweld/remap.hpp"
@@ -31,8 +32,9 @@ constexpr u64 ladder_steps = 300 * tenths.size();
 
 /// From 1e-150 to 1e150. Parsed, so that it is the very number that a user would type.
 double ladder(u64 step) {
-  const std::string text =
-      std::to_string(tenths[step % tenths.size()]) + "e" + std::to_string(static_cast<int>(step / tenths.size()) - 151);
+  constexpr int least_exponent = -151;
+  const int exponent = least_exponent + static_cast<int>(step / tenths.size());
+  const std::string text = message("{}e{}", tenths[step % tenths.size()], exponent);
   double value = 0;
   std::from_chars(text.data(), text.data() + text.size(), value);
   return value;
@@ -61,7 +63,8 @@ class Search {
     i64 best_score = 0;
     for (u64 step = begin + idle; step < end; ++step) {
       const Weld merges = merge(ladder(step));
-      if (std::exchange(count, merges.sources.size()) == merges.sources.size()) continue;
+      if (merges.sources.size() == count) continue;
+      count = merges.sources.size();
       if (eats_detail(merges)) break;
       const auto [score, still_open] = judge(merges);
       if (score > best_score) {

@@ -2,12 +2,11 @@
 #include "base/union_find.hpp"
 #include "mesh/columns.hpp"
 #include "mesh/edges.hpp"
-#include "mesh/validate.hpp"
 
 namespace meshweld {
 
 Topology topology(const FaceView& faces, u64 vertex_count) {
-  if (vertex_count > max_vertices) throw Error(ErrorCode::too_large, "more vertices than 32-bit indices can name");
+  check_vertex_count(vertex_count);
   check_layout(faces);
   check_indices(faces.indices, vertex_count);
   const Edges edges(faces, vertex_count);

@@ -25,15 +25,25 @@ struct alignas(16) Extent {
     u32 max_index = no_index;
     double sum = 0;
 
+    MW_INLINE void set_min(T value, u32 row) {
+      min = value;
+      min_index = row;
+    }
+
+    MW_INLINE void set_max(T value, u32 row) {
+      max = value;
+      max_index = row;
+    }
+
     MW_INLINE void add(T value, u32 row) {
-      if (value < min) min = value, min_index = row;
-      if (value > max) max = value, max_index = row;
+      if (value < min) set_min(value, row);
+      if (value > max) set_max(value, row);
       sum += static_cast<double>(value);
     }
 
     MW_INLINE void merge(const Axis& o) {
-      if (o.min < min || (o.min == min && o.min_index < min_index)) min = o.min, min_index = o.min_index;
-      if (o.max > max || (o.max == max && o.max_index < max_index)) max = o.max, max_index = o.max_index;
+      if (o.min < min || (o.min == min && o.min_index < min_index)) set_min(o.min, o.min_index);
+      if (o.max > max || (o.max == max && o.max_index < max_index)) set_max(o.max, o.max_index);
       sum += o.sum;
     }
 

@@ -7,10 +7,8 @@ namespace meshweld {
 
 template <class T>
 MW_INLINE double squared_distance(const Vec3<T>& a, const Vec3<T>& b) {
-  const double dx = static_cast<double>(a.x) - static_cast<double>(b.x);
-  const double dy = static_cast<double>(a.y) - static_cast<double>(b.y);
-  const double dz = static_cast<double>(a.z) - static_cast<double>(b.z);
-  return dx * dx + dy * dy + dz * dz;
+  const Vec3<double> step = vec3_cast<double>(a) - vec3_cast<double>(b);
+  return dot(step, step);
 }
 
 /// `limit` is the tolerance squared. A non-finite position joins only its equals.

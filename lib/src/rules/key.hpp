@@ -57,9 +57,10 @@ struct Stream {
     hasher.add(with_type(type, [=]<class T>(T /*zero*/) {
       u64 sum = 0;
       u64 factor = 0xC2B2AE3D27D4EB4FULL;
-      for (u32 c = 0; c < count; ++c, factor = factor * 0x5851F42D4C957F2DULL + 2) {
+      for (u32 c = 0; c < count; ++c) {
         const u64 word = equal_bits(load<T>(at + c * sizeof(T)));
         sum += (sizeof(T) == 8 ? word ^ word >> 32 : word) * factor;
+        factor = factor * 0x5851F42D4C957F2DULL + 2;
       }
       return sum;
     }));

@@ -16,7 +16,8 @@ class Progress : public EngineTest {
     on_engine([&] { weld({view_of_rows(soup), {{view_of_rows(soup), Match::ignore}}}, options); });
   }
 
-  const Array<Float3> soup = torus_soup(200, false, 1e-5F);
+  const BlockSizeScope small_blocks{1024};
+  const Array<Float3> soup = torus_soup(50, false, 1e-5F);
   const std::vector<WeldOptions> kinds{
       {}, {.order = Order::sorted}, {.tolerance = 5e-5}, {.tolerance = 5e-5, .chain = true}};
 };
@@ -26,7 +27,8 @@ TEST_P(Progress, RisesFromZeroToOneOnTheCallersThread) {
     std::vector<double> heard;
     weld_with(options, [&, caller = std::this_thread::get_id()](double done) {
       EXPECT_EQ(std::this_thread::get_id(), caller);
-      return heard.push_back(done), true;
+      heard.push_back(done);
+      return true;
     });
     ASSERT_GT(heard.size(), 2);
     EXPECT_EQ(heard.front(), 0);
@@ -44,13 +46,14 @@ TEST_P(Progress, CancellingEndsTheCallAndNoMoreIsHeard) {
       EXPECT_EQ(calls, allowed + 1);
     }
   }
-  EXPECT_EQ(run({view_of_rows(soup)}, {.tolerance = 5e-5}).sources.size(), 200 * 200);
+  EXPECT_EQ(run({view_of_rows(soup)}, {.tolerance = 5e-5}).sources.size(), 50 * 50);
 }
 
 TEST_P(Progress, TheHandlerMayThrowOrCallTheLibrary) {
   const auto handler = [&](double done) {
     EXPECT_EQ(bounds(view_of_rows(soup)).count, soup.size());
-    return done == 0 ? true : throw std::logic_error("mine");
+    if (done != 0) throw std::logic_error("mine");
+    return true;
   };
   EXPECT_THROW(weld_with({}, handler), std::logic_error);
 }
@@ -58,7 +61,8 @@ TEST_P(Progress, TheHandlerMayThrowOrCallTheLibrary) {
 MESHWELD_ON_ENGINES(Progress);
 
 TEST(Cancelling, LeavesAMeshAsItWas) {
-  const auto soup = torus_soup(200);
+  const BlockSizeScope small_blocks(1024);
+  const auto soup = torus_soup(50);
   Mesh mesh{.positions = make_column("position", view_of_rows(soup))};
   const Execution stop{.on_progress = [](double done) { return done == 0; }};
   EXPECT_THAT([&] { weld_mesh(mesh, {.weld = {.execution = stop}}); }, fails_with(ErrorCode::cancelled, ""));

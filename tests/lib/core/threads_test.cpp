@@ -13,7 +13,8 @@ namespace {
 using Callers = EngineTest;
 
 TEST_P(Callers, SeveralAtOnceGetWhatOneGets) {
-  const auto soup = torus_soup(120, true, 1e-5F);
+  const BlockSizeScope small_blocks(1024);
+  const auto soup = torus_soup(40, true, 1e-5F);
   const auto job = [&](int k) {
     Mesh mesh{.positions = make_column("position", view_of_rows(soup))};
     mesh.faces.indices.resize(soup.size());

@@ -21,7 +21,10 @@ class GpuGraph : public GpuTest {
   void launch() { must(cudaGraphLaunch(runnable_, stream_)); }
 
   void TearDown() override {
-    if (runnable_ != nullptr) cudaGraphExecDestroy(runnable_), cudaGraphDestroy(graph_), cudaStreamDestroy(stream_);
+    if (runnable_ == nullptr) return;
+    cudaGraphExecDestroy(runnable_);
+    cudaGraphDestroy(graph_);
+    cudaStreamDestroy(stream_);
   }
 
  private:
@@ -65,7 +68,8 @@ TEST_F(GpuGraph, ReplaysAWeldWithAttributesOnNewData) {
     for (Corner& c : host)
       c = {{double(random() % spread), double(random() % 7)}, {0, 0, u8(random() % 3)}, float(random())};
     for (u32& label : host_labels) label = random() % 2;
-    corners.set(host), labels.set(host_labels);
+    corners.set(host);
+    labels.set(host_labels);
     launch();
     const Vertices vertices = vertices_of(host.data(), size, host_labels.data());
     const Weld want = weld(vertices, {.execution = {Device::cpu}});

@@ -29,6 +29,28 @@ TEST_F(Gpu, WeldsDeviceMemoryOnAStreamAndReusesItsWorkspace) {
   EXPECT_EQ(cuda::bounds(view, workspace), bounds(view_of_rows(soup)));
 }
 
+/// The snippet of docs/cuda.md, word for word.
+std::uint64_t weld_there(const float* soup, std::uint64_t corners, std::uint32_t* indices, std::uint32_t* anchors,
+                         float* vertices, meshweld::cuda::Stream stream) {
+  cuda::Workspace workspace;  // Keep it: only its first call allocates.
+  const meshweld::View positions = meshweld::view_of(soup, corners, 3);
+  const auto count = cuda::weld_into({positions}, {indices, nullptr, anchors}, workspace, {.tolerance = 1e-4}, stream);
+  cuda::gather(positions, {anchors, count}, vertices, 0, workspace, stream);
+  return count;
+}
+
+using SnippetOnGpu = GpuTest;
+
+TEST_F(SnippetOnGpu, WeldsAndGathersDeviceMemory) {
+  const OnDevice soup(std::vector<float>{1, 2, 3, 4, 5, 6, 1, 2, 3.00001F});
+  const OnDevice<u32> indices(3);
+  const OnDevice<u32> anchors(3);
+  const OnDevice<float> vertices(9);
+  ASSERT_EQ(weld_there(soup.data(), 3, indices.data(), anchors.data(), vertices.data(), cudaStreamPerThread), 2);
+  EXPECT_THAT(indices.get(), testing::ElementsAre(0, 1, 0));
+  EXPECT_THAT(vertices.get(6), testing::ElementsAre(1, 2, 3, 4, 5, 6));
+}
+
 TEST_F(Gpu, RefusesPointersThatAKernelCouldNotUse) {
   const auto soup = torus_soup(3);
   const OnDevice<char> bytes(100);

@@ -41,7 +41,10 @@ TEST_P(BoundsOf, GroupsEqualTheirOwnBoundsToTheBit) {
   for (std::size_t g = 0; g < boxes.size(); ++g) {
     Bounds own = bounds(view_of(points[offsets[g]].data(), offsets[g + 1] - offsets[g], 3),
                         {.device = Device::cpu, .threads = 1});
-    for (int c = 0; c < 3 && !own.empty(); ++c) own.min_index[c] += offsets[g], own.max_index[c] += offsets[g];
+    for (int c = 0; c < 3 && !own.empty(); ++c) {
+      own.min_index[c] += offsets[g];
+      own.max_index[c] += offsets[g];
+    }
     EXPECT_EQ(boxes[g], own) << g;
   }
 }

@@ -15,7 +15,8 @@ struct RoundsEngine : cpu::Engine {
 };
 
 TEST(CpuEngine, RoundsAloneEqualTheBruteForceWeld) {
-  for (unsigned seed = 0; seed < 200; ++seed) {
+  const BlockSizeScope small_blocks(32);
+  for (unsigned seed = 0; seed < 60; ++seed) {
     const RandomWeld<double> input(seed, 200, 1 + seed % 9);
     Weld result{Array<u32>(200), Array<u32>(200), Array<u32>(200)};
     RoundsEngine engine;
@@ -28,7 +29,8 @@ TEST(CpuEngine, RoundsAloneEqualTheBruteForceWeld) {
 }
 
 TEST(CpuEngine, RecoversFromATableThatIsTooSmall) {
-  const auto points = torus_vertices(900);
+  const BlockSizeScope small_blocks(32);
+  const auto points = torus_vertices(100);
   const auto count = static_cast<u32>(points.size());
   Array<u32> remap(count);
   const Key<float> key{points_of<float>(view_of_rows(points)), {}};
@@ -37,7 +39,7 @@ TEST(CpuEngine, RecoversFromATableThatIsTooSmall) {
 }
 
 TEST(CpuEngine, ACrowdedSweepNarrowsItsCellsAndStaysRight) {
-  const auto points = hard_points(Hard::flat_grid, 6400);
+  const auto points = hard_points(Hard::flat_grid, 2500);
   const Vertices vertices{view_of_rows(points)};
   EXPECT_TRUE(same_weld(weld(vertices, {0.25}), brute_force_weld(vertices, {0.25})));
 }

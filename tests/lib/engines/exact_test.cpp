@@ -82,11 +82,13 @@ TEST_P(Exact, WritesOnlyTheTablesAskedFor) {
 }
 
 TEST_P(Exact, LargeSoupsMatchAnOrderedMap) {
+  const BlockSizeScope small_blocks(1024);
+  const u64 side = GetParam() == 0 ? 150 : 50;  // The GPU hashes before it sorts only from 65,536 corners.
   for (const bool scattered : {false, true}) {
-    const auto soup = torus_soup(150, scattered);
+    const auto soup = torus_soup(side, scattered);
     std::map<Float3, u32> firsts;
     for (u32 i = 0; i < soup.size(); ++i) firsts.emplace(soup[i], i);
-    ASSERT_EQ(firsts.size(), 150 * 150);
+    ASSERT_EQ(firsts.size(), side * side);
     Array<u32> expected;
     for (const auto& entry : firsts) expected.push_back(entry.second);
     for (const Order order : {Order::sorted, Order::first}) {

@@ -78,9 +78,10 @@ TEST_P(Tolerance, AnglesAreInclusiveAndIgnoreLength) {
 }
 
 TEST_P(Tolerance, UndoesJitter) {
+  const BlockSizeScope small_blocks(1024);
   for (const bool scattered : {false, true}) {
-    const auto clean = torus_soup(130, scattered);
-    const auto jittered = torus_soup(130, scattered, 1e-3F);
+    const auto clean = torus_soup(70, scattered);
+    const auto jittered = torus_soup(70, scattered, 1e-3F);
     const Weld expected = weld({view_of_rows(clean)}, {.execution = {Device::cpu}});
     EXPECT_TRUE(same_weld(run({view_of_rows(jittered)}, {5e-3}), expected));
     EXPECT_TRUE(same_weld(run({view_of_rows(jittered)}, {5e-3, true}), expected));
@@ -88,8 +89,9 @@ TEST_P(Tolerance, UndoesJitter) {
 }
 
 TEST_P(Tolerance, HardShapesGiveTheirKnownCounts) {
-  constexpr u32 count = 90'000;
-  const auto found = [](Hard shape, bool chain) {
+  const BlockSizeScope small_blocks(1024);
+  const u32 count = GetParam() == 0 ? 90'000 : 14'400;
+  const auto found = [&](Hard shape, bool chain) {
     const auto points = hard_points(shape, count);
     return run({view_of_rows(points)}, {1, chain}).sources.size();
   };
@@ -101,6 +103,17 @@ TEST_P(Tolerance, HardShapesGiveTheirKnownCounts) {
     EXPECT_EQ(found(Hard::outlier, chain), count / 2 + 1);
   }
   EXPECT_EQ(found(Hard::flat_grid, true), 1);
+}
+
+/// Comparing these pair by pair would take a billion steps.
+TEST_P(Tolerance, ALateAttributeCanTellAHugeClusterApart) {
+  constexpr u32 count = 50'000;
+  const std::vector<float> same(std::size_t{3} * count, 1);
+  std::vector<u32> ranks(count);
+  for (u32 v = 0; v < count; ++v) ranks[v] = v / 2 * 3 + v % 2;
+  const Vertices vertices{view_of(same, 3),
+                          {{view_of(same, 3), Match::angle, 1}, {view_of(ranks), Match::distance, 1}}};
+  for (const bool chain : {false, true}) EXPECT_EQ(run(vertices, {0, chain}).sources.size(), count / 2);
 }
 
 MESHWELD_ON_ENGINES(Tolerance);

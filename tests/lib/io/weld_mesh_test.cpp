@@ -100,6 +100,23 @@ TEST_F(WeldMesh, BoundaryOnlyLeavesClosedPartsAlone) {
   EXPECT_THAT(report.remap, ElementsAre(0, 1, 2, 3, 4, 5, 6, 4, 5, 6, 7, 8, 9));
 }
 
+TEST_F(WeldMesh, DroppingAFaceCanChangeTheScopeOfASecondWeld) {
+  // The first object uses the second vertex only in a face that collapses.
+  const std::string objects = "v 0 0 0\nv 0 0 0\nv 1 0 0\no a\nf 2 2 3\no b\np 1 2\n";
+  const std::string once = welded("a.obj", objects, {.per_object = true});
+  EXPECT_THAT(report.remap, ElementsAre(0, 1, 2));
+  welded("a.obj", once, {.per_object = true});
+  EXPECT_THAT(report.remap, ElementsAre(0, 0, 1));
+
+  // No edge of a doubled triangle is open until one copy has gone.
+  const std::string doubled = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 0\nv 2 0 0\nv 0 2 0\nf 1 2 3\nf 1 2 3\nf 4 5 6\n";
+  const MeshWeldOptions options{.boundary_only = true, .drop_duplicate_faces = true};
+  const std::string single = welded("a.obj", doubled, options);
+  EXPECT_THAT(report.remap, ElementsAre(0, 1, 2, 3, 4, 5));
+  welded("a.obj", single, options);
+  EXPECT_THAT(report.remap, ElementsAre(0, 1, 2, 0, 3, 4));
+}
+
 TEST_F(WeldMesh, AMeshThatACallerBuiltIsChecked) {
   Mesh mesh = read("a.obj", "v 0 0 0\nv 0 0 0\nv 0 1 0\nf 1 2 3\n");
   mesh.faces.indices[2] = 3;

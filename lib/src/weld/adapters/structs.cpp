@@ -33,44 +33,44 @@ Vertices streams_of(const View& structs, std::span<const View> numbers, std::siz
   return vertices;
 }
 
-/// Whether one of these positions holds a -0 or an unusual NaN, and so may equal another that has other bits.
+/// Whether a position holds a -0 or an unusual NaN, and so may equal another that has other bits.
 template <class T>
-bool has_second_spelling(const Points<T>& points, std::span<const u32> rows) {
-  const auto is_unusual = [&](u64 i) {
-    const Vec3<T> point = points[rows[i]];
+bool has_second_spelling(const View& positions) {
+  const auto is_unusual = [points = points_of<T>(positions)](u64 v) {
+    const Vec3<T> point = points[v];
     return !(canonical(point) == same_bits<Vec3<Bits<T>>>(point));
   };
-  return parallel_find(rows.size(), is_unusual) != rows.size();
+  return parallel_find(positions.count, is_unusual) != positions.count;
 }
 
-/// The anchors of an exact weld in input order, which cost a second search. Empty if the sources give the same bits.
-Array<u32> exact_anchors(const View& positions, std::span<const u32> sources) {
+/// An exact weld skips the search for anchors, and takes positions from the sources. Where those can have other bits,
+/// this searches among the new positions, and writes them again.
+void take_positions_from_anchors(const View& old_positions, std::span<const u32> sources, const Destination& written) {
+  const View positions{written.data, sources.size(), old_positions.type, old_positions.components, written.stride};
   const bool narrow = positions.type == Scalar::float32;
-  const bool needed = narrow ? has_second_spelling(points_of<float>(positions), sources)
-                             : has_second_spelling(points_of<double>(positions), sources);
-  if (!needed) return {};
-  Array<std::byte> survivors(sources.size() * positions.row_size());
-  gather(positions, sources, survivors.data());
-  const Weld equal =
-      weld({{survivors.data(), sources.size(), positions.type, positions.components}}, {.execution = on_this_cpu()});
+  const bool may_differ = narrow ? has_second_spelling<float>(positions) : has_second_spelling<double>(positions);
+  if (!may_differ) return;
+  const Weld equal = weld({positions}, {.execution = on_this_cpu()});
   Array<u32> anchors(sources.size());
   parallel_for(anchors.size(), [&](u64 v) { anchors[v] = sources[equal.sources[equal.remap[v]]]; });
-  return anchors;
+  apply_weld({old_positions}, {{}, sources, anchors}, {written}, {});
+}
+
+/// Where a member of `structs` goes in their copy at `to`.
+Destination place_of(const View& member, const View& structs, std::byte* to) {
+  return {to + (bytes_of(member) - bytes_of(structs)), structs.row_size()};
 }
 
 /// Copies whole structs, and then over them the members that the weld changes.
 void write_structs(const View& structs, const Vertices& members, const WeldView& weld, const WeldOptions& options,
                    std::byte* to) {
-  const auto place_of = [&](const View& member) {
-    return Destination{to + (bytes_of(member) - bytes_of(structs)), structs.row_size()};
-  };
   Vertices written{members.positions, {{structs}}};
-  VertexBuffers out{{}, {place_of(structs)}};
+  VertexBuffers out{{}, {{to}}};
   const bool sorted = options.order == Order::sorted;
-  if (sorted || weld.anchors.data() != weld.sources.data()) out.positions = place_of(members.positions);
+  if (sorted || weld.anchors.data() != weld.sources.data()) out.positions = place_of(members.positions, structs, to);
   for (const Attribute& member : sorted ? members.attributes : std::span<const Attribute>()) {
     written.attributes.push_back(member);
-    out.attributes.push_back(place_of(member.values));
+    out.attributes.push_back(place_of(member.values, structs, to));
   }
   apply_weld(written, weld, out, options);
 }
@@ -86,13 +86,15 @@ void weld_structs(const View& structs, std::span<const View> numbers, std::size_
   Array<u32> anchors(has_seams && options.tolerance != 0 ? structs.count : 0);
   const u64 count = weld_into(members, {remap, sources.data(), anchors.empty() ? nullptr : anchors.data()}, options);
   sources.resize(count);
-  if (!anchors.empty()) {
-    anchors.resize(count);
-  } else if (has_seams && options.order == Order::first) {
-    with_threads(options.execution.threads, [&] { anchors = exact_anchors(members.positions, sources); });
+  if (!anchors.empty()) anchors.resize(count);
+
+  auto* to = static_cast<std::byte*>(make_room(count));
+  write_structs(structs, members, {{}, sources, anchors.empty() ? sources : anchors}, options, to);
+  if (has_seams && anchors.empty() && options.order == Order::first) {
+    const Destination positions = place_of(members.positions, structs, to);
+    with_threads(options.execution.threads,
+                 [&] { take_positions_from_anchors(members.positions, sources, positions); });
   }
-  const WeldView tables{{}, sources, anchors.empty() ? sources : anchors};
-  write_structs(structs, members, tables, options, static_cast<std::byte*>(make_room(count)));
 }
 
 std::vector<u16> narrow_indices(std::span<const u32> indices) {

@@ -77,7 +77,8 @@ VertexLayout weld_corners(const ObjCorners& obj, const WeldOptions& options, u32
     std::vector<Field> fields;
     const auto add = [&](const View& values, u32 which) {
       fields.push_back({values, which, layout.stride});
-      return std::exchange(layout.stride, layout.stride + values.row_size());
+      layout.stride += values.row_size();
+      return fields.back().offset;
     };
     is_used(obj, 0, obj.positions, "vertex");
     add(obj.positions, 0);

@@ -9,22 +9,27 @@ namespace meshweld::cpu {
 namespace {
 
 template <class T>
+void set_sums(Extent<T>& extent, const Vec3<double>& sums) {
+  extent.x.sum = sums.x;
+  extent.y.sum = sums.y;
+  extent.z.sum = sums.z;
+}
+
+template <class T>
 Extent<T> chunk_extent(const Points<T>& points, u64 begin, u64 end) {
   // Only the sums depend on the lanes; the extremes can be found in one run.
   Extent<T> extent;
   std::array<Vec3<double>, bounds_lanes> sums{};
   for (u64 row = begin; row < end; ++row) {
     Vec3<double>& lane = sums[(row - begin) % bounds_lanes];
-    extent.x.sum = lane.x, extent.y.sum = lane.y, extent.z.sum = lane.z;
+    set_sums(extent, lane);
     extent.add(points[row], static_cast<u32>(row));
     lane = {extent.x.sum, extent.y.sum, extent.z.sum};
   }
   for (u32 half = bounds_lanes / 2; half != 0; half /= 2) {
-    for (u32 l = 0; l < half; ++l) {
-      sums[l] = {sums[l].x + sums[l + half].x, sums[l].y + sums[l + half].y, sums[l].z + sums[l + half].z};
-    }
+    for (u32 l = 0; l < half; ++l) sums[l] += sums[l + half];
   }
-  extent.x.sum = sums[0].x, extent.y.sum = sums[0].y, extent.z.sum = sums[0].z;
+  set_sums(extent, sums[0]);
   return extent;
 }
 

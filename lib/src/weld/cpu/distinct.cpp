@@ -26,7 +26,8 @@ u32 distinct_small(const K key, u32 count, u32* remap, u32* sources) {
       if (seen == 0) {
         table.slots[slot] = mine;
         if (sources != nullptr) sources[found] = i;
-        remap[i] = found++;
+        remap[i] = found;
+        ++found;
         break;
       }
       if (table.same_tag(seen, mine) && key.equal(i, p, table.item_in(seen))) {
@@ -91,7 +92,8 @@ u32 enter_block(const K key, const IndexTable table, const Leaders leaders, u64 
     }
     if (i % 32 == 31 || i + 1 == end) {
       atomic_flip(leaders.marks.words[i / 32].bits, leading);
-      filled += count_bits(std::exchange(leading, 0));
+      filled += count_bits(leading);
+      leading = 0;
     }
   }
   return filled;

@@ -87,6 +87,10 @@ struct Engine {
     cpu::sweep(space, count, anchors);
   }
 
+  static void sweep_chains(const Space<double>& space, u32 count, u32* anchors) {
+    sweep_features(space, count, true, anchors);
+  }
+
   /// A round does about four times the sweep's work for each point.
   static bool worth_a_round(u32 left, u32 settled, bool /*narrowest*/) {
     return left > 2 * block_size() && settled >= left / 3 && thread_count() >= 5;

@@ -11,8 +11,11 @@ namespace {
 template <class Record, class Make, class Less>
 HostBuffer<Record> sorted_records(u32 count, const Make& make, const Less& less) {
   HostBuffer<Record> records(count);
-  const u32 buckets = std::clamp(std::bit_floor(count / 2048), 1U, 4096U);
-  if (buckets < 8) {
+  constexpr u32 fewest_buckets = 8;
+  constexpr u32 most_buckets = 4096;
+  const u64 bucket_size = block_size() / 16;  // Ordinarily, what fits the first-level cache.
+  const u32 buckets = std::min(std::bit_floor(static_cast<u32>(count / bucket_size)), most_buckets);
+  if (buckets < fewest_buckets) {
     for (u32 i = 0; i < count; ++i) records[i] = make(i);
     std::sort(records.data(), records.data() + count, less);
     return records;
@@ -44,7 +47,8 @@ HostBuffer<Record> sorted_records(u32 count, const Make& make, const Less& less)
       span);
 
   std::vector<u32> starts(buckets + 1, count);
-  for (u32 bucket = 0, total = 0; bucket < buckets; ++bucket) {
+  u32 total = 0;
+  for (u32 bucket = 0; bucket < buckets; ++bucket) {
     starts[bucket] = total;
     for (u64 s = 0; s < spans; ++s) total += std::exchange(places[s * buckets + bucket], total);
   }
@@ -72,7 +76,10 @@ void Engine::sort_by_key(u64* keys, u32* items, u32 count) {
         return Pair{keys[i], items[i]};
       },
       [](const Pair& a, const Pair& b) { return a.key != b.key ? a.key < b.key : a.item < b.item; });
-  for_each(count, [=, from = pairs.data()](u32 i) { keys[i] = from[i].key, items[i] = from[i].item; });
+  for_each(count, [=, from = pairs.data()](u32 i) {
+    keys[i] = from[i].key;
+    items[i] = from[i].item;
+  });
 }
 
 /// Hashing drops the duplicates for a fraction of what sorting them would cost.

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <type_traits>
 
 #include "platform/memory.hpp"
 #include "platform/progress.hpp"
@@ -55,11 +56,12 @@ class Sweep {
 
     // Among crowded anchors none would be alone, and the wider look is not worth its cost.
     bool alone = width_ != narrowest;
-    const double nearby = 4.1 * grid_.reach * grid_.reach + space_.limit;
+    const double nearby = grid_.twice_reach_squared() + space_.limit;
     const u32 label = space_.label(item);
     u32 earliest = item;
     static_cast<void>(grid_.around(p, p, alone ? 2 * grid_.reach : grid_.reach).any([&](const Cell& cell) {
-      for (u32 a = head(hash_cell(cell, label)); a != 0; a = anchors_[a].next, ++visits_) {
+      for (u32 a = head(hash_cell(cell, label)); a != 0; a = anchors_[a].next) {
+        ++visits_;
         const Anchor& anchor = anchors_[a];
         if (squared_distance(p, anchor.point) > nearby && is_finite(p)) continue;
         alone = false;
@@ -77,8 +79,13 @@ class Sweep {
 
   /// Grows the table as it fills, and narrows the cells once they prove crowded.
   void adapt(u64 done) {
-    const bool crowded = width_ != narrowest && visits_ > 6 * done + 4096;
-    if (crowded) width_ /= 2, visits_ = 0;
+    constexpr u64 usual_visits = 6;  // For each point. More cost more than narrower cells would.
+    constexpr u64 grace_visits = 4096;
+    const bool crowded = width_ != narrowest && visits_ > usual_visits * done + grace_visits;
+    if (crowded) {
+      width_ /= 2;
+      visits_ = 0;
+    }
     if (crowded || (anchor_count_ > slots_ / 4 && slots_ < most_slots)) rebuild();
   }
 
@@ -110,6 +117,9 @@ class Sweep {
 template <class T>
 void sweep(const Space<T>& space, u32 count, u32* anchors) {
   const Stage stage(1);
+  if constexpr (std::is_same_v<T, double>) {
+    if (space.span_count != 0) return sweep_features(space, count, false, anchors);
+  }
   Sweep<T>(space, count).run(anchors);
 }
 

@@ -47,30 +47,30 @@ void gather_words(const View& from, const RowList& rows, void* to, u64 to_step, 
   launch(gather_kernel<Word>, rows.capacity * copy.words, stream, copy, rows, first_bad);
 }
 
-constexpr u32 per_thread = 4;
+constexpr u32 indices_per_thread = 4;
 
 template <class Index>
 __global__ void __launch_bounds__(block_threads)
     reindex_kernel(Reindexer<Index> from, u64 count, Index* to, u64* first_bad) {
-  const u64 base = u64{blockIdx.x} * block_threads * per_thread + threadIdx.x;
-  Index values[per_thread];
+  const u64 base = u64{blockIdx.x} * block_threads * indices_per_thread + threadIdx.x;
+  Index values[indices_per_thread];
 #pragma unroll
-  for (u32 k = 0; k < per_thread; ++k) {  // All loads go before any store, which could alias them.
+  for (u32 k = 0; k < indices_per_thread; ++k) {  // All loads go before any store, which could alias them.
     const u64 i = base + k * block_threads;
     const bool good = i < count && from.is_good(i);
     values[k] = good ? from.new_index(i) : static_cast<Index>(-1);
     if (!good && i < count) note_bad(first_bad, i);
   }
 #pragma unroll
-  for (u32 k = 0; k < per_thread; ++k) {
+  for (u32 k = 0; k < indices_per_thread; ++k) {
     if (base + k * block_threads < count) to[base + k * block_threads] = values[k];
   }
 }
 
 template <class Index>
 void reindex_as(const Reindexer<Index>& from, u64 count, void* to, u64* first_bad, cudaStream_t stream) {
-  launch(reindex_kernel<Index>, divide_up(count, block_threads * per_thread) * block_threads, stream, from, count,
-         static_cast<Index*>(to), first_bad);
+  launch(reindex_kernel<Index>, divide_up(count, block_threads * indices_per_thread) * block_threads, stream, from,
+         count, static_cast<Index*>(to), first_bad);
 }
 
 __global__ void store_kernel(meshweld::Stream value, meshweld::Stream* place) {
@@ -83,7 +83,11 @@ void gather_rows(const View& from, const RowList& rows, void* to, u64 to_step, u
   clear_bad(first_bad, stream);
   const auto all = reinterpret_cast<std::uintptr_t>(from.data) | reinterpret_cast<std::uintptr_t>(to) | from.step() |
                    to_step | from.row_size();
-  (all % 4 == 0 ? gather_words<u32> : gather_words<u8>)(from, rows, to, to_step, first_bad, stream);
+  if (all % sizeof(u32) == 0) {
+    gather_words<u32>(from, rows, to, to_step, first_bad, stream);
+  } else {
+    gather_words<u8>(from, rows, to, to_step, first_bad, stream);
+  }
 }
 
 void replace_indices(const View& indices, std::span<const u32> remap, void* to, u64* first_bad, cudaStream_t stream) {

@@ -2,27 +2,25 @@
 #include <algorithm>
 
 #include "base/arguments.hpp"
+#include "base/message.hpp"
 #include "weld/cuda/kernels.hpp"
 #include "weld/cuda/pointers.hpp"
 
 namespace meshweld::cuda {
 namespace {
 
-constexpr u64 alignment = 256;
 /// Room to align the scratch memory, and for a need that rounding lets dip as the count grows.
-constexpr u64 slack = 16 * alignment;
+constexpr u64 slack = 16 * device_alignment;
 
-u64 stream_list_bytes(std::size_t attributes) {
-  return divide_up((attributes + 1) * sizeof(meshweld::Stream), alignment) * alignment;
-}
+u64 stream_list_bytes(std::size_t attributes) { return aligned_size((attributes + 1) * sizeof(meshweld::Stream)); }
 
 std::byte* aligned_scratch(const Scratch& scratch, u64 needed, Stream stream) {
-  if (scratch.bytes < needed + alignment) {
-    throw Error(ErrorCode::invalid_argument, "the scratch memory has " + std::to_string(scratch.bytes) +
-                                                 " bytes, but the size query gives " + std::to_string(needed + slack));
+  if (scratch.bytes < needed + device_alignment) {
+    fail(ErrorCode::invalid_argument, "the scratch memory has {} bytes, but the size query gives {}", scratch.bytes,
+         needed + slack);
   }
   PointerChecks{stream}.array(static_cast<const u8*>(scratch.data), scratch.bytes, "the scratch memory");
-  return static_cast<std::byte*>(scratch.data) + -reinterpret_cast<std::uintptr_t>(scratch.data) % alignment;
+  return static_cast<std::byte*>(scratch.data) + -reinterpret_cast<std::uintptr_t>(scratch.data) % device_alignment;
 }
 
 /// One exact weld. The scratch memory holds the list of streams, and then the tables.
@@ -45,7 +43,11 @@ struct AsyncWeld {
       hash_weld(Key<T>{points_of<T>(vertices.positions), {list, listed}}, size(), out.remap, sources, found, tables,
                 stream);
     };
-    vertices.positions.type == Scalar::float32 ? as(float{}) : as(double{});
+    if (vertices.positions.type == Scalar::float32) {
+      as(float{});
+    } else {
+      as(double{});
+    }
   }
 
   void look_up(const u32* values, const u32* rows, const u32* count, void* to) const {

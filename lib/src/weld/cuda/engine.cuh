@@ -1,6 +1,8 @@
 // The GPU's primitives for the pipeline; pipeline/engine.hpp says what each does.
 #pragma once
 
+#include <algorithm>
+
 #include "platform/memory.hpp"
 #include "weld/cpu/sweep.hpp"
 #include "weld/cuda/kernels.hpp"
@@ -16,14 +18,15 @@ __global__ void __launch_bounds__(block_threads) mark_kernel(u32 count, Marks ma
   if (item % warp_threads == 0 && item < count) marks.words[item / warp_threads] = {bits, 0};
 }
 
+/// Each thread takes every so many items, so that few warps contend for the result.
 template <class Value>
 __global__ void __launch_bounds__(block_threads) largest_kernel(u32 count, u64* largest, Value value) {
-  const u64 item = thread_number();
-  unsigned long long found = item < count ? value(static_cast<u32>(item)) : 0;
+  unsigned long long found = 0;
+  for (u64 item = thread_number(); item < count; item += u64{gridDim.x} * block_threads)
+    found = max(found, static_cast<unsigned long long>(value(static_cast<u32>(item))));
   for (u32 distance = warp_threads / 2; distance != 0; distance /= 2)
     found = max(found, __shfl_down_sync(whole_warp, found, distance));
-  const bool may_lead = item % warp_threads == 0 && found > *static_cast<volatile u64*>(largest);
-  if (may_lead) atomicMax(reinterpret_cast<unsigned long long*>(largest), found);
+  if (threadIdx.x % warp_threads == 0 && found != 0) atomicMax(reinterpret_cast<unsigned long long*>(largest), found);
 }
 
 struct Engine {
@@ -85,7 +88,8 @@ struct Engine {
   template <class Value>
   u64 largest(u32 count, const Value& value) const {
     const auto result = zeroed<u64>(1);
-    launch(largest_kernel<Value>, count, queue.stream, count, result.data(), value);
+    constexpr u32 most_threads = 1U << 18;  // About as many as the largest GPUs run at once.
+    launch(largest_kernel<Value>, std::min(count, most_threads), queue.stream, count, result.data(), value);
     return queue.read(result.data());
   }
 
@@ -109,7 +113,17 @@ struct Engine {
   /// What rounds cannot settle is a long chain of points that each wait for the one before. One CPU thread walks such
   /// a chain far faster than one GPU thread.
   template <class T>
-  void sweep(Space<T> space, u32 count, u32* anchors) const {
+  void sweep(const Space<T>& space, u32 count, u32* anchors) const {
+    on_host(space, count, anchors, [=](const Space<T>& copied, u32* found) { cpu::sweep(copied, count, found); });
+  }
+
+  void sweep_chains(const Space<double>& space, u32 count, u32* anchors) const {
+    on_host(space, count, anchors,
+            [=](const Space<double>& copied, u32* found) { cpu::sweep_features(copied, count, true, found); });
+  }
+
+  template <class T, class Settle>
+  void on_host(Space<T> space, u32 count, u32* anchors, const Settle& settle) const {
     const auto points = download(space.points.data, space.points.stride * count);
     const auto labels = download(space.labels, count);
     const auto spans = download(space.spans, space.span_count);
@@ -117,7 +131,7 @@ struct Engine {
     space.labels = labels.data();
     space.spans = spans.data();
     const HostBuffer<u32> found(count);
-    cpu::sweep(space, count, found.data());
+    settle(space, found.data());
     copy(anchors, found.data(), count);
     queue.wait();
   }

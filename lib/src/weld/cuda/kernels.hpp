@@ -14,11 +14,15 @@ struct Queue {
   Pool& pool;
   cudaStream_t stream;
 
-  Queue(Pool& memory, cudaStream_t on) : pool(memory), stream(on) { pool.stream = on; }
+  Queue(Pool& memory, cudaStream_t on) : pool(memory), stream(on) {
+    pool.stream = on;
+    forget_stale_error();
+  }
 
   void wait() const {
     check(cudaStreamSynchronize(stream));
     poll_progress();
+    forget_stale_error();  // The caller's handler may have left one.
   }
 
   /// Waits for the stream.
@@ -74,9 +78,9 @@ void find_bounds(const View& positions, const BoundsPlan& plan, Bounds* out, voi
 /// `hash_weld` with memory from the pool. Waits for the count.
 template <class T>
 u32 hash_weld(const Queue& queue, const Key<T>& key, u32 count, u32* remap, u32* sources) {
-  const DeviceBuffer<std::byte> scratch(queue.pool, 256 + hash_weld_scratch(count));
+  const DeviceBuffer<std::byte> scratch(queue.pool, device_alignment + hash_weld_scratch(count));
   auto* found = reinterpret_cast<u32*>(scratch.data());
-  hash_weld(key, count, remap, sources, found, scratch.data() + 256, queue.stream);
+  hash_weld(key, count, remap, sources, found, scratch.data() + device_alignment, queue.stream);
   return queue.read(found);
 }
 

@@ -15,6 +15,7 @@ __device__ inline u64 thread_number() { return u64{blockIdx.x} * block_threads +
 template <class... Parameters, class... Arguments>
 void launch(void (*kernel)(Parameters...), u64 threads, cudaStream_t stream, const Arguments&... arguments) {
   if (threads == 0) return;
+  forget_stale_error();
   kernel<<<static_cast<unsigned>(divide_up(threads, block_threads)), block_threads, 0, stream>>>(arguments...);
   check(cudaGetLastError());
 }

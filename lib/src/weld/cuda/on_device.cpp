@@ -1,5 +1,6 @@
 // The public calls on device memory that wait for their result.
 #include "base/arguments.hpp"
+#include "base/message.hpp"
 #include "platform/parallel.hpp"
 #include "weld/cuda/entry.hpp"
 #include "weld/cuda/kernels.hpp"
@@ -37,9 +38,8 @@ void run_checking_indices(Workspace& workspace, Stream stream, u64 limit, Callba
     return queue.read(first_bad.data());
   });
   if (bad == ~u64{0}) return;
-  throw Error(ErrorCode::index_out_of_range, "index " + std::to_string(bad) + " names none of the " +
-                                                 std::to_string(limit) +
-                                                 " vertices, or its new value does not fit its type");
+  fail(ErrorCode::index_out_of_range, "index {} names none of the {} vertices, or its new value does not fit its type",
+       bad, limit);
 }
 
 }  // namespace

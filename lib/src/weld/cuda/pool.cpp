@@ -1,7 +1,6 @@
 #include "weld/cuda/pool.hpp"
 
-#include <string>
-
+#include "base/message.hpp"
 #include "weld/cuda/runtime.hpp"
 
 namespace meshweld {
@@ -23,19 +22,24 @@ void* allocate_on_device(std::size_t bytes) {
 namespace detail {
 
 DevicePool::DevicePool(u64 limit)
-    : DevicePool({allocate_on_device, [](void* block, std::size_t /*bytes*/) { cudaFree(block); }}, limit) {}
+    : DevicePool({allocate_on_device, [](void* block, std::size_t /*bytes*/) { cuda::free_in_own_context(block); }},
+                 limit) {
+  owns_memory_ = true;
+}
 
 DevicePool::DevicePool(cuda::Allocator allocator, u64 limit) : allocator_(std::move(allocator)), limit_(limit) {
   if (!allocator_.allocate) throw Error(ErrorCode::invalid_argument, "the allocator has no allocate function");
 }
 
 DevicePool::~DevicePool() {
+  forget_lost_blocks();
   for (const Block& block : blocks_) release(block);
 }
 
 DevicePool& DevicePool::of(cuda::Workspace& workspace) {
   if (!workspace.pool_) throw Error(ErrorCode::invalid_argument, "the workspace has been moved from");
   DevicePool& pool = *workspace.pool_;
+  pool.forget_lost_blocks();
   const int device = cuda::current_device();
   if (!pool.blocks_.empty() && pool.device_ != device) {
     throw Error(ErrorCode::invalid_argument, "the workspace holds memory of another device than the current one");
@@ -51,7 +55,7 @@ u64 DevicePool::bytes() const {
 }
 
 void* DevicePool::take(u64 bytes) {
-  bytes = divide_up(bytes + 1, 256) * 256;
+  bytes = cuda::aligned_size(bytes + 1);
   Block* best = nullptr;
   for (Block& block : blocks_) {
     if (!block.lent && block.bytes >= bytes && (best == nullptr || block.bytes < best->bytes)) best = &block;
@@ -66,14 +70,12 @@ void* DevicePool::take(u64 bytes) {
     free_idle();
     address = try_allocate(bytes);
   }
-  if (address == nullptr) {
-    throw Error(ErrorCode::out_of_device_memory, "the GPU has no room for " + std::to_string(bytes) + " more bytes");
-  }
-  if (reinterpret_cast<std::uintptr_t>(address) % 256 != 0) {
+  if (address == nullptr) fail(ErrorCode::out_of_device_memory, "the GPU has no room for {} more bytes", bytes);
+  if (reinterpret_cast<std::uintptr_t>(address) % cuda::device_alignment != 0) {
     release({address, bytes, false});
     throw Error(ErrorCode::invalid_argument, "the allocator gave memory that is not aligned to 256 bytes");
   }
-  blocks_.push_back({address, bytes, true});
+  blocks_.push_back({address, bytes, true, owns_memory_ ? cuda::allocation_id(address) : 0});
   return address;
 }
 
@@ -84,7 +86,16 @@ void DevicePool::give_back(void* address) noexcept {
 }
 
 void* DevicePool::try_allocate(u64 bytes) const {
-  return limit_ != 0 && this->bytes() + bytes > limit_ ? nullptr : allocator_.allocate(bytes);
+  if (limit_ != 0 && this->bytes() + bytes > limit_) return nullptr;
+  void* address = allocator_.allocate(bytes);
+  cuda::forget_stale_error();  // The caller's allocator may have left one.
+  return address;
+}
+
+/// Resetting a device frees its memory, whose addresses may be someone else's by now.
+void DevicePool::forget_lost_blocks() noexcept {
+  if (owns_memory_)
+    std::erase_if(blocks_, [](const Block& block) { return cuda::allocation_id(block.address) != block.id; });
 }
 
 void DevicePool::release(const Block& block) const {

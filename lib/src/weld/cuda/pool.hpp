@@ -32,14 +32,17 @@ class DevicePool {
     void* address;
     u64 bytes;
     bool lent;
+    u64 id = 0;  ///< From `allocation_id`.
   };
 
   [[nodiscard]] void* try_allocate(u64 bytes) const;
   void release(const Block& block) const;
   void free_idle();
+  void forget_lost_blocks() noexcept;
 
   cuda::Allocator allocator_;
   u64 limit_;
+  bool owns_memory_ = false;  ///< It comes from `cudaMalloc`, and not from the caller's allocator.
   int device_ = -1;
   std::vector<Block> blocks_;
 };
@@ -49,6 +52,10 @@ class DevicePool {
 namespace meshweld::cuda {
 
 using Pool = detail::DevicePool;
+
+/// What `cudaMalloc` gives, and CUB needs.
+inline constexpr u64 device_alignment = 256;
+constexpr u64 aligned_size(u64 bytes) { return divide_up(bytes, device_alignment) * device_alignment; }
 
 /// A loan from a pool. A default one has null data.
 template <class T>

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <string>
 
+#include "base/message.hpp"
 #include "weld/cuda/entry.hpp"
 
 namespace meshweld {
@@ -12,20 +13,27 @@ std::atomic<u64> started_devices = 0;
 
 u64 device_bit(int index) { return index >= 0 && index < 64 ? u64{1} << index : 0; }
 
-[[noreturn]] void refuse(const std::string& reason) {
-  throw Error(ErrorCode::no_device, "no usable CUDA GPU: " + reason);
+[[noreturn]] void refuse(const std::string& reason) { fail(ErrorCode::no_device, "no usable CUDA GPU: {}", reason); }
+
+int existing_device(int index) {
+  int devices = 0;
+  cuda::check(cudaGetDeviceCount(&devices));
+  if (index < 0 || index >= devices) refuse(message("there is no device {}; this machine has {}", index, devices));
+  return index;
 }
 
 }  // namespace
 
+void cuda::fail_on_device(const char* reason) { fail(ErrorCode::device_failure, "CUDA failed: {}", reason); }
+
 void cuda::check(cudaError_t status) {
   if (status == cudaSuccess) return;
   cudaGetLastError();  // Leaves no stale error for the caller's next check.
-  const std::string text = cudaGetErrorString(status);
+  const char* text = cudaGetErrorString(status);
   switch (status) {
     case cudaErrorMemoryAllocation: throw Error(ErrorCode::out_of_device_memory, "the GPU is out of memory");
     case cudaErrorInsufficientDriver:
-      refuse("the NVIDIA driver is missing, or too old for CUDA " + std::to_string(CUDART_VERSION / 1000));
+      refuse(message("the NVIDIA driver is missing, or too old for CUDA {}", CUDART_VERSION / 1000));
     case cudaErrorNoKernelImageForDevice: refuse("this build has no code for it; set CMAKE_CUDA_ARCHITECTURES");
     case cudaErrorNoDevice:
     case cudaErrorStubLibrary:
@@ -33,30 +41,13 @@ void cuda::check(cudaError_t status) {
     case cudaErrorInitializationError:
     case cudaErrorSystemDriverMismatch:
     case cudaErrorUnsupportedPtxVersion: refuse(text);
-    default: throw Error(ErrorCode::device_failure, "CUDA failed: " + text);
+    default: fail_on_device(text);
   }
 }
 
-cuda::DeviceScope::DeviceScope(int index) {
-  int devices = 0;
-  check(cudaGetDeviceCount(&devices));
-  if (index < 0 || index >= devices) {
-    refuse("there is no device " + std::to_string(index) + "; this machine has " + std::to_string(devices));
-  }
-  const int current = current_device();
-  check(cudaSetDevice(index));
-  try {
-    if (!started(index)) check_kernels_fit();
-  } catch (const Error&) {
-    if (current != index) cudaSetDevice(current);
-    throw;
-  }
+cuda::DeviceScope::DeviceScope(int index) : context_(existing_device(index)) {
+  if (!started(index)) check_kernels_fit();
   started_devices |= device_bit(index);
-  if (current != index) outer_ = current;
-}
-
-cuda::DeviceScope::~DeviceScope() {
-  if (outer_ >= 0) cudaSetDevice(outer_);
 }
 
 bool cuda::started(int index) { return (started_devices & device_bit(index)) != 0; }

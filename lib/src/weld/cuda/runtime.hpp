@@ -4,10 +4,16 @@
 #include <cuda_runtime_api.h>
 
 #include "meshweld/error.hpp"
+#include "weld/cuda/driver.hpp"
 
 namespace meshweld::cuda {
 
 void check(cudaError_t status);
+[[noreturn]] void fail_on_device(const char* reason);
+
+/// The runtime keeps a thread's last error until someone reads it, and a launch, CUB and Thrust all read it as their
+/// own. So it is dropped wherever the caller's code may just have run. A fault that has ruined the context stays.
+inline void forget_stale_error() { cudaGetLastError(); }
 
 inline int current_device() {
   int device = 0;
@@ -22,12 +28,9 @@ void check_kernels_fit();
 class DeviceScope {
  public:
   explicit DeviceScope(int index);
-  DeviceScope(const DeviceScope&) = delete;
-  DeviceScope& operator=(const DeviceScope&) = delete;
-  ~DeviceScope();
 
  private:
-  int outer_ = -1;
+  PrimaryContextScope context_;
 };
 
 }  // namespace meshweld::cuda

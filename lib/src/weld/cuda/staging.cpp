@@ -19,7 +19,10 @@ class Lane {
   explicit Lane(int device) : device_(device) {
     check(cudaHostAlloc(&pinned_, 2 * piece_bytes, cudaHostAllocDefault));
     for (cudaStream_t& stream : streams_) check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    id_ = allocation_id(pinned_);
   }
+  /// Resetting a device takes the pinned memory and the streams with it.
+  [[nodiscard]] bool is_gone() const { return allocation_id(pinned_) != id_; }
   [[nodiscard]] int device() const { return device_; }
   [[nodiscard]] std::byte* piece(u64 turn) const { return static_cast<std::byte*>(pinned_) + turn % 2 * piece_bytes; }
   [[nodiscard]] cudaStream_t stream(u64 turn) const { return streams_[turn % 2]; }
@@ -28,6 +31,7 @@ class Lane {
  private:
   int device_;
   void* pinned_ = nullptr;
+  u64 id_ = 0;
   std::array<cudaStream_t, 2> streams_{};
 };
 
@@ -37,6 +41,7 @@ class LaneShelf {
   Lane take(int device) {
     {
       const std::scoped_lock lock(mutex_);
+      std::erase_if(idle_, [](const Lane& lane) { return lane.is_gone(); });
       const auto found = std::find_if(idle_.begin(), idle_.end(), [&](const Lane& l) { return l.device() == device; });
       if (found != idle_.end()) {
         const Lane lane = *found;
@@ -81,11 +86,13 @@ void pack(const View& from, u64 begin, u64 end, std::byte* to) {
     std::memcpy(to, data + begin, end - begin);
     return;
   }
-  for (u64 row = begin / size, skip = begin % size; begin < end; ++row, skip = 0) {
+  u64 skip = begin % size;
+  for (u64 row = begin / size; begin < end; ++row) {
     const u64 length = std::min(size - skip, end - begin);
     std::memcpy(to, data + row * from.step() + skip, length);
     to += length;
     begin += length;
+    skip = 0;
   }
 }
 
@@ -94,7 +101,8 @@ void pack(const View& from, u64 begin, u64 end, std::byte* to) {
 void upload(const View& from, void* to) {
   if (from.count == 0) return;
   share_out(from.count * from.row_size(), [&](const Lane& lane, u64 begin, u64 end) {
-    for (u64 turn = 0; begin < end; begin += piece_bytes, ++turn) {
+    for (; begin < end; begin += piece_bytes) {
+      const u64 turn = begin / piece_bytes;
       const u64 size = std::min(piece_bytes, end - begin);
       lane.wait(turn);
       pack(from, begin, begin + size, lane.piece(turn));
@@ -107,13 +115,15 @@ void upload(const View& from, void* to) {
 void download(const void* from, u64 bytes, void* to) {
   if (bytes == 0) return;
   share_out(bytes, [&](const Lane& lane, u64 begin, u64 end) {
-    const auto fetch = [&](u64 at, u64 turn) {
+    const auto fetch = [&](u64 at) {
+      const u64 turn = at / piece_bytes;
       check(cudaMemcpyAsync(lane.piece(turn), static_cast<const std::byte*>(from) + at, std::min(piece_bytes, end - at),
                             cudaMemcpyDeviceToHost, lane.stream(turn)));
     };
-    fetch(begin, 0);
-    for (u64 turn = 0; begin < end; begin += piece_bytes, ++turn) {
-      if (begin + piece_bytes < end) fetch(begin + piece_bytes, turn + 1);
+    fetch(begin);
+    for (; begin < end; begin += piece_bytes) {
+      const u64 turn = begin / piece_bytes;
+      if (begin + piece_bytes < end) fetch(begin + piece_bytes);
       lane.wait(turn);
       std::memcpy(static_cast<std::byte*>(to) + begin, lane.piece(turn), std::min(piece_bytes, end - begin));
     }

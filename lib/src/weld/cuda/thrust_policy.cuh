@@ -21,7 +21,7 @@ auto with_thrust(const Queue& queue, Work work) {
   try {
     return work(thrust::cuda::par_nosync(allocator).on(queue.stream));
   } catch (const thrust::system_error& error) {
-    throw Error(ErrorCode::device_failure, std::string("CUDA failed: ") + error.what());
+    fail_on_device(error.what());
   }
 }
 

@@ -28,7 +28,7 @@ struct CellTable {
 };
 
 /// Writes the anchors of the points of `todo` that it can settle, and marks the others.
-template <class Engine, class T>
+template <WeldEngine Engine, class T>
 Marked<Engine> settle_round(Engine& engine, Space<T> space, Grid grid, u32 round, const u32* todo, u32 left,
                             u32* anchors) {
   auto words = engine.template zeroed<u32>(2 * u64{left});
@@ -67,7 +67,7 @@ Marked<Engine> settle_round(Engine& engine, Space<T> space, Grid grid, u32 round
 }
 
 /// Packs the points of `todo` and settles them one after another.
-template <class Engine, class T>
+template <WeldEngine Engine, class T>
 void sweep_rest(Engine& engine, Space<T> space, const u32* todo, u32 left, u32* anchors) {
   if (todo == nullptr) return engine.sweep(space, left, anchors);
   const Points<T> all = space.points;
@@ -88,7 +88,7 @@ void sweep_rest(Engine& engine, Space<T> space, const u32* todo, u32 left, u32* 
 }
 
 /// Gives each item its anchor.
-template <class Engine, class T>
+template <WeldEngine Engine, class T>
 void find_anchors(Engine& engine, const Space<T>& space, u32 count, u32* anchors) {
   // Wide cells spare most points a look next door, but settle one anchor each a round: narrow them if that is slow.
   constexpr std::array<double, 3> widths{8, 2, 1};

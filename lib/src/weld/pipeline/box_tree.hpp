@@ -60,12 +60,12 @@ struct BoxTree {
   }
 };
 
-template <class Engine, class T>
+template <WeldEngine Engine, class T>
 void fill_boxes(Engine& engine, BoxTree<T> tree) {
   constexpr u32 fan = BoxTree<T>::fan;
-  u32 height = 1;
-  for (u64 blocks = tree.count / fan; blocks != 0; blocks /= fan, ++height) {
-    engine.for_each(blocks, [=] MW_HD(u32 block) {
+  const auto blocks_at = [&](u32 height) { return tree.count >> (height * BoxTree<T>::fan_bits); };
+  for (u32 height = 1; blocks_at(height) != 0; ++height) {
+    engine.for_each(blocks_at(height), [=] MW_HD(u32 block) {
       const auto child = [&](u64 at) {
         return height == 1 ? Box<T>{tree.points[at], tree.points[at]} : tree.level(height - 1)[at];
       };

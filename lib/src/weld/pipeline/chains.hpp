@@ -46,8 +46,7 @@ struct Runs {
       if (hash > hashes[run]) return false;
       for (u32 other = directory[slot_of(hash, buckets)]; other < run && hashes[other] <= hash; ++other) {
         // A run is less than the tolerance across, so most are ruled out by their first point.
-        if (hashes[other] != hash ||
-            box.beyond(tree.points[begins[other]], 4.1 * grid.reach * grid.reach + space.limit))
+        if (hashes[other] != hash || box.beyond(tree.points[begins[other]], grid.twice_reach_squared() + space.limit))
           continue;
         if (sets.find(run) != sets.find(other) && touches(begin, end, other)) sets.join(run, other);
       }
@@ -66,8 +65,17 @@ struct Runs {
   }
 };
 
+/// Features that the grid does not see are compared pair by pair inside a cell. This says whether one is too full for
+/// that.
+template <WeldEngine Engine>
+bool has_crowded_cell(Engine& engine, const u64* sorted_keys, u32 count) {
+  constexpr u32 crowd = 128;  // Far more corners than meet at a vertex of an ordinary mesh.
+  const auto starts_crowd = [=] MW_HD(u32 k) { return sorted_keys[k] >> 32 == sorted_keys[k + crowd] >> 32; };
+  return count > crowd && find_first(engine, count - crowd, starts_crowd) != no_index;
+}
+
 /// Gives each item the lowest item of its component.
-template <class Engine, class T>
+template <WeldEngine Engine, class T>
 void find_chains(Engine& engine, Space<T> space, u32 count, u32* anchors) {
   const Grid grid = Grid::make(space.limit, 2);
   auto key_buffer = engine.template allocate<u64>(count);
@@ -82,6 +90,11 @@ void find_chains(Engine& engine, Space<T> space, u32 count, u32* anchors) {
     items[i] = i;
   });
   engine.sort_by_key(keys, items, count);
+  report_progress(1, 3);
+  if constexpr (std::is_same_v<T, double>) {
+    if (space.span_count != 0 && has_crowded_cell(engine, keys, count))
+      return engine.sweep_chains(space, count, anchors);
+  }
 
   auto point_buffer = gather_points(engine, space.points, items, count);
   auto box_buffer = engine.template allocate<Box<T>>(BoxTree<T>::boxes_for(count));
@@ -119,6 +132,7 @@ void find_chains(Engine& engine, Space<T> space, u32 count, u32* anchors) {
     if (k % BoxTree<T>::fan == 0 || runs.starts.has(k)) runs.link_piece(k);
   });
 
+  report_progress(9, 10);
   auto lowest_buffer = engine.template zeroed<u32>(run_count);
   u32* lowest = lowest_buffer.data();
   engine.for_each(count, [=] MW_HD(u32 k) { offer_lowest(lowest[runs.sets.find(runs.run_of(k))], items[k]); });

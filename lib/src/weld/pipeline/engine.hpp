@@ -60,6 +60,8 @@ concept WeldEngine = requires(Engine engine, u32 count, u32* table, u64* numbers
 
   // Rule 3, one item after another: gives each its anchor.
   engine.sweep(space, count, table);
+  // The same with `chain`, for a space that has spans.
+  engine.sweep_chains(space, count, table);
   // Whether another parallel round beats the sweep, given the items left and those that the last round settled.
   { engine.worth_a_round(count, count, narrowest) } -> std::same_as<bool>;
 };

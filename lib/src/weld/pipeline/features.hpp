@@ -30,7 +30,8 @@ MW_HD inline void make_direction(double* vector, u32 size) {
     largest = fabs(vector[c]) > largest ? fabs(vector[c]) : largest;
   }
   if (largest == 0) {
-    vector[0] = 4;
+    constexpr double beyond_every_direction = 4;  // No angle reaches more than 2 from a unit vector.
+    vector[0] = beyond_every_direction;
     return;
   }
   double squares = 0;
@@ -42,7 +43,7 @@ MW_HD inline void make_direction(double* vector, u32 size) {
   for (u32 c = 0; c < size; ++c) vector[c] /= length;
 }
 
-template <class Engine>
+template <WeldEngine Engine>
 struct Features {
   Buffer<Engine, double> values;
   Buffer<Engine, FeatureSpan> spans;
@@ -50,7 +51,7 @@ struct Features {
 };
 
 /// One row of doubles for each of `rows`, from the attributes that have a tolerance.
-template <class Engine>
+template <WeldEngine Engine>
 Features<Engine> make_features(Engine& engine, const std::vector<Attribute>& attributes, const u32* rows, u32 count,
                                const u32* labels) {
   std::vector<FeatureSpan> spans;

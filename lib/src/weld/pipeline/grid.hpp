@@ -59,6 +59,12 @@ struct Grid {
     return {std::ldexp(1.0, -fine), reach, std::ilogb(2 * width * reach) - fine};
   }
 
+  /// With a margin for rounding.
+  [[nodiscard]] MW_INLINE double twice_reach_squared() const {
+    constexpr double over_two_squared = 4.1;
+    return over_two_squared * reach * reach;
+  }
+
   /// The cells that hold every point up to `margin` away from the box `low..high`, which lies in one fine cell.
   template <class T>
   [[nodiscard]] MW_INLINE CellRange around(const Vec3<T>& low, const Vec3<T>& high, double margin) const {

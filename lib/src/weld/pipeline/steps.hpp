@@ -23,7 +23,7 @@ struct InvertedIfPasses {
 };
 
 /// The lowest of `0..count` that passes the test, or `no_index`.
-template <class Engine, class Test>
+template <WeldEngine Engine, class Test>
 u32 find_first(Engine& engine, u32 count, const Test& test) {
   return ~static_cast<u32>(engine.largest(count, InvertedIfPasses<Test>{test}));
 }
@@ -32,13 +32,13 @@ u32 find_first(Engine& engine, u32 count, const Test& test) {
 MW_INLINE u32 row_of(const u32* rows, u32 item) { return rows != nullptr ? rows[item] : item; }
 
 /// `out[i] = values[rows[i]]`. `out` may be `rows`; null `out` asks for nothing.
-template <class Engine>
+template <WeldEngine Engine>
 void look_up(Engine& engine, const u32* values, const u32* rows, u32 count, u32* out) {
   if (out != nullptr) engine.for_each(count, [=] MW_HD(u32 i) { out[i] = values[row_of(rows, i)]; });
 }
 
 /// The same into a new buffer, which stays empty, with null data, when `values` is null.
-template <class Engine>
+template <WeldEngine Engine>
 Buffer<Engine, u32> looked_up(Engine& engine, const u32* values, const u32* rows, u32 count) {
   if (values == nullptr) return {};
   auto out = engine.template allocate<u32>(count);
@@ -46,7 +46,7 @@ Buffer<Engine, u32> looked_up(Engine& engine, const u32* values, const u32* rows
   return out;
 }
 
-template <class Engine, class T>
+template <WeldEngine Engine, class T>
 Buffer<Engine, Vec3<T>> gather_points(Engine& engine, Points<T> points, const u32* rows, u32 count) {
   auto gathered = engine.template allocate<Vec3<T>>(count);
   Vec3<T>* out = gathered.data();
@@ -55,7 +55,7 @@ Buffer<Engine, Vec3<T>> gather_points(Engine& engine, Points<T> points, const u3
 }
 
 /// The rows of the marked items, in order.
-template <class Engine>
+template <WeldEngine Engine>
 void select_into(Engine& engine, Marked<Engine>& marked, const u32* rows, u32 count, u32* out) {
   const Marks marks = marked.marks();
   engine.for_each(count, [=] MW_HD(u32 i) {
@@ -64,7 +64,7 @@ void select_into(Engine& engine, Marked<Engine>& marked, const u32* rows, u32 co
 }
 
 /// The same into a new buffer, with room for `spare` more.
-template <class Engine>
+template <WeldEngine Engine>
 Buffer<Engine, u32> select(Engine& engine, Marked<Engine>& marked, const u32* rows, u32 count, u32 spare = 0) {
   auto selected = engine.template allocate<u32>(u64{marked.count} + spare);
   select_into(engine, marked, rows, count, selected.data());
@@ -72,7 +72,7 @@ Buffer<Engine, u32> select(Engine& engine, Marked<Engine>& marked, const u32* ro
 }
 
 /// Takes each item's leader, who leads itself, and turns it in place into the leader's number among leaders.
-template <class Engine>
+template <WeldEngine Engine>
 u32 number_leaders(Engine& engine, u32* leaders, u32 count, u32* sources) {
   auto marked = engine.mark(count, [=] MW_HD(u32 i) { return leaders[i] == i; });
   const Marks marks = marked.marks();

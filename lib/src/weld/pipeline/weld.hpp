@@ -1,6 +1,7 @@
 // Rules 2, 3, 5 and 6 in order, on either engine. All pointers are in the engine's memory.
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "meshweld/weld.hpp"
@@ -10,7 +11,7 @@
 
 namespace meshweld::pipeline {
 
-template <class Engine, class T>
+template <WeldEngine Engine, class T>
 class Welder {
  public:
   Welder(Engine& engine, const Vertices& vertices, const WeldOptions& options)
@@ -37,26 +38,33 @@ class Welder {
     }
   }
 
+  /// Returns the number of new vertices.
   u32 run(const WeldBuffers& out) {
-    if (has_attributes_ || (sorted_ && tolerance_ != 0)) return weld_in_stages(out);
-    u32* sources = out.sources != nullptr ? out.sources : out.anchors;
-    u32 count = 0;
-    const Stage stage(0.95);
-    if (tolerance_ == 0) {
-      count = distinct(sorted_, points_, scope_, nullptr, count_, out.remap, sources);
-    } else {
-      cluster(Space<T>{points_, tolerance_ * tolerance_, labels_}, count_, out.remap);
-      count = number_leaders(engine_, out.remap, count_, sources);
-    }
-    if (sources != out.anchors) look_up(engine_, sources, nullptr, count, out.anchors);
-    return count;
+    const bool is_exact = tolerance_ == 0 && exact_.size() == visiting_.size();
+    if (!has_attributes_ && (is_exact || !sorted_)) return weld_positions(out);
+    return is_exact ? weld_exactly(out) : weld_in_stages(out);
   }
 
  private:
   using Indices = Buffer<Engine, u32>;
 
+  /// What is left of the vertices once exact duplicates have gone, in the order of rule 2.
+  struct Candidates {
+    Indices vertex;  ///< The old vertex that each one is.
+    Indices anchor;  ///< The old vertex whose position each one takes.
+    u32 count = 0;
+  };
+
+  /// The candidates that become new vertices.
+  struct Survivors {
+    Indices of_candidate;  ///< The survivor that each candidate merges into.
+    Indices candidate;     ///< The candidate that each survivor is.
+    u32 count = 0;
+  };
+
   Indices indices(u32 count) { return engine_.template allocate<u32>(count); }
 
+  /// The exact weld of items with these points, whose streams are read at `rows`.
   u32 distinct(bool sorted, const Points<T>& points, const std::vector<Stream>& streams, const u32* rows, u32 count,
                u32* remap, u32* sources) {
     auto list = engine_.upload(streams);
@@ -64,13 +72,12 @@ class Welder {
     return sorted ? engine_.sorted_distinct(key, count, remap, sources) : engine_.distinct(key, count, remap, sources);
   }
 
-  /// For each item, the first that equals it.
-  Indices first_equals(const Points<T>& points, const std::vector<Stream>& streams, const u32* rows, u32 count) {
-    Indices firsts = indices(count);
-    Indices sources = indices(count);
-    distinct(false, points, streams, rows, count, firsts.data(), sources.data());
-    look_up(engine_, sources.data(), firsts.data(), count, firsts.data());
-    return firsts;
+  /// Gives each item the first that equals it.
+  void first_equals(const Points<T>& points, const std::vector<Stream>& streams, const u32* rows, u32 count,
+                    u32* firsts) {
+    const Indices sources = indices(count);
+    distinct(false, points, streams, rows, count, firsts, sources.data());
+    look_up(engine_, sources.data(), firsts, count, firsts);
   }
 
   template <class U>
@@ -82,60 +89,114 @@ class Welder {
     }
   }
 
-  /// Rule 3: the anchor of each candidate.
-  Indices cluster_positions(const Points<T>& points, const u32* rows, u32 count) {
-    const Stage stage(0.6);
-    if (tolerance_ == 0) return first_equals(points, scope_, rows, count);
-    Indices anchors = indices(count);
-    Indices labels = looked_up(engine_, labels_, rows, count);
-    cluster(Space<T>{points, tolerance_ * tolerance_, labels.data()}, count, anchors.data());
-    return anchors;
+  /// Without attributes a cluster is a new vertex, and its anchor is its source.
+  u32 weld_positions(const WeldBuffers& out) {
+    const Stage stage(0.95);
+    u32* sources = out.sources != nullptr ? out.sources : out.anchors;
+    u32 count = 0;
+    if (tolerance_ == 0) {
+      count = distinct(sorted_, points_, scope_, nullptr, count_, out.remap, sources);
+    } else {
+      cluster(Space<T>{points_, tolerance_ * tolerance_, labels_}, count_, out.remap);
+      count = number_leaders(engine_, out.remap, count_, sources);
+    }
+    if (sources != out.anchors) look_up(engine_, sources, nullptr, count, out.anchors);
+    return count;
   }
 
-  /// Rule 5: the candidate that supplies each candidate's values. A cluster is told by its anchor's position.
-  Indices split_clusters(const Points<T>& moved, const u32* rows, u32 count) {
-    const Stage stage(0.8);
-    Indices groups = in_stage(loose_.empty() ? 1 : 0.3, [&] { return first_equals(moved, exact_, rows, count); });
-    if (loose_.empty()) return groups;
-    Indices leaders = indices(count);
-    const auto features = make_features(engine_, loose_, rows, count, groups.data());
-    cluster(features.space, count, leaders.data());
-    return leaders;
+  /// With no tolerance of any kind, only exact duplicates merge, and positions are clustered only to name the anchors.
+  u32 weld_exactly(const WeldBuffers& out) {
+    const bool needs_own_sources = out.sources == nullptr && out.anchors != nullptr;
+    const Indices own_sources = needs_own_sources ? indices(count_) : Indices();
+    u32* sources = needs_own_sources ? own_sources.data() : out.sources;
+    const u32 count = in_stage(0.75, [&] { return drop_exact_duplicates(out.remap, sources); });
+    if (out.anchors != nullptr) cluster_positions(sources, count, out.anchors);
+    return count;
   }
 
   u32 weld_in_stages(const WeldBuffers& out) {
-    // Exact duplicates go first. What is left are the candidates, in visit order.
-    const bool all_survive = tolerance_ == 0 && exact_.size() == visiting_.size();
-    const bool rows_are_output = all_survive && (out.sources != nullptr || out.anchors == nullptr);
-    const Indices own_rows = rows_are_output ? Indices() : indices(count_);
-    u32* rows = rows_are_output ? out.sources : own_rows.data();
-    const u32 candidates = in_stage(all_survive ? 0.75 : 0.3, [&] {
-      return distinct(sorted_, points_, visiting_, nullptr, count_, out.remap, rows);
-    });
-    if (all_survive && out.anchors == nullptr) return candidates;
-    auto points = gather_points(engine_, points_, rows, candidates);
-    Indices anchors = cluster_positions(points_of(points.data()), rows, candidates);
-    look_up(engine_, rows, anchors.data(), candidates, all_survive ? out.anchors : anchors.data());
-    if (all_survive) return candidates;
+    // 1. Exact duplicates go first. For now the remap gives each vertex's candidate.
+    Candidates candidates;
+    candidates.vertex = indices(count_);
+    candidates.count = in_stage(0.3, [&] { return drop_exact_duplicates(out.remap, candidates.vertex.data()); });
 
-    points = gather_points(engine_, points_, anchors.data(), candidates);
-    Indices numbers = split_clusters(points_of(points.data()), rows, candidates);
-    Indices survivors = indices(candidates);
-    const u32 count = number_leaders(engine_, numbers.data(), candidates, survivors.data());
+    // 2. Positions cluster (rule 3).
+    candidates.anchor = indices(candidates.count);
+    cluster_positions(candidates.vertex.data(), candidates.count, candidates.anchor.data());
 
-    if (sorted_ && tolerance_ != 0 && has_attributes_) {  // Rule 6: moving to an anchor changed the order.
-      points = gather_points(engine_, points_of(points.data()), survivors.data(), count);
-      Indices sources = looked_up(engine_, rows, survivors.data(), count);
-      Indices places = indices(count);
-      Indices order = indices(count);
-      distinct(true, points_of(points.data()), visiting_, sources.data(), count, places.data(), order.data());
-      look_up(engine_, places.data(), numbers.data(), candidates, numbers.data());
-      survivors = looked_up(engine_, survivors.data(), order.data(), count);
+    // 3. Attributes split the clusters (rule 5).
+    Survivors survivors = split_clusters(candidates);
+
+    // 4. Moving to an anchor can change the sorted order (rule 6).
+    if (sorted_ && tolerance_ != 0 && has_attributes_) sort_again(candidates, survivors);
+
+    // 5. The tables go from candidates back to vertices.
+    look_up(engine_, survivors.of_candidate.data(), out.remap, count_, out.remap);
+    look_up(engine_, candidates.vertex.data(), survivors.candidate.data(), survivors.count, out.sources);
+    look_up(engine_, candidates.anchor.data(), survivors.candidate.data(), survivors.count, out.anchors);
+    return survivors.count;
+  }
+
+  u32 drop_exact_duplicates(u32* candidate_of_vertex, u32* vertex_of_candidate) {
+    return distinct(sorted_, points_, visiting_, nullptr, count_, candidate_of_vertex, vertex_of_candidate);
+  }
+
+  /// Gives each candidate the old vertex that is its anchor.
+  void cluster_positions(const u32* vertex_of_candidate, u32 count, u32* anchor_of_candidate) {
+    const auto gathered = gather_points(engine_, points_, vertex_of_candidate, count);
+    const Points<T> points = points_of(gathered.data());
+    const Stage stage(0.6);
+    // The search answers with candidates, which the last line turns into vertices.
+    if (tolerance_ == 0) {
+      first_equals(points, scope_, vertex_of_candidate, count, anchor_of_candidate);
+    } else {
+      const Indices labels = looked_up(engine_, labels_, vertex_of_candidate, count);
+      cluster(Space<T>{points, tolerance_ * tolerance_, labels.data()}, count, anchor_of_candidate);
     }
-    look_up(engine_, numbers.data(), out.remap, count_, out.remap);
-    look_up(engine_, rows, survivors.data(), count, out.sources);
-    look_up(engine_, anchors.data(), survivors.data(), count, out.anchors);
-    return count;
+    look_up(engine_, vertex_of_candidate, anchor_of_candidate, count, anchor_of_candidate);
+  }
+
+  /// For each candidate, the first with the same anchor and the same exact attributes. A position tells the anchor.
+  Indices split_exactly(const Candidates& candidates) {
+    const Stage stage(loose_.empty() ? 1 : 0.3);
+    const auto moved = gather_points(engine_, points_, candidates.anchor.data(), candidates.count);
+    Indices firsts = indices(candidates.count);
+    first_equals(points_of(moved.data()), exact_, candidates.vertex.data(), candidates.count, firsts.data());
+    return firsts;
+  }
+
+  /// For each candidate, the one that supplies its values: rule 3 again, on the loose attributes inside each group.
+  Indices split_loosely(const Candidates& candidates, const Indices& group_of_candidate) {
+    const auto features =
+        make_features(engine_, loose_, candidates.vertex.data(), candidates.count, group_of_candidate.data());
+    Indices leaders = indices(candidates.count);
+    cluster(features.space, candidates.count, leaders.data());
+    return leaders;
+  }
+
+  Survivors split_clusters(const Candidates& candidates) {
+    const Stage stage(0.8);
+    Indices leader_of_candidate = split_exactly(candidates);
+    if (!loose_.empty()) leader_of_candidate = split_loosely(candidates, leader_of_candidate);
+    Survivors survivors{std::move(leader_of_candidate), indices(candidates.count)};
+    survivors.count =
+        number_leaders(engine_, survivors.of_candidate.data(), candidates.count, survivors.candidate.data());
+    return survivors;
+  }
+
+  /// Renumbers the survivors by their anchors' positions and their own attributes.
+  void sort_again(const Candidates& candidates, Survivors& survivors) {
+    const u32 count = survivors.count;
+    const Indices anchors = looked_up(engine_, candidates.anchor.data(), survivors.candidate.data(), count);
+    const Indices sources = looked_up(engine_, candidates.vertex.data(), survivors.candidate.data(), count);
+    const auto moved = gather_points(engine_, points_, anchors.data(), count);
+    const Indices place_of_survivor = indices(count);
+    const Indices survivor_at_place = indices(count);
+    distinct(true, points_of(moved.data()), visiting_, sources.data(), count, place_of_survivor.data(),
+             survivor_at_place.data());
+    look_up(engine_, place_of_survivor.data(), survivors.of_candidate.data(), candidates.count,
+            survivors.of_candidate.data());
+    survivors.candidate = looked_up(engine_, survivors.candidate.data(), survivor_at_place.data(), count);
   }
 
   Engine& engine_;
@@ -153,7 +214,7 @@ class Welder {
 };
 
 /// The arguments have been checked.
-template <class Engine>
+template <WeldEngine Engine>
 u32 weld(Engine& engine, const Vertices& vertices, const WeldBuffers& out, const WeldOptions& options) {
   if (vertices.positions.count == 0) return 0;
   if (vertices.positions.type == Scalar::float32) return Welder<Engine, float>(engine, vertices, options).run(out);
