@@ -6,6 +6,7 @@
 #include "formats/obj/read_mtl.hpp"
 #include "formats/obj/statements.hpp"
 #include "formats/ply/ply.hpp"
+#include "formats/ply/textures.hpp"
 #include "formats/stl/stl.hpp"
 #include "mesh/append.hpp"
 
@@ -38,7 +39,38 @@ void level_attributes(std::vector<Mesh>& meshes, bool mixed) {
   }
 }
 
+bool has_material_definitions(const Mesh& mesh) {
+  return !mesh.material_libraries.empty() || !origin_of(mesh).materials.empty();
+}
+
+/// Turns the textures that a PLY file lists into materials.
+void make_texture_materials(Mesh& mesh) {
+  if (!lists_textures(mesh)) return;
+  auto origin = std::make_shared<Origin>(origin_of(mesh));
+  origin->materials = texture_materials(mesh);
+  assign_materials_by_number(mesh, origin->materials);
+  std::erase_if(mesh.comments, names_texture);
+  mesh.origin = std::move(origin);
+}
+
 }  // namespace
+
+void Joiner::name_solids(std::span<Mesh> meshes, std::span<const std::string> files, Encoding encoding) const {
+  const auto is_stl = [](const Mesh& mesh) { return comes_from(mesh, stl_codec.traits); };
+  const auto is_text = [](const Mesh& mesh) { return origin_of(mesh).text; };
+  const bool stays_text = std::ranges::all_of(meshes, is_stl) && std::ranges::any_of(meshes, is_text);
+  if (output_ != &stl_codec || !(encoding == Encoding::ascii || (encoding == Encoding::keep && stays_text))) return;
+  for (std::size_t m = 0; m < meshes.size(); ++m) {
+    std::vector<Part>& parts = meshes[m].parts;
+    if (parts.empty()) parts.emplace_back();
+    parts[0].starts_object = true;
+    std::filesystem::path file = files[m];
+    if (same_word(file.extension().string(), ".gz")) file = file.stem();
+    for (Part& part : parts) {
+      if (part.object.empty()) part.object = file.stem().string();
+    }
+  }
+}
 
 void Joiner::unite_origins(std::vector<Mesh>& meshes) {
   origin_ = origin_of(meshes[0]);
@@ -46,10 +78,10 @@ void Joiner::unite_origins(std::vector<Mesh>& meshes) {
   bool mixed = false;
   for (const Mesh& mesh : meshes) {
     const Origin& own = origin_of(mesh);
-    mixed = mixed || !comes_from(mesh, origin_.format) || !same_colour_convention(own, origin_);
+    mixed = mixed || !comes_from(mesh, origin_.format) || !same_colour_convention(mesh, meshes[0]);
     origin_.text = origin_.text || own.text;
     origin_.face_normals_oppose = origin_.face_normals_oppose || own.face_normals_oppose;
-    origin_.further_folders.insert(own.folder);
+    if (!own.folder.empty()) origin_.further_folders.insert(resolved(own.folder));
     for (const std::string& keyword : own.numbered_statements) add_once(origin_.numbered_statements, keyword);
   }
   level_precision(meshes);
@@ -66,59 +98,54 @@ void Joiner::unite_origins(std::vector<Mesh>& meshes) {
 }
 
 std::string Joiner::free_name(const std::string& name) {
+  int& copies = copies_of_name_.try_emplace(name, 1).first->second;
   std::string free = name;
-  for (int copy = 2; !material_names_.insert(free).second; ++copy) free = name + "-" + std::to_string(copy);
+  while (!material_names_.insert(free).second) {
+    ++copies;
+    free = message("{}-{}", name, copies);
+  }
   return free;
 }
 
-/// A library is named as before if that still works, and is otherwise held as text, to be written anew.
+/// A library is held as text, to be written anew with the others. One that cannot be read is only named.
 void Joiner::take_library(const std::string& name, const Mesh& mesh, bool first, Renames& renames,
-                          std::vector<std::string>& kept) {
+                          std::vector<std::string>& unread) {
   const References references = references_of(mesh);
-  const auto file = references.locate(name);
+  const auto file = references.search(name);
   const std::optional<std::string> text = mtl_text(references, file);
   const bool at_home = first || same_file(origin_of(mesh).folder, origin_.folder);
-  if (!text)
-    return kept.push_back(at_home || references.check(file) == Reference::missing ? name
-                                                                                  : path_from(origin_.folder, file));
+  if (!text) {
+    unread.push_back(at_home || references.check(file) == Reference::missing ? name : path_from(origin_.folder, file));
+    return;
+  }
 
   const auto [entry, fresh] = libraries_.try_emplace({resolved(file.parent_path()), *text});
   Renames& own = entry->second;
   if (fresh) {
     const std::string renamed = rename_materials(*text, [&](const std::string& material) {
-      if (!own.contains(material))
-        own[material] = first ? *material_names_.insert(material).first : free_name(material);
+      if (first) material_names_.insert(material);
+      if (!own.contains(material)) own[material] = first ? material : free_name(material);
       return own[material];
     });
-    if (at_home && renamed == *text) {
-      kept.push_back(name);
-    } else {
-      origin_.libraries.push_back({renamed, file.parent_path()});
-    }
+    if (at_home && renamed == *text) unchanged_library_ = name;
+    origin_.libraries.push_back({renamed, file.parent_path()});
   }
   renames.insert(own.begin(), own.end());
 }
 
 void Joiner::take_materials(Mesh& mesh, bool first) {
   Renames renames;
-  std::vector<std::string> libraries;
+  std::vector<std::string> unread;
   for (const std::string& argument : mesh.material_libraries) {
     for (const std::string& name : library_names(argument, references_of(mesh)))
-      take_library(name, mesh, first, renames, libraries);
+      take_library(name, mesh, first, renames, unread);
   }
-  mesh.material_libraries = libraries;
+  mesh.material_libraries = unread;
 
-  std::vector<Material> materials = origin_of(mesh).materials;
-  if (const auto texture = output_ != &ply_codec ? ply_texture(mesh) : std::nullopt) {
-    materials = {{.name = ply_material_name, .colour_map = {*texture, {}}}};
-    std::erase_if(mesh.comments, names_texture);
-    if (mesh.parts.empty()) mesh.parts.emplace_back();
-    for (Part& part : mesh.parts) part.material = ply_material_name;
-  }
-  for (Material& material : materials) {
-    const std::string before = material.name;
-    material.name = renames[before] = free_name(before);
-    origin_.materials.push_back(std::move(material));
+  for (const Material& material : origin_of(mesh).materials) {
+    origin_.materials.push_back(material);
+    origin_.materials.back().name = free_name(material.name);
+    renames[material.name] = origin_.materials.back().name;
   }
   for (Part& part : mesh.parts) {
     const auto found = renames.find(part.material);
@@ -128,45 +155,53 @@ void Joiner::take_materials(Mesh& mesh, bool first) {
   }
 }
 
-/// PLY lists its textures in comments, and with more than one, the face property `texnumber` chooses among them; -1 is
-/// none.
+/// Moves a PLY file's textures to the common list, and makes its faces choose from that.
 void Joiner::number_textures(Mesh& mesh) {
-  std::vector<int> numbers;
+  const References references = references_of(mesh);
+  const bool at_home = same_file(origin_of(mesh).folder, origin_.folder);
+  std::vector<int> new_of_old;
   for (const std::string& comment : mesh.comments) {
     if (!names_texture(comment)) continue;
     std::string name(texture_in_comment(comment));
-    if (!same_file(origin_of(mesh).folder, origin_.folder) && name[0] != '/')
-      name = path_from(origin_.folder, references_of(mesh).locate(name));
-    add_once(textures_, name);
-    numbers.push_back(static_cast<int>(std::ranges::find(textures_, name) - textures_.begin()));
+    const std::filesystem::path file = references.search(name);
+    if (!at_home && file != name) name = path_from(origin_.folder, file);
+    new_of_old.push_back(
+        number_of_texture_.try_emplace(name, static_cast<int>(number_of_texture_.size())).first->second);
   }
   std::erase_if(mesh.comments, names_texture);
-  const Column* own = find_column(mesh.faces.attributes, "texnumber");
-  if (own != nullptr ? own->is_list() : !numbers.empty() && numbers[0] == 0) return;
-  Column column = new_column("texnumber", Scalar::int32, 1, mesh.faces.size());
-  for (u64 f = 0; f < mesh.faces.size(); ++f) {
-    const double before = own != nullptr ? stream_of(own->view()).number(f, 0) : 0;
-    column.values<int>()[f] =
-        before >= 0 && before < static_cast<double>(numbers.size()) ? numbers[static_cast<std::size_t>(before)] : -1;
+
+  // Faces without the property get 0 when they are joined.
+  const bool had_numbers = find_column(mesh.faces.attributes, texture_number_name) != nullptr;
+  if (!had_numbers && !new_of_old.empty() && new_of_old[0] == 0) return;
+  Array<int> numbers = take_texture_numbers(mesh, new_of_old.size());
+  for (int& number : numbers) {
+    if (number >= 0) number = new_of_old[number];
   }
-  take_attribute(mesh.faces.attributes, "texnumber", 1, 1);
-  mesh.faces.attributes.push_back(std::move(column));
+  mesh.faces.attributes.push_back(make_column(texture_number_name, view_of(numbers.data(), numbers.size(), 1)));
 }
 
 Mesh Joiner::join(std::vector<Mesh> meshes) {
   unite_origins(meshes);
-  const auto has_ply_texture = [](const Mesh& mesh) {
-    return comes_from(mesh, ply_codec.traits) && std::ranges::any_of(mesh.comments, names_texture);
-  };
-  const bool numbers_textures = output_ == &ply_codec && std::ranges::any_of(meshes, has_ply_texture);
-  Mesh all;
+  const bool numbers_textures = output_ == &ply_codec && std::ranges::any_of(meshes, lists_textures) &&
+                                std::ranges::none_of(meshes, has_material_definitions);
   for (Mesh& mesh : meshes) {
+    if (numbers_textures) {
+      number_textures(mesh);
+    } else {
+      make_texture_materials(mesh);
+    }
     take_materials(mesh, &mesh == meshes.data());
-    if (numbers_textures) number_textures(mesh);
     for (const Part& part : mesh.parts) material_names_.insert(part.material);  // Some may have no definition.
-    append_mesh(all, std::exchange(mesh, {}));
   }
-  for (const std::string& name : textures_) all.comments.push_back("TextureFile " + name);
+
+  Mesh all = append_meshes(std::move(meshes));
+  if (unchanged_library_ && origin_.libraries.size() == 1 && origin_.materials.empty()) {
+    all.material_libraries.insert(all.material_libraries.begin(), *unchanged_library_);
+    origin_.libraries.clear();
+  }
+  const std::size_t first_texture = all.comments.size();
+  all.comments.resize(first_texture + number_of_texture_.size());
+  for (const auto& [name, number] : number_of_texture_) all.comments[first_texture + number] = texture_comment(name);
   all.origin = std::make_shared<Origin>(std::move(origin_));
   return all;
 }

@@ -1,18 +1,23 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <set>
+#include <span>
 
 #include "formats/codec.hpp"
 
 namespace meshweld::io {
 
 /// Makes one mesh of several that were read from files, whatever their formats and folders. Each keeps its materials
-/// and textures; a material whose name is taken gets a number.
+/// and textures; a material whose name is taken gets a number. All the materials end up in one library.
 class Joiner {
  public:
   /// `output` is the format that the result is meant for.
   explicit Joiner(const Codec& output) : output_(&output) {}
+
+  /// If the result is to be a text STL, makes each mesh a solid, named after its file unless it has a name.
+  void name_solids(std::span<Mesh> meshes, std::span<const std::string> files, Encoding encoding) const;
 
   Mesh join(std::vector<Mesh> meshes);
 
@@ -22,15 +27,17 @@ class Joiner {
   void unite_origins(std::vector<Mesh>& meshes);
   void take_materials(Mesh& mesh, bool first);
   void take_library(const std::string& name, const Mesh& mesh, bool first, Renames& renames,
-                    std::vector<std::string>& kept);
+                    std::vector<std::string>& unread);
   void number_textures(Mesh& mesh);
   std::string free_name(const std::string& name);
 
   const Codec* output_;
   Origin origin_;
   std::set<std::string> material_names_;
+  std::map<std::string, int> copies_of_name_;
   std::map<std::pair<std::filesystem::path, std::string>, Renames> libraries_;  ///< By folder and text.
-  std::vector<std::string> textures_;                                           ///< Of a PLY output.
+  std::optional<std::string> unchanged_library_;  ///< The name of a library that would still do as it is.
+  std::map<std::string, int> number_of_texture_;  ///< Of a PLY output.
 };
 
 }  // namespace meshweld::io

@@ -6,32 +6,51 @@ namespace meshweld::io {
 
 namespace fs = std::filesystem;
 
-std::string add_companion(Target& target, const std::string& name, std::string_view bytes,
-                          const std::function<bool(const fs::path&)>& may_replace) {
+namespace {
+
+/// `tried` is how many of NAME, NAME-2, NAME-3 and so on are known to be taken.
+std::string add_numbered(Target& target, const fs::path& name, std::string_view bytes, int& tried,
+                         const std::function<bool(const fs::path&)>& may_replace) {
   target.outputs.wait_for_turn();
-  fs::path path = target.folder / name;
   const References here(target.folder, true);
-  for (int copy = 2;; ++copy) {
+  for (;;) {
+    ++tried;
+    fs::path path = target.folder / name;
+    if (tried > 1) path.replace_filename(message("{}-{}{}", name.stem().string(), tried, name.extension().string()));
+    if (target.outputs.has(path)) continue;
     std::error_code error;
     const bool free = !fs::exists(fs::symlink_status(path, error)) || (may_replace && may_replace(path));
-    if (free && !target.outputs.has(path)) break;
-    if (here.read(path) == bytes) return path.filename().string();
-    path.replace_filename(fs::path(name).stem().string() + "-" + std::to_string(copy) +
-                          fs::path(name).extension().string());
+    if (free) target.outputs.add_whole(path, bytes);
+    if (free || here.read(path) == bytes) return path.filename().string();
   }
-  target.outputs.add_whole(path, bytes);
-  return path.filename().string();
+}
+
+std::string copy_or_point_to(Target& target, const References& references, const fs::path& file, int& tried) {
+  const bool copies =
+      target.options.copy_references && References(target.folder, false).check(file) == Reference::outside;
+  if (!copies) return path_from(target.folder, file);
+  std::string& name = target.copies[resolved(file)];
+  if (!name.empty()) return name;
+  const std::optional<std::string> bytes = references.read(file);
+  if (!bytes) {
+    target.warn(message("not copied: {}", references.explain(file)));
+    return path_from(target.folder, file);
+  }
+  name = add_numbered(target, file.filename(), *bytes, tried, {});
+  return name;
+}
+
+}  // namespace
+
+std::string add_companion(Target& target, const std::string& name, std::string_view bytes,
+                          const std::function<bool(const fs::path&)>& may_replace) {
+  int tried = 0;
+  return add_numbered(target, name, bytes, tried, may_replace);
 }
 
 std::string refer_to(Target& target, const References& references, const fs::path& file) {
-  const bool copies =
-      target.options.copy_references && References(target.folder, false).check(file) == Reference::outside;
-  const std::optional<std::string> bytes = copies ? references.read(file) : std::nullopt;
-  if (copies && !bytes) target.warn("not copied: " + references.explain(file));
-  if (!bytes) return path_from(target.folder, file);
-  std::string& name = target.copies[resolved(file)];
-  if (name.empty()) name = add_companion(target, file.filename().string(), *bytes);
-  return name;
+  int tried = 0;
+  return copy_or_point_to(target, references, file, tried);
 }
 
 std::string companion_stem(const Target& target) {
@@ -47,12 +66,12 @@ std::string_view image_extension(std::string_view bytes) {
 }
 
 std::string TextureFiles::place(const Texture& texture) {
-  if (texture.bytes.empty()) return refer_to(target_, references_, texture.path);
+  if (texture.bytes.empty())
+    return copy_or_point_to(target_, references_, texture.path, copies_of_name_[texture.path.filename()]);
   std::string& name = written_[texture.bytes];
   if (name.empty()) {
     const std::string_view extension = image_extension(texture.bytes);
-    name = companion_stem(target_) + "-texture" + std::to_string(written_.size()) +
-           std::string(extension.empty() ? ".img" : extension);
+    name = message("{}-texture{}{}", companion_stem(target_), written_.size(), extension.empty() ? ".img" : extension);
     name = add_companion(target_, name, texture.bytes);
   }
   return name;

@@ -27,11 +27,13 @@ class TextureFiles {
  public:
   TextureFiles(Target& target, const Mesh& mesh) : target_(target), references_(references_of(mesh)) {}
   std::string place(const Texture& texture);
+  [[nodiscard]] const References& references() const { return references_; }
 
  private:
   Target& target_;
   References references_;
   std::map<std::string_view, std::string> written_;
+  std::map<std::filesystem::path, int> copies_of_name_;  ///< Tiles often call all their textures the same.
 };
 
 }  // namespace meshweld::io

@@ -84,6 +84,12 @@ Column colours_as_bytes(const Column& colours) {
   return reshape_items(scaled, Scalar::uint8);
 }
 
+Column round_to_bytes(const Column& colours) {
+  Column scaled = reshape_items(colours, Scalar::float64);
+  for (double& channel : scaled.values<double>()) channel = std::round(255 * std::fmin(std::fmax(channel, 0.0), 1.0));
+  return reshape_items(scaled, Scalar::uint8);
+}
+
 CornerColumn overlay(std::optional<CornerColumn> corners, Column vertices, const Array<u32>& indices) {
   if (!corners) return {std::move(vertices), indices};
   if (std::ranges::find(corners->indices, no_index) == corners->indices.end()) return std::move(*corners);

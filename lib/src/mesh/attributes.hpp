@@ -18,6 +18,8 @@ std::optional<Column> take_colours(std::vector<Column>& columns);
 bool is_opaque(const Column& colours);
 /// As bytes if they are bytes in disguise, and otherwise as they are.
 Column colours_as_bytes(const Column& colours);
+/// Colours from 0 to 1 as the nearest bytes.
+Column round_to_bytes(const Column& colours);
 
 /// Corner values where there are some, and the vertex's elsewhere.
 CornerColumn overlay(std::optional<CornerColumn> corners, Column vertices, const Array<u32>& indices);

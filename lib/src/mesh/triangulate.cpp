@@ -1,4 +1,4 @@
-// Convex polygons become fans. The others go to GLU's tessellator, which needs no OpenGL context.
+// Convex polygons become fans. The others go to GLU's tessellator, which needs no OpenGL context, unless they are long.
 #include "mesh/triangulate.hpp"
 
 #include <GL/glu.h>
@@ -8,6 +8,7 @@
 
 #include "mesh/apply.hpp"
 #include "mesh/columns.hpp"
+#include "mesh/monotone.hpp"
 #include "mesh/validate.hpp"
 #include "meshweld/triangulate.hpp"
 
@@ -27,10 +28,13 @@ void flatten(const Positions& positions, std::span<const u32> face, Flat& flat) 
     const auto& a = flat[flat.size() - std::min<std::size_t>(flat.size(), 2)];
     const auto& b = flat.back();
     for (int c = 0; c < 3; ++c) normal[c] += a[(c + 1) % 3] * b[(c + 2) % 3] - a[(c + 2) % 3] * b[(c + 1) % 3];
-    if (!std::ranges::all_of(b, [](double x) { return std::abs(x) < 1e100; })) return flat.clear();
+    if (!std::ranges::all_of(b, [](double x) { return std::abs(x) < 1e100; })) {
+      flat.clear();
+      return;
+    }
   }
   const auto axis = std::ranges::max_element(normal, {}, [](double x) { return std::abs(x); }) - normal.begin();
-  if (normal[axis] == 0) return flat.clear();
+  if (normal[axis] == 0) flat.clear();
   const int turn = normal[axis] > 0 ? 1 : 2;
   for (auto& p : flat) p = {p[(axis + turn) % 3], p[(axis + 3 - turn) % 3], 0};
 }
@@ -96,6 +100,19 @@ class Tessellator {
   bool failed_ = false;
 };
 
+/// Appends triangles as corner numbers from `base`, and returns whether that worked.
+bool cut_concave(Flat& flat, u64 base, Tessellator& tessellator, std::vector<u64>& out) {
+  // GLU makes better shaped triangles and copes with keyholes, but it keeps the sides that its sweep line crosses in a
+  // list, so its time can grow with the square of the corners.
+  constexpr std::size_t most_corners_for_glu = 1000;
+  if (flat.size() > most_corners_for_glu) {
+    const std::vector<u64> corners = cut_simple_polygon(flat);
+    for (const u64 corner : corners) out.push_back(base + corner);
+    if (!corners.empty()) return true;
+  }
+  return tessellator.cut(flat, base, out);
+}
+
 struct Pieces {
   std::vector<u64> sources;
   std::vector<u64> corners;
@@ -130,7 +147,7 @@ u64 cut_polygons(Mesh& mesh) {
       const u64 base = faces.start(f);
       const u64 size = faces[f].size();
       if (size > 3) flatten(positions, faces[f], flat);
-      if (size <= 3 || fan_fits(flat) || !tessellator.cut(flat, base, pieces.corners)) {
+      if (size <= 3 || fan_fits(flat) || !cut_concave(flat, base, tessellator, pieces.corners)) {
         for (u64 k = 1; k + 1 < size; ++k) pieces.corners.insert(pieces.corners.end(), {base, base + k, base + k + 1});
       }
       pieces.sources.resize(pieces.corners.size() / 3, f);

@@ -91,5 +91,21 @@ TEST_F(Obj, MaterialsAreFoundFromAnotherFolder) {
   EXPECT_EQ(folder.get("in/b.obj"), folder.get("in/a.obj"));
 }
 
+TEST_F(Obj, PolypaintFollowsTheWeldWithItsMask) {
+  const std::string vertices = "v 0 0 0\nv 0 0 0\nv 1 0 0\nv 1 0 0\n";
+  const std::string file = vertices + "# paint\n#MRGB ffff0000FFFF0000\n#MRGB 8000ff00ff0000ff\n# end\np 1 2 3 4\n";
+  EXPECT_EQ(welded("a.obj", file),
+            "v 0 0 0\nv 1 0 0\nv 1 0 0\n# paint\n#MRGB ffff00008000ff00ff0000ff\n# end\np 1 1 2 3\n");
+  EXPECT_THAT(warnings, IsEmpty());
+  EXPECT_THAT(write(read("a.obj", file), "ply", {.encoding = Encoding::ascii}), HasSubstr("\n1 0 0 127 0 255 0\n"));
+  const std::string both = "v 0 0 0 0.5 0.5 0.5\n#MRGB ff010203\n";
+  EXPECT_EQ(welded("a.obj", both), both);
+}
+
+TEST_F(Obj, ACommentAfterGeometryIsALoss) {
+  EXPECT_EQ(welded("a.obj", three + "f 1 2 3 # lid\n"), three + "f 1 2 3\n");
+  EXPECT_THAT(warnings, HasSubstr("ignored the comments at the ends of 1 geometry lines"));
+}
+
 }  // namespace
 }  // namespace meshweld::test

@@ -1,3 +1,4 @@
+#include "formats/ply/half.hpp"
 #include "support/files.hpp"
 #include "support/meshes.hpp"
 
@@ -148,6 +149,54 @@ TEST_F(Ply, ATextureIsFoundFromAnotherFolderAndFromObj) {
   write_mesh(read_mesh(input), folder / "b.obj");
   EXPECT_THAT(folder.get("b.obj"), HasSubstr("mtllib b.mtl\nusemtl texture\n"));
   EXPECT_THAT(folder.get("b.mtl"), HasSubstr("map_Kd in/skin.png\n"));
+}
+
+TEST_F(Ply, EveryHalfKeepsItsBits) {
+  for (int bits = 0; bits < 0x10000; ++bits) {
+    const float value = io::from_half(static_cast<u16>(bits));
+    if (std::isnan(value)) continue;
+    ASSERT_EQ(io::to_half(value), bits);
+  }
+}
+
+TEST_F(Ply, HalvesAreReadAsFloatsAndComeBack) {
+  const std::string properties =
+      "element vertex 1\nproperty half x\nproperty half y\nproperty float16 red\nproperty list uchar half k\n";
+  const std::string file = "ply\nformat binary_little_endian 1.0\n" + properties + "end_header\n" +
+                           raw(u16{0x3C00}, u16{0xFBFF}, u16{0x3800}, u8{1}, u16{1});
+  const Mesh mesh = read("a.ply", file);
+  EXPECT_THAT(numbers<float>(mesh.positions), ElementsAre(1, -65504));
+  EXPECT_THAT(numbers<float>(mesh.attributes.at(1)), ElementsAre(0x1p-24F));
+  EXPECT_EQ(welded("a.ply", file), file);
+  const std::string text = text_ply(properties, "1 0.1 0.1 0\n");
+  EXPECT_EQ(welded("a.ply", text), text);
+  EXPECT_THAT(write(read("a.ply", text), "ply", {.encoding = Encoding::binary}), HasSubstr("property float32 red"));
+}
+
+TEST_F(Ply, ListsUnderOtherNamesNeverKeepOldNumbersUnnoticed) {
+  const auto file = [](const std::string& elements, const std::string& rows) {
+    return text_ply(std::string("element vertex 4\n") + ply_xyz + elements, "0 0 0\n" + three + rows);
+  };
+  const std::string faces = "element face 1\nproperty list uchar int vertex_ids\n";
+  EXPECT_THAT(welded("a.ply", file(faces, "3 1 2 3\n")), EndsWith(faces + "end_header\n" + three + "3 0 1 2\n"));
+  EXPECT_THAT(warnings, IsEmpty());
+  EXPECT_THAT(refusal("a.ply", file(faces + "property list uchar int b\n", "3 1 2 3 0\n")),
+              HasSubstr("cannot tell which property of 'face' holds its vertices"));
+  welded("a.ply", file("element cell 1\nproperty list uchar int nodes\n", "3 1 2 3\n"));
+  EXPECT_THAT(warnings, HasSubstr("the 'nodes' properties are copied as they were"));
+}
+
+TEST_F(Ply, FloatPrecisionWritesWhatMeshLabShows) {
+  const Mesh mesh = read("a.ply", text_ply(std::string("element vertex 1\n") + ply_xyz +
+                                               "property float red\nproperty float green\nproperty float blue\n"
+                                               "property double s\nproperty double t\n",
+                                           "0 0 0 1 0.2 0 0.5 0.25\n"));
+  EXPECT_THAT(write(mesh, "ply", {.precision = Precision::float32}),
+              EndsWith("uchar blue\nproperty float s\nproperty float t\nend_header\n0 0 0 255 51 0 0.5 0.25\n"));
+  EXPECT_THAT(warnings, IsEmpty());
+  write(mesh, "ply");
+  EXPECT_THAT(warnings,
+              HasSubstr("MeshLab does not show colours that are not bytes or UVs that are doubles; `precision`"));
 }
 
 }  // namespace

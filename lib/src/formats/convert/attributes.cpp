@@ -71,15 +71,16 @@ void move_to_vertices(Mesh& mesh, const std::vector<Usage>& usages, const Target
 }
 
 void lose_attributes(const Mesh& mesh, Target& target) {
-  for (const Column& column : mesh.attributes) target.lose("vertex " + column.name);
+  for (const Column& column : mesh.attributes) target.lose(message("vertex {}", column.name));
   for (const auto& [elements, noun] :
-       {std::pair{&mesh.faces, "face "}, std::pair{&mesh.lines, "line "}, std::pair{&mesh.points, "point "}}) {
+       {std::pair{&mesh.faces, "face"}, std::pair{&mesh.lines, "line"}, std::pair{&mesh.points, "point"}}) {
     if (elements->size() == 0) continue;
-    for (const Column& column : elements->attributes) target.lose(noun + column.name);
-    for (const CornerColumn& column : elements->corner_attributes) target.lose("corner " + column.values.name);
+    for (const Column& column : elements->attributes) target.lose(message("{} {}", noun, column.name));
+    for (const CornerColumn& column : elements->corner_attributes)
+      target.lose(message("corner {}", column.values.name));
   }
   for (const Table& table : mesh.tables) {
-    if (table.rows != 0) target.lose("element " + table.name);
+    if (table.rows != 0) target.lose(message("element {}", table.name));
   }
 }
 
@@ -91,7 +92,28 @@ void lose_names(const Mesh& mesh, Target& target, std::initializer_list<std::str
       if (!(part.*name).empty() && std::ranges::find(names, name) != names.end()) target.lose(nouns[n]);
     }
     if (std::ranges::any_of(part.statements, is_unknown_statement)) target.lose("other OBJ statements");
+    if (std::ranges::any_of(part.statements, holds_polypaint)) target.lose("polypaint that does not fit the vertices");
   }
+}
+
+u64 numbering_of(const Mesh& mesh) {
+  Hasher hasher;
+  const Stream positions = stream_of(mesh.positions.view());
+  for (u64 v = 0; v < mesh.vertex_count(); ++v) positions.hash(v, hasher);
+  for (const CornerColumn& column : mesh.faces.corner_attributes) hasher.add(column.values.rows());
+  return u64{hasher.add(mesh.faces.size()).finish()} << 32 | mesh.vertex_count();
+}
+
+void note_numbered(std::string_view name, Origin& origin) {
+  constexpr std::size_t most_in_a_message = 8;
+  if (origin.numbered_statements.size() < most_in_a_message) add_once(origin.numbered_statements, quote(name));
+}
+
+void report_stale_numbers(const Mesh& mesh, const Target& target, std::string_view noun) {
+  const Origin& origin = origin_of(mesh);
+  if (origin.numbered_statements.empty() || origin.numbering == numbering_of(mesh)) return;
+  target.report_loss(message("the {} {} are copied as they were, but may go by vertex numbers that have changed",
+                             join(origin.numbered_statements), noun));
 }
 
 }  // namespace meshweld::io

@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 
 namespace meshweld::io {
 
@@ -12,14 +13,16 @@ enum class Reference { found, missing, outside };
 
 class References {
  public:
+  /// `further_folders` have been `resolved`.
   References(std::filesystem::path folder, bool allow_outside, std::set<std::filesystem::path> further_folders = {})
-      : folder_(std::move(folder)), allow_outside_(allow_outside), allowed_(std::move(further_folders)) {
-    allowed_.insert(folder_);
-  }
+      : folder_(std::move(folder)), allow_outside_(allow_outside), further_folders_(std::move(further_folders)) {}
 
   /// Where `name` leads from `base`, or from the folder. A name that is not there as written is tried with its
   /// backslashes turned into slashes.
   [[nodiscard]] std::filesystem::path locate(std::string name, const std::filesystem::path& base = {}) const;
+  /// The same for a name that may have been written on another machine. If it leads nowhere, it is tried in lower case
+  /// and with its extension in either case, and an absolute path is tried without its leading folders.
+  [[nodiscard]] std::filesystem::path search(std::string_view name, const std::filesystem::path& base = {}) const;
   [[nodiscard]] Reference check(const std::filesystem::path& path) const;
   /// The content, if the reference is `found`.
   [[nodiscard]] std::optional<std::string> read(const std::filesystem::path& path) const;
@@ -29,7 +32,7 @@ class References {
  private:
   std::filesystem::path folder_;
   bool allow_outside_;
-  std::set<std::filesystem::path> allowed_;
+  std::set<std::filesystem::path> further_folders_;
 };
 
 /// The way from a folder to a file, with forward slashes.

@@ -19,14 +19,17 @@ class Parser {
       const char second = lower(in_.peek(1));
       if (one_letter && first == 'v') {
         vertex();
-      } else if (one_letter && (first == 'f' || first == 'l' || first == 'p')) {
-        element(first == 'f' ? 0 : first == 'l' ? 1 : 2);
+      } else if (one_letter && first == 'f') {
+        element(face_kind);
+      } else if (one_letter && (first == 'l' || first == 'p')) {
+        element(first == 'l' ? line_kind : point_kind);
       } else if (first == 'v' && (second == 't' || second == 'n') && is_space(in_.peek(2))) {
-        corner_value(second == 't' ? 1 : 2);
+        corner_value(second == 't' ? uv_pool : normal_pool);
       } else {
         statement();
         continue;
       }
+      if (in_.peek() == '#') ++chunk_.trailing_comments;
       in_.rest_of_line();
     }
   }
@@ -35,12 +38,13 @@ class Parser {
   /// Takes the vertices and triangles that most files are made of by a shorter way.
   MW_INLINE bool usual_line() {
     if (std::array<double, 3> point{}; in_.peek() == 'v' && in_.plain_triple(1, point)) {
-      chunk_.pools[0].push_back(point);
+      chunk_.pools[position_pool].push_back(point);
       chunk_.extra_sizes.add(0);
     } else if (std::array<u64, 3> corners{}; in_.peek() == 'f' && context_ == nullptr && in_.plain_triple(1, corners)) {
-      for (const u64 corner : corners) chunk_.elements[0].indices[0].push_back(static_cast<u32>(corner - 1));
-      chunk_.highest[0] = std::max({chunk_.highest[0], corners[0], corners[1], corners[2]});
-      chunk_.elements[0].sizes.add(3);
+      for (const u64 corner : corners)
+        chunk_.elements[face_kind].indices[position_pool].push_back(static_cast<u32>(corner - 1));
+      chunk_.highest[position_pool] = std::max({chunk_.highest[position_pool], corners[0], corners[1], corners[2]});
+      chunk_.elements[face_kind].sizes.add(3);
     } else {
       return false;
     }
@@ -49,7 +53,7 @@ class Parser {
   }
 
   /// Up to three numbers into a pool; returns how many there were.
-  u32 numbers(std::size_t pool) {
+  u32 numbers(ObjPool pool) {
     std::array<double, 3> values{};
     u32 count = 0;
     for (; count < 3 && in_.more(); ++count) values[count] = in_.number();
@@ -59,7 +63,7 @@ class Parser {
 
   void vertex() {
     in_.skip();
-    const u32 count = numbers(0);
+    const u32 count = numbers(position_pool);
     if (count < 2) in_.fail("a vertex needs x, y and z; the file may be truncated");
     if (count == 2) ++chunk_.flat_vertices;
     u64 extras = 0;
@@ -67,37 +71,38 @@ class Parser {
     chunk_.extra_sizes.add(extras);
   }
 
-  void corner_value(std::size_t pool) {
+  void corner_value(ObjPool pool) {
     in_.skip(2);
     const u32 count = numbers(pool);
-    if (count < (pool == 1 ? 1 : 3) || in_.more())
-      in_.fail(pool == 1 ? "vt needs one to three numbers" : "vn needs three numbers");
-    if (pool == 1) chunk_.uv_components = std::max(chunk_.uv_components, count);
+    if (count < (pool == uv_pool ? 1 : 3) || in_.more())
+      in_.fail(pool == uv_pool ? "vt needs one to three numbers" : "vn needs three numbers");
+    if (pool == uv_pool) chunk_.uv_components = std::max(chunk_.uv_components, count);
   }
 
-  void element(std::size_t kind) {
+  void element(ObjKind kind) {
     in_.skip();
     ObjChunk::Elements& out = chunk_.elements[kind];
     u64 corners = 0;
     for (; in_.more(); ++corners) {
-      const u64 corner = out.indices[0].size();
-      out.indices[0].push_back(index(kind, 0, corner));
-      for (std::size_t pool = 1; pool < 3 && in_.peek() == '/'; ++pool) {
+      const u64 corner = out.indices[position_pool].size();
+      out.indices[position_pool].push_back(index(kind, position_pool, corner));
+      for (const ObjPool pool : {uv_pool, normal_pool}) {
+        if (in_.peek() != '/') break;
         in_.skip();
         if (in_.peek() == '/' || in_.ends_word(in_.peek())) continue;
         if (out.indices[pool].size() != corner) out.indices[pool].resize(corner, no_index);
         out.indices[pool].push_back(index(kind, pool, corner));
       }
-      if (!in_.ends_word(in_.peek())) in_.fail("an index is followed by " + quote(in_.peek_word()));
+      if (!in_.ends_word(in_.peek())) in_.fail(message("an index is followed by {}", quote(in_.peek_word())));
     }
-    if (corners == 0) in_.fail(std::string("a ") + element_names[kind] + " has no vertices; the file may be truncated");
+    if (corners == 0) in_.fail(message("a {} has no vertices; the file may be truncated", element_names[kind]));
     out.sizes.add(corners);
   }
 
-  u32 index(std::size_t kind, std::size_t pool, u64 corner) {
+  u32 index(ObjKind kind, ObjPool pool, u64 corner) {
     i64 value = 0;
-    if (!in_.integer(value)) in_.fail(quote(in_.peek_word()) + " is not an index");
-    if (context_ != nullptr || (value == 0 && pool == 0)) check(kind, pool, value);
+    if (!in_.integer(value)) refuse_index();
+    if (context_ != nullptr || (value == 0 && pool == position_pool)) check(kind, pool, value);
     if (value > 0) {
       chunk_.highest[pool] = std::max<u64>(chunk_.highest[pool], value);
       return static_cast<u32>(value - 1);
@@ -109,33 +114,37 @@ class Parser {
     return static_cast<u32>(local);
   }
 
-  void check(std::size_t kind, std::size_t pool, i64 value) const {
+  [[noreturn]] void refuse_index() const { in_.fail(message("{} is not an index", quote(in_.peek_word()))); }
+
+  void check(ObjKind kind, ObjPool pool, i64 value) const {
     const auto fail = [&](const std::string& why) {
-      in_.fail(std::string(element_names[kind]) + " uses " + pool_names[pool] + " " + std::to_string(value) + ", but " +
-               why);
+      in_.fail(message("{} uses {} {}, but {}", element_names[kind], pool_names[pool], value, why));
     };
-    if (value == 0 && pool == 0) fail("OBJ counts from 1");
-    if (pool != 0 && context_->total[pool] == 0) return;
+    if (value == 0 && pool == position_pool) fail("OBJ counts from 1");
+    if (pool != position_pool && context_->total[pool] == 0) return;
     const u64 before = context_->before[pool] + chunk_.count(pool);
     if (value > 0 && static_cast<u64>(value) > context_->total[pool])
-      fail("there are " + std::to_string(context_->total[pool]));
-    if (value < 0 && static_cast<u64>(-value) > before) fail("only " + std::to_string(before) + " come before it");
+      fail(message("there are {}", context_->total[pool]));
+    if (value < 0 && static_cast<u64>(-value) > before) fail(message("only {} come before it", before));
   }
 
   void statement() {
     const std::string_view word = in_.peek_word();
-    if (word.starts_with("\xEF\xBB\xBF")) return in_.skip(3);  // Files that were joined with cat.
+    if (word.starts_with("\xEF\xBB\xBF")) {  // Files that were joined with cat.
+      in_.skip(3);
+      return;
+    }
     const auto is_letter = [](char c) { return lower(c) >= 'a' && lower(c) <= 'z'; };
     const auto fits = [&](char c) { return is_letter(c) || is_digit(c) || c == '_'; };
     if (word[0] != '#' && !(is_letter(word[0]) && std::ranges::all_of(word, fits)))
-      in_.fail(quote(word) + " is not an OBJ statement");
+      in_.fail(message("{} is not an OBJ statement", quote(word)));
     // Kept as an unknown statement, "v1 0 0" would silently shift every later index.
     if (word.size() > 1 && is_one_of(word.substr(0, 1), {"v", "f"}) && is_digit(word[1]))
-      in_.fail("a space is missing in " + quote(word));
+      in_.fail(message("a space is missing in {}", quote(word)));
     const auto& all = chunk_.elements;
     chunk_.statements.push_back({std::string(trim(in_.rest_of_line())),
-                                 chunk_.count(0),
-                                 {all[0].sizes.rows, all[1].sizes.rows, all[2].sizes.rows}});
+                                 chunk_.count(position_pool),
+                                 {all[face_kind].sizes.rows, all[line_kind].sizes.rows, all[point_kind].sizes.rows}});
   }
 
   Scanner in_;
@@ -155,7 +164,9 @@ void clear(ObjChunk& chunk) {
   chunk.statements.clear();
   chunk.uv_components = 0;
   chunk.flat_vertices = 0;
-  chunk.highest = chunk.furthest = {};
+  chunk.trailing_comments = 0;
+  chunk.highest = {};
+  chunk.furthest = {};
 }
 
 }  // namespace

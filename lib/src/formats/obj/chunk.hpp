@@ -9,8 +9,16 @@
 
 namespace meshweld::io {
 
-/// A number for each of `v`, `vt` and `vn`.
-using ObjCounts = std::array<u64, 3>;
+/// The three lists that a corner has an index into: `v`, `vt` and `vn`.
+enum ObjPool : std::size_t { position_pool, uv_pool, normal_pool };
+inline constexpr std::array obj_pools{position_pool, uv_pool, normal_pool};
+
+/// `f`, `l` and `p`, in the order of `element_kinds`.
+enum ObjKind : std::size_t { face_kind, line_kind, point_kind };
+inline constexpr std::array obj_kinds{face_kind, line_kind, point_kind};
+
+/// A number for each pool.
+using ObjCounts = std::array<u64, obj_pools.size()>;
 
 /// What some lines of an OBJ file hold.
 struct alignas(64) ObjChunk {
@@ -35,11 +43,12 @@ struct alignas(64) ObjChunk {
   std::array<Elements, 3> elements;  ///< Faces, lines and points.
   std::vector<Statement> statements;
   u32 uv_components = 0;
-  u64 flat_vertices = 0;  ///< Those with x and y alone.
-  ObjCounts highest{};    ///< The greatest positive index.
-  ObjCounts furthest{};   ///< How far before the chunk the negative indices reach.
+  u64 flat_vertices = 0;      ///< Those with x and y alone.
+  u64 trailing_comments = 0;  ///< Those that follow geometry on its line.
+  ObjCounts highest{};        ///< The greatest positive index.
+  ObjCounts furthest{};       ///< How far before the chunk the negative indices reach.
 
-  [[nodiscard]] u64 count(std::size_t pool) const { return pools[pool].size(); }
+  [[nodiscard]] u64 count(ObjPool pool) const { return pools[pool].size(); }
 };
 
 /// What comes before a chunk and what the whole file has.
@@ -50,8 +59,5 @@ struct ObjContext {
 
 /// Fills a chunk anew. With a context, it also fails at the first index that is out of range.
 void parse_obj_chunk(const Source& source, Range range, ObjChunk& chunk, const ObjContext* context = nullptr);
-
-/// Changes when the vertices that an index would name change.
-u64 numbering_of(const Mesh& mesh);
 
 }  // namespace meshweld::io

@@ -1,6 +1,7 @@
 #include "formats/obj/fit.hpp"
 
 #include "formats/convert/attributes.hpp"
+#include "formats/obj/polypaint.hpp"
 #include "formats/ply/ply.hpp"
 #include "mesh/append.hpp"
 #include "mesh/parts.hpp"
@@ -9,9 +10,9 @@ namespace meshweld::io {
 namespace {
 
 /// OBJ has one pool of each kind for faces, lines and points together.
-void fill_pool(Mesh& mesh, ObjData& data, std::size_t pool) {
-  const Usage usage = pool == 0 ? Usage::uv : Usage::normal;
-  const u32 least = pool == 0 ? 2 : 3;
+void fill_pool(Mesh& mesh, ObjData& data, ObjPool pool) {
+  const Usage usage = pool == uv_pool ? Usage::uv : Usage::normal;
+  const u32 least = pool == uv_pool ? 2 : 3;
   std::optional<Column> per_vertex = take_attribute(mesh.attributes, usage, least, 3);
   if (per_vertex && mesh.faces.size() == 0 && find_column(mesh.faces.corner_attributes, usage) == nullptr &&
       find_column(mesh.lines.corner_attributes, usage) == nullptr &&
@@ -59,8 +60,9 @@ void fill_pool(Mesh& mesh, ObjData& data, std::size_t pool) {
 ObjData fit_to_obj(Mesh& mesh, Target& target) {
   ObjData data;
   if (mesh.positions.components == 2) mesh.positions = reshape(mesh.positions, mesh.positions.type, 3);
-  fill_pool(mesh, data, 0);
-  fill_pool(mesh, data, 1);
+  fill_pool(mesh, data, uv_pool);
+  fill_pool(mesh, data, normal_pool);
+  data.polypaint = take_polypaint(mesh);
   if (auto weights = take_attribute(mesh.attributes, Usage::homogeneous_w, 1, 1)) data.weights = std::move(*weights);
 
   Column* colours = find_column(mesh.attributes, Usage::color);

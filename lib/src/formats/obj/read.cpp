@@ -1,9 +1,13 @@
 // Puts the chunks of an OBJ file together.
+#include <functional>
+
+#include "formats/convert/attributes.hpp"
 #include "formats/obj/chunk.hpp"
 #include "formats/obj/obj.hpp"
+#include "formats/obj/polypaint.hpp"
 #include "formats/obj/statements.hpp"
+#include "formats/text/batches.hpp"
 #include "formats/text/decode.hpp"
-#include "formats/text/waves.hpp"
 
 namespace meshweld::io {
 namespace {
@@ -14,131 +18,161 @@ bool not_continued(std::string_view text, u64 offset) {
   return offset == 0 || text[offset - 1] != '\\';
 }
 
-/// Whether a statement that we pass through could name vertices. ZBrush keeps a colour for each vertex in comments.
+/// Whether a statement that we pass through could name vertices.
 bool may_hold_numbers(std::string_view statement) {
   const std::string_view keyword = keyword_of(statement);
-  if (keyword.starts_with('#')) return keyword == "#MRGB";
-  return std::ranges::any_of(argument_of(statement), is_digit) &&
+  if (keyword.starts_with('#')) return holds_polypaint(statement);
+  return is_unknown_statement(statement) && std::ranges::any_of(argument_of(statement), is_digit) &&
          !is_one_of(keyword, {"vp", "deg", "bmat", "step", "parm", "mg", "lod", "ctech", "stech", "curv2", "trim",
                               "hole", "scrv", "sp", "con", "usemap", "maplib", "shadow_obj", "trace_obj"});
 }
 
+/// Notes the keywords of such statements, so that a writer can tell if their numbers no longer hold.
+void note_numbered_statements(const Mesh& mesh, Origin& origin) {
+  for (const Part& part : mesh.parts) {
+    for (const std::string& statement : part.statements) {
+      if (may_hold_numbers(statement)) note_numbered(keyword_of(statement), origin);
+    }
+  }
+  if (!origin.numbered_statements.empty()) origin.numbering = numbering_of(mesh);
+}
+
 class Reader {
  public:
-  Reader(const Source& source, Origin& origin) : source_(source), origin_(origin), waves_(source, 0, not_continued) {
-    for (Column& pool : pools_) pool.type = Scalar::float64, pool.components = 3;
+  explicit Reader(const Source& source) : source_(source), batches_(source, 0, not_continued) {
+    pools_[position_pool] = {"position", Scalar::float64, 3};
+    pools_[uv_pool] = {"uv", Scalar::float64, 3};
+    pools_[normal_pool] = {"normal", Scalar::float64, 3};
     mesh_.parts.emplace_back();
   }
 
   Mesh run() {
     std::vector<ObjChunk> chunks;
-    while (waves_.next()) {
-      const std::vector<Range>& ranges = waves_.chunks();
+    while (batches_.next()) {
+      const std::vector<Range>& ranges = batches_.chunks();
       chunks.resize(ranges.size());
       parallel_tasks(ranges.size(), [&](u64 k) { parse_obj_chunk(source_, ranges[k], chunks[k]); });
-      add_wave(chunks);
+      for (std::size_t k = 0; k < chunks.size(); ++k) count_chunk(chunks[k], ranges[k]);
+      append_batch(chunks);
     }
     check_indices();
     finish_vertices();
     finish_elements();
-    if (!origin_.numbered_statements.empty()) origin_.numbering = numbering_of(mesh_);
+    if (trailing_comments_ != 0)
+      source_.lose(message("ignored the comments at the ends of {} geometry lines", trailing_comments_));
     return std::move(mesh_);
   }
 
  private:
-  /// What is needed to find a bad index once the totals are known.
-  struct Reach {
+  /// What is needed to find a bad index of a chunk once the totals are known.
+  struct IndexBounds {
     Range range;
-    ObjCounts before, highest, furthest;
+    ObjCounts before;
+    ObjCounts highest;
+    ObjCounts furthest;
   };
 
-  void add_wave(std::span<ObjChunk> chunks) {
-    const std::size_t first = reaches_.size();
-    for (std::size_t k = 0; k < chunks.size(); ++k) {
-      const ObjChunk& chunk = chunks[k];
-      reaches_.push_back({waves_.chunks()[k], counts_, chunk.highest, chunk.furthest});
-      for (ObjChunk::Statement& statement : chunks[k].statements) add_statement(statement);
-      for (std::size_t n = 0; n < 3; ++n) counts_[n] += chunk.count(n), sizes_[n].add(chunk.elements[n].sizes);
-      extra_sizes_.add(chunk.extra_sizes);
-      uv_components_ = std::max(uv_components_, chunk.uv_components);
-      flat_vertices_ += chunk.flat_vertices;
-    }
+  /// Does what depends on all that comes before a chunk, and then adds the chunk to those counts.
+  void count_chunk(ObjChunk& chunk, Range range) {
+    index_bounds_.push_back({range, counts_, chunk.highest, chunk.furthest});
+    resolve_negative_indices(chunk);
+    for (ObjChunk::Statement& statement : chunk.statements) add_statement(statement);
+
+    for (const ObjPool pool : obj_pools) counts_[pool] += chunk.count(pool);
+    for (const ObjKind kind : obj_kinds) sizes_[kind].add(chunk.elements[kind].sizes);
+    extra_sizes_.add(chunk.extra_sizes);
+    uv_components_ = std::max(uv_components_, chunk.uv_components);
+    flat_vertices_ += chunk.flat_vertices;
+    trailing_comments_ += chunk.trailing_comments;
     source_.check_count(std::ranges::max(counts_), "vertices");
-    waves_.append(
-        extras_, chunks, [](ObjChunk & c) -> auto& { return c.extras; });
-    for (std::size_t pool = 0; pool < 3; ++pool) {
-      waves_.append(
-          pools_[pool].data, chunks, [=](ObjChunk & c) -> auto& { return c.pools[pool]; });
-    }
-    for (std::size_t kind = 0; kind < 3; ++kind) {
-      for (std::size_t pool = 3; pool-- != 0;) add_indices(chunks, &reaches_[first], kind, pool);
+  }
+
+  /// So far they count from the start of the chunk.
+  void resolve_negative_indices(ObjChunk& chunk) const {
+    for (ObjChunk::Elements& elements : chunk.elements) {
+      for (const ObjPool pool : obj_pools) {
+        for (const u64 corner : elements.relative[pool])
+          elements.indices[pool][corner] += static_cast<u32>(counts_[pool]);
+      }
     }
   }
 
-  /// Runs for `vt` and `vn` before `v`, whose length so far says where this wave's corners start.
-  void add_indices(std::span<ObjChunk> chunks, const Reach* reaches, std::size_t kind, std::size_t pool) {
-    const auto pick = [=](ObjChunk & c) -> auto& { return c.elements[kind].indices[pool]; };
-    if (std::ranges::all_of(chunks, [&](ObjChunk& c) { return pick(c).empty(); })) return;
-    for (std::size_t k = 0; k < chunks.size(); ++k) {
-      const ObjChunk::Elements& elements = chunks[k].elements[kind];
-      for (const u64 corner : elements.relative[pool])
-        pick(chunks[k])[corner] += static_cast<u32>(reaches[k].before[pool]);
-      pick(chunks[k]).resize(elements.indices[0].size(), no_index);
+  void append_batch(std::span<ObjChunk> chunks) {
+    batches_.append(extras_, chunks, std::mem_fn(&ObjChunk::extras));
+    for (const ObjPool pool : obj_pools) {
+      const auto values_of = [pool](const ObjChunk& chunk) { return std::span(chunk.pools[pool]); };
+      batches_.append(pools_[pool].data, chunks, values_of);
     }
-    indices_[kind][pool].resize(indices_[kind][0].size(), no_index);
-    waves_.append(indices_[kind][pool], chunks, pick);
+    for (const ObjKind kind : obj_kinds) {
+      const u64 corners_before = indices_[kind][position_pool].size();
+      for (const ObjPool pool : obj_pools) append_indices(chunks, kind, pool, corners_before);
+    }
+  }
+
+  /// A list of indices stops at the last corner that has one, so the corners in between get `no_index`.
+  void append_indices(std::span<ObjChunk> chunks, ObjKind kind, ObjPool pool, u64 corners_before) {
+    const auto indices_of = [=](const ObjChunk& chunk) { return std::span(chunk.elements[kind].indices[pool]); };
+    const auto has_none = [&](const ObjChunk& chunk) { return indices_of(chunk).empty(); };
+    if (std::ranges::all_of(chunks, has_none)) return;
+
+    for (ObjChunk& chunk : chunks) {
+      auto& indices = chunk.elements[kind].indices;
+      indices[pool].resize(indices[position_pool].size(), no_index);
+    }
+    indices_[kind][pool].resize(corners_before, no_index);
+    batches_.append(indices_[kind][pool], chunks, indices_of);
+  }
+
+  /// The part that a statement opens: the last one, unless geometry has come since that one started.
+  Part& part_opened_by(const ObjChunk::Statement& statement) {
+    const Part& last = mesh_.parts.back();
+    Part next{.first_vertex = counts_[position_pool] + statement.vertices};
+    bool follows_geometry = next.first_vertex != last.first_vertex;
+    for (const ObjKind kind : obj_kinds) {
+      const auto first = element_kinds[kind].first;
+      next.*first = sizes_[kind].rows + statement.elements[kind];
+      if (next.*first != last.*first) follows_geometry = true;
+    }
+    if (follows_geometry) {
+      for (const NameStatement& known : name_statements) next.*known.name = last.*known.name;
+      mesh_.parts.push_back(std::move(next));
+    }
+    return mesh_.parts.back();
   }
 
   void add_statement(ObjChunk::Statement& statement) {
     const std::string& text = statement.text;
-    const u64 vertices = counts_[0] + statement.vertices;
-    const auto elements = [&](std::size_t kind) { return sizes_[kind].rows + statement.elements[kind]; };
     if (same_word(keyword_of(text), "mtllib")) {
       if (!argument_of(text).empty()) mesh_.material_libraries.emplace_back(argument_of(text));
       return;
     }
-    const Part& last = mesh_.parts.back();
-    if (vertices != last.first_vertex || elements(0) != last.first_face || elements(1) != last.first_line ||
-        elements(2) != last.first_point) {
-      mesh_.parts.push_back({last.object,
-                             last.group,
-                             last.material,
-                             last.smoothing,
-                             {},
-                             vertices,
-                             elements(0),
-                             elements(1),
-                             elements(2)});
-    }
-    Part& part = mesh_.parts.back();
-    if (!apply_statement(text, part) && may_hold_numbers(text) && origin_.numbered_statements.size() < 8) {
-      add_once(origin_.numbered_statements, quote(keyword_of(text)));
-    }
-    if (text[0] == '#' && mesh_.parts.size() == 1 && part.statements.empty() && !may_hold_numbers(text)) {
+    Part& part = part_opened_by(statement);
+    apply_statement(text, part);
+    const bool opens_file = mesh_.parts.size() == 1 && part.statements.empty();
+    if (opens_file && text[0] == '#' && !holds_polypaint(text)) {
       mesh_.comments.push_back(text.substr(text.starts_with("# ") ? 2 : 1));
     } else {
       part.statements.push_back(std::move(statement.text));
     }
   }
 
+  /// A chunk with an index out of range is parsed again, to fail at its line.
   void check_indices() {
-    for (const Reach& reach : reaches_) {
-      for (std::size_t pool = 0; pool < 3; ++pool) {
-        const bool in_range = reach.highest[pool] <= counts_[pool] && reach.furthest[pool] <= reach.before[pool];
-        if (in_range || (pool != 0 && counts_[pool] == 0)) continue;
+    for (const IndexBounds& bounds : index_bounds_) {
+      for (const ObjPool pool : obj_pools) {
+        const bool in_range = bounds.highest[pool] <= counts_[pool] && bounds.furthest[pool] <= bounds.before[pool];
+        if (in_range || (pool != position_pool && counts_[pool] == 0)) continue;
         ObjChunk again;
-        const ObjContext context{reach.before, counts_};
-        parse_obj_chunk(source_, reach.range, again, &context);
+        const ObjContext context{bounds.before, counts_};
+        parse_obj_chunk(source_, bounds.range, again, &context);
       }
     }
   }
 
   void finish_vertices() {
-    mesh_.positions = std::move(pools_[0]);
-    mesh_.positions.name = "position";
-    if (flat_vertices_ != 0 && flat_vertices_ != counts_[0]) {
-      source_.warn(std::to_string(flat_vertices_) + " of the vertices have no z, which is taken as 0");
-    }
+    mesh_.positions = std::move(pools_[position_pool]);
+    if (flat_vertices_ != 0 && flat_vertices_ != mesh_.vertex_count())
+      source_.warn(message("{} of the vertices have no z, which is taken as 0", flat_vertices_));
     if (extras_.empty()) return;
     Column colours{"color", Scalar::float64};
     RowSizes sizes;
@@ -156,9 +190,9 @@ class Reader {
 
   /// Sorts the extras out: one number is a weight, and more are a colour.
   void take_weights(Column& colours, RowSizes& sizes) {
-    Column weights = new_column("w", Scalar::float64, 1, counts_[0]);
+    Column weights = new_column("w", Scalar::float64, 1, mesh_.vertex_count());
     const auto values = weights.values<double>();
-    for (u64 v = 0; v < counts_[0]; ++v) {
+    for (u64 v = 0; v < mesh_.vertex_count(); ++v) {
       const u64 size = extra_sizes_.size(v);
       const std::byte* at = extras_.data() + sizeof(double) * extra_sizes_.start(v);
       values[v] = size == 1 ? load<double>(at) : 1;
@@ -169,38 +203,37 @@ class Reader {
   }
 
   void finish_elements() {
-    for (std::size_t kind = 0; kind < 3; ++kind) {
+    for (const ObjKind kind : obj_kinds) {
       Elements& elements = mesh_.*element_kinds[kind].elements;
-      elements.indices = std::move(indices_[kind][0]);
+      elements.indices = std::move(indices_[kind][position_pool]);
       sizes_[kind].move_to(elements);
     }
-    pools_[1].name = "uv";
-    pools_[2].name = "normal";
-    if (counts_[1] != 0 && uv_components_ < 3) pools_[1] = reshape(pools_[1], Scalar::float64, 2);
-    finish_pool(2);
-    finish_pool(1);
-    const bool bare = counts_[0] == 0 && mesh_.comments.empty() && mesh_.material_libraries.empty();
+    if (counts_[uv_pool] != 0 && uv_components_ < 3) pools_[uv_pool] = reshape(pools_[uv_pool], Scalar::float64, 2);
+    finish_pool(normal_pool);
+    finish_pool(uv_pool);
+    const bool bare = mesh_.vertex_count() == 0 && mesh_.comments.empty() && mesh_.material_libraries.empty();
     if (bare && std::ranges::any_of(mesh_.parts[0].statements, is_unknown_statement)) {
       source_.fail("this is not an OBJ file: it has text but no vertices");
     }
   }
 
-  void finish_pool(std::size_t pool) {
-    std::vector<std::size_t> users;
-    for (std::size_t kind = 0; kind < 3; ++kind) {
+  /// Makes a pool a corner attribute of each kind of element that uses it.
+  void finish_pool(ObjPool pool) {
+    std::vector<ObjKind> users;
+    for (const ObjKind kind : obj_kinds) {
       if (std::ranges::any_of(indices_[kind][pool], [](u32 index) { return index != no_index; })) users.push_back(kind);
     }
     if (counts_[pool] == 0) {
       if (!users.empty())
-        source_.warn(std::string("corners refer to ") + (pool == 1 ? "vt" : "vn") + " lines, but there are none");
+        source_.warn(message("corners refer to {} lines, but there are none", pool == uv_pool ? "vt" : "vn"));
       return;
     }
-    if (users.empty() && counts_[pool] == counts_[0] && mesh_.faces.size() == 0) {
+    if (users.empty() && counts_[pool] == mesh_.vertex_count() && mesh_.faces.size() == 0) {
       mesh_.attributes.push_back(std::move(pools_[pool]));  // A point cloud pairs them with its vertices by order.
       return;
     }
-    if (users.empty()) users.push_back(0);
-    for (const std::size_t kind : users) {
+    if (users.empty()) users.push_back(face_kind);
+    for (const ObjKind kind : users) {
       Elements& elements = mesh_.*element_kinds[kind].elements;
       indices_[kind][pool].resize(elements.indices.size(), no_index);
       elements.corner_attributes.push_back(
@@ -209,8 +242,7 @@ class Reader {
   }
 
   const Source& source_;
-  Origin& origin_;
-  Waves waves_;
+  ChunkBatches batches_;
   Mesh mesh_;
   std::array<Column, 3> pools_;
   ObjCounts counts_{};
@@ -218,25 +250,21 @@ class Reader {
   RowSizes extra_sizes_;
   std::array<std::array<Array<u32>, 3>, 3> indices_;  ///< By kind of element, then by pool.
   std::array<RowSizes, 3> sizes_;
-  std::vector<Reach> reaches_;
+  std::vector<IndexBounds> index_bounds_;
   u32 uv_components_ = 0;
   u64 flat_vertices_ = 0;
+  u64 trailing_comments_ = 0;
 };
 
 }  // namespace
 
-u64 numbering_of(const Mesh& mesh) {
-  Hasher hasher;
-  const Stream positions = stream_of(mesh.positions.view());
-  for (u64 v = 0; v < mesh.vertex_count(); ++v) positions.hash(v, hasher);
-  for (const CornerColumn& column : mesh.faces.corner_attributes) hasher.add(column.values.rows());
-  return u64{hasher.add(mesh.faces.size()).finish()} << 32 | mesh.vertex_count();
-}
-
 Mesh read_obj(Source& source, Origin& origin) {
   trim_padding(source);
   origin.text = true;
-  return Reader(source, origin).run();
+  Mesh mesh = Reader(source).run();
+  read_polypaint(mesh);
+  note_numbered_statements(mesh, origin);
+  return mesh;
 }
 
 }  // namespace meshweld::io

@@ -1,8 +1,11 @@
+#include "formats/convert/attributes.hpp"
 #include "formats/convert/precision.hpp"
 #include "formats/obj/chunk.hpp"
 #include "formats/obj/fit.hpp"
 #include "formats/obj/materials.hpp"
+#include "formats/obj/polypaint.hpp"
 #include "formats/obj/statements.hpp"
+#include "formats/ply/ply.hpp"
 #include "formats/text/print_row.hpp"
 
 namespace meshweld::io {
@@ -14,22 +17,36 @@ void append_line(Bytes& out, const std::string& text) {
   out.append(trim(text).ends_with('\\') ? " #\n" : "\n");
 }
 
+/// Where among a part's statements polypaint stood, or their end.
+auto polypaint_place(const Part& part) { return std::ranges::find(part.statements, polypaint_keyword); }
+bool has_polypaint_place(const Part& part) { return polypaint_place(part) != part.statements.end(); }
+
 class Writer {
  public:
   Writer(const Mesh& mesh, const ObjData& data) : mesh_(mesh), data_(data) {
     const bool vertices_first = refers_forward();
+    auto places_left = std::ranges::count_if(mesh.parts, has_polypaint_place);
+    u64 vertices_added = 0;
     for (std::size_t p = 0; p < mesh.parts.size(); ++p) {
+      if (has_polypaint_place(mesh.parts[p])) {
+        add(Kind::before_polypaint, {p, p + 1});
+        add_polypaint_up_to(vertices_added);
+        --places_left;
+      }
       add(Kind::statements, {p, p + 1});
-      add(Kind::vertices, vertices_first ? Range{0, p == 0 ? mesh.vertex_count() : 0} : vertices_of_part(mesh, p));
+      const u64 vertices_end = vertices_first ? mesh.vertex_count() : vertices_of_part(mesh, p).end;
+      add(Kind::vertices, {vertices_added, vertices_end});
+      vertices_added = vertices_end;
+      if (places_left == 0) add_polypaint_up_to(vertices_added);
       const auto has_elements = [&](const ElementKind& kind) { return elements_of_part(mesh, p, kind).end != 0; };
       if (!pools_added_ && (p + 1 == mesh.parts.size() || std::ranges::any_of(element_kinds, has_elements))) {
-        add(Kind::uvs, {0, data.pools[0].rows()});
-        add(Kind::normals, {0, data.pools[1].rows()});
+        add(Kind::uvs, {0, data.pools[uv_pool].rows()});
+        add(Kind::normals, {0, data.pools[normal_pool].rows()});
         pools_added_ = true;
       }
-      add(Kind::faces, elements_of_part(mesh, p, element_kinds[0]));
-      add(Kind::lines, elements_of_part(mesh, p, element_kinds[1]));
-      add(Kind::points, elements_of_part(mesh, p, element_kinds[2]));
+      add(Kind::faces, elements_of_part(mesh, p, element_kinds[face_kind]));
+      add(Kind::lines, elements_of_part(mesh, p, element_kinds[line_kind]));
+      add(Kind::points, elements_of_part(mesh, p, element_kinds[point_kind]));
     }
   }
 
@@ -37,10 +54,12 @@ class Writer {
     sink.write_pieces(pieces_.size(), [&](u64 k, Bytes& out) {
       for (const auto& [kind, range] : pieces_[k]) {
         switch (kind) {
+          case Kind::before_polypaint: statements_before_polypaint(mesh_.parts[range.begin], out); break;
+          case Kind::polypaint: print_polypaint(data_.polypaint, range, out); break;
           case Kind::statements: statements(range.begin, out); break;
           case Kind::vertices: vertices(range, out); break;
-          case Kind::uvs: values("vt", data_.pools[0], range, out); break;
-          case Kind::normals: values("vn", data_.pools[1], range, out); break;
+          case Kind::uvs: values("vt", data_.pools[uv_pool], range, out); break;
+          case Kind::normals: values("vn", data_.pools[normal_pool], range, out); break;
           default: elements(static_cast<std::size_t>(kind), range, out);
         }
       }
@@ -48,16 +67,32 @@ class Writer {
   }
 
  private:
-  enum class Kind { faces, lines, points, statements, vertices, uvs, normals };
+  enum class Kind { faces, lines, points, before_polypaint, polypaint, statements, vertices, uvs, normals };
+
+  void make_room() {
+    if (room_ != 0) return;
+    pieces_.emplace_back();
+    room_ = Sink::piece_rows;
+  }
 
   /// Cuts long runs of lines and joins short ones, so that pieces are of one size however many parts there are.
   void add(Kind kind, Range range) {
     while (range.begin < range.end) {
-      if (room_ == 0) pieces_.emplace_back(), room_ = Sink::piece_rows;
+      make_room();
       const u64 count = std::min(room_, range.end - range.begin);
       pieces_.back().push_back({kind, {range.begin, range.begin + count}});
       range.begin += count;
       room_ -= count;
+    }
+  }
+
+  void add_polypaint_up_to(u64 vertex) {
+    while (painted_ < std::min(vertex, data_.polypaint.rows())) {
+      const Range line{painted_, std::min(vertex, painted_ + polypaint_line_length)};
+      make_room();
+      pieces_.back().emplace_back(Kind::polypaint, line);
+      --room_;
+      painted_ = line.end;
     }
   }
 
@@ -76,16 +111,26 @@ class Writer {
     return false;
   }
 
-  /// The part's own statements, and then whatever names those leave unsaid.
+  static void statements_before_polypaint(const Part& part, Bytes& out) {
+    for (const std::string& statement : std::span(part.statements.begin(), polypaint_place(part)))
+      append_line(out, statement);
+  }
+
+  /// The part's other statements, and then whatever names those leave unsaid.
   void statements(std::size_t p, Bytes& out) const {
     const Part& part = mesh_.parts[p];
     Part said;
     for (const NameStatement& known : name_statements) {
       if (p != 0) said.*known.name = mesh_.parts[p - 1].*known.name;
     }
+    bool printed = has_polypaint_place(part);
     for (const std::string& statement : part.statements) {
       apply_statement(statement, said);
-      append_line(out, statement);
+      if (statement == polypaint_keyword) {
+        printed = false;
+      } else if (!printed) {
+        append_line(out, statement);
+      }
     }
     for (const auto& [keyword, name] : name_statements) {
       const bool repeats_object = name == &Part::object && part.starts_object && !said.starts_object;
@@ -96,7 +141,10 @@ class Writer {
   }
 
   void vertices(Range range, Bytes& out) const {
-    if (data_.weights.rows() == 0 && data_.colours.rows() == 0) return values("v", mesh_.positions, range, out);
+    if (data_.weights.rows() == 0 && data_.colours.rows() == 0) {
+      values("v", mesh_.positions, range, out);
+      return;
+    }
     const Stream positions = stream_of(mesh_.positions.view());
     const Stream weights = stream_of(data_.weights.view());
     const Column& colours = data_.colours;
@@ -125,7 +173,8 @@ class Writer {
 
   void elements(std::size_t kind, Range range, Bytes& out) const {
     const FaceView view = (mesh_.*element_kinds[kind].elements).view();
-    const auto& [uvs, normals] = data_.indices[kind];
+    const Array<u32>& uvs = data_.indices[kind][uv_pool];
+    const Array<u32>& normals = data_.indices[kind][normal_pool];
     for (u64 e = range.begin; e < range.end; ++e) {
       const u64 begin = view.start(e);
       const u64 end = view.start(e + 1);
@@ -149,6 +198,7 @@ class Writer {
   const ObjData& data_;
   std::vector<std::vector<std::pair<Kind, Range>>> pieces_;
   u64 room_ = 0;
+  u64 painted_ = 0;
   bool pools_added_ = false;
 };
 
@@ -156,11 +206,7 @@ class Writer {
 
 void write_obj(Mesh& mesh, Target& target) {
   if (target.options.encoding == Encoding::binary) target.fail("OBJ has no binary form", ErrorCode::invalid_argument);
-  const Origin& origin = origin_of(mesh);
-  if (!origin.numbered_statements.empty() && origin.numbering != numbering_of(mesh)) {
-    target.report_loss(message("the {} lines are copied as they were, but may go by vertex numbers that have changed",
-                               join(origin.numbered_statements)));
-  }
+  if (!comes_from(mesh, ply_codec.traits)) report_stale_numbers(mesh, target, "lines");
   if (mesh.parts.empty()) mesh.parts.emplace_back();
   fit_precision(mesh, target, Storage::text);
   place_materials(mesh, target);

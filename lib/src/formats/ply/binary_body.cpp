@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "formats/ply/body.hpp"
 #include "formats/ply/copy.hpp"
+#include "formats/ply/half.hpp"
 
 namespace meshweld::io {
 namespace {
@@ -20,9 +21,12 @@ class TableReader {
 
   /// Returns where the next table starts.
   u64 run() {
-    if (rows_ == 0 || table_.fields.empty()) return begin_;
-    row_size_ = walk_row(0, begin_) - begin_;
-    if (rows_ > (size_ - begin_) / row_size_ || !read_uniform()) read_ragged();
+    if (table_.fields.empty()) return begin_;
+    if (rows_ != 0) {
+      row_size_ = walk_row(0, begin_) - begin_;
+      if (rows_ > (size_ - begin_) / row_size_ || !read_uniform()) read_ragged();
+    }
+    for (const PlyField& field : table_.fields) widen_halves(field);
     for (const PlyField& field : table_.fields) check_indices(field);
     return row_start(rows_);
   }
@@ -48,8 +52,8 @@ class TableReader {
   u64 walk_row(u64 row, u64 at) {
     const auto need = [&](u64 count, u64 size) {
       if (count > size_ || count * size > size_ - at) {
-        source_.fail_at_byte(at, "truncated: the file ends inside row " + std::to_string(row) + " of the " +
-                                     std::to_string(rows_) + " of " + quote(table_.element->name));
+        source_.fail_at_byte(at, message("truncated: the file ends inside row {} of the {} of {}", row, rows_,
+                                         quote(table_.element->name)));
       }
       return count * size;
     };
@@ -62,7 +66,7 @@ class TableReader {
         at += size;
         field.sizes.add(count);
       }
-      at += need(count, size_of(field.property->type.scalar));
+      at += need(count, size_of(field.property->type.stored()));
     }
     return at;
   }
@@ -71,8 +75,8 @@ class TableReader {
     u64 at = begin_;
     for (const PlyField& field : table_.fields) {
       const PlyProperty& p = *field.property;
-      at += p.list ? row * size_of(p.count_type.scalar) + field.sizes.start(row) * size_of(p.type.scalar)
-                   : row * size_of(p.type.scalar);
+      at += p.list ? row * size_of(p.count_type.scalar) + field.sizes.start(row) * size_of(p.type.stored())
+                   : row * size_of(p.type.stored());
     }
     return at;
   }
@@ -119,7 +123,8 @@ class TableReader {
         if (differs != 0 || (count == 1 && count_at(at, p.count_type.scalar) != run.field->sizes.size(row)))
           return false;
         at += width;
-        step = size *= run.field->sizes.size(row);
+        size *= run.field->sizes.size(row);
+        step = size;
       }
       copy_runs(to, step, bytes_ + at, row_size_, count, size, run.swap);
       at += size;
@@ -150,6 +155,15 @@ class TableReader {
       for (u64 row = begin; row < end; ++row) copy_rows(runs, row, 1, row_start(row));
       source_.release(row_start(begin), row_start(end));
     });
+  }
+
+  void widen_halves(const PlyField& field) {
+    Column& column = table_.columns[field.column];
+    if (!field.property->type.half || column.type == Scalar::float32) return;
+    const auto halves = column.values<u16>();
+    Column floats = column_like(column, Scalar::float32, column.components, column.view().count);
+    parallel_for(halves.size(), [=, out = floats.values<float>()](u64 i) { out[i] = from_half(halves[i]); });
+    column = std::move(floats);
   }
 
   void check_indices(const PlyField& field) {
@@ -185,7 +199,7 @@ void read_binary_body(const Source& source, const PlyHeader& header, std::vector
   u64 at = header.size;
   for (PlyTable& table : tables) at = TableReader(source, header.encoding == PlyEncoding::big_endian, table, at).run();
   const std::string_view rest = source.bytes().substr(at);
-  if (!trim(rest).empty()) source.lose("ignored " + std::to_string(rest.size()) + " bytes after the last element");
+  if (!trim(rest).empty()) source.lose(message("ignored {} bytes after the last element", rest.size()));
 }
 
 }  // namespace meshweld::io

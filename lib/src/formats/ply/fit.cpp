@@ -2,11 +2,9 @@
 
 #include <map>
 
-#include "formats/companions.hpp"
 #include "formats/convert/attributes.hpp"
 #include "formats/convert/precision.hpp"
-#include "formats/file/references.hpp"
-#include "formats/obj/materials.hpp"
+#include "formats/ply/textures.hpp"
 #include "mesh/parts.hpp"
 #include "mesh/triangulate.hpp"
 
@@ -23,10 +21,9 @@ void number_names(Mesh& mesh, const std::string& noun, std::string Part::*name) 
     if (range.begin != range.end && numbers.emplace(text, static_cast<int>(legend.size())).second)
       legend.push_back(text);
   }
-  if (legend.size() == 1 && !legend[0].empty()) mesh.comments.push_back(noun + " " + legend[0]);
+  if (legend.size() == 1 && !legend[0].empty()) mesh.comments.push_back(message("{} {}", noun, legend[0]));
   if (legend.size() < 2) return;
-  for (std::size_t n = 0; n < legend.size(); ++n)
-    mesh.comments.push_back(noun + " " + std::to_string(n) + " " + legend[n]);
+  for (std::size_t n = 0; n < legend.size(); ++n) mesh.comments.push_back(message("{} {} {}", noun, n, legend[n]));
   Column column = new_column(noun + "_index", Scalar::int32, 1, mesh.faces.size());
   int* out = column.values<int>().data();
   for (std::size_t p = 0; p < mesh.parts.size(); ++p) {
@@ -36,32 +33,23 @@ void number_names(Mesh& mesh, const std::string& noun, std::string Part::*name) 
   mesh.faces.attributes.push_back(std::move(column));
 }
 
-/// Keeps `TextureFile` comments true from the new folder.
-void move_texture_comments(Mesh& mesh, Target& target) {
-  const Origin& origin = origin_of(mesh);
-  const References references = references_of(mesh);
-  for (std::string& comment : mesh.comments) {
-    const std::string name(texture_in_comment(comment));
-    if (name.empty() || target.folder.empty() ||
-        (!target.options.copy_references && (same_file(origin.folder, target.folder) || name[0] == '/')))
-      continue;
-    const auto file = references.locate(name);
-    if (references.check(file) != Reference::missing) comment = "TextureFile " + refer_to(target, references, file);
-  }
+/// What `Precision::float32` asks of attributes: the types that every reader shows.
+void narrow_colours_and_uvs(std::vector<Column>& columns, const Target& target) {
+  if (Column* uvs = find_column(columns, Usage::uv); uvs != nullptr && uvs->type == Scalar::float64)
+    *uvs = as_floats(*uvs);
+  const Column* own = find_column(columns, Usage::color);
+  if (own == nullptr || own->type < Scalar::float32) return;
+  const std::optional<Column> colours = take_colours(columns);
+  if (!colours) return;
+  if (colours_as_bytes(*colours).type != Scalar::uint8) target.report_loss("the colours were rounded to bytes");
+  columns.push_back(round_to_bytes(*colours));
 }
 
-/// PLY has no materials, but MeshLab and others read one texture from a comment.
-void carry_texture(Mesh& mesh, Target& target) {
-  if (mesh.material_libraries.empty() && origin_of(mesh).materials.empty() && origin_of(mesh).libraries.empty()) return;
-  target.lose("material definitions");
-  Target quiet = target;  // That covers whatever reading the materials would lose.
-  std::vector<Material> materials = materials_of(mesh, quiet);
-  std::erase_if(materials, [&](const Material& m) {
-    return m.colour_map.empty() || std::ranges::find(mesh.parts, m.name, &Part::material) == mesh.parts.end();
-  });
-  if (materials.size() == 1 && !target.folder.empty()) {
-    mesh.comments.push_back("TextureFile " + TextureFiles(target, mesh).place(materials[0].colour_map));
-  }
+void narrow_attributes(Mesh& mesh, const Target& target) {
+  narrow_colours_and_uvs(mesh.attributes, target);
+  narrow_colours_and_uvs(mesh.faces.attributes, target);
+  if (Column* uvs = find_column(mesh.faces.attributes, "texcoord"); uvs != nullptr && uvs->type == Scalar::float64)
+    *uvs = as_floats(*uvs);
 }
 
 /// A list for each face of its corners' values. A face none of whose corners has one gets an empty list.
@@ -90,8 +78,14 @@ Column as_face_list(const Elements& faces, CornerColumn column) {
 
 void place_corner_values(Mesh& mesh, Target& target, bool foreign) {
   std::vector<Usage> for_vertices{Usage::normal};
+  // MeshLab applies a face's texture number only to a `texcoord` list.
+  const bool numbered = foreign && find_column(mesh.faces.attributes, texture_number_name) != nullptr;
+  if (auto uvs = numbered ? take_attribute(mesh.attributes, Usage::uv, 2, 3) : std::nullopt) {
+    std::optional<CornerColumn> own = take_corner_attribute(mesh.faces, Usage::uv, 2, 3);
+    mesh.faces.corner_attributes.push_back(overlay(std::move(own), std::move(*uvs), mesh.faces.indices));
+  }
   if (CornerColumn* uvs = find_column(mesh.faces.corner_attributes, Usage::uv); uvs != nullptr && foreign) {
-    if (follows_vertices(mesh, *uvs)) {
+    if (!numbered && follows_vertices(mesh, *uvs)) {
       for_vertices.push_back(Usage::uv);
     } else if (uvs->values.components > 2) {
       const Stream stream = stream_of(uvs->values.view());
@@ -104,7 +98,8 @@ void place_corner_values(Mesh& mesh, Target& target, bool foreign) {
   for (CornerColumn& column : mesh.faces.corner_attributes)
     mesh.faces.attributes.push_back(as_face_list(mesh.faces, std::move(column)));
   mesh.faces.corner_attributes.clear();
-  for (const CornerColumn& column : mesh.lines.corner_attributes) target.lose("line " + column.values.name);
+  for (const CornerColumn& column : mesh.lines.corner_attributes) target.lose(message("line {}", column.values.name));
+  for (const CornerColumn& column : mesh.points.corner_attributes) target.lose(message("point {}", column.values.name));
 }
 
 }  // namespace
@@ -112,6 +107,7 @@ void place_corner_values(Mesh& mesh, Target& target, bool foreign) {
 void fit_to_ply(Mesh& mesh, const PlyHeader& earlier, Target& target, bool text) {
   const Origin& origin = origin_of(mesh);
   const bool foreign = !comes_from(mesh, ply_codec.traits);
+  if (!mesh.tables.empty()) report_stale_numbers(mesh, target, "properties");
   make_portable(mesh);
   if (foreign && !comes_from(mesh, no_format)) {
     if (const auto colours = take_colours(mesh.attributes)) mesh.attributes.push_back(colours_as_bytes(*colours));
@@ -129,12 +125,12 @@ void fit_to_ply(Mesh& mesh, const PlyHeader& earlier, Target& target, bool text)
       earlier.elements, [&](const PlyElement& e) { return std::ranges::any_of(e.properties, is_double_x); });
   fit_precision(mesh, target, said_double || text ? Storage::text : Storage::float_or_double);
 
+  place_textures(mesh, target);
   place_corner_values(mesh, target, foreign);
+  if (target.options.precision == Precision::float32) narrow_attributes(mesh, target);
   split_lines(mesh);
   if (mesh.points.size() != 0 && mesh.faces.size() + mesh.lines.size() != 0)
     target.lose("points (their vertices stay)");
-  move_texture_comments(mesh, target);
-  carry_texture(mesh, target);
   number_names(mesh, "object", &Part::object);
   number_names(mesh, "group", &Part::group);
   number_names(mesh, "material", &Part::material);

@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "base/text.hpp"
+#include "formats/ply/names.hpp"
 #include "formats/ply/ply.hpp"
 
 namespace meshweld::io {
@@ -18,6 +19,7 @@ constexpr std::array sized_names{"int8",   "uint8", "int16",  "uint16",  "int32"
 constexpr std::size_t most_declarations = 10'000;
 
 std::string name_of(PlyType type) {
+  if (type.half) return type.sized_name ? "float16" : "half";
   return (type.sized_name ? sized_names : plain_names)[static_cast<int>(type.scalar)];
 }
 
@@ -45,6 +47,10 @@ class Parser {
     }
     if (!has_format_) fail("the header has no 'format' line");
     header_.size = next_;
+    for (PlyElement& element : header_.elements) {
+      const PlyProperty* corners = find_corner_list(element);
+      for (PlyProperty& property : element.properties) property.lists_corners = &property == corners;
+    }
     return std::move(header_);
   }
 
@@ -61,31 +67,34 @@ class Parser {
 
   void format(std::string_view name) {
     const auto* found = std::ranges::find_if(encoding_names, [&](const char* known) { return same_word(known, name); });
-    if (found == encoding_names.end()) fail(quote(name) + " is not a PLY format");
+    if (found == encoding_names.end()) fail(message("{} is not a PLY format", quote(name)));
     header_.encoding = static_cast<PlyEncoding>(found - encoding_names.begin());
     has_format_ = true;
   }
 
   void count_declaration() {
-    if (++declarations_ > most_declarations)
-      fail("the header has more than the limit of 10000 elements and properties");
+    ++declarations_;
+    if (declarations_ > most_declarations)
+      fail(message("the header has more than the limit of {} elements and properties", most_declarations));
   }
 
   void element(const std::vector<std::string_view>& words) {
     if (words.size() != 2) fail("an element needs a name and a count");
     u64 rows = 0;
     const auto [end, error] = std::from_chars(words[1].begin(), words[1].end(), rows);
-    if (error != std::errc() || end != words[1].end()) fail(quote(words[1]) + " is not a count");
+    if (error != std::errc() || end != words[1].end()) fail(message("{} is not a count", quote(words[1])));
     count_declaration();
     header_.elements.push_back({std::string(words[0]), rows});
   }
 
   [[nodiscard]] PlyType type(std::string_view name) const {
+    if (is_one_of(name, {"half", "float16"}))
+      return {.scalar = Scalar::float32, .sized_name = !same_word(name, "half"), .half = true};
     for (std::size_t t = 0; t < plain_names.size(); ++t) {
       if (is_one_of(name, {plain_names[t], sized_names[t]}))
         return {static_cast<Scalar>(t), !same_word(name, plain_names[t])};
     }
-    fail(quote(name) + " is not a PLY type");
+    fail(message("{} is not a PLY type", quote(name)));
   }
 
   void property(const std::vector<std::string_view>& words) {
@@ -125,12 +134,13 @@ void check_counts(const Source& source, const PlyHeader& header) {
   for (const PlyElement& element : header.elements) {
     u64 least = 0;
     for (const PlyProperty& p : element.properties)
-      least += text ? 2 : size_of((p.list ? p.count_type : p.type).scalar);
+      least += text ? 2 : size_of((p.list ? p.count_type : p.type).stored());
     if (least != 0 && element.rows > left / least) {
-      const std::string cause = "truncated: the header promises " + std::to_string(element.rows) + " rows of " +
-                                quote(element.name) + ", but there is room for " + std::to_string(left / least) +
-                                " at most";
-      text ? source.fail_at_line(source.bytes().size(), cause) : source.fail_at_byte(source.bytes().size(), cause);
+      const std::string cause =
+          message("truncated: the header promises {} rows of {}, but there is room for {} at most", element.rows,
+                  quote(element.name), left / least);
+      if (text) source.fail_at_line(source.bytes().size(), cause);
+      source.fail_at_byte(source.bytes().size(), cause);
     }
     left -= least * element.rows;
   }
@@ -156,13 +166,13 @@ PlyHeader earlier_header(const Mesh& mesh) {
 }
 
 std::string header_text(const PlyHeader& header) {
-  std::string text = std::string("ply\nformat ") + encoding_names[static_cast<int>(header.encoding)] + " 1.0\n";
+  std::string text = message("ply\nformat {} 1.0\n", encoding_names[static_cast<int>(header.encoding)]);
   for (const std::string& note : header.notes) text += note + "\n";
   for (const PlyElement& element : header.elements) {
-    text += "element " + element.name + " " + std::to_string(element.rows) + "\n";
+    text += message("element {} {}\n", element.name, element.rows);
     for (const PlyProperty& p : element.properties) {
-      text +=
-          "property " + (p.list ? "list " + name_of(p.count_type) + " " : "") + name_of(p.type) + " " + p.name + "\n";
+      const std::string list = p.list ? message("list {} ", name_of(p.count_type)) : "";
+      text += message("property {}{} {}\n", list, name_of(p.type), p.name);
     }
   }
   return text + "end_header\n";

@@ -16,6 +16,10 @@ enum class PlyEncoding { ascii, little_endian, big_endian };
 struct PlyType {
   Scalar scalar = Scalar::uint8;
   bool sized_name = false;  ///< "uint8" rather than "uchar".
+  bool half = false;        ///< A float of 16 bits, whose `scalar` is float32.
+
+  /// What has the bits of a number in a binary file.
+  [[nodiscard]] Scalar stored() const { return half ? Scalar::uint16 : scalar; }
 };
 
 struct PlyProperty {
@@ -23,6 +27,7 @@ struct PlyProperty {
   PlyType type{};
   bool list = false;
   PlyType count_type{};
+  bool lists_corners = false;  ///< It holds the vertex numbers of a face or a strip.
 };
 
 struct PlyElement {

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <limits>
 
-#include "formats/ply/names.hpp"
+#include "formats/ply/half.hpp"
 #include "mesh/columns.hpp"
 
 namespace meshweld::io {
@@ -24,7 +24,7 @@ std::string property_name(const Column& column, u32 component) {
       !known->components[column.components - 1].empty()) {
     return std::string(known->components[component]);
   }
-  return as_word(column.name) + (column.components > 1 ? "_" + std::to_string(component) : "");
+  return column.components > 1 ? message("{}_{}", as_word(column.name), component) : as_word(column.name);
 }
 
 void add_columns(PlyOutputTable& table, std::span<const Column> columns) {
@@ -49,11 +49,11 @@ bool holds(Scalar type, double value) {
 }
 
 bool same_property(const PlyProperty& a, const PlyProperty& b) {
-  return a.list == b.list && (same_word(a.name, b.name) || (is_corner_list(a.name) && is_corner_list(b.name)));
+  return a.list == b.list && (same_word(a.name, b.name) || (a.lists_corners && b.lists_corners));
 }
 
 bool has_corner_list(const PlyElement& element) {
-  return std::ranges::any_of(element.properties, [](const PlyProperty& p) { return p.list && is_corner_list(p.name); });
+  return std::ranges::any_of(element.properties, &PlyProperty::lists_corners);
 }
 
 /// Moves the items that match one of `earlier` to the front, in its order, and returns what each matched.
@@ -73,6 +73,12 @@ std::vector<const Earlier*> follow_order(std::vector<Item>& items, const std::ve
 }
 
 }  // namespace
+
+bool is_colour(const PlyProperty& property) { return meaning_of(property.name).column == "color"; }
+
+bool is_uv(const PlyProperty& property) {
+  return meaning_of(property.name).column == "uv" || same_word(property.name, "texcoord");
+}
 
 PlyLayout::PlyLayout(const Mesh& mesh, const PlyHeader& earlier_header, const Target& target, bool text)
     : target_(target), text_(text), from_text_(origin_of(mesh).text) {
@@ -100,7 +106,7 @@ PlyLayout::PlyLayout(const Mesh& mesh, const PlyHeader& earlier_header, const Ta
   add_columns(vertices, mesh.attributes);
   tables.push_back(std::move(vertices));
   if (const Elements& faces = mesh.faces; faces.size() != 0 || had(is_face)) {
-    const PlyOutput corners{{"vertex_indices", {index_type}, true},
+    const PlyOutput corners{{.name = "vertex_indices", .type = {index_type}, .list = true, .lists_corners = true},
                             indices(faces, 0, 1),
                             faces.offsets.empty() ? nullptr : faces.offsets.data(),
                             faces.arity};
@@ -115,8 +121,10 @@ PlyLayout::PlyLayout(const Mesh& mesh, const PlyHeader& earlier_header, const Ta
     add_columns(tables.emplace_back(PlyOutputTable{as_word(table.name), table.rows}), table.columns);
 
   const auto matched = follow_order(tables, earlier, [&](const PlyOutputTable& table, const PlyElement& element) {
-    const bool lists_corners = std::ranges::any_of(
-        table.outputs, [](const PlyOutput& o) { return o.property.list && is_corner_list(o.property.name); });
+    const bool lists_corners = std::ranges::any_of(table.outputs, [&](const PlyOutput& output) {
+      const PlyProperty& p = output.property;
+      return p.lists_corners || (p.list && is_one_of(p.name, {"vertex_indices", "vertex_index"}));
+    });
     return same_word(table.name, element.name) && lists_corners == has_corner_list(element);
   });
   for (std::size_t t = 0; t < tables.size(); ++t) restore(tables[t], matched[t]);
@@ -140,23 +148,35 @@ void PlyLayout::choose_types(PlyOutput& output, u64 rows, const PlyProperty* ear
   PlyProperty& property = output.property;
   const Stream numbers = output.numbers;
   const u64 count = output.start(rows);
-  const auto all_fit = [&](Scalar type) {
-    return type == numbers.type ||
-           parallel_find(count, [&](u64 i) { return !holds(type, numbers.number(i, 0)); }) == count;
+  const auto all_fit = [&](PlyType type) {
+    // Text keeps its header's type whatever digits it holds.
+    const bool same = type.scalar == numbers.type && (!type.half || (text_ && from_text_));
+    const auto misfit = [&](u64 i) {
+      return type.half ? !fits_half(numbers.number(i, 0)) : !holds(type.scalar, numbers.number(i, 0));
+    };
+    return same || parallel_find(count, misfit) == count;
   };
   if (earlier != nullptr) {
     property.name = earlier->name;
     property.count_type = earlier->count_type;
     property.type.sized_name = earlier->type.sized_name;
   }
-  const bool free = !position || target_.options.precision == Precision::keep;
-  const bool label_only = position && text_ && (from_text_ || numbers.type == Scalar::float32);
+  const Precision precision = target_.options.precision;
+  const bool type_was_asked =
+      position ? precision != Precision::keep : precision == Precision::float32 && is_uv(property);
+  // In a type of another scale, the same number is another colour.
+  const bool rescales =
+      earlier != nullptr && is_colour(property) && full_colour(earlier->type.scalar) != full_colour(numbers.type);
+  const bool free = !type_was_asked && !rescales;
+  const bool label_only =
+      position && text_ &&
+      (from_text_ || (numbers.type == Scalar::float32 && !(earlier != nullptr && earlier->type.half)));
   // Whether text becomes floats has been settled for the three axes together.
   const bool settled = position && from_text_ && earlier != nullptr && earlier->type.scalar == Scalar::float32;
-  if (earlier != nullptr && free && (label_only || (!settled && all_fit(earlier->type.scalar)))) {
+  if (earlier != nullptr && free && (label_only || (!settled && all_fit(earlier->type)))) {
     property.type = earlier->type;
   } else if (numbers.type == Scalar::int64 || numbers.type == Scalar::uint64) {
-    if (all_fit(Scalar::int32)) property.type.scalar = Scalar::int32;  // Few readers know 64-bit integers.
+    if (all_fit({Scalar::int32})) property.type.scalar = Scalar::int32;  // Few readers know 64-bit integers.
   }
   if (property.list) {
     const auto too_long = [&](u64 r) {
@@ -166,12 +186,20 @@ void PlyLayout::choose_types(PlyOutput& output, u64 rows, const PlyProperty* ear
     if (parallel_find(checked, too_long) != checked) property.count_type.scalar = Scalar::uint32;
   }
 
-  const Scalar type = property.type.scalar;
-  if (text_ || type == numbers.type) return;
+  if (!text_ && (property.type.half || property.type.scalar != numbers.type)) convert(output, count);
+}
+
+void PlyLayout::convert(PlyOutput& output, u64 count) {
+  const Stream numbers = output.numbers;
+  const Scalar type = output.property.type.stored();
   std::byte* data = converted_.emplace_back(count * size_of(type)).data();
-  with_type(type, [&]<class T>(T /*zero*/) {
-    parallel_for(count, [=](u64 i) { reinterpret_cast<T*>(data)[i] = static_cast<T>(numbers.number(i, 0)); });
-  });
+  if (output.property.type.half) {
+    parallel_for(count, [=](u64 i) { reinterpret_cast<u16*>(data)[i] = to_half(numbers.number(i, 0)); });
+  } else {
+    with_type(type, [&]<class T>(T /*zero*/) {
+      parallel_for(count, [=](u64 i) { reinterpret_cast<T*>(data)[i] = static_cast<T>(numbers.number(i, 0)); });
+    });
+  }
   output.numbers = {data, size_of(type), 1, type};
 }
 

@@ -24,6 +24,9 @@ struct PlyOutputTable {
   std::vector<PlyOutput> outputs{};
 };
 
+bool is_colour(const PlyProperty& property);
+bool is_uv(const PlyProperty& property);
+
 /// The elements and properties for a mesh that has been fitted to PLY, with the order, names and types of the file that
 /// it came from wherever those still fit. It points into the mesh.
 class PlyLayout {
@@ -35,6 +38,8 @@ class PlyLayout {
  private:
   void restore(PlyOutputTable& table, const PlyElement* earlier);
   void choose_types(PlyOutput& output, u64 rows, const PlyProperty* earlier, bool position);
+  /// Gives the `count` numbers of an output the bits of its type.
+  void convert(PlyOutput& output, u64 count);
 
   const Target& target_;
   bool text_;

@@ -1,5 +1,6 @@
 // Gives the tables of a PLY file their meaning.
 #include "base/print.hpp"
+#include "formats/convert/attributes.hpp"
 #include "formats/ply/body.hpp"
 #include "formats/ply/names.hpp"
 #include "formats/ply/ply.hpp"
@@ -19,7 +20,8 @@ const PlyProperty* find_property(const PlyElement& element, std::initializer_lis
 }
 
 const PlyProperty* corner_property(const PlyElement& element) {
-  return find_property(element, {"vertex_indices", "vertex_index"}, true);
+  const auto found = std::ranges::find_if(element.properties, &PlyProperty::lists_corners);
+  return found != element.properties.end() ? &*found : nullptr;
 }
 
 /// Only the first element of each role has it.
@@ -38,14 +40,31 @@ std::vector<Role> find_roles(const PlyHeader& header) {
   return roles;
 }
 
+/// Faces whose vertex numbers we cannot find would be wrong after a weld. Other elements only may be.
+void note_unknown_numbers(const Source& source, const PlyElement& element, Origin& origin) {
+  for (const PlyProperty& property : element.properties) {
+    if (!may_hold_vertex_numbers(element, property)) continue;
+    if (is_one_of(element.name, {"face", "tristrips"}) && corner_property(element) == nullptr) {
+      source.fail(message("cannot tell which property of {} holds its vertices; make that a list named vertex_indices",
+                          quote(element.name)),
+                  ErrorCode::unsupported);
+    }
+    note_numbered(property.name, origin);
+  }
+}
+
 /// A column for each property, except that normals, colours and UVs of one type share theirs.
 void add_field(PlyTable& table, const PlyProperty& property, Scalar type, bool grouped) {
   const std::string_view group = grouped && !property.list ? meaning_of(property.name).column : "";
   const bool shares = !group.empty() && group != "position";
-  const auto fits = [&](const Column& c) {
-    return shares && c.name == group && c.type == type && !c.component_names.empty();
+  const auto fits = [&](const PlyField& earlier) {
+    const Column& c = table.columns[earlier.column];
+    const bool same_type = c.type == type && earlier.property->type.half == property.type.half;
+    return same_type && c.name == group && !c.component_names.empty();
   };
-  auto column = std::ranges::find_if(table.columns, fits);
+  const auto partner = shares ? std::ranges::find_if(table.fields, fits) : table.fields.end();
+  auto column = partner != table.fields.end() ? table.columns.begin() + static_cast<std::ptrdiff_t>(partner->column)
+                                              : table.columns.end();
   if (column == table.columns.end())
     column = table.columns.insert(column, {shares ? std::string(group) : property.name, type, 0});
   table.fields.push_back({&property, static_cast<std::size_t>(column - table.columns.begin()), column->components++});
@@ -67,11 +86,15 @@ PlyTable plan_table(const PlyElement& element, Role role, bool text, u64 vertice
   PlyTable table{&element};
   const auto axes = role == Role::vertex ? axes_of(element) : std::vector<const PlyProperty*>();
   // The axes share the first column, unless a binary file gives them different types.
-  const bool together =
-      !axes.empty() &&
-      (text || std::ranges::all_of(axes, [&](auto* p) { return p->type.scalar == axes[0]->type.scalar; }));
+  const auto is_like_x = [&](const PlyProperty* axis) {
+    return axis->type.scalar == axes[0]->type.scalar && axis->type.half == axes[0]->type.half;
+  };
+  const bool together = !axes.empty() && (text || std::ranges::all_of(axes, is_like_x));
   if (together)
-    table.columns.push_back({"position", text ? Scalar::float64 : axes[0]->type.scalar, static_cast<u32>(axes.size())});
+    table.columns.push_back(
+        {"position", text ? Scalar::float64 : axes[0]->type.stored(), static_cast<u32>(axes.size())});
+  const PlyProperty* first_end = find_property(element, {"vertex1"}, false);
+  const PlyProperty* second_end = find_property(element, {"vertex2"}, false);
   table.fields.reserve(element.properties.size());
   for (const PlyProperty& property : element.properties) {
     const auto axis = std::ranges::find(axes, &property);
@@ -79,11 +102,11 @@ PlyTable plan_table(const PlyElement& element, Role role, bool text, u64 vertice
       table.fields.push_back({&property, 0, static_cast<u32>(axis - axes.begin())});
       continue;
     }
-    const bool corners = (role == Role::face || role == Role::strips) && &property == corner_property(element);
-    const bool end = role == Role::edge && (&property == find_property(element, {"vertex1"}, false) ||
-                                            &property == find_property(element, {"vertex2"}, false));
+    const bool corners = (role == Role::face || role == Role::strips) && property.lists_corners;
+    const bool end = role == Role::edge && (&property == first_end || &property == second_end);
     const Scalar wide_index = role == Role::face && vertices <= 1U << 31 ? Scalar::int32 : Scalar::int64;
-    add_field(table, property, text && (corners || end) ? wide_index : property.type.scalar, role != Role::other);
+    const Scalar text_type = corners || end ? wide_index : property.type.scalar;
+    add_field(table, property, text ? text_type : property.type.stored(), role != Role::other);
     if (corners || end) table.fields.back().vertices = vertices;
     table.fields.back().restarts = corners && role == Role::strips;
     if (corners && role == Role::face) table.corner_field = &table.fields.back();
@@ -206,8 +229,8 @@ Elements take_edges(PlyTable& table) {
 }  // namespace
 
 std::string bad_index_text(const PlyTable& table, u64 row, const PlyField& field, double value) {
-  return lower(table.element->name) + " " + std::to_string(row) + " uses vertex index " + to_text(value) +
-         ", but there are " + std::to_string(field.vertices.value_or(0)) + " vertices";
+  return message("{} {} uses vertex index {}, but there are {} vertices", lower(table.element->name), row,
+                 to_text(value), field.vertices.value_or(0));
 }
 
 Mesh read_ply(Source& source, Origin& origin) {
@@ -226,10 +249,16 @@ Mesh read_ply(Source& source, Origin& origin) {
   }
 
   std::vector<PlyTable> tables;
-  for (std::size_t e = 0; e < roles.size(); ++e)
+  for (std::size_t e = 0; e < roles.size(); ++e) {
+    if (roles[e] == Role::other) note_unknown_numbers(source, header.elements[e], origin);
     tables.push_back(plan_table(header.elements[e], roles[e], origin.text, vertices));
-  if (origin.text) trim_padding(source);
-  (origin.text ? read_text_body : read_binary_body)(source, header, tables);
+  }
+  if (origin.text) {
+    trim_padding(source);
+    read_text_body(source, header, tables);
+  } else {
+    read_binary_body(source, header, tables);
+  }
 
   Mesh mesh;
   mesh.comments = header.comments;
@@ -248,6 +277,7 @@ Mesh read_ply(Source& source, Origin& origin) {
     if (roles[e] == Role::other)
       mesh.tables.push_back({table.element->name, table.element->rows, other_columns(table)});
   }
+  if (!origin.numbered_statements.empty()) origin.numbering = numbering_of(mesh);
   return mesh;
 }
 

@@ -6,8 +6,8 @@
 
 #include "base/print.hpp"
 #include "formats/ply/body.hpp"
+#include "formats/text/batches.hpp"
 #include "formats/text/scanner.hpp"
-#include "formats/text/waves.hpp"
 
 namespace meshweld::io {
 namespace {
@@ -37,7 +37,10 @@ class RowParser {
             in_.fail(bad_index_text(table, row, field, static_cast<double>(value)));
           std::memcpy(to, &value, sizeof value);
         };
-        if (!field.property->list) return next(&column.data[(row * column.components + field.component) * sizeof(T)]);
+        if (!field.property->list) {
+          next(&column.data[(row * column.components + field.component) * sizeof(T)]);
+          return;
+        }
         const auto count = number<u32>(table, field);
         Array<std::byte>& items = lists[f].items;
         for (u32 k = 0; k < count; ++k) {
@@ -48,21 +51,24 @@ class RowParser {
       });
     }
     if (!flowing_ && in_.more())
-      in_.fail("this row of " + quote(table.element->name) + " has more numbers than the header declares");
+      in_.fail(message("this row of {} has more numbers than the header declares", quote(table.element->name)));
   }
 
  private:
   template <class T>
   T number(const PlyTable& table, const PlyField& field) {
     if (!(flowing_ ? in_.skip_space() : in_.more())) {
-      in_.fail("this row of " + quote(table.element->name) + " ends before " + quote(field.property->name) +
-               " does; the file may be truncated");
+      in_.fail(message("this row of {} ends before {} does; the file may be truncated", quote(table.element->name),
+                       quote(field.property->name)));
     }
     const std::string_view word = sizeof(T) == 8 && std::is_integral_v<T> ? in_.peek_word() : std::string_view();
     if constexpr (sizeof(T) == 8 && std::is_integral_v<T>) {
       T exact = 0;  // A double cannot hold every 64-bit integer.
       const auto [end, error] = std::from_chars(word.begin(), word.end(), exact);
-      if (error == std::errc() && end == word.end()) return in_.word(), exact;
+      if (error == std::errc() && end == word.end()) {
+        in_.word();
+        return exact;
+      }
     }
     const double value = in_.number();
     constexpr auto lowest = static_cast<double>(std::numeric_limits<T>::lowest());
@@ -75,8 +81,8 @@ class RowParser {
       if (sizeof(T) == 8 || std::abs(value) < highest * (1 + 1e-6))
         return static_cast<T>(std::clamp(value, lowest, highest));
     }
-    in_.fail(to_text(value) + " does not fit " +
-             (field.vertices ? "an index or a count" : "the type of " + quote(field.property->name)));
+    if (field.vertices) in_.fail(message("{} does not fit an index or a count", to_text(value)));
+    in_.fail(message("{} does not fit the type of {}", to_text(value), quote(field.property->name)));
   }
 
   Scanner in_;
@@ -100,10 +106,10 @@ class BodyReader {
     reset();
     u64 lines = 0;
     std::vector<Lists> chunks;
-    const Waves::MayCut anywhere = [](std::string_view /*text*/, u64 /*offset*/) { return true; };
-    const Waves::MayCut nowhere = [](std::string_view /*text*/, u64 /*offset*/) { return false; };
-    for (Waves waves(source_, header_.size, flowing ? nowhere : anywhere); waves.next();) {
-      const std::vector<Range>& ranges = waves.chunks();
+    const ChunkBatches::MayCut anywhere = [](std::string_view /*text*/, u64 /*offset*/) { return true; };
+    const ChunkBatches::MayCut nowhere = [](std::string_view /*text*/, u64 /*offset*/) { return false; };
+    for (ChunkBatches batches(source_, header_.size, flowing ? nowhere : anywhere); batches.next();) {
+      const std::vector<Range>& ranges = batches.chunks();
       chunks.resize(ranges.size());
       std::vector<u64> firsts(ranges.size() + 1, lines);
       parallel_tasks(ranges.size(),
@@ -113,17 +119,16 @@ class BodyReader {
         parse_chunk(ranges[k], {firsts[k], firsts[k + 1]}, flowing, chunks[k]);
       });
       lines = firsts.back();
-      append_lists(waves, chunks);
+      append_lists(batches, chunks);
     }
     if (lines < starts_.back()) {
       const std::size_t t = std::ranges::upper_bound(starts_, lines) - starts_.begin() - 1;
-      source_.fail_at_line(source_.bytes().size(), "truncated: the file ends after " +
-                                                       std::to_string(lines - starts_[t]) + " of the " +
-                                                       std::to_string(tables_[t].element->rows) + " rows of " +
-                                                       quote(tables_[t].element->name));
+      source_.fail_at_line(source_.bytes().size(),
+                           message("truncated: the file ends after {} of the {} rows of {}", lines - starts_[t],
+                                   tables_[t].element->rows, quote(tables_[t].element->name)));
     }
     if (lines > starts_.back())
-      source_.lose("ignored " + std::to_string(lines - starts_.back()) + " lines after the last element");
+      source_.lose(message("ignored {} lines after the last element", lines - starts_.back()));
   }
 
  private:
@@ -143,7 +148,10 @@ class BodyReader {
     lists.resize(tables_.size());
     for (std::size_t t = 0; t < tables_.size(); ++t) {
       lists[t].resize(tables_[t].fields.size());
-      for (List& list : lists[t]) list.items.clear(), list.sizes.clear();
+      for (List& list : lists[t]) {
+        list.items.clear();
+        list.sizes.clear();
+      }
       for (u64 line = std::max(lines.begin, starts_[t]); line < std::min(lines.end, starts_[t + 1]); ++line) {
         if (!flowing) parser.any_left();
         parser.parse(tables_[t], line - starts_[t], lists[t]);
@@ -152,16 +160,19 @@ class BodyReader {
     if (flowing && parser.any_left()) source_.fail("there are more numbers than the header declares");
   }
 
-  void append_lists(const Waves& waves, std::span<Lists> chunks) {
+  void append_lists(const ChunkBatches& batches, std::span<Lists> chunks) {
     for (std::size_t t = 0; t < tables_.size(); ++t) {
       PlyTable& table = tables_[t];
       for (std::size_t f = 0; f < table.fields.size(); ++f) {
         PlyField& field = table.fields[f];
         if (!field.property->list) continue;
         for (const Lists& lists : chunks) field.sizes.add(lists[t][f].sizes);
-        const auto pick = [=](Lists & lists) -> auto& { return lists[t][f].items; };
-        table.goes_to_corners(field) ? waves.append(table.corners, chunks, pick)
-                                     : waves.append(table.columns[field.column].data, chunks, pick);
+        const auto items_of = [=](const Lists& lists) { return std::span(lists[t][f].items); };
+        if (table.goes_to_corners(field)) {
+          batches.append(table.corners, chunks, items_of);
+        } else {
+          batches.append(table.columns[field.column].data, chunks, items_of);
+        }
       }
     }
   }

@@ -75,10 +75,27 @@ std::vector<std::string> notes_for(const Mesh& mesh, const PlyHeader& earlier) {
     const bool unchanged = c < earlier.comments.size() && mesh.comments[c] == earlier.comments[c];
     std::string note = unchanged ? earlier.notes[c] : std::string(trim("comment " + one_line(mesh.comments[c])));
     // Readers that search for this word would end the header here.
-    for (std::size_t at = 0; !unchanged && (at = note.find("end_header")) != std::string::npos;) note[at + 3] = ' ';
+    for (std::size_t at = note.find("end_header"); !unchanged && at != std::string::npos;
+         at = note.find("end_header", at))
+      note[note.find('_', at)] = ' ';
     notes.push_back(std::move(note));
   }
   return notes;
+}
+
+void warn_of_unshown_types(const PlyHeader& header, const Target& target) {
+  std::vector<std::string> unshown;
+  for (const PlyElement& element : header.elements) {
+    if (element.rows == 0 || !is_one_of(element.name, {"vertex", "face"})) continue;
+    for (const PlyProperty& property : element.properties) {
+      if (is_colour(property) && property.type.scalar >= Scalar::float32)
+        add_once(unshown, "colours that are not bytes");
+      if (is_uv(property) && property.type.scalar == Scalar::float64) add_once(unshown, "UVs that are doubles");
+    }
+  }
+  if (unshown.empty() || target.options.precision == Precision::float32) return;
+  target.warn(message("MeshLab does not show {}; `precision` float writes colours as bytes and UVs as floats",
+                      join(unshown, " or ")));
 }
 
 }  // namespace
@@ -95,11 +112,15 @@ void write_ply(Mesh& mesh, Target& target) {
     header.elements.push_back({table.name, table.rows});
     for (const PlyOutput& output : table.outputs) header.elements.back().properties.push_back(output.property);
   }
+  warn_of_unshown_types(header, target);
   target.sink.write(header_text(header));
   for (const PlyOutputTable& table : layout.tables) {
     target.sink.write_rows(table.outputs.empty() ? 0 : table.rows, [&](u64 begin, u64 end, Bytes& out) {
-      text ? write_text_rows(table, begin, end, out)
-           : write_binary_rows(table, begin, end, header.encoding == PlyEncoding::big_endian, out);
+      if (text) {
+        write_text_rows(table, begin, end, out);
+      } else {
+        write_binary_rows(table, begin, end, header.encoding == PlyEncoding::big_endian, out);
+      }
     });
   }
 }

@@ -1,5 +1,6 @@
 #include "formats/stl/colours.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "mesh/columns.hpp"
@@ -8,40 +9,52 @@ namespace meshweld::io {
 namespace {
 
 constexpr std::string_view colour_tag = "COLOR=";
+constexpr std::string_view meshlab_header = "COLOR=\x7F\x7F\x7F MATERIAL=\x7F\x7F\x7F \x7F\x7F\x7F \x7F\x7F\x7F";
 constexpr u32 top_bit = 0x8000;
+constexpr u32 channel_bits = 5;
+constexpr u32 top_level = (1U << channel_bits) - 1;
 
-bool is_materialise(std::string_view header) { return header.find(colour_tag) != std::string_view::npos; }
-u32 shift_of(u32 channel, bool materialise) { return 5 * (materialise ? channel : 2 - channel); }
+u32 shift_of(u32 channel, const ColourConvention& convention) {
+  return channel_bits * (convention.red_lowest ? channel : 2 - channel);
+}
 
 }  // namespace
 
+ColourConvention colour_convention(std::string_view header) {
+  const std::size_t tag = header.find(colour_tag);
+  if (tag == std::string_view::npos) return {};
+  if (header.starts_with(meshlab_header)) return {.red_lowest = true};
+  ColourConvention materialise{.red_lowest = true, .top_bit_if_coloured = false};
+  std::ranges::copy(header.substr(tag + colour_tag.size(), materialise.fallback.size()), materialise.fallback.begin());
+  return materialise;
+}
+
 std::optional<Column> colours_from_words(const Column& words, std::string_view header) {
   const auto values = words.values<u16>();
-  const bool materialise = is_materialise(header);
-  const auto coloured = [&](u16 word) { return ((word & top_bit) != 0) != materialise; };
-  if (!materialise && !std::ranges::all_of(values, [&](u16 word) { return word == 0 || coloured(word); }))
-    return std::nullopt;
-  std::string fallback(materialise ? header.substr(header.find(colour_tag) + colour_tag.size(), 3) : "");
-  fallback.resize(3, '\xFF');
+  const ColourConvention convention = colour_convention(header);
+  const auto coloured = [&](u16 word) { return ((word & top_bit) != 0) == convention.top_bit_if_coloured; };
+  const auto is_other_data = [&](u16 word) { return word != 0 && !coloured(word); };
+  if (convention.top_bit_if_coloured && std::ranges::any_of(values, is_other_data)) return std::nullopt;
   Column colours = new_column("color", Scalar::uint8, 3, values.size());
   parallel_for(values.size(), [&, out = colours.values<u8>()](u64 f) {
     for (u32 c = 0; c < 3; ++c) {
-      const u32 level = values[f] >> shift_of(c, materialise) & 31U;
-      out[3 * f + c] = static_cast<u8>(coloured(values[f]) ? (level * 255 + 15) / 31 : static_cast<u8>(fallback[c]));
+      const u32 level = values[f] >> shift_of(c, convention) & top_level;
+      const auto byte = static_cast<u8>((level * 255 + top_level / 2) / top_level);
+      out[3 * f + c] = coloured(values[f]) ? byte : convention.fallback[c];
     }
   });
   return colours;
 }
 
 Column words_from_colours(const Column& colours, std::string_view header) {
-  const bool materialise = is_materialise(header);
+  const ColourConvention convention = colour_convention(header);
   const Stream stream = stream_of(colours.view());
   Column words = new_column(stl_word_name, Scalar::uint16, 1, colours.rows());
   parallel_for(colours.rows(), [&, out = words.values<u16>()](u64 f) {
-    u32 word = materialise ? 0 : top_bit;
+    u32 word = convention.top_bit_if_coloured ? top_bit : 0;
     for (u32 c = 0; c < 3; ++c) {
       const double level = std::fmin(std::fmax(stream.number(f, c), 0.0), 1.0);
-      word |= static_cast<u32>(std::lround(level * 31)) << shift_of(c, materialise);
+      word |= static_cast<u32>(std::lround(level * top_level)) << shift_of(c, convention);
     }
     out[f] = static_cast<u16>(word);
   });

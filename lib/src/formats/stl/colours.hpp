@@ -1,8 +1,15 @@
-// The 16-bit word after each binary facet. Two conventions put a colour there, five bits a channel:
-// with "COLOR=" in the header (Materialise), red is lowest and a clear top bit means "own colour";
-// without (VisCAM, SolidView), blue is lowest and a set top bit means "has a colour".
+// The 16-bit word after each binary facet. Three conventions put a colour there, five bits a channel:
+//
+//   Header                                   Lowest   A set top bit means
+//   no "COLOR=" (VisCAM, SolidView)          blue     this facet has a colour
+//   "COLOR=" and a colour (Materialise)      red      this facet has the header's colour
+//   MeshLab's imitation of Materialise's     red      this facet has a colour
+//
+// Under any of them, a file whose words are all 0 has no colours.
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <optional>
 #include <string_view>
 
@@ -11,6 +18,16 @@
 namespace meshweld::io {
 
 inline constexpr const char* stl_word_name = "stl_attribute";
+
+struct ColourConvention {
+  bool red_lowest = false;
+  bool top_bit_if_coloured = true;
+  std::array<std::uint8_t, 3> fallback{255, 255, 255};  ///< For a facet without a colour of its own.
+
+  bool operator==(const ColourConvention&) const = default;
+};
+
+ColourConvention colour_convention(std::string_view header);
 
 /// Bytes of red, green and blue, or nothing if the words are not colours.
 std::optional<Column> colours_from_words(const Column& words, std::string_view header);

@@ -17,15 +17,15 @@ u64 count_facets(const Source& source) {
   const u64 body = bytes.size() - stl_first_facet;
   const u64 present = body / stl_facet_size;
   if (declared > present) {
-    source.fail_at_byte(bytes.size(), "truncated: the header promises " + std::to_string(declared) +
-                                          " triangles, but there are " + std::to_string(present));
+    source.fail_at_byte(bytes.size(),
+                        message("truncated: the header promises {} triangles, but there are {}", declared, present));
   }
   if (declared == 0 && present != 0 && body % stl_facet_size == 0) {
-    source.warn("the header gives no count; read the " + std::to_string(present) + " triangles that follow it");
+    source.warn(message("the header gives no count; read the {} triangles that follow it", present));
     return present;
   }
   if (body != declared * stl_facet_size) {
-    source.lose("ignored " + std::to_string(body - declared * stl_facet_size) + " bytes after the last triangle");
+    source.lose(message("ignored {} bytes after the last triangle", body - declared * stl_facet_size));
   }
   return declared;
 }
@@ -53,7 +53,7 @@ Mesh read_binary_stl(Source& source, Origin& origin) {
   Column normals = new_column("normal", Scalar::float32, 3, facets);
   Column words = new_column(stl_word_name, Scalar::uint16, 1, facets);
 
-  std::atomic<bool> any_word = origin.header.find("COLOR=") != std::string::npos;
+  std::atomic<bool> any_word = false;
   std::atomic<bool> opposed = false;
   const auto read_block = [&](u64 begin, u64 end) {
     const char* in = source.bytes().data() + stl_first_facet + begin * stl_facet_size;
@@ -68,7 +68,9 @@ Mesh read_binary_stl(Source& source, Origin& origin) {
       normal[f] = facet[0];
       std::memcpy(&corners[3 * f], in + 12, 36);
       for (u64 c = 3 * f; c < 3 * f + 3; ++c) indices[c] = static_cast<u32>(c);
-      seen |= word[f] = load<u16>(in + 48);
+      const u16 own_word = load<u16>(in + 48);
+      word[f] = own_word;
+      seen |= own_word;
       against |= opposes_winding(facet[0], facet[1], facet[2], facet[3]);
     }
     if (seen != 0) any_word = true;

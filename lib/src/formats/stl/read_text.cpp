@@ -1,9 +1,11 @@
+#include <functional>
+
 #include "formats/row_sizes.hpp"
 #include "formats/stl/layout.hpp"
 #include "formats/stl/stl.hpp"
+#include "formats/text/batches.hpp"
 #include "formats/text/decode.hpp"
 #include "formats/text/scanner.hpp"
-#include "formats/text/waves.hpp"
 
 namespace meshweld::io {
 namespace {
@@ -40,8 +42,7 @@ class Parser {
       } else if (accept("solid")) {
         chunk_.solids.emplace_back(chunk_.sizes.rows, name());
       } else if (starts_like(in_.peek_word(), "endsolid") || accept("end")) {
-        in_.rest_of_line();
-        chunk_.closed = true;
+        end_solid();
       } else if (accept("color")) {
         in_.rest_of_line();
         chunk_.coloured = true;
@@ -67,8 +68,8 @@ class Parser {
     const bool any = in_.skip_space();
     const std::string found = any ? quote(in_.word()) : "'facet'";
     if (last_ && !(any && in_.more()) && !any_left())
-      in_.fail("truncated: the file ends where '" + wanted + "' should be");
-    in_.fail("expected '" + wanted + "', but found " + found);
+      in_.fail(message("truncated: the file ends where '{}' should be", wanted));
+    in_.fail(message("expected '{}', but found {}", wanted, found));
   }
 
   bool any_left() {
@@ -86,6 +87,17 @@ class Parser {
       text += in_.peek();
     }
     return std::string(trim(text));
+  }
+
+  /// In a file of one line, the next solid follows the name of this one.
+  void end_solid() {
+    const std::string words = name();
+    chunk_.closed = in_.done() || in_.peek() == '\n';
+    if (chunk_.closed) return;
+    std::string_view rest = words;
+    while (!rest.empty() && !same_word(take_word(rest), "solid")) {
+    }
+    chunk_.solids.emplace_back(chunk_.sizes.rows, trim(rest));
   }
 
   [[nodiscard]] bool is_facet_ahead() const {
@@ -144,9 +156,9 @@ Mesh read_text_stl(Source& source, Origin& origin) {
   bool closed = false;
   bool coloured = false;
   std::vector<Chunk> chunks;
-  for (Waves waves(source, 0, starts_facet); waves.next();) {
-    chunks.resize(waves.chunks().size());
-    parallel_tasks(chunks.size(), [&](u64 k) { Parser(source, waves.chunks()[k], chunks[k]).run(); });
+  for (ChunkBatches batches(source, 0, starts_facet); batches.next();) {
+    chunks.resize(batches.chunks().size());
+    parallel_tasks(chunks.size(), [&](u64 k) { Parser(source, batches.chunks()[k], chunks[k]).run(); });
     for (Chunk& chunk : chunks) {
       for (auto& [facet, name] : chunk.solids) {
         const u64 face = sizes.rows + facet;
@@ -160,10 +172,8 @@ Mesh read_text_stl(Source& source, Origin& origin) {
       closed = chunk.closed;
     }
     source.check_count(sizes.items(), "corners");
-    waves.append(
-        mesh.positions.data, std::span(chunks), [](Chunk & c) -> auto& { return c.corners; });
-    waves.append(
-        normals.data, std::span(chunks), [](Chunk & c) -> auto& { return c.normals; });
+    batches.append(mesh.positions.data, std::span(chunks), std::mem_fn(&Chunk::corners));
+    batches.append(normals.data, std::span(chunks), std::mem_fn(&Chunk::normals));
   }
   if (!closed && sizes.rows == 0)
     source.fail_at_line(source.bytes().size(), "truncated: there is no facet and no 'endsolid'");

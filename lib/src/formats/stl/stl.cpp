@@ -41,11 +41,14 @@ void settle_facet_data(Mesh& mesh) {
 
 }  // namespace
 
-bool same_colour_convention(const Origin& a, const Origin& b) {
-  const auto has_colour_tag = [](const Origin& origin) {
-    return origin.format.name == stl_codec.traits.name && origin.header.find("COLOR=") != std::string::npos;
+bool same_colour_convention(const Mesh& a, const Mesh& b) {
+  const auto convention_of = [](const Mesh& mesh) {
+    return colour_convention(comes_from(mesh, stl_codec.traits) ? std::string_view(origin_of(mesh).header) : "");
   };
-  return has_colour_tag(a) == has_colour_tag(b);
+  const auto has_words = [](const Mesh& mesh) { return find_column(mesh.faces.attributes, stl_word_name) != nullptr; };
+  const ColourConvention convention = convention_of(a);
+  const bool zero_is_black = !convention.top_bit_if_coloured;
+  return convention == convention_of(b) && !(zero_is_black && has_words(a) != has_words(b));
 }
 
 const Codec stl_codec{

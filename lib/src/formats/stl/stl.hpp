@@ -15,7 +15,7 @@ Mesh read_binary_stl(Source& source, Origin& origin);
 Mesh read_text_stl(Source& source, Origin& origin);
 void write_stl(Mesh& mesh, Target& target);
 
-/// Whether the words of two STL files mean their colours in the same way.
-bool same_colour_convention(const Origin& a, const Origin& b);
+/// Whether the words of two STL files can be joined as they are. Where a file has none, they count as 0.
+bool same_colour_convention(const Mesh& a, const Mesh& b);
 
 }  // namespace meshweld::io

@@ -63,7 +63,7 @@ std::string binary_header(const Mesh& mesh, const std::vector<Solid>& solids, Ta
 
 void write_binary(Mesh& mesh, const Column& normals, const std::vector<Solid>& solids, Target& target) {
   if (mesh.faces.size() > no_index)
-    target.fail("a binary STL holds 4294967295 triangles at most", ErrorCode::too_large);
+    target.fail(message("a binary STL has a limit of {} triangles", no_index), ErrorCode::too_large);
   const std::string header = binary_header(mesh, solids, target);
   const Column* own = find_column(mesh.faces.attributes, stl_word_name);
   std::optional<Column> words;
@@ -93,7 +93,9 @@ void write_text(const Mesh& mesh, const Column& normal_column, const std::vector
   for (const Solid& solid : solids) {
     std::string name = (solid.name.empty() ? "" : " ") + solid.name + "\n";
     // A reader that goes word by word would take this for the first facet.
-    for (std::size_t at = 0; (at = lower(name).find("facet normal")) != std::string::npos;) name[at + 5] = '_';
+    const std::string small = lower(name);
+    for (std::size_t at = small.find("facet normal"); at != std::string::npos; at = small.find("facet normal", at + 1))
+      name[small.find(' ', at)] = '_';
     sink.write("solid" + name);
     sink.write_rows(solid.faces.end - solid.faces.begin, [&](u64 begin, u64 end, Bytes& out) {
       for (u64 f = solid.faces.begin + begin; f < solid.faces.begin + end; ++f) {

@@ -5,8 +5,6 @@
 #include <limits>
 #include <optional>
 
-#include "formats/text/waves.hpp"
-
 namespace meshweld::io {
 namespace {
 
@@ -29,8 +27,9 @@ bool starts_statement(std::string_view rest) {
 /// Blanks the backslash and the line end of each continued line, which keeps every offset as it was.
 void join_lines(std::string& text) {
   bool in_comment = false;
-  for (std::size_t begin = 0, end = 0; (end = text.find('\n', begin)) != npos && end + 1 < text.size();
-       begin = end + 1) {
+  for (std::size_t begin = 0;;) {
+    const std::size_t end = text.find('\n', begin);
+    if (end == npos || end + 1 == text.size()) return;
     const std::string_view line = trim(std::string_view(text).substr(begin, end - begin));
     in_comment = in_comment || line.find('#') != npos;
     if (line.ends_with('\\') && !(in_comment && starts_statement(std::string_view(text).substr(end + 1)))) {
@@ -38,6 +37,7 @@ void join_lines(std::string& text) {
     } else {
       in_comment = false;
     }
+    begin = end + 1;
   }
 }
 
@@ -82,7 +82,8 @@ Scanner::Scanner(const Source& source, Range range, bool obj_syntax)
     copy_.append(slack, '\n');
     text = {copy_.data(), copy_.size() - slack};
   }
-  at_ = begin_ = text.data();
+  begin_ = text.data();
+  at_ = begin_;
   end_ = begin_ + text.size();
 }
 
@@ -99,8 +100,9 @@ double Scanner::any_number() {
     text = text.substr(0, text.find(comment_));
     value = parse_dialect(text);
   }
-  if (!value) fail(text.empty() ? "a number is missing" : quote(text) + " is not a number");
-  if (!is_finite(*value) && text.find_first_of("nN") == npos) fail(quote(text) + " is too large for a double");
+  if (!value) fail(text.empty() ? "a number is missing" : message("{} is not a number", quote(text)));
+  if (!is_finite(*value) && text.find_first_of("nN") == npos)
+    fail(message("{} is too large for a double", quote(text)));
   at_ += text.size();
   return *value;
 }

@@ -1,5 +1,5 @@
-// Text is parsed in waves: a few chunks for each thread go into buffers that stay in cache and are used again, and are
-// then appended to the mesh in parallel.
+// Text is parsed in batches: a few chunks for each thread go into buffers that stay in cache and are used again, and
+// are then appended to the mesh in parallel.
 #pragma once
 
 #include <span>
@@ -11,15 +11,15 @@
 
 namespace meshweld::io {
 
-class Waves {
+class ChunkBatches {
  public:
   /// Whether a chunk may start at `offset` of `text`, which is the start of a line.
   using MayCut = bool (*)(std::string_view text, u64 offset);
 
-  Waves(const Source& source, u64 begin, MayCut may_cut)
+  ChunkBatches(const Source& source, u64 begin, MayCut may_cut)
       : source_(source), may_cut_(may_cut), begin_(begin), end_(begin) {}
 
-  /// Moves on to the next wave, and returns whether there is one.
+  /// Moves on to the next batch, and returns whether there is one.
   bool next();
   [[nodiscard]] const std::vector<Range>& chunks() const { return chunks_; }
 
@@ -32,9 +32,9 @@ class Waves {
     if (added == 0) return;
     if (starts.back() > all.capacity()) {
       // Room for the rest of the file at this rate. What is never touched costs no memory.
-      const u64 waves_left = divide_up(source_.bytes().size() - end_, end_ - begin_);
-      all.reserve(waves_left == 0 ? starts.back()
-                                  : std::max(2 * starts.back(), starts.back() + added * waves_left * 9 / 8));
+      const u64 batches_left = divide_up(source_.bytes().size() - end_, end_ - begin_);
+      all.reserve(batches_left == 0 ? starts.back()
+                                    : std::max(2 * starts.back(), starts.back() + added * batches_left * 9 / 8));
     }
     all.resize(starts.back());
     parallel_tasks(results.size(), [&](u64 k) {
