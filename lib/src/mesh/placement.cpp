@@ -1,10 +1,100 @@
 #include "mesh/placement.hpp"
 
-#include <cmath>
+#include <algorithm>
 
+#include "base/vec3.hpp"
 #include "mesh/columns.hpp"
 
 namespace meshweld {
+namespace {
+
+/// A placement, ready to be applied to each kind of vector.
+class AffineMap {
+ public:
+  explicit AffineMap(const Placement& placement) {
+    for (std::size_t r = 0; r < 3; ++r) linear_[r] = {placement.rows[r][0], placement.rows[r][1], placement.rows[r][2]};
+    shift_ = {placement.rows[0][3], placement.rows[1][3], placement.rows[2][3]};
+    cofactors_ = {cross(linear_[1], linear_[2]), cross(linear_[2], linear_[0]), cross(linear_[0], linear_[1])};
+    mirrors_ = dot(linear_[0], cofactors_[0]) < 0;
+  }
+
+  [[nodiscard]] bool mirrors() const { return mirrors_; }
+  [[nodiscard]] Vec3<double> point(const Vec3<double>& p) const { return times(linear_, p) + shift_; }
+  [[nodiscard]] Vec3<double> tangent(const Vec3<double>& t) const { return times(linear_, t); }
+  /// By the inverse transpose, up to a positive factor.
+  [[nodiscard]] Vec3<double> normal(const Vec3<double>& n) const {
+    return mirrors_ ? -times(cofactors_, n) : times(cofactors_, n);
+  }
+
+ private:
+  using Rows = std::array<Vec3<double>, 3>;
+
+  static Vec3<double> times(const Rows& rows, const Vec3<double>& v) {
+    return {dot(rows[0], v), dot(rows[1], v), dot(rows[2], v)};
+  }
+
+  Rows linear_{};
+  Rows cofactors_{};
+  Vec3<double> shift_{};
+  bool mirrors_ = false;
+};
+
+template <class T>
+Vec3<double> vector_at(const T* numbers) {
+  return {numbers[0], numbers[1], numbers[2]};
+}
+
+template <class T>
+void set_vector_at(T* numbers, const Vec3<double>& v) {
+  numbers[0] = static_cast<T>(v.x);
+  numbers[1] = static_cast<T>(v.y);
+  numbers[2] = static_cast<T>(v.z);
+}
+
+/// One without a direction leaves the old numbers.
+void set_direction_at(float* numbers, const Vec3<double>& v) {
+  const double size = length(v);
+  if (size > 0 && is_finite(size)) set_vector_at(numbers, v / size);
+}
+
+/// Null unless the mesh has such a column of floats, with three components or up to `most`.
+Column* find_directions(Mesh& mesh, Usage usage, u32 most) {
+  Column* column = find_column(mesh.attributes, usage);
+  const bool fits =
+      column != nullptr && column->type == Scalar::float32 && column->components >= 3 && column->components <= most;
+  return fits ? column : nullptr;
+}
+
+template <class MapOf>
+void move_vertices(Mesh& mesh, const MapOf& map_of) {
+  mesh.positions = reshape_items(mesh.positions, Scalar::float64);
+  Column* normal_column = find_directions(mesh, Usage::normal, 3);
+  Column* tangent_column = find_directions(mesh, Usage::tangent, 4);
+  double* positions = mesh.positions.values<double>().data();
+  float* normals = normal_column != nullptr ? normal_column->values<float>().data() : nullptr;
+  float* tangents = tangent_column != nullptr ? tangent_column->values<float>().data() : nullptr;
+  parallel_for(mesh.vertex_count(), [&](u64 v) {
+    const AffineMap& map = map_of(v);
+    set_vector_at(positions + 3 * v, map.point(vector_at(positions + 3 * v)));
+    if (normals != nullptr) set_direction_at(normals + 3 * v, map.normal(vector_at(normals + 3 * v)));
+    if (tangents == nullptr) return;
+    float* tangent = tangents + tangent_column->components * v;
+    set_direction_at(tangent, map.tangent(vector_at(tangent)));
+    if (tangent_column->components == 4 && map.mirrors()) tangent[3] = -tangent[3];  // The handedness.
+  });
+}
+
+template <class IsMirrored>
+void turn_mirrored_faces(Mesh& mesh, const IsMirrored& is_mirrored) {
+  const FaceView faces = mesh.faces.view();
+  u32* indices = mesh.faces.indices.data();
+  for (u64 f = 0; f < faces.size(); ++f) {
+    if (faces.start(f) == faces.start(f + 1) || !is_mirrored(indices[faces.start(f)])) continue;
+    std::reverse(indices + faces.start(f) + 1, indices + faces.start(f + 1));
+  }
+}
+
+}  // namespace
 
 Placement Placement::operator*(const Placement& inner) const {
   Placement out;
@@ -19,37 +109,19 @@ Placement Placement::operator*(const Placement& inner) const {
 
 void place(Mesh& mesh, const Placement& placement) {
   if (placement == Placement{}) return;
-  const auto& m = placement.rows;
-  mesh.positions = reshape_items(mesh.positions, Scalar::float64);
-  parallel_for(mesh.vertex_count(), [&, all = mesh.positions.values<double>().data()](u64 v) {
-    double* p = all + 3 * v;
-    const std::array old{p[0], p[1], p[2]};
-    for (int r = 0; r < 3; ++r) p[r] = m[r][0] * old[0] + m[r][1] * old[1] + m[r][2] * old[2] + m[r][3];
-  });
+  const AffineMap map(placement);
+  move_vertices(mesh, [&](u64 /*vertex*/) -> const AffineMap& { return map; });
+  if (map.mirrors()) turn_mirrored_faces(mesh, [](u64 /*vertex*/) { return true; });
+}
 
-  std::array<std::array<double, 3>, 3> cofactors{};
-  for (int r = 0; r < 3; ++r) {
-    for (int c = 0; c < 3; ++c) {
-      cofactors[r][c] = m[(r + 1) % 3][(c + 1) % 3] * m[(r + 2) % 3][(c + 2) % 3] -
-                        m[(r + 1) % 3][(c + 2) % 3] * m[(r + 2) % 3][(c + 1) % 3];
-    }
-  }
-  const bool mirrored = m[0][0] * cofactors[0][0] + m[0][1] * cofactors[0][1] + m[0][2] * cofactors[0][2] < 0;
-  if (Column* normals = find_column(mesh.attributes, Usage::normal);
-      normals != nullptr && normals->components == 3 && normals->type == Scalar::float32) {
-    parallel_for(normals->rows(), [&, all = normals->values<float>().data()](u64 v) {
-      float* n = all + 3 * v;
-      std::array<double, 3> turned{};
-      for (int r = 0; r < 3; ++r) turned[r] = cofactors[r][0] * n[0] + cofactors[r][1] * n[1] + cofactors[r][2] * n[2];
-      const double length = std::sqrt(turned[0] * turned[0] + turned[1] * turned[1] + turned[2] * turned[2]);
-      for (int r = 0; r < 3 && length > 0 && is_finite(length); ++r)
-        n[r] = static_cast<float>(turned[r] / (mirrored ? -length : length));
-    });
-  }
-  const FaceView faces = mesh.faces.view();
-  for (u64 f = 0; mirrored && f < faces.size(); ++f) {
-    std::reverse(mesh.faces.indices.data() + faces.start(f) + 1, mesh.faces.indices.data() + faces.start(f + 1));
-  }
+void place_each_vertex(Mesh& mesh, const std::function<Placement(u64 vertex)>& placement_of) {
+  Array<u8> mirrored(mesh.vertex_count());
+  move_vertices(mesh, [&](u64 vertex) {
+    const AffineMap map(placement_of(vertex));
+    mirrored[vertex] = map.mirrors() ? 1 : 0;
+    return map;
+  });
+  turn_mirrored_faces(mesh, [&](u64 vertex) { return mirrored[vertex] != 0; });
 }
 
 }  // namespace meshweld

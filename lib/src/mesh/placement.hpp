@@ -2,8 +2,10 @@
 #pragma once
 
 #include <array>
+#include <functional>
 
 #include "meshweld/mesh.hpp"
+#include "platform/portable.hpp"
 
 namespace meshweld {
 
@@ -16,8 +18,11 @@ struct Placement {
   bool operator==(const Placement&) const = default;
 };
 
-/// Moves a mesh with 3D float positions. Normals turn with it, and a mirror turns its faces so that they still face
-/// out. Moved positions become doubles, which keeps distinct vertices apart far from the origin.
+/// Moves a mesh with 3D float positions. Normals and tangents turn with it, and a mirror turns its faces so that they
+/// still face out. Moved positions become doubles, which keeps distinct vertices apart far from the origin.
 void place(Mesh& mesh, const Placement& placement);
+
+/// The same with a placement for each vertex, as a skin gives. A face turns if its first vertex is mirrored.
+void place_each_vertex(Mesh& mesh, const std::function<Placement(u64 vertex)>& placement_of);
 
 }  // namespace meshweld

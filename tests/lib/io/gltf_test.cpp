@@ -1,65 +1,8 @@
-#include <nlohmann/json.hpp>
-
-#include "formats/gltf/uri.hpp"
-#include "support/files.hpp"
-#include "support/meshes.hpp"
+// Editing a glTF, and refusing a bad one.
+#include "gltf_fixture.hpp"
 
 namespace meshweld::test {
 namespace {
-
-using Json = nlohmann::json;
-
-class Gltf : public MeshTest {
- protected:
-  /// Two triangles of a square as a soup, in a file that also has an animation and things that we do not know.
-  Gltf() {
-    file["meshes"][0]["primitives"][0]["attributes"]["POSITION"] = add(
-        raw(0.F, 0.F, 0.F, 1.F, 0.F, 0.F, 1.F, 1.F, 0.F, 0.F, 0.F, 0.F, 1.F, 1.F, 0.F, 0.F, 1.F, 0.F), 5126, "VEC3", 6);
-    file["animations"][0]["samplers"][0] = {{"input", add(raw(0.5F), 5126, "SCALAR", 1)}, {"output", 1}};
-    file["extensions"]["VENDOR_blob"]["bufferView"] = view("keep");
-  }
-
-  std::size_t view(const std::string& bytes) {
-    file["bufferViews"].push_back({{"buffer", 0}, {"byteOffset", buffer.size()}, {"byteLength", bytes.size()}});
-    buffer += bytes + std::string((4 - bytes.size() % 4) % 4, '\0');
-    return file["bufferViews"].size() - 1;
-  }
-
-  std::size_t add(const std::string& bytes, int type, const char* shape, int count) {
-    file["accessors"].push_back(
-        {{"bufferView", view(bytes)}, {"componentType", type}, {"type", shape}, {"count", count}});
-    return file["accessors"].size() - 1;
-  }
-
-  Json& primitive() { return file["meshes"][0]["primitives"][0]; }
-
-  std::string text() {
-    file["buffers"][0] = {{"byteLength", buffer.size()}, {"uri", io::encode_data_uri(buffer)}};
-    return file.dump();
-  }
-
-  Json edited() {
-    Document document = Document::from_bytes(text(), "a.gltf", {.on_warning = collect()});
-    document.weld();
-    return Json::parse(document.to_bytes());
-  }
-
-  static std::string view_bytes(const Json& gltf, const Json& index) {
-    const Json& entry = gltf["bufferViews"][index.get<int>()];
-    return io::decode_data_uri(gltf["buffers"][0]["uri"].get<std::string>())
-        .value()
-        .substr(entry["byteOffset"], entry["byteLength"]);
-  }
-
-  static std::string bytes(const Json& gltf, const Json& accessor) {
-    return view_bytes(gltf, gltf["accessors"][accessor.get<int>()]["bufferView"]);
-  }
-
-  Json file =
-      Json::parse(R"({"asset": {"version": "2.0"}, "extras": {"pi": 3.141592653589793}, "scenes": [{"nodes": [0]}],
-                              "nodes": [{"name": "tile", "mesh": 0}]})");
-  std::string buffer;
-};
 
 TEST_F(Gltf, AddsIndicesAndLeavesTheRest) {
   Json out = edited();
@@ -87,9 +30,15 @@ TEST_F(Gltf, SparseMorphTargetsAndNormalisedAttributesAreInTheKey) {
                     {"values", {{"bufferView", view(raw(0.F, 0.F, 9.F))}}}};
   file["accessors"].push_back({{"componentType", 5126}, {"type", "VEC3"}, {"count", 6}, {"sparse", sparse}});
   primitive()["targets"][0]["POSITION"] = 3;
-  const Json out = edited();
-  EXPECT_EQ(bytes(out, 2), raw(1, 2, 3, 1, 4, 65535));
-  EXPECT_EQ(bytes(out, 3), std::string(44, '\0') + raw(9.F) + std::string(24, '\0'));
+  Document document = open();
+  EXPECT_EQ(document.weld().vertices.after, 6);
+  EXPECT_EQ(document.weld({.ignore = {"_HEAT"}}).vertices.after, 5);
+  const Json out = Json::parse(document.to_bytes());
+  EXPECT_EQ(bytes(out, 2), raw(1, 2, 3, 1, 65535));
+  const Json& target = out["accessors"][3];
+  EXPECT_FALSE(target.contains("bufferView"));
+  EXPECT_EQ(view_bytes(out, target["sparse"]["indices"]["bufferView"]), raw<u16>(3));
+  EXPECT_EQ(view_bytes(out, target["sparse"]["values"]["bufferView"]), raw(0.F, 0.F, 9.F));
 }
 
 TEST_F(Gltf, PrimitivesGoOnSharingTheirVerticesAndStripsStayStrips) {
@@ -106,17 +55,189 @@ TEST_F(Gltf, CompressedGeometryIsPassedThrough) {
   primitive()["extensions"]["KHR_draco_mesh_compression"] = {{"bufferView", 0}};
   const Json out = edited();
   EXPECT_EQ(out, file);
-  EXPECT_THAT(warnings, HasSubstr("compressed geometry is passed through"));
+  EXPECT_THAT(warnings, HasSubstr("passed through unwelded, since it is compressed"));
   EXPECT_THAT(refusal("a.gltf", text()), HasSubstr("compressed"));
 }
 
-TEST_F(Gltf, NodesPlaceTheirMeshesAndAMirrorKeepsFacesOut) {
-  file["nodes"][0]["scale"] = {-2, 1, 1};
-  file["nodes"][1] = {{"children", {0}}, {"translation", {0, 0, 5}}, {"rotation", {0, 0, 1, 0}}};
-  file["scenes"][0]["nodes"] = {1};
-  EXPECT_EQ(welded("a.obj", write(read("a.gltf", text()), "obj")),
-            "o tile\nv 0 0 5\nv 2 0 5\nv 2 -1 5\nv 0 -1 5\nf 1 3 2\nf 1 4 3\n");
-  EXPECT_THAT(warnings, HasSubstr("leaves out: animations"));
+TEST_F(Gltf, SparseRowsFollowTheirVerticesAndZerosStayWithoutData) {
+  const Json sparse{{"count", 1},
+                    {"indices", {{"bufferView", view("\5")}, {"componentType", 5121}}},
+                    {"values", {{"bufferView", view(raw(0.F, 0.F, 9.F))}}}};
+  file["accessors"].push_back({{"componentType", 5126}, {"type", "VEC3"}, {"count", 6}, {"sparse", sparse}});
+  file["accessors"].push_back({{"componentType", 5126}, {"type", "VEC3"}, {"count", 6}});
+  primitive()["targets"] = Json::parse(R"([{"POSITION": 2}, {"POSITION": 3}])");
+  const Json out = edited();
+  EXPECT_EQ(view_bytes(out, out["accessors"][2]["sparse"]["indices"]["bufferView"]), raw<u16>(3));
+  EXPECT_EQ(out["accessors"][3], Json({{"componentType", 5126}, {"type", "VEC3"}, {"count", 4}}));
+}
+
+TEST_F(Gltf, PrimitivesThatShareVerticesAreThePartsOfOneMesh) {
+  Json& primitives = file["meshes"][0]["primitives"];
+  primitives[1] = primitives[0];
+  primitives[2] = primitives[0];
+  primitives[0]["indices"] = add_indices({0, 1, 2});
+  primitives[1]["indices"] = add_indices({0, 3, 1});  // It collapses.
+  primitives[2]["indices"] = add_indices({3, 4, 5});
+  file["meshes"][1] = file["meshes"][0];
+  Document document = open();
+  ASSERT_EQ(document.meshes().size(), 1);
+  EXPECT_EQ(document.meshes()[0].parts.size(), 3);
+  const DocumentReport counts = document.weld();
+  EXPECT_EQ(counts.vertices.before, 6);
+  EXPECT_EQ(counts.vertices.after, 4);
+
+  const Json out = Json::parse(document.to_bytes());
+  EXPECT_EQ(out["meshes"], file["meshes"]);
+  EXPECT_EQ(bytes(out, 2), std::string({0, 1, 2}));
+  EXPECT_EQ(bytes(out, 3), std::string({0, 0, 0}));
+  EXPECT_EQ(bytes(out, 4), std::string({0, 2, 3}));
+
+  document.meshes()[0].parts.clear();
+  EXPECT_THAT([&] { return document.to_bytes(); }, fails_with(ErrorCode::invalid_argument, "keep their parts"));
+}
+
+TEST_F(Gltf, TheFacesOfAnotherMeshAreNoRepeats) {
+  file["meshes"][1] = file["meshes"][0];
+  file["meshes"][1]["primitives"][0]["indices"] = add_indices({3, 4, 5});
+  Document document = open();
+  EXPECT_EQ(document.weld({.drop_duplicate_faces = true}).faces.after, 3);
+  const Json out = Json::parse(document.to_bytes());
+  const Json& second = out["meshes"][1]["primitives"][0];
+  EXPECT_THAT(floats(out, second["attributes"]["POSITION"]), ElementsAre(0, 0, 0, 1, 1, 0, 0, 1, 0));
+  EXPECT_EQ(bytes(out, second["indices"]), std::string({0, 1, 2}));
+}
+
+TEST_F(Gltf, EditsAreSavedAlsoWhereTheOldTypeCannotHoldThem) {
+  primitive()["attributes"]["POSITION"] = add_repeated(raw<u16, u16, u16>(1, 2, 3), 5123, "VEC3");
+  primitive()["attributes"]["_OLD"] = add_repeated(raw(1.F), 5126, "SCALAR");
+  file["meshes"][0]["primitives"][1] = primitive();
+  Document document = open();
+  Mesh& mesh = document.meshes()[0];
+  mesh.positions.values<float>()[0] = -0.5F;
+  const std::array heat{1.F, 2.F, 3.F, 4.F, 5.F, 6.F};
+  mesh.attributes = {make_column("heat", view_of(heat.data(), heat.size(), 1))};
+
+  const Json out = Json::parse(document.to_bytes());
+  const Json& attributes = out["meshes"][0]["primitives"][1]["attributes"];
+  EXPECT_EQ(attributes, out["meshes"][0]["primitives"][0]["attributes"]);
+  EXPECT_FALSE(attributes.contains("_OLD"));
+  EXPECT_THAT(floats(out, attributes["_HEAT"]), testing::ElementsAreArray(heat));
+  EXPECT_EQ(floats(out, attributes["POSITION"])[0], -0.5F);
+}
+
+TEST_F(Gltf, AccessorsThatAnExtensionFillsAreNotZeros) {
+  const Json plain = file;
+  const auto expect_passed_through = [&] {
+    const Json out = edited();
+    EXPECT_EQ(out, file);
+    EXPECT_THAT(refusal("a.gltf", text()), HasSubstr("mesh 0 needs the extension 'ACME_pack'"));
+    file = plain;
+  };
+  for (const char* owner : {"/accessors/0", "/meshes/0/primitives/0"}) {
+    file["accessors"][0].erase("bufferView");
+    file[Json::json_pointer(owner)]["extensions"]["ACME_pack"] = Json::object();
+    expect_passed_through();
+  }
+  for (const char* owner : {"/accessors/0", "/bufferViews/0", "/meshes/0", "/meshes/0/primitives/0"}) {
+    file["extensionsRequired"][0] = "ACME_pack";
+    file[Json::json_pointer(owner)]["extensions"]["ACME_pack"] = Json::object();
+    expect_passed_through();
+  }
+}
+
+TEST_F(Gltf, DataByVertexNumberIsPassedThroughOrALoss) {
+  for (const char* extensions : {R"({"EXT_mesh_features": {"featureIds": [{"featureCount": 6}]}})",
+                                 R"({"EXT_structural_metadata": {"propertyAttributes": [0]}})"}) {
+    primitive()["extensions"] = Json::parse(extensions);
+    const Json out = edited();
+    EXPECT_EQ(out, file);
+  }
+  primitive()["extensions"] = Json::parse(R"({"EXT_mesh_features": {"featureIds": [{"attribute": 0}]}})");
+  EXPECT_EQ(edited()["accessors"][0]["count"], 4);
+  EXPECT_THAT(warnings, Not(HasSubstr("out of date")));
+
+  primitive()["extensions"] = Json::parse(R"({"ACME_notes": {}})");
+  Document document = open();
+  document.weld();
+  WriteReport written;
+  EXPECT_NE(document.to_bytes({}, &written), "");
+  ASSERT_EQ(written.losses.size(), 1);
+  EXPECT_THAT(written.losses[0].what, HasSubstr("'ACME_notes'"));
+}
+
+TEST_F(Gltf, WhatOthersAddedToAGlbStaysInAGlbAndIsOtherwiseALoss) {
+  const std::string chunk = raw(u32{4}) + "ACMEdata";
+  std::string glb = open().to_bytes({.format = "glb"}) + chunk;
+  glb.replace(8, 4, raw(static_cast<u32>(glb.size())));
+  glb += "signature";
+  Document document = Document::from_bytes(glb);
+  document.weld();
+  WriteReport written;
+  const std::string out = document.to_bytes({}, &written);
+  EXPECT_THAT(out, testing::EndsWith(chunk + "signature"));
+  EXPECT_EQ(out.substr(8, 4), raw(static_cast<u32>(out.size() - 9)));
+  EXPECT_THAT(written.losses, IsEmpty());
+  for (const char* format : {"gltf", "stl"}) {
+    EXPECT_NE(document.to_bytes({.format = format}, &written), "");
+    EXPECT_THAT(written.losses.at(0).what, HasSubstr("a GLB chunk of an unknown kind, the bytes after the GLB"));
+  }
+}
+
+TEST_F(Gltf, IndicesMayBeSpelledAsDecimals) {
+  primitive()["attributes"]["POSITION"] = 0.0;
+  file["accessors"][0]["bufferView"] = 0.0;
+  file["extensions"]["VENDOR_blob"]["bufferView"] = 2.0;
+  file["nodes"][0]["mesh"] = 0.0;
+  EXPECT_EQ(view_bytes(edited(), 2), "keep");
+  EXPECT_EQ(flattened().faces.size(), 2);
+  file["nodes"][0]["mesh"] = 0.5;
+  EXPECT_THAT(refusal("a.gltf", text()), HasSubstr("no entry '0.5'"));
+}
+
+TEST_F(Gltf, DistinctPointsNeedNoIndices) {
+  primitive()["mode"] = 0;
+  file["accessors"][0]["count"] = 3;
+  const Json out = edited();
+  EXPECT_EQ(out, file);
+}
+
+TEST_F(Gltf, LargeObjectsKeepTheOrderOfKeysAndTheLastValueOfEach) {
+  std::string members;
+  for (int key = 99; key != 0; --key) members += message(R"(,"k{}":{})", key, key);
+  const std::string json = R"({"asset":{"version":"2.0"},"extras":{"a":1)" + members + R"(,"a":2}})";
+  EXPECT_THAT(Document::from_bytes(json).to_bytes({.format = "glb"}), HasSubstr(R"({"a":2)" + members + "}"));
+}
+
+TEST_F(Gltf, FilesThatExtensionsNameAreFoundFromAnotherFolder) {
+  const Folder folder;
+  folder.put("in/lamp.ies", "light");
+  file["extensions"]["EXT_lights_ies"]["lights"][0]["uri"] = "lamp.ies";
+  file["extras"]["uri"] = "lamp.ies";
+  Document::open(folder.put("in/a.gltf", text())).save(folder / "b.gltf");
+  const Json out = Json::parse(folder.get("b.gltf"));
+  EXPECT_EQ(out["extensions"]["EXT_lights_ies"]["lights"][0]["uri"], "in/lamp.ies");
+  EXPECT_EQ(out["extras"]["uri"], "lamp.ies");
+}
+
+TEST_F(Gltf, ASmallFileCannotFillTheMemory) {
+  const Json plain = file;
+  const Json zeros{{"componentType", 5126}, {"type", "VEC3"}, {"count", 100'000}};
+  file["accessors"][0] = zeros;
+  EXPECT_THAT(refusal("a.gltf", text()), HasSubstr("accessor 0 has no data, and more rows than the limit"));
+
+  file["extras"] = std::string(100'000, ' ');
+  primitive()["targets"] = std::vector<Json>(1000, {{"POSITION", 0}});
+  EXPECT_THAT([&] { open().meshes(); }, fails_with(ErrorCode::too_large, "limit of 1 GiB"));
+
+  file["nodes"][0]["extensions"]["EXT_mesh_gpu_instancing"]["attributes"]["TRANSLATION"] = 0;
+  EXPECT_THAT(refusal("a.gltf", text()), HasSubstr("the flattened scene would pass the limit"));
+
+  const Folder folder;
+  folder.put("a.bin", std::string(8 << 20, ' '));
+  file = plain;
+  file["buffers"] = std::vector<Json>(40, {{"uri", "a.bin"}, {"byteLength", 4}});
+  EXPECT_THAT([&] { read_mesh(folder.put("a.gltf", file.dump())); },
+              fails_with(ErrorCode::too_large, "limit of 256 MiB"));
 }
 
 TEST_F(Gltf, FaultsAreNamed) {
@@ -149,36 +270,6 @@ TEST_F(Gltf, FilesOutsideTheFolderNeedLeave) {
     EXPECT_THAT([&] { read_mesh(path); }, fails_with(ErrorCode::io_failure, "outside the file's folder"));
     EXPECT_EQ(read_mesh(path, {.allow_outside_references = true}).vertex_count(), 6);
   }
-}
-
-TEST_F(Gltf, MaterialsAreReadAsPeopleSaveThemAndLossesAreNamed) {
-  const Folder folder;
-  folder.put("a.mtl", "\xEF\xBB\xBFnewmtl a\rKd 0,5 0,25 0\rnewmtl b\r\nKd 0.5\r\nKs 1\r\nnewmtl c\nmap_bump x.png\n");
-  const auto input = folder.put(
-      "a.obj", "mtllib a.mtl\nv 9 9 9\nv 0 0 0\nusemtl a\np 2\nusemtl b\np 2\nusemtl c\np 2\nusemtl d\np 2\n");
-  const Json out = Json::parse(write(read_mesh(input), "gltf"));
-  const auto colour = [&](int m) { return out["materials"][m]["pbrMetallicRoughness"]["baseColorFactor"]; };
-  EXPECT_EQ(colour(0), Json({0.5, 0.25, 0, 1}));
-  EXPECT_EQ(colour(1), Json({0.5, 0.5, 0.5, 1}));
-  EXPECT_EQ(colour(2), Json({1, 1, 1, 1}));
-  EXPECT_THAT(
-      warnings,
-      testing::AllOf(HasSubstr("'d' is not defined"),
-                     HasSubstr("specular colours, maps other than colour, normal and emission, unused vertices")));
-}
-
-TEST_F(Gltf, MaterialsAndTexturesGoToGlbAndBack) {
-  const Folder folder;
-  folder.put("wood.png", "\x89PNG image");
-  folder.put("a.mtl", "newmtl oak\nKd 0.5 0.25 0\nd 0.75\nmap_Kd wood.png\n");
-  const std::string geometry = "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0.25\nvt 1 0\nvt 0 1\nf 1/1 2/2 3/3\n";
-  write_mesh(read_mesh(folder.put("a.obj", "mtllib a.mtl\no box\nusemtl oak\n" + geometry)), folder / "b.glb");
-  EXPECT_THAT(folder.get("b.glb"), HasSubstr(raw(0.F, 0.75F, 1.F, 1.F, 0.F, 0.F)));
-  write_mesh(read_mesh(folder / "b.glb"), folder / "c.obj");
-  EXPECT_EQ(folder.get("c.obj"), "mtllib c.mtl\no box\nusemtl oak\n" + geometry);
-  EXPECT_THAT(folder.get("c.mtl"),
-              testing::AllOf(HasSubstr("newmtl oak\nKd 0.5 0.25 0\nd 0.75\n"), HasSubstr("map_Kd c-texture1.png")));
-  EXPECT_EQ(folder.get("c-texture1.png"), "\x89PNG image");
 }
 
 }  // namespace

@@ -1,32 +1,29 @@
+// Reading accessors.
 #pragma once
 
 #include "formats/gltf/document.hpp"
 
 namespace meshweld::io {
 
-/// An accessor's rows, with sparse ones filled in. Normalised integers become floats.
-Column read_accessor(const GltfDocument& document, const Json& index);
+std::optional<Scalar> scalar_for_component_type(u64 code);
+u64 component_type_for(Scalar type);
 
-u32 accessor_components(const GltfDocument& document, const Json& index);
+/// The value that stands for 1 in a normalised integer.
+double largest_of(Scalar type);
 
-/// Whether an accessor's bytes can be read as they are.
-bool is_plain_accessor(const GltfDocument& document, const Json& index);
+struct AccessorShape {
+  Scalar type;
+  u32 components;
+  u64 rows;
 
-/// An accessor that is ready but for its buffer view.
-struct PackedAccessor {
-  Json json;
-  std::string bytes;
-  u64 stride = 0;  ///< 0 for indices.
-
-  /// Appends the bytes to a buffer and returns their view.
-  [[nodiscard]] Json add_view(GltfDocument& document, u64 buffer) const;
+  /// What it takes at most once it is read.
+  [[nodiscard]] double bytes() const { return static_cast<double>(rows) * components * sizeof(float); }
 };
 
-/// Packs vertex data in the type that `like` has, or in the column's own if `like` is empty. The rest of `like` is
-/// kept.
-PackedAccessor pack_attribute(const Column& column, Json like, bool with_bounds);
+/// It checks that the rows are there, and reads none.
+AccessorShape accessor_shape(const GltfDocument& document, const Json& index);
 
-/// Keeps the width that `like` has if the indices fit it.
-PackedAccessor pack_indices(const Array<u32>& indices, Json like);
+/// An accessor's rows, with sparse ones filled in. Normalised integers become floats.
+Column read_accessor(const GltfDocument& document, const Json& index);
 
 }  // namespace meshweld::io

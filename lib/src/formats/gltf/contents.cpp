@@ -1,32 +1,14 @@
 // A glTF file whose primitives can be changed while all else stays as it is.
 #include "base/digest.hpp"
+#include "formats/gltf/extensions.hpp"
+#include "formats/gltf/flatten.hpp"
 #include "formats/gltf/gltf.hpp"
-#include "formats/gltf/primitive.hpp"
 #include "formats/gltf/store.hpp"
 #include "formats/input.hpp"
 #include "mesh/validate.hpp"
 
 namespace meshweld::io {
 namespace {
-
-bool goes_by_vertex_numbers(std::string_view extension) {
-  return is_one_of(extension, {"CESIUM_primitive_outline", "EXT_mesh_manifold", "EXT_mesh_primitive_restart",
-                               "EXT_mesh_primitive_edge_visibility"});
-}
-
-bool ignores_vertices(std::string_view extension) {
-  return is_one_of(extension, {"KHR_materials_variants", "KHR_xmp_json_ld"});
-}
-
-/// The names of the extensions on a primitive and on its mesh.
-std::vector<std::string> extensions_on(const Json& mesh, const Json& primitive) {
-  std::vector<std::string> names;
-  for (const Json* owner : {&mesh, &primitive}) {
-    const Json extensions = owner->value("extensions", Json::object());
-    for (const auto& item : extensions.items()) names.push_back(item.key());
-  }
-  return names;
-}
 
 Digest digest_of_content(const Mesh& mesh) {
   DigestStream digest;
@@ -38,6 +20,7 @@ Digest digest_of_content(const Mesh& mesh) {
   add(mesh.positions.data);
   add(mesh.faces.indices);
   add(mesh.points.indices);
+  for (const Part& part : mesh.parts) add(std::array{part.first_face, part.first_point});
   for (const Column& column : mesh.attributes) {
     add(column.name);
     add(column.data);
@@ -64,8 +47,7 @@ class GltfContents final : public Contents {
   }
 
   void fit(std::size_t mesh) override {
-    const Place place = primitives_[mesh].place;
-    document_.guarded([&] { fit_to_primitive(meshes_[mesh], document_, primitive_at(place), place.text()); });
+    document_.guarded([&] { fit_to_geometry(meshes_[mesh], document_, geometries_[mesh]); });
   }
 
   Mesh take_whole(Notes& losses) override {
@@ -101,89 +83,68 @@ class GltfContents final : public Contents {
   }
 
  private:
-  struct Place {
-    std::size_t mesh;
-    std::size_t primitive;
-
-    [[nodiscard]] std::string text() const { return message("mesh {}, primitive {}", mesh, primitive); }
-  };
-
-  /// One that has been handed out as a mesh, and what the tree holds of it.
-  struct Primitive {
-    Place place;
-    Digest stored;
-  };
-
-  Json& mesh_at(Place place) { return document_.json["meshes"][place.mesh]; }
-  Json& primitive_at(Place place) { return mesh_at(place)["primitives"][place.primitive]; }
-
-  bool can_edit(Place place) {
-    const Json& primitive = primitive_at(place);
+  bool can_edit(PrimitivePlace place, const GeometryExtensions& extensions) {
+    const Json& primitive = place.in(document_);
     if (!primitive.at("attributes").contains("POSITION")) return false;
-    if (is_compressed(document_, primitive)) {
-      input_->source().warn("compressed geometry is passed through unwelded");
+    if (const auto reason = extensions.why_fixed(place.mesh_in(document_), primitive)) {
+      input_->source().warn(message("geometry is passed through unwelded, since it {}", *reason));
       return false;
     }
-    for (const std::string& extension : extensions_on(mesh_at(place), primitive)) {
-      if (!goes_by_vertex_numbers(extension)) continue;
-      input_->source().warn(
-          message("geometry with {}, which goes by vertex numbers, is passed through unwelded", extension));
-      return false;
-    }
-    return true;
+    const u64 fewest_corners = mode_of(document_, primitive) == DrawMode::triangles ? 3 : 1;
+    return corner_count_of(document_, primitive) >= fewest_corners;
   }
 
   void read_meshes() {
-    meshes_.clear();
-    primitives_.clear();
+    const GeometryExtensions extensions(document_);
+    std::vector<PrimitivePlace> editable;
     passed_through_.clear();
-    const auto origin = std::make_shared<Origin>(input_->new_origin());
     const Json& all = list_in(document_.json, "meshes");
     for (std::size_t m = 0; m < all.size(); ++m) {
-      report_progress(m, all.size());
       for (std::size_t p = 0; p < list_in(all[m], "primitives").size(); ++p) {
-        const Place place{m, p};
-        Mesh mesh = can_edit(place) ? read_primitive(document_, primitive_at(place), place.text(), true) : Mesh();
-        if (mesh.faces.size() + mesh.points.size() == 0) {
-          passed_through_.push_back(place);
-          continue;
-        }
-        mesh.origin = origin;
-        primitives_.push_back({place, digest_of_content(mesh)});
-        meshes_.push_back(std::move(mesh));
+        std::vector<PrimitivePlace>& list = can_edit({m, p}, extensions) ? editable : passed_through_;
+        list.push_back({m, p});
       }
+    }
+    const auto origin = std::make_shared<Origin>(input_->new_origin());
+    for (auto& [geometry, mesh] : read_geometries(document_, editable)) {
+      mesh.origin = origin;
+      stored_.push_back(digest_of_content(mesh));
+      geometries_.push_back(std::move(geometry));
+      meshes_.push_back(std::move(mesh));
     }
     meshes_read_ = true;
   }
 
-  void note_stale_extensions(Place place) {
-    for (const std::string& extension : extensions_on(mesh_at(place), primitive_at(place))) {
-      if (ignores_vertices(extension)) continue;
-      input_->source().lose(
-          message("the extension {} is kept as it is; any vertex numbers in it are out of date", quote(extension)));
+  void note_stale_extensions(const Geometry& geometry) {
+    for (const Draw& draw : geometry.draws) {
+      for (const PrimitivePlace place : draw.places) {
+        for (const std::string& name : GeometryExtensions::unknown_on(place.mesh_in(document_), place.in(document_))) {
+          input_->source().lose(
+              message("the extension {} is kept as it is; any vertex numbers in it are out of date", quote(name)));
+        }
+      }
     }
   }
 
   /// All primitives are rewritten or none, since one that stayed would keep alive the view that it shares with others.
   void store_edits() {
-    bool any_differs = false;
+    std::vector<Digest> digests;
     for (std::size_t m = 0; m < meshes_.size(); ++m) {
       fit(m);
-      Primitive& primitive = primitives_[m];
-      const Digest digest = digest_of_content(meshes_[m]);
-      if (digest != primitive.stored) note_stale_extensions(primitive.place);
-      any_differs = any_differs || digest != primitive.stored || !primitive_at(primitive.place).contains("indices");
-      primitive.stored = digest;
+      digests.push_back(digest_of_content(meshes_[m]));
     }
-    if (!any_differs) return;
+    if (digests == stored_) return;
 
     document_.guarded([&] {
       AccessorRewriter rewriter(document_);
-      for (const Place place : passed_through_) rewriter.keep_accessors_in(primitive_at(place));
-      for (std::size_t m = 0; m < meshes_.size(); ++m)
-        store_primitive(meshes_[m], document_, primitive_at(primitives_[m].place), rewriter);
+      for (const PrimitivePlace place : passed_through_) rewriter.keep_accessors_in(place.in(document_));
+      for (std::size_t m = 0; m < meshes_.size(); ++m) {
+        if (digests[m] != stored_[m]) note_stale_extensions(geometries_[m]);
+        store_geometry(meshes_[m], document_, geometries_[m], rewriter);
+      }
       rewriter.commit();
     });
+    stored_ = std::move(digests);
     edited_ = true;
   }
 
@@ -191,8 +152,9 @@ class GltfContents final : public Contents {
   GltfDocument document_;
   bool meshes_read_ = false;
   std::vector<Mesh> meshes_;
-  std::vector<Primitive> primitives_;  ///< One for each mesh.
-  std::vector<Place> passed_through_;
+  std::vector<Geometry> geometries_;  ///< One for each mesh.
+  std::vector<Digest> stored_;        ///< For each mesh, what the tree holds of it.
+  std::vector<PrimitivePlace> passed_through_;
   bool edited_ = false;
 };
 

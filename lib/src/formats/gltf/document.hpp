@@ -1,14 +1,11 @@
 #pragma once
 
-#include <nlohmann/json.hpp>
-
 #include "formats/file/references.hpp"
+#include "formats/gltf/container.hpp"
+#include "formats/gltf/json.hpp"
 #include "formats/target.hpp"
 
 namespace meshweld::io {
-
-/// Keeps the order of keys, so that a file that is written back reads as it did.
-using Json = nlohmann::ordered_json;
 
 struct GltfBuffer {
   std::string bytes;
@@ -22,6 +19,10 @@ struct GltfDocument {  // NOLINT(bugprone-exception-escape): a false alarm about
   Json json;
   std::vector<GltfBuffer> buffers{};
   const Source* source = nullptr;  ///< Null for a new document.
+  GlbAdditions additions{};
+  u64 stored_bytes = 0;  ///< Of the file, the distinct files of its buffers, and what has been added. Limits go by it.
+
+  static constexpr u64 mebibyte = u64{1} << 20;
 
   static GltfDocument read(const Source& source);
   void write(bool binary, Target& target);
@@ -31,10 +32,14 @@ struct GltfDocument {  // NOLINT(bugprone-exception-escape): a false alarm about
   /// A whole number, 0 or more, or `otherwise` if the key is absent. `where` names the object in messages.
   [[nodiscard]] u64 number(const Json& object, const char* key, const std::string& where,
                            std::optional<u64> otherwise = {}) const;
+  /// The number that `index` spells, which has to be that of an entry of a top-level list.
+  [[nodiscard]] u64 index_in(const char* list, const Json& index) const;
   /// The entry of a top-level list that `index` names.
   [[nodiscard]] const Json& entry(const char* list, const Json& index) const;
   [[nodiscard]] std::string_view view_bytes(const Json& index) const;
 
+  /// Appends an entry to a top-level list, and returns its number.
+  u64 add(const char* list, Json item);
   /// Appends bytes to a buffer, and returns a buffer view for them.
   Json add_view(u64 buffer, std::string_view bytes);
 
@@ -45,18 +50,24 @@ struct GltfDocument {  // NOLINT(bugprone-exception-escape): a false alarm about
       return work();
     } catch (const Json::exception& error) {
       const std::string_view text = error.what();
-      source->fail("the glTF is malformed: " + std::string(text.substr(text.find(']') + 2)));
+      source->fail(message("the glTF is malformed: {}", text.substr(text.find(']') + 2)));
     }
   }
 };
 
-/// The default scene as one mesh. It adds to `left_out` what that cannot hold.
-Mesh flatten(const GltfDocument& document, Origin& origin, std::vector<std::string>& left_out);
+/// A file can name the same bytes many times. This counts what they would take in memory, before it is allocated.
+class MemoryBudget {
+ public:
+  explicit MemoryBudget(const GltfDocument& document);
 
-/// All of a .gltf, or the first chunk of a GLB.
-std::string_view json_text_of(const Source& source);
+  /// Takes the bytes if they are within the limit.
+  [[nodiscard]] bool try_take(double bytes);
+  /// The same, but it refuses the file if they are not. `what` is the subject of the message.
+  void take(double bytes, const char* what);
 
-/// The list under a key, or an empty one.
-const Json& list_in(const Json& object, const char* key);
+ private:
+  const GltfDocument& document_;
+  double bytes_left_;
+};
 
 }  // namespace meshweld::io

@@ -12,13 +12,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Hears of a JSON text piece by piece, and keeps the strings under the key "uri" that are not data.
+/// Hears of a JSON text piece by piece, and keeps the strings under keys such as "uri" that are not data.
 struct UriCollector : Json::json_sax_t {
   std::vector<std::string> uris;
   bool under_uri = false;
 
   bool key(std::string& name) override {
-    under_uri = name == "uri";
+    under_uri = name == "uri" || name.ends_with("Uri");
     return true;
   }
   bool string(std::string& text) override {
@@ -52,7 +52,7 @@ std::set<fs::path> files_used_by(const fs::path& gltf) try {
   if (!fs::is_regular_file(gltf, error)) return {};
   Input input(Source(gltf, ReadOptions{}));
   UriCollector collector;
-  Json::sax_parse(json_text_of(input.source()), &collector);
+  Json::sax_parse(open_gltf_container(input.source()).json, &collector);
 
   std::set<fs::path> files;
   for (const std::string& uri : collector.uris) {

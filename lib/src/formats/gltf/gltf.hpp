@@ -8,7 +8,8 @@ namespace meshweld::io {
 extern const Codec gltf_codec;
 extern const Codec glb_codec;
 
-/// Its meshes are the primitives that can be edited. Strips, fans, lines and points come as `points`.
+/// Its meshes are the primitives that can be edited, with those that share vertices as the parts of one. Strips, fans,
+/// lines and points come as `points`.
 std::unique_ptr<Contents> open_gltf(std::shared_ptr<Input> input);
 
 void write_gltf(Mesh& mesh, bool binary, Target& target);

@@ -2,16 +2,18 @@
 
 #include <algorithm>
 
+#include "base/digest.hpp"
+
 namespace meshweld::io {
 namespace {
 
 /// The widest component. Bytes are dropped only in multiples of it, so that everything stays aligned.
 constexpr u64 alignment = 4;
 
-/// Calls `use(key, value)` for each unsigned number in a tree.
+/// Calls `use(key, value)` for each whole number in a tree.
 template <class Use>
 void for_each_number(const Json& tree, const std::string& key, const Use& use) {
-  if (tree.is_number_unsigned()) use(key, tree.get<u64>());
+  if (const auto number = whole_number(tree)) use(key, *number);
   if (!tree.is_structured()) return;
   for (auto item = tree.begin(); item != tree.end(); ++item)
     for_each_number(*item, tree.is_object() ? item.key() : key, use);
@@ -24,7 +26,7 @@ AccessorRewriter::AccessorRewriter(GltfDocument& document) : document_(document)
   for (const Json& animation : list_in(json, "animations")) keep_accessors_in(list_in(animation, "samplers"));
   for (const Json& skin : list_in(json, "skins")) keep_accessors_in(skin.value("inverseBindMatrices", Json()));
   for (const Json& node : list_in(json, "nodes"))
-    keep_accessors_in(node.value("extensions", Json::object()).value("EXT_mesh_gpu_instancing", Json()));
+    keep_accessors_in(object_in(object_in(node, "extensions"), "EXT_mesh_gpu_instancing"));
 }
 
 void AccessorRewriter::keep_accessors_in(const Json& tree) {
@@ -33,28 +35,27 @@ void AccessorRewriter::keep_accessors_in(const Json& tree) {
   });
 }
 
-void AccessorRewriter::replace(Json& user, PackedAccessor packed) {
-  if (user.is_null()) {
-    replacements_.push_back({std::nullopt, std::move(packed), {&user}});
-    return;
+void AccessorRewriter::replace(std::vector<Json*> users, PackedAccessor packed) {
+  const std::optional<u64> old_accessor = whole_number(*users.front());
+  if (old_accessor) {
+    const std::pair key{*old_accessor, digest_of(packed.bytes).low ^ digest_of(packed.sparse_rows).high};
+    const auto [first, last] = replacements_of_accessor_.equal_range(key);
+    for (auto entry = first; entry != last; ++entry) {
+      Replacement& other = replacements_[entry->second];
+      if (other.packed != packed) continue;
+      other.users.insert(other.users.end(), users.begin(), users.end());
+      return;
+    }
+    replacements_of_accessor_.emplace(key, replacements_.size());
   }
-  const auto old_accessor = user.get<u64>();
-  const auto [first, last] = replacements_of_accessor_.equal_range(old_accessor);
-  for (auto entry = first; entry != last; ++entry) {
-    Replacement& other = replacements_[entry->second];
-    if (other.packed.bytes != packed.bytes || other.packed.json != packed.json) continue;
-    other.users.push_back(&user);
-    return;
-  }
-  replacements_of_accessor_.emplace(old_accessor, replacements_.size());
-  replacements_.push_back({old_accessor, std::move(packed), {&user}});
+  replacements_.push_back({old_accessor, std::move(packed), std::move(users)});
 }
 
 void AccessorRewriter::commit() {
   if (replacements_.empty()) return;
   std::set<u64> free_views = used_views();
   choose_buffers();
-  write_accessors();
+  number_accessors();
 
   // A view is free if the old accessors were its only users.
   for (const u64 view : used_views()) free_views.erase(view);
@@ -76,13 +77,13 @@ void AccessorRewriter::choose_buffers() {
   }
 }
 
-void AccessorRewriter::write_accessors() {
+void AccessorRewriter::number_accessors() {
   Json& accessors = document_.json["accessors"];
   for (Replacement& replacement : replacements_) {
     const std::optional<u64> old_accessor = replacement.old_accessor;
     replacement.accessor = accessors.size();
     if (old_accessor && kept_accessors_.insert(*old_accessor).second) replacement.accessor = *old_accessor;
-    accessors[replacement.accessor] = replacement.packed.json;
+    accessors[replacement.accessor] = nullptr;  // Until its data has views.
     for (Json* user : replacement.users) *user = replacement.accessor;
   }
 }
@@ -130,11 +131,15 @@ void AccessorRewriter::compact_buffer(std::size_t buffer, const std::set<std::pa
 }
 
 void AccessorRewriter::write_views(std::set<u64> free_views) {
+  const auto place_view = [&](Json view) {
+    u64 number = list_in(document_.json, "bufferViews").size();
+    if (!free_views.empty()) number = free_views.extract(free_views.begin()).value();
+    set_view(number, std::move(view));
+    return number;
+  };
   for (const Replacement& replacement : replacements_) {
-    u64 view = list_in(document_.json, "bufferViews").size();
-    if (!free_views.empty()) view = free_views.extract(free_views.begin()).value();
-    set_view(view, replacement.packed.add_view(document_, replacement.buffer));
-    document_.json["accessors"][replacement.accessor]["bufferView"] = view;
+    Json accessor = replacement.packed.store(document_, replacement.buffer, place_view);
+    document_.json["accessors"][replacement.accessor] = std::move(accessor);
   }
 
   // glTF has no empty view or buffer.

@@ -4,7 +4,7 @@
 #include <set>
 #include <vector>
 
-#include "formats/gltf/accessor.hpp"
+#include "formats/gltf/pack.hpp"
 
 namespace meshweld::io {
 
@@ -18,9 +18,10 @@ class AccessorRewriter {
   /// Keeps those that a part of the tree names, such as a primitive that stays as it is.
   void keep_accessors_in(const Json& tree);
 
-  /// `user` is the place in the tree that is to name the new data: the number of the old, or null. It has to stay where
-  /// it is until `commit`. Those that shared an accessor go on sharing it if their new data is the same.
-  void replace(Json& user, PackedAccessor packed);
+  /// `users` are the places in the tree that are to name the new data. All hold the number of the old, or null, and
+  /// have to stay where they are until `commit`. Others that shared the accessor go on sharing it if their data is the
+  /// same.
+  void replace(std::vector<Json*> users, PackedAccessor packed);
 
   void commit();
 
@@ -34,7 +35,7 @@ class AccessorRewriter {
   };
 
   void choose_buffers();
-  void write_accessors();
+  void number_accessors();
   [[nodiscard]] std::set<u64> used_views() const;
   void drop_bytes_of(const std::set<u64>& free_views);
   void compact_buffer(std::size_t buffer, const std::set<std::pair<u64, u64>>& live_views);
@@ -44,7 +45,8 @@ class AccessorRewriter {
   GltfDocument& document_;
   std::set<u64> kept_accessors_;
   std::vector<Replacement> replacements_;
-  std::multimap<u64, std::size_t> replacements_of_accessor_;
+  /// By the old accessor and a hash of the new data.
+  std::multimap<std::pair<u64, u64>, std::size_t> replacements_of_accessor_;
 };
 
 }  // namespace meshweld::io

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <map>
 
-#include "formats/gltf/primitive.hpp"
+#include "formats/gltf/accessor.hpp"
 #include "mesh/columns.hpp"
+#include "mesh/parts.hpp"
 #include "mesh/triangulate.hpp"
 
 namespace meshweld::io {
@@ -24,17 +25,56 @@ std::string semantic_of(const Column& column) {
   }
 }
 
-/// The vertex is the primitive's first, if the mesh has none left.
-void add_degenerate_triangle(Mesh& mesh, const GltfDocument& document, const Json& primitive,
-                             const std::string& where) {
-  if (mesh.vertex_count() == 0) {
-    const Mesh stored = read_primitive(document, primitive, where, true);
-    const Array<u32> first_row{0};
-    mesh.positions = take_rows(stored.positions, first_row);
-    mesh.attributes.clear();
-    for (const Column& column : stored.attributes) mesh.attributes.push_back(take_rows(column, first_row));
+/// The faces or the points of one draw. A mesh with a single draw needs no parts.
+Range elements_of_draw(const Mesh& mesh, const Geometry& geometry, std::size_t draw, const ElementKind& kind) {
+  if (geometry.draws.size() == 1) return {0, (mesh.*kind.elements).size()};
+  return elements_of_part(mesh, draw, kind);
+}
+
+const ElementKind& kind_drawn_by(const Draw& draw) {
+  return draw.mode == DrawMode::triangles ? element_kinds.front() : element_kinds.back();
+}
+
+Array<u32> indices_of_draw(const Mesh& mesh, const Geometry& geometry, std::size_t draw) {
+  const ElementKind& kind = kind_drawn_by(geometry.draws[draw]);
+  const Range range = elements_of_draw(mesh, geometry, draw, kind);
+  const FaceView view = (mesh.*kind.elements).view();
+  return {view.indices.data() + view.start(range.begin), view.indices.data() + view.start(range.end)};
+}
+
+void restore_first_vertex(Mesh& mesh, const GltfDocument& document, const Geometry& geometry) {
+  const Mesh stored = read_vertices(document, geometry.first_place(), Targets::included);
+  const Array<u32> first_row{0};
+  mesh.positions = take_rows(stored.positions, first_row);
+  mesh.attributes.clear();
+  for (const Column& column : stored.attributes) mesh.attributes.push_back(take_rows(column, first_row));
+}
+
+void add_degenerate_triangles(Mesh& mesh, const GltfDocument& document, const Geometry& geometry) {
+  const auto is_emptied = [&](std::size_t draw) {
+    const Range faces = elements_of_draw(mesh, geometry, draw, element_kinds.front());
+    return geometry.draws[draw].mode == DrawMode::triangles && faces.begin == faces.end;
+  };
+  bool any_emptied = false;
+  for (std::size_t draw = 0; draw < geometry.draws.size(); ++draw) any_emptied = any_emptied || is_emptied(draw);
+  if (!any_emptied) return;
+  if (mesh.vertex_count() == 0) restore_first_vertex(mesh, document, geometry);
+
+  Array<u32> all;
+  std::vector<u64> first_faces;
+  for (std::size_t draw = 0; draw < geometry.draws.size(); ++draw) {
+    first_faces.push_back(all.size() / 3);
+    if (geometry.draws[draw].mode != DrawMode::triangles) continue;
+    const Array<u32> indices = is_emptied(draw) ? Array<u32>{0, 0, 0} : indices_of_draw(mesh, geometry, draw);
+    all.insert(all.end(), indices.begin(), indices.end());
   }
-  mesh.faces = {.indices = {0, 0, 0}};
+  mesh.faces = {.indices = std::move(all)};
+  if (geometry.draws.size() == 1) return;
+  for (std::size_t draw = 0; draw < first_faces.size(); ++draw) mesh.parts[draw].first_face = first_faces[draw];
+}
+
+bool takes_vertices_in_order(const Array<u32>& indices, u64 vertex_count) {
+  return indices.size() == vertex_count && indices == counting(vertex_count);
 }
 
 /// Makes the primitive name just the attributes that there are columns for. A new one is null.
@@ -56,45 +96,74 @@ void match_attributes(Json& primitive, const std::map<std::string, const Column*
 
 }  // namespace
 
-void fit_to_primitive(Mesh& mesh, const GltfDocument& document, const Json& primitive, const std::string& where) {
+void fit_to_geometry(Mesh& mesh, const GltfDocument& document, const Geometry& geometry) {
   const auto require = [&](bool holds, const char* complaint) {
-    if (!holds) document.source->fail(message("{}: {}", where, complaint), ErrorCode::invalid_argument);
+    if (holds) return;
+    document.source->fail(message("{}: {}", geometry.first_place().text(), complaint), ErrorCode::invalid_argument);
   };
-  const bool draws_triangles = mode_of(document, primitive) == DrawMode::triangles;
-  const Elements& undrawn = draws_triangles ? mesh.points : mesh.faces;
-  require(undrawn.size() == 0 && mesh.lines.size() == 0, "a primitive keeps its one kind of element");
-  require(draws_triangles || mesh.points.size() != 0, "a primitive cannot be empty");
+  require(geometry.draws.size() == 1 || mesh.parts.size() == geometry.draws.size(),
+          "primitives that share vertices keep their parts");
+  for (std::size_t draw = 0; draw < geometry.draws.size(); ++draw) {
+    for (const ElementKind& kind : element_kinds) {
+      const Range range = elements_of_draw(mesh, geometry, draw, kind);
+      const bool is_drawn = &kind == &kind_drawn_by(geometry.draws[draw]);
+      require(is_drawn || range.begin == range.end, "a primitive keeps its one kind of element");
+      require(!is_drawn || kind.elements == &Mesh::faces || range.begin != range.end, "a primitive cannot be empty");
+    }
+  }
   require(mesh.positions.components == 3, "positions must have three components");
   require(mesh.faces.attributes.empty() && mesh.faces.corner_attributes.empty(),
           "a primitive holds values only on vertices");
   for (const Column& column : mesh.attributes) {
-    const bool is_matrix = column.components > 4 && !column.component_names.empty();
+    const bool is_matrix =
+        (column.components == 3 * 3 || column.components == 4 * 4) && !column.component_names.empty();
     require(!column.is_list() && (column.components <= 4 || is_matrix), "an attribute has one to four components");
   }
 
   cut_polygons(mesh);
-  if (draws_triangles && mesh.faces.size() == 0) add_degenerate_triangle(mesh, document, primitive, where);
+  add_degenerate_triangles(mesh, document, geometry);
 }
 
-void store_primitive(const Mesh& mesh, const GltfDocument& document, Json& primitive, AccessorRewriter& rewriter) {
+void store_geometry(const Mesh& mesh, GltfDocument& document, const Geometry& geometry, AccessorRewriter& rewriter) {
   std::map<std::string, const Column*> column_of_semantic;
   for (const Column& column : mesh.attributes) column_of_semantic[semantic_of(column)] = &column;
-  // Keys are added first, because adding one moves the others.
-  match_attributes(primitive, column_of_semantic);
-  Json& indices = primitive["indices"];
 
-  const auto store = [&](const Column& column, Json& user, bool with_bounds) {
-    const bool has_old_shape = !user.is_null() && accessor_components(document, user) == column.components;
-    Json like = has_old_shape ? document.entry("accessors", user) : Json();
-    rewriter.replace(user, pack_attribute(column, std::move(like), with_bounds));
+  std::vector<Json*> position_users;
+  std::map<std::string, std::vector<Json*>> users_of_semantic;
+  std::vector<std::vector<Json*>> index_users(geometry.draws.size());
+  for (std::size_t draw = 0; draw < geometry.draws.size(); ++draw) {
+    const std::vector<PrimitivePlace>& places = geometry.draws[draw].places;
+    const bool has_indices = places.front().in(document).contains("indices") ||
+                             !takes_vertices_in_order(indices_of_draw(mesh, geometry, draw), mesh.vertex_count());
+    for (const PrimitivePlace place : places) {
+      Json& primitive = place.in(document);
+      // Keys are added first, because adding one moves the others.
+      match_attributes(primitive, column_of_semantic);
+      if (has_indices) index_users[draw].push_back(&primitive["indices"]);
+      position_users.push_back(&primitive["attributes"]["POSITION"]);
+      for_each_attribute(primitive, Targets::included, [&](const std::string& semantic, Json& user) {
+        users_of_semantic[semantic].push_back(&user);
+      });
+    }
+  }
+
+  const auto store = [&](const Column& column, const std::vector<Json*>& users, Semantic semantic) {
+    const Json& old = *users.front();
+    const bool has_old_shape = !old.is_null() && accessor_shape(document, old).components == column.components;
+    rewriter.replace(users,
+                     pack_attribute(column, has_old_shape ? document.entry("accessors", old) : Json(), semantic));
   };
-  store(mesh.positions, primitive["attributes"]["POSITION"], true);
-  for_each_attribute(primitive, true, [&](const std::string& semantic, Json& user) {
-    store(*column_of_semantic.at(semantic), user, false);
-  });
-
-  const Array<u32>& drawn = mesh.faces.indices.empty() ? mesh.points.indices : mesh.faces.indices;
-  rewriter.replace(indices, pack_indices(drawn, indices.is_null() ? Json() : document.entry("accessors", indices)));
+  store(mesh.positions, position_users, Semantic::position);
+  for_each_attribute(geometry.first_place().in(document), Targets::included,
+                     [&](const std::string& semantic, const Json& /*index*/) {
+                       store(*column_of_semantic.at(semantic), users_of_semantic.at(semantic), Semantic::other);
+                     });
+  for (std::size_t draw = 0; draw < geometry.draws.size(); ++draw) {
+    if (index_users[draw].empty()) continue;
+    const Json& old = *index_users[draw].front();
+    Json like = old.is_null() ? Json() : document.entry("accessors", old);
+    rewriter.replace(index_users[draw], pack_indices(indices_of_draw(mesh, geometry, draw), std::move(like)));
+  }
 }
 
 }  // namespace meshweld::io

@@ -34,7 +34,10 @@ std::optional<std::string> decode_data_uri(std::string_view uri) {
     const int digit = digit_values[static_cast<unsigned char>(c)];
     if (digit < 0) return std::nullopt;
     held = held << 6 | static_cast<unsigned>(digit);
-    if ((bits += 6) >= 8) bytes += static_cast<char>(held >> (bits -= 8));
+    bits += 6;
+    if (bits < 8) continue;
+    bits -= 8;
+    bytes += static_cast<char>(held >> bits);
   }
   return bytes;
 }

@@ -1,0 +1,29 @@
+// JSON trees, whatever they describe.
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "formats/file/source.hpp"
+
+namespace meshweld::io {
+
+/// Keeps the order of keys, so that a file that is written back reads as it did. Looking a key up is a linear search.
+using Json = nlohmann::ordered_json;
+
+/// Parses a part of the source's bytes, in linear time.
+Json parse_json(const Source& source, std::string_view text);
+
+/// Bytes that are not UTF-8 become U+FFFD.
+std::string text_of(const Json& json, bool compact);
+
+/// The list or the object under a key, or an empty one. A value of another type throws.
+const Json& list_in(const Json& object, const char* key);
+const Json& object_in(const Json& object, const char* key);
+
+/// A number that can count or index something, however it is spelled: 2, 2.0 or 2e0.
+std::optional<u64> whole_number(const Json& value);
+
+}  // namespace meshweld::io
