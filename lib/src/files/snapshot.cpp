@@ -24,7 +24,7 @@ static_assert(std::endian::native == std::endian::little);
 
 constexpr std::string_view snapshot_signature = "meshweld snapshot\n";
 
-/// Raise it with any change to the lists below.
+/// Raise it with any change to the lists below. snapshot_test.cpp stops compiling when a type gains a field.
 constexpr u32 snapshot_version = 1;
 
 template <class Record>
