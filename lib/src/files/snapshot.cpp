@@ -25,6 +25,7 @@ static_assert(std::endian::native == std::endian::little);
 constexpr std::string_view snapshot_signature = "meshweld snapshot\n";
 
 /// Raise it with any change to the lists below. snapshot_test.cpp stops compiling when a type gains a field.
+/// A new field needs a new version, and the earlier ones have to stay readable: tests/compat holds one of each.
 constexpr u32 snapshot_version = 1;
 
 template <class Record>

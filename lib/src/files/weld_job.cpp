@@ -9,6 +9,7 @@
 #include "files/side_files.hpp"
 #include "files/weld_advice.hpp"
 #include "files/weld_contents.hpp"
+#include "formats/convert/frame.hpp"
 #include "formats/input.hpp"
 #include "formats/output.hpp"
 #include "formats/single_mesh.hpp"
@@ -127,6 +128,7 @@ class WeldJob {
     if (options_.mesh.per_object) {
       for (std::size_t m = 0; m < inputs.size(); ++m) start_object(meshes[m], inputs[m]);
     }
+    bring_into_one_frame(meshes, notes_);
     return Joiner(output_codec).join(std::move(meshes));
   }
 

@@ -29,6 +29,7 @@ struct FormatTraits {
   bool numbered_names = false;  ///< Names become face attributes such as "material_index".
   bool face_normals = false;    ///< Each face has a normal, which mostly repeats its winding.
   bool normalises = false;      ///< It makes normals unit long, and holds 1 - v in a float.
+  bool loosely_parsed = false;  ///< Its reader can miss the nearest float by a step or two.
   /// What the files that we write declare. Without `declares_frame`, it is only what their readers assume.
   Frame frame{};
   bool declares_frame = false;

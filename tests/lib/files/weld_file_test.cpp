@@ -51,6 +51,15 @@ TEST_F(WeldFile, JoinsChecksAndReplaces) {
   EXPECT_TRUE(diff_files(a, folder.put("b.obj", loose_obj)).same());
 }
 
+TEST_F(WeldFile, AJoinBringsDeclaredUnitsTogether) {
+  const fs::path obj = folder.put("a.obj", loose_obj);
+  weld_file(obj, folder / "metres.glb");
+  weld_file(folder / "metres.glb", folder / "millimetres.3mf");
+  const FileReport joined = weld_file({folder / "metres.glb", folder / "millimetres.3mf"}, folder / "both.ply",
+                                      {.mesh = {.tolerance = 1e-6}});
+  EXPECT_EQ(joined.vertices.after, 3);
+}
+
 TEST_F(WeldFile, ErrorsNameOptionsAndTheCommandNamesFlags) {
   const fs::path a = folder.put("a.obj", loose_obj);
   EXPECT_THAT([&] { weld_file(a, folder / "b.obj", {.remap = a}); },

@@ -54,7 +54,7 @@ class Source {
   void check_count(u64 count, const char* what) const;
 
   /// How much text one task parses. No result depends on it.
-  u64 chunk_size = u64{1} << 18;
+  u64 chunk_size;
 
  private:
   std::string name_;

@@ -1,22 +1,21 @@
 // Loads Assimp.
 #include "formats/scene/assimp.hpp"
 
-#include <dlfcn.h>
-
 #include <optional>
 
 #include "formats/scene/scene.hpp"
+#include "platform/file/shared_library.hpp"
 
 namespace meshweld::io {
 namespace {
 
 std::optional<Assimp> load_assimp() {
-  void* library = dlopen(MESHWELD_ASSIMP_NAME, RTLD_LAZY | RTLD_LOCAL);
-  if (library == nullptr) library = dlopen(MESHWELD_ASSIMP_FOLDER "/" MESHWELD_ASSIMP_NAME, RTLD_LAZY | RTLD_LOCAL);
-  if (library == nullptr) return std::nullopt;
+  SharedLibrary library(MESHWELD_ASSIMP_NAME);
+  if (!library.loaded()) library = SharedLibrary(MESHWELD_ASSIMP_FOLDER "/" MESHWELD_ASSIMP_NAME);
+  if (!library.loaded()) return std::nullopt;
   bool whole = true;
   const auto bind = [&]<class F>(F& function, const char* name) {
-    function = reinterpret_cast<F>(dlsym(library, name));
+    function = reinterpret_cast<F>(library.find(name));
     if (function == nullptr) whole = false;
   };
   Assimp api{};
@@ -53,7 +52,8 @@ bool scene_reads(const std::string& extension) {
 }
 
 std::string scene_hint() {
-  if (Assimp::get() != nullptr) return "it is not OBJ, PLY, STL, OFF, 3MF or glTF, and Assimp does not know its extension";
+  if (Assimp::get() != nullptr)
+    return "it is not OBJ, PLY, STL, OFF, 3MF or glTF, and Assimp does not know its extension";
   return message("formats other than OBJ, PLY, STL, OFF, 3MF and glTF need {}, which is not installed",
                  MESHWELD_ASSIMP_NAME);
 }

@@ -31,10 +31,9 @@ bool has_placed_floats(const Mesh& mesh, const Mesh& other) {
          mesh.positions.type == Scalar::float64 && other.positions.type == Scalar::float64;
 }
 
-/// Assimp's parser can miss the nearest float by a step or two.
 bool was_parsed_loosely(const Mesh& mesh, const Mesh& other) {
   const Origin& origin = origin_of(mesh);
-  return origin.format.name == "dae" && !comes_from(other, origin.format);
+  return origin.format.loosely_parsed && !comes_from(other, origin.format);
 }
 
 double unrepeatable_rounding(const MeshPair& meshes, bool scaled) {
@@ -66,9 +65,10 @@ Rounding level_precision(MeshPair& meshes, std::vector<std::string>& notes) {
   if (meshes[0].positions.type == meshes[1].positions.type) return {};
   Rounding rounding{meshes[0].positions.type == Scalar::float64 ? 0 : 1};
   if (const auto move = visible_rounding(meshes[rounding.side])) {
-    notes.push_back(message("one mesh holds floats, and rounding the other's doubles would move vertices {}; that "
-                            "shows, so they are compared as they are",
-                            *move));
+    notes.push_back(
+        message("one mesh holds floats, and rounding the other's doubles would move vertices {}; that "
+                "shows, so they are compared as they are",
+                *move));
     Column& floats = meshes[1 - rounding.side].positions;
     floats = reshape_items(floats, Scalar::float64);
     return {};

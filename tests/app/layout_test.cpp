@@ -1,0 +1,79 @@
+// The sources keep to the layers of docs/architecture.md.
+#include "support/command.hpp"
+
+namespace meshweld::test {
+namespace {
+
+struct Inclusion {
+  fs::path file;  ///< From the folder that was searched.
+  std::string header;
+  bool quoted;
+};
+
+std::vector<Inclusion> inclusions_in(const std::string& folder) {
+  const fs::path root = sample("../" + folder);
+  std::vector<Inclusion> found;
+  for (const auto& entry : fs::recursive_directory_iterator(root)) {
+    if (!entry.is_regular_file()) continue;
+    std::istringstream lines(read_file(entry.path()));
+    const std::string directive = "#include ";
+    for (std::string line; std::getline(lines, line);) {
+      if (!line.starts_with(directive)) continue;
+      const std::size_t start = directive.size() + 1;
+      const std::string header = line.substr(start, line.find_first_of("\">", start) - start);
+      found.push_back({entry.path().lexically_relative(root), header, line[directive.size()] == '"'});
+    }
+  }
+  EXPECT_GT(found.size(), 10) << folder;
+  return found;
+}
+
+/// The place of a path's first folder among the layers.
+std::ptrdiff_t layer_of(const fs::path& path) {
+  const std::vector<fs::path> layers{"platform", "base", "rules", "weld", "mesh", "ops", "formats", "files"};
+  const auto found = std::ranges::find(layers, *path.begin());
+  EXPECT_NE(found, layers.end()) << path << " is in no layer";
+  return found - layers.begin();
+}
+
+bool is_public(const std::string& header) { return header.starts_with("meshweld/"); }
+
+TEST(Layout, AFolderIncludesOnlyThoseBeforeIt) {
+  for (const auto& [file, header, quoted] : inclusions_in("lib/src")) {
+    if (!quoted || is_public(header)) continue;
+    EXPECT_LE(layer_of(header), layer_of(file)) << file << " includes " << header;
+  }
+}
+
+TEST(Layout, OnlyThePlatformKnowsTheOperatingSystem) {
+  const std::set<std::string> system_headers{"unistd.h", "fcntl.h", "dlfcn.h", "poll.h", "spawn.h", "pthread.h"};
+  for (const auto& [file, header, quoted] : inclusions_in("lib/src")) {
+    if (!system_headers.contains(header) && !header.starts_with("sys/") && !header.starts_with("oneapi/")) continue;
+    EXPECT_EQ(*file.begin(), "platform") << file << " includes " << header;
+  }
+}
+
+TEST(Layout, CallersAndPublicHeadersIncludeNothingPrivate) {
+  for (const std::string folder : {"app", "lib/bindings/python", "lib/include"}) {
+    for (const auto& [file, header, quoted] : inclusions_in(folder)) {
+      if (!quoted || is_public(header)) continue;
+      const fs::path neighbour = (file.parent_path() / header).lexically_normal();
+      EXPECT_TRUE(*neighbour.begin() != ".." && fs::exists(sample("../" + folder) / neighbour))
+          << folder << "/" << file.string() << " includes " << header;
+    }
+  }
+}
+
+TEST(Layout, NoMessageOfTheLibraryNamesAFlag) {
+  for (const auto& entry : fs::recursive_directory_iterator(sample("../lib/src"))) {
+    if (!entry.is_regular_file()) continue;
+    std::istringstream lines(read_file(entry.path()));
+    for (std::string line; std::getline(lines, line);) {
+      if (line.find("--") == std::string::npos) continue;
+      EXPECT_THAT(line, testing::Not(testing::ContainsRegex("\"([^\"]* )?--[a-z][a-z][^\"]*\""))) << entry.path();
+    }
+  }
+}
+
+}  // namespace
+}  // namespace meshweld::test
