@@ -141,7 +141,8 @@ void add_output(const Section& section, Options& o) {
       .add_flag_callback(
           "--binary", [=] { encode(Encoding::binary); }, "Write PLY or STL as binary")
       ->group(section.title);
-  section.value("--precision", "keep|float|double", "The type of the positions that are written",
+  section.value("--precision", "keep|float|double",
+                "The type of the positions; in PLY, float also writes byte colours and float UVs",
                 [&](const std::string& text) {
                   o.weld.precision = choose<Precision>(
                       "--precision", text,

@@ -1,6 +1,5 @@
 find_package(FastFloat REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)
-find_package(tinyobjloader REQUIRED)
 find_package(ZLIB REQUIRED)
 find_library(MESHWELD_ZIP_LIBRARY zip REQUIRED)
 find_library(MESHWELD_EXPAT_LIBRARY expat REQUIRED)
@@ -19,9 +18,9 @@ list(FILTER io_sources EXCLUDE REGEX "/src/formats/scene/absent\\.cpp$")
 list(REMOVE_ITEM io_sources ${assimp_sources})
 meshweld_unite(io_sources io "${CMAKE_CURRENT_SOURCE_DIR}/src" APART "^files/json|^base/")
 meshweld_library(io BASE weld SOURCES ${io_sources}
-                 LINKS tinyobjloader::tinyobjloader ZLIB::ZLIB "${MESHWELD_ZIP_LIBRARY}" "${MESHWELD_EXPAT_LIBRARY}"
+                 LINKS ZLIB::ZLIB "${MESHWELD_ZIP_LIBRARY}" "${MESHWELD_EXPAT_LIBRARY}"
                        "${MESHWELD_GLU_LIBRARY}" ${CMAKE_DL_LIBS})
-set(io_link_flags "-ltinyobjloader -lz -lzip -lexpat ${MESHWELD_GLU_LIBRARY} -ldl")  # For pkg-config.
+set(io_link_flags "-lz -lzip -lexpat ${MESHWELD_GLU_LIBRARY} -ldl")  # For pkg-config.
 target_include_directories(meshweld_io_objects SYSTEM PRIVATE "${MESHWELD_GLU_INCLUDE}" "${MESHWELD_NANOFLANN_INCLUDE}"
                                                               "${MESHWELD_XXHASH_INCLUDE}" "${MESHWELD_STB_INCLUDE}"
                                                               "${MESHWELD_UTFCPP_INCLUDE}")

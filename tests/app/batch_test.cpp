@@ -199,9 +199,9 @@ TEST_F(Join, MaterialsOfOneNameAndTheirTexturesStayApart) {
   put_tile("west", -1);
   ASSERT_EQ(sh("meshweld east/east.obj west/west.obj west/west.obj -o all.obj").status, 0);
   EXPECT_THAT(sh("grep -E 'mtl|^f' all.obj | xargs").out,
-              testing::ContainsRegex("look.mtl mtllib all.mtl usemtl skin f .* usemtl skin-2 f [^u]*$"));
-  EXPECT_THAT(folder.get("look.mtl"), HasSubstr("map_Kd east/skin.png"));
-  EXPECT_EQ(folder.get("all.mtl"), "newmtl skin-2\nNs 7\nmap_Kd west/skin.png\n\n");
+              testing::ContainsRegex("^mtllib all.mtl usemtl skin f .* usemtl skin-2 f [^u]*$"));
+  EXPECT_EQ(folder.get("all.mtl"),
+            "newmtl skin\nNs 7\nmap_Kd east/skin.png\n\nnewmtl skin-2\nNs 7\nmap_Kd west/skin.png\n\n");
   ASSERT_EQ(sh("meshweld west/west.obj -o west/west.glb && meshweld east/east.obj west/west.glb -o all.glb").status, 0);
   EXPECT_THAT(folder.get("all.glb"), AllOf(HasSubstr("PNG of east"), HasSubstr("PNG of west"), HasSubstr("skin-2")));
 }
@@ -217,7 +217,7 @@ TEST_F(Join, PlyTilesKeepTheirTextures) {
                                            HasSubstr("texnumber"), testing::EndsWith(" 1\n")));
   EXPECT_THAT(folder.get("all.mtl"), AllOf(HasSubstr("east/skin.png"), HasSubstr("west/skin.png")));
   EXPECT_THAT(sh("meshweld east/east.ply west/west.obj -o - --format ply --ascii").out,
-              testing::ContainsRegex(" -1( [0-9])*\n$"));
+              HasSubstr("TextureFile skin.png\ncomment TextureFile ../west/skin.png\n"));
 }
 
 }  // namespace

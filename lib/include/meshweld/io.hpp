@@ -35,7 +35,8 @@ enum class Precision { keep, float32, float64 };
 struct WriteOptions {
   std::string format{};  ///< An extension such as "ply" or "obj.gz". If empty, the path's, and for "-" the input's.
   Encoding encoding = Encoding::keep;
-  Precision precision = Precision::keep;  ///< Of the positions.
+  Precision precision =
+      Precision::keep;  ///< Of the positions. In PLY, `float32` also gives byte colours and float UVs.
   /// Corner attributes, or "all", for which a format with only per-vertex data must not split vertices.
   std::vector<std::string> ignore{};
   unsigned threads = 0;

@@ -129,7 +129,9 @@ class WeldJob {
       for (std::size_t m = 0; m < inputs.size(); ++m) start_object(meshes[m], inputs[m]);
     }
     bring_into_one_frame(meshes, notes_);
-    return Joiner(output_codec).join(std::move(meshes));
+    Joiner joiner(output_codec);
+    joiner.name_solids(meshes, inputs, options_.encoding);
+    return joiner.join(std::move(meshes));
   }
 
   /// Starts the GPU while the file is read, if it is asked for or the file is large enough to pay for it.

@@ -15,7 +15,7 @@ namespace meshweld::io {
 namespace {
 
 // Formats with a signature come before those that have to be guessed.
-constexpr std::array table{
+constexpr std::array codec_table{
     &ply_codec,          //
     &glb_codec,          //
     &threemf_codec,      //
@@ -36,16 +36,16 @@ std::string_view Clues::opening() const {
   return bytes.substr(first, length);
 }
 
-std::span<const Codec* const> codecs() { return table; }
+std::span<const Codec* const> codecs() { return codec_table; }
 
 const Codec* codec_named(std::string_view extension) {
-  const auto* found = std::ranges::find(table, extension, [](const Codec* codec) { return codec->traits.name; });
-  return found != table.end() && *found != &other_scene_codec ? *found : nullptr;
+  const auto* found = std::ranges::find(codec_table, extension, [](const Codec* codec) { return codec->traits.name; });
+  return found != codec_table.end() && *found != &other_scene_codec ? *found : nullptr;
 }
 
 std::string list_formats(bool (*test)(const Codec& codec)) {
   std::vector<std::string> names;
-  for (const Codec* codec : table) {
+  for (const Codec* codec : codec_table) {
     if (test(*codec)) names.emplace_back(codec->traits.name);
   }
   std::ranges::sort(names);

@@ -87,11 +87,4 @@ class MaterialNames {
   std::unordered_set<std::string> taken_;
 };
 
-/// The same for one material. It searches the others, so a loop over many uses `MaterialNames`.
-inline std::string unique_material_name(std::string name, const std::vector<Material>& others) {
-  if (name.empty()) name = "material";
-  while (std::ranges::find(others, name, &Material::name) != others.end()) name += "_" + std::to_string(others.size());
-  return name;
-}
-
 }  // namespace meshweld

@@ -5,7 +5,7 @@ namespace meshweld::test {
 namespace {
 
 using Obj = MeshTest;
-const std::string three = "v 0 0 0\nv 1 0 0\nv 0 1 0\n";
+const std::string three_vertices = "v 0 0 0\nv 1 0 0\nv 0 1 0\n";
 
 TEST_F(Obj, AWeldedFileComesBackAsItWas) {
   const std::string file =
@@ -19,9 +19,9 @@ TEST_F(Obj, AWeldedFileComesBackAsItWas) {
 }
 
 TEST_F(Obj, NegativeAndForwardIndicesBecomePlain) {
-  EXPECT_EQ(
-      welded("a.obj", "g a\nf 1 2 3\ng b\n" + three + "vn 0 0 1\nf -1//-1 -2//-1 -3//-1\nvn 0 0 1\nl 1//2 2//1\n"),
-      "g a\n" + three + "vn 0 0 1\nf 1 2 3\ng b\nf 3//1 2//1 1//1\nl 1//1 2//1\n");
+  EXPECT_EQ(welded("a.obj", "g a\nf 1 2 3\ng b\n" + three_vertices +
+                                "vn 0 0 1\nf -1//-1 -2//-1 -3//-1\nvn 0 0 1\nl 1//2 2//1\n"),
+            "g a\n" + three_vertices + "vn 0 0 1\nf 1 2 3\ng b\nf 3//1 2//1 1//1\nl 1//1 2//1\n");
 }
 
 TEST_F(Obj, APointCloudKeepsItsNormalsInStep) {
@@ -30,9 +30,9 @@ TEST_F(Obj, APointCloudKeepsItsNormalsInStep) {
 }
 
 TEST_F(Obj, ABackslashInACommentOrNameSwallowsNoVertex) {
-  EXPECT_EQ(read("a.obj", "# C:\\models\\\n" + three).vertex_count(), 3);
-  EXPECT_EQ(read("a.obj", "# one \\\n two\n" + three).comments.size(), 1);
-  Mesh mesh = read("a.obj", three);
+  EXPECT_EQ(read("a.obj", "# C:\\models\\\n" + three_vertices).vertex_count(), 3);
+  EXPECT_EQ(read("a.obj", "# one \\\n two\n" + three_vertices).comments.size(), 1);
+  Mesh mesh = read("a.obj", three_vertices);
   mesh.parts[0].object = "a\nv 9 9 9\\";
   const Mesh back = read("a.obj", write(mesh, "obj"));
   EXPECT_EQ(back.vertex_count(), 3);
@@ -40,20 +40,20 @@ TEST_F(Obj, ABackslashInACommentOrNameSwallowsNoVertex) {
 }
 
 TEST_F(Obj, StatementsWithVertexNumbersWarnOnlyWhenThoseChange) {
-  EXPECT_THAT(welded("a.obj", three + "curv 0 1 1 2 3\n"), HasSubstr("curv 0 1 1 2 3"));
+  EXPECT_THAT(welded("a.obj", three_vertices + "curv 0 1 1 2 3\n"), HasSubstr("curv 0 1 1 2 3"));
   EXPECT_THAT(warnings, IsEmpty());
-  welded("a.obj", three + three + "t crease 2/1/0 1 5 4.7\n#MRGB ffffffff\n");
+  welded("a.obj", three_vertices + three_vertices + "t crease 2/1/0 1 5 4.7\n#MRGB ffffffff\n");
   EXPECT_THAT(warnings, HasSubstr("the 't', '#MRGB' lines"));
 }
 
 TEST_F(Obj, AMeshLeftWithoutVerticesCanBeReadAgain) {
-  const std::string emptied = welded("a.obj", three + "vp 1\n", {.drop_unused = true});
+  const std::string emptied = welded("a.obj", three_vertices + "vp 1\n", {.drop_unused = true});
   EXPECT_EQ(emptied, "# no vertices\nvp 1\n");
   EXPECT_EQ(welded("a.obj", emptied), emptied);
 }
 
 TEST_F(Obj, AnUnknownStatementCannotPassForAnotherFormat) {
-  Mesh mesh = read("a.obj", three);
+  Mesh mesh = read("a.obj", three_vertices);
   mesh.parts[0].statements = {"solid on"};
   EXPECT_EQ(read("a.obj", write(mesh, "obj")).vertex_count(), 3);
 }
@@ -72,7 +72,7 @@ TEST_F(Obj, FaultsNameTheirLine) {
            {"v1 2 3", "a space is missing in 'v1'"},
            {"vn 0 1", "vn needs three numbers"},
            {"1 2 3", "'1' is not an OBJ statement"}}) {
-    EXPECT_EQ(refusal("a.obj", three + line), "a.obj:4: " + message);
+    EXPECT_EQ(refusal("a.obj", three_vertices + line), "a.obj:4: " + message);
   }
 }
 
@@ -82,9 +82,9 @@ TEST_F(Obj, MaterialsAreFoundFromAnotherFolder) {
   folder.put("in/plain.mtl", "newmtl a\nKd 1 0 0\n");
   folder.put("in/mapped.mtl", "newmtl b\r\nmap_Kd -s 1 1 1 wood grain.png\r\nbump gone.png\r\n");
   folder.put("out/mapped.mtl", "someone else's");
-  const auto input = folder.put("in/a.obj", "mtllib plain.mtl mapped.mtl absent.mtl\n" + three);
+  const auto input = folder.put("in/a.obj", "mtllib plain.mtl mapped.mtl absent.mtl\n" + three_vertices);
   for (int run = 0; run < 2; ++run) write_mesh(read_mesh(input), folder / "out/b.obj");
-  EXPECT_EQ(folder.get("out/b.obj"), "mtllib ../in/plain.mtl mapped-2.mtl absent.mtl\n" + three);
+  EXPECT_EQ(folder.get("out/b.obj"), "mtllib ../in/plain.mtl mapped-2.mtl absent.mtl\n" + three_vertices);
   EXPECT_EQ(folder.get("out/mapped-2.mtl"), "newmtl b\r\nmap_Kd -s 1 1 1 ../in/wood grain.png\r\nbump gone.png\r\n");
   EXPECT_EQ(folder.get("out/mapped.mtl"), "someone else's");
   write_mesh(read_mesh(input), folder / "in/b.obj");
@@ -103,7 +103,7 @@ TEST_F(Obj, PolypaintFollowsTheWeldWithItsMask) {
 }
 
 TEST_F(Obj, ACommentAfterGeometryIsALoss) {
-  EXPECT_EQ(welded("a.obj", three + "f 1 2 3 # lid\n"), three + "f 1 2 3\n");
+  EXPECT_EQ(welded("a.obj", three_vertices + "f 1 2 3 # lid\n"), three_vertices + "f 1 2 3\n");
   EXPECT_THAT(warnings, HasSubstr("ignored the comments at the ends of 1 geometry lines"));
 }
 

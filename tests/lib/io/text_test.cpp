@@ -17,7 +17,7 @@ class Text : public MeshTest {
   std::string again(const std::string& name, std::string_view bytes) { return write(read(name, bytes), "obj"); }
 };
 
-const std::string triangle = "v 0 0 0\nv 1.5 0 0\nv 0 1 0\nf 1 2 3\n";
+const std::string triangle_text = "v 0 0 0\nv 1.5 0 0\nv 0 1 0\nf 1 2 3\n";
 
 TEST_F(Text, NumbersAreReadExactlyAndWrittenShortest) {
   std::mt19937_64 random(1);
@@ -62,7 +62,7 @@ TEST_F(Text, TheProcessLocaleDoesNotMatter) {
   };
   const std::locale before = std::locale::global(std::locale(std::locale(), new Commas));
   std::setlocale(LC_NUMERIC, "de_DE.UTF-8");  // Where it is installed.
-  EXPECT_EQ(again("a.obj", triangle), triangle);
+  EXPECT_EQ(again("a.obj", triangle_text), triangle_text);
   std::locale::global(before);
   std::setlocale(LC_NUMERIC, "C");
 }
@@ -70,18 +70,18 @@ TEST_F(Text, TheProcessLocaleDoesNotMatter) {
 TEST_F(Text, EncodingsAndLineEnds) {
   const auto each = [](const auto& change) {
     std::string out;
-    for (const char c : triangle) out += change(c);
+    for (const char c : triangle_text) out += change(c);
     return out;
   };
   const std::string little = each([](char c) { return std::string{c, '\0'}; });
   const std::string big = each([](char c) { return std::string{'\0', c}; });
   for (const std::string& variant :
-       {"\xEF\xBB\xBF" + triangle, "\xFF\xFE" + little, "\xFE\xFF" + big, little, big, triangle + "\x1A",
-        triangle.substr(0, triangle.size() - 1), each([](char c) { return c == '\n' ? '\r' : c; }),
+       {"\xEF\xBB\xBF" + triangle_text, "\xFF\xFE" + little, "\xFE\xFF" + big, little, big, triangle_text + "\x1A",
+        triangle_text.substr(0, triangle_text.size() - 1), each([](char c) { return c == '\n' ? '\r' : c; }),
         each([](char c) { return c == '\n' ? " \r\n\r\n" : std::string(1, c); }),
         each([](char c) { return c == ' ' ? " \\ \r\n\t" : std::string(1, c); }),
         each([](char c) { return static_cast<char>(std::toupper(c)); })}) {
-    EXPECT_EQ(again("a.obj", variant), triangle);
+    EXPECT_EQ(again("a.obj", variant), triangle_text);
   }
   EXPECT_EQ(read("a.obj", "\xFF\xFE" + raw(u'o', u' ', u'\u00e9', char16_t{0xD83D}, char16_t{0xDE00})).parts[0].object,
             "\u00e9\U0001F600");
@@ -90,8 +90,9 @@ TEST_F(Text, EncodingsAndLineEnds) {
 
 TEST_F(Text, ContentWinsOverTheExtension) {
   for (const char* format : {"obj", "ply", "stl", "glb", "obj.gz"}) {
-    const std::string bytes = write(read("a.obj", triangle), format);
-    for (const char* name : {"a.obj", "a.ply", "a.STL", "a"}) EXPECT_EQ(again(name, bytes), triangle) << format << name;
+    const std::string bytes = write(read("a.obj", triangle_text), format);
+    for (const char* name : {"a.obj", "a.ply", "a.STL", "a"})
+      EXPECT_EQ(again(name, bytes), triangle_text) << format << name;
   }
   EXPECT_THAT(warnings, HasSubstr("a.obj: the content is .ply"));
 }

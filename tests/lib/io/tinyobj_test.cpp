@@ -16,10 +16,11 @@ auto weld_text(const std::string& obj, const WeldOptions& options = {}, bool tri
   return weld_tinyobj(reader.GetAttrib(), reader.GetShapes(), options);
 }
 
-const std::string corners = "mtllib m\nv 0 0 0\nv 1 0 0\nv 0 1 0\nv 1 0 0\n";
+const std::string corner_lines = "mtllib m\nv 0 0 0\nv 1 0 0\nv 0 1 0\nv 1 0 0\n";
 
 TEST(Tinyobj, EqualValuesMergeWhateverTheirIndicesAndSeamsStay) {
-  const auto mesh = weld_text(corners + "vt 2 3\nvt 2 3\nvt 4 5\nf 1/1 2/1 3/1\no other\nf 1/2 4/2 3/3\nf 1 2 3\n");
+  const auto mesh =
+      weld_text(corner_lines + "vt 2 3\nvt 2 3\nvt 4 5\nf 1/1 2/1 3/1\no other\nf 1/2 4/2 3/3\nf 1 2 3\n");
   EXPECT_THAT(mesh.indices, ElementsAre(0, 1, 2, 0, 1, 3, 4, 5, 6));
   EXPECT_EQ(mesh.layout.stride, 20);
   EXPECT_EQ(mesh.layout.uv_offset, 12);
@@ -38,17 +39,19 @@ TEST(Tinyobj, NormalsColoursAndATolerance) {
 
 TEST(Tinyobj, ADrawForEachShapeAndMaterial) {
   std::vector<std::array<int, 4>> draws;
-  for (const Draw& d : weld_text(corners + "usemtl a\nf 1 2 3\nf 1 2 3\nusemtl b\nf 1 2 3\no next\nf 1 2 3\n").draws)
+  for (const Draw& d :
+       weld_text(corner_lines + "usemtl a\nf 1 2 3\nf 1 2 3\nusemtl b\nf 1 2 3\no next\nf 1 2 3\n").draws)
     draws.push_back({int(d.shape), d.material, int(d.first_index), int(d.index_count)});
   EXPECT_THAT(draws, ElementsAre(ElementsAre(0, 0, 0, 6), ElementsAre(0, 1, 6, 3), ElementsAre(1, 1, 9, 3)));
-  EXPECT_EQ(weld_text(corners).positions().count, 0);
+  EXPECT_EQ(weld_text(corner_lines).positions().count, 0);
 }
 
 TEST(Tinyobj, BadIndicesAndPolygonsAreRefused) {
-  EXPECT_THAT([] { weld_text(corners + "f 1 2 9\n"); },
+  EXPECT_THAT([] { weld_text(corner_lines + "f 1 2 9\n"); },
               fails_with(ErrorCode::index_out_of_range, "face 0 uses vertex 8, but there are 4"));
-  EXPECT_THAT([] { weld_text(corners + "f 1/1 2/1 3/1\n"); }, fails_with(ErrorCode::index_out_of_range, "uses uv 0"));
-  EXPECT_THAT([] { weld_text(corners + "f 1 2 3 4\n", {}, false); },
+  EXPECT_THAT([] { weld_text(corner_lines + "f 1/1 2/1 3/1\n"); },
+              fails_with(ErrorCode::index_out_of_range, "uses uv 0"));
+  EXPECT_THAT([] { weld_text(corner_lines + "f 1 2 3 4\n", {}, false); },
               fails_with(ErrorCode::invalid_argument, "not all triangles"));
 }
 

@@ -9,7 +9,6 @@ namespace meshweld::io {
 namespace {
 
 constexpr std::string_view alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-constexpr auto npos = std::string_view::npos;
 
 constexpr std::array<int, 256> digit_values = [] {
   std::array<int, 256> values{};
@@ -24,7 +23,7 @@ bool is_data_uri(std::string_view uri) { return starts_like(uri, "data:"); }
 
 std::optional<std::string> decode_data_uri(std::string_view uri) {
   const std::size_t comma = uri.find(',');
-  if (comma == npos || !uri.substr(0, comma).ends_with(";base64")) return std::nullopt;
+  if (comma == std::string_view::npos || !uri.substr(0, comma).ends_with(";base64")) return std::nullopt;
   std::string bytes;
   bytes.reserve(uri.size() / 4 * 3);
   unsigned held = 0;
@@ -65,7 +64,7 @@ std::optional<std::string> uri_to_path(std::string_view uri) {
     path += escaped ? static_cast<char>(code) : uri[at];
     at += escaped ? 2 : 0;
   }
-  if (path.find('\0') != npos) return std::nullopt;
+  if (path.find('\0') != std::string_view::npos) return std::nullopt;
   return path;
 }
 
@@ -73,7 +72,7 @@ std::string path_to_uri(std::string_view path) {
   std::string uri;
   for (const char c : path) {
     const auto code = static_cast<unsigned char>(c);
-    if (digit_values[code] >= 0 ? c != '+' : std::string_view("-._~").find(c) != npos) {
+    if (digit_values[code] >= 0 ? c != '+' : std::string_view("-._~").find(c) != std::string_view::npos) {
       uri += c;
     } else {
       uri += {'%', "0123456789ABCDEF"[code / 16], "0123456789ABCDEF"[code % 16]};

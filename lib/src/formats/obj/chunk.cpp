@@ -6,9 +6,9 @@ namespace {
 constexpr std::array element_names{"face", "line", "point"};
 constexpr std::array pool_names{"vertex", "texture coordinate", "normal"};
 
-class Parser {
+class ObjParser {
  public:
-  Parser(const Source& source, Range range, ObjChunk& chunk, const ObjContext* context)
+  ObjParser(const Source& source, Range range, ObjChunk& chunk, const ObjContext* context)
       : in_(source, range, true), chunk_(chunk), context_(context) {}
 
   void run() {
@@ -173,7 +173,7 @@ void clear(ObjChunk& chunk) {
 
 void parse_obj_chunk(const Source& source, Range range, ObjChunk& chunk, const ObjContext* context) {
   clear(chunk);
-  Parser(source, range, chunk, context).run();
+  ObjParser(source, range, chunk, context).run();
 }
 
 }  // namespace meshweld::io

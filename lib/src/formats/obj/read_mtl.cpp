@@ -19,10 +19,10 @@ bool is_black(std::span<const double> colour) {
 }
 
 /// Gathers the lines of one material, which may come in any order.
-class MaterialReader {
+class MtlMaterialReader {
  public:
-  MaterialReader(std::string_view name, const References& references, const std::filesystem::path& folder,
-                 Target& target)
+  MtlMaterialReader(std::string_view name, const References& references, const std::filesystem::path& folder,
+                    Target& target)
       : references_(references), folder_(folder), target_(target), material_{std::string(name)} {}
 
   void add(const MtlLine& line) {
@@ -140,7 +140,7 @@ std::optional<std::string> mtl_text(const References& references, const std::fil
 std::vector<Material> parse_mtl(std::string_view text, const References& references,
                                 const std::filesystem::path& folder, Target& target) {
   std::vector<Material> materials;
-  std::optional<MaterialReader> reader;
+  std::optional<MtlMaterialReader> reader;
   for (const MtlLine& line : mtl_lines(text)) {
     if (same_word(line.keyword, "newmtl")) {
       if (reader) materials.push_back(reader->finish());

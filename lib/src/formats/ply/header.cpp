@@ -23,9 +23,9 @@ std::string name_of(PlyType type) {
   return (type.sized_name ? sized_names : plain_names)[static_cast<int>(type.scalar)];
 }
 
-class Parser {
+class PlyHeaderParser {
  public:
-  explicit Parser(const Source& source) : source_(source), bytes_(source.bytes()) {}
+  explicit PlyHeaderParser(const Source& source) : source_(source), bytes_(source.bytes()) {}
 
   PlyHeader run() {
     while (trim(next_line()).empty()) {
@@ -154,7 +154,7 @@ bool is_ply(std::string_view bytes) {
 }
 
 PlyHeader read_ply_header(const Source& source) {
-  PlyHeader header = Parser(source).run();
+  PlyHeader header = PlyHeaderParser(source).run();
   check_counts(source, header);
   return header;
 }
@@ -162,7 +162,7 @@ PlyHeader read_ply_header(const Source& source) {
 PlyHeader earlier_header(const Mesh& mesh) {
   if (!comes_from(mesh, ply_codec.traits)) return {};
   const Source source("a PLY header", origin_of(mesh).header);
-  return Parser(source).run();
+  return PlyHeaderParser(source).run();
 }
 
 std::string header_text(const PlyHeader& header) {

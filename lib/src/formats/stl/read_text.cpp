@@ -25,9 +25,9 @@ bool starts_facet(std::string_view text, u64 offset) {
   return starts_like(text.substr(offset), "facet");
 }
 
-class Parser {
+class StlParser {
  public:
-  Parser(const Source& source, Range range, Chunk& chunk)
+  StlParser(const Source& source, Range range, Chunk& chunk)
       : in_(source, range), chunk_(chunk), last_(range.end == source.bytes().size()) {}
 
   void run() {
@@ -158,7 +158,7 @@ Mesh read_text_stl(Source& source, Origin& origin) {
   std::vector<Chunk> chunks;
   for (ChunkBatches batches(source, 0, starts_facet); batches.next();) {
     chunks.resize(batches.chunks().size());
-    parallel_tasks(chunks.size(), [&](u64 k) { Parser(source, batches.chunks()[k], chunks[k]).run(); });
+    parallel_tasks(chunks.size(), [&](u64 k) { StlParser(source, batches.chunks()[k], chunks[k]).run(); });
     for (Chunk& chunk : chunks) {
       for (auto& [facet, name] : chunk.solids) {
         const u64 face = sizes.rows + facet;

@@ -35,7 +35,7 @@ void level_facets(Mesh& mesh, const Mesh& other) {
 void level_names(Mesh& mesh, const Mesh& other) {
   if (format_of(mesh).numbered_names && !format_of(other).numbered_names) {
     std::erase_if(mesh.faces.attributes, [&](const Column& column) {
-      return is_one_of(column.name, {"object_index", "group_index", "material_index"}) &&
+      return is_one_of(column.name, {"object_index", "group_index", "material_index", "texnumber"}) &&
              find_column(other.faces.attributes, column.name) == nullptr;
     });
   }
