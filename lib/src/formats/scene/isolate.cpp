@@ -169,7 +169,8 @@ WireReader with_imported_scene(const SceneJob& job, Callback<const Assimp&, cons
   const u64 complaints = wire.get_count(sizeof(u64));
   for (u64 k = 0; k < complaints; ++k) {
     const std::string line = shortened(wire.get_bytes());
-    job.notes.lose(source.name(), k < Complaints::most ? message("Assimp says: {}", line) : "Assimp has more complaints");
+    job.notes.lose(source.name(),
+                   k < Complaints::most ? message("Assimp says: {}", line) : "Assimp has more complaints");
   }
   return wire;
 }

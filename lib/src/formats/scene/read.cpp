@@ -27,8 +27,8 @@ double flattened_size(const ReceivedScene& scene) {
   for (const ReceivedScene::Instance& instance : scene.instances) {
     const Mesh& mesh = scene.shapes[instance.shape].mesh;
     const u64 corners = mesh.faces.indices.size() + mesh.lines.indices.size() + mesh.points.indices.size();
-    total += static_cast<double>(sizeof(Mesh) + sizeof(Part) + mesh.vertex_count() * vertex_size + corners * sizeof(u32) +
-                                 mesh.faces.size() * sizeof(u64));
+    total += static_cast<double>(sizeof(Mesh) + sizeof(Part) + mesh.vertex_count() * vertex_size +
+                                 corners * sizeof(u32) + mesh.faces.size() * sizeof(u64));
   }
   for (const ReceivedScene::Look& look : scene.looks) {
     for (const ReceivedScene::TextureUse& map : look.maps) {
