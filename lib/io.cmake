@@ -18,12 +18,15 @@ list(FILTER io_sources EXCLUDE REGEX "/src/formats/scene/absent\\.cpp$")
 list(REMOVE_ITEM io_sources ${assimp_sources})
 meshweld_unite(io_sources io "${CMAKE_CURRENT_SOURCE_DIR}/src" APART "^files/json|^base/")
 meshweld_library(io BASE weld SOURCES ${io_sources}
-                 LINKS ZLIB::ZLIB "${MESHWELD_ZIP_LIBRARY}" "${MESHWELD_EXPAT_LIBRARY}"
+                 LINKS ZLIB::ZLIB "${MESHWELD_EXPAT_LIBRARY}"
                        "${MESHWELD_GLU_LIBRARY}" ${CMAKE_DL_LIBS})
-set(io_link_flags "-lz -lzip -lexpat ${MESHWELD_GLU_LIBRARY} -ldl")  # For pkg-config.
+set(io_link_flags "-lz -lexpat ${MESHWELD_GLU_LIBRARY} -ldl")  # For pkg-config.
 target_include_directories(meshweld_io_objects SYSTEM PRIVATE "${MESHWELD_GLU_INCLUDE}" "${MESHWELD_NANOFLANN_INCLUDE}"
                                                               "${MESHWELD_XXHASH_INCLUDE}" "${MESHWELD_STB_INCLUDE}"
                                                               "${MESHWELD_UTFCPP_INCLUDE}")
+file(REAL_PATH "${MESHWELD_ZIP_LIBRARY}" zip_file)
+string(REGEX MATCH "libzip\\.so\\.[0-9]+" zip_soname "${zip_file}")  # It is loaded at run time.
+target_compile_definitions(meshweld_io_objects PRIVATE MESHWELD_ZIP_NAME="${zip_soname}")
 target_link_libraries(meshweld_io_objects PRIVATE FastFloat::fast_float nlohmann_json::nlohmann_json)
 # These only walk a JSON tree, and compile in half the time so.
 file(GLOB json_sources src/formats/gltf/*.cpp src/files/json.cpp)

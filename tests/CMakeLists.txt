@@ -59,4 +59,4 @@ add_dependencies(file_tests meshweld meshweld_pages)
 set_source_files_properties(support/files.cpp PROPERTIES COMPILE_DEFINITIONS MESHWELD_DATA="${PROJECT_SOURCE_DIR}/data")
 target_include_directories(file_tests SYSTEM PRIVATE "${MESHWELD_STB_INCLUDE}")
 target_link_libraries(file_tests PRIVATE meshweld_options nlohmann_json::nlohmann_json tinyobjloader::tinyobjloader
-                                         $<$<BOOL:${assimp_FOUND}>:assimp::assimp>)
+                                         "${MESHWELD_ZIP_LIBRARY}" $<$<BOOL:${assimp_FOUND}>:assimp::assimp>)

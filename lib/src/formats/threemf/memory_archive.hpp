@@ -1,12 +1,11 @@
 #pragma once
 
-#include <zip.h>
-
 #include <memory>
 #include <new>
 #include <string>
 #include <string_view>
 
+#include "formats/threemf/libzip.hpp"
 #include "platform/portable.hpp"
 
 namespace meshweld::io::threemf {
@@ -16,22 +15,22 @@ inline constexpr u64 zip_piece_size = u64{1} << 20;
 
 /// An archive in memory. Changes go to a buffer of libzip's own.
 struct MemoryArchive {
-  std::unique_ptr<zip_source_t, void (*)(zip_source_t*)> bytes{nullptr, zip_source_free};
-  std::unique_ptr<zip_t, void (*)(zip_t*)> archive{nullptr, zip_discard};
+  std::unique_ptr<zip_source_t, void (*)(zip_source_t*)> bytes{nullptr, libzip().zip_source_free};
+  std::unique_ptr<zip_t, void (*)(zip_t*)> archive{nullptr, libzip().zip_discard};
   std::string error;  ///< Why there is no archive.
 
   MemoryArchive(std::string_view original, int flags) {
-    bytes.reset(zip_source_buffer_create(original.data(), original.size(), 0, nullptr));
+    bytes.reset(libzip().zip_source_buffer_create(original.data(), original.size(), 0, nullptr));
     if (!bytes) throw std::bad_alloc();
     zip_error_t cause;
-    zip_error_init(&cause);
-    archive.reset(zip_open_from_source(bytes.get(), flags, &cause));
+    libzip().zip_error_init(&cause);
+    archive.reset(libzip().zip_open_from_source(bytes.get(), flags, &cause));
     if (archive) {
-      zip_source_keep(bytes.get());  // The archive has taken over one reference.
+      libzip().zip_source_keep(bytes.get());  // The archive has taken over one reference.
     } else {
-      error = zip_error_strerror(&cause);
+      error = libzip().zip_error_strerror(&cause);
     }
-    zip_error_fini(&cause);
+    libzip().zip_error_fini(&cause);
   }
 };
 

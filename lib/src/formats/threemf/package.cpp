@@ -37,16 +37,17 @@ std::string part_key(std::string_view name) {
 
 Package::Package(const Source& source) : source_(source) {
   if (!is_archive(source.bytes())) return;
+  if (!libzip().problem().empty()) source.fail(libzip().problem(), ErrorCode::unsupported);
   MemoryArchive memory(source.bytes(), ZIP_RDONLY);
   if (!memory.archive) source.fail(message("the ZIP archive is damaged or truncated ({})", memory.error));
   archive_ = std::move(memory.archive);
 
   u64 room = source.bytes().size();
-  const auto count = static_cast<u64>(zip_get_num_entries(archive_.get(), 0));
+  const auto count = static_cast<u64>(libzip().zip_get_num_entries(archive_.get(), 0));
   for (u64 number = 0; number < count; ++number) {
     zip_stat_t facts;
-    if (zip_stat_index(archive_.get(), number, ZIP_FL_ENC_RAW, &facts) != 0)
-      source.fail(message("the ZIP archive is damaged ({})", zip_strerror(archive_.get())));
+    if (libzip().zip_stat_index(archive_.get(), number, ZIP_FL_ENC_RAW, &facts) != 0)
+      source.fail(message("the ZIP archive is damaged ({})", libzip().zip_strerror(archive_.get())));
     if (facts.comp_size > room) source.fail("the ZIP archive is damaged (its entries overlap)");
     room -= facts.comp_size;
     const std::string key = part_key(facts.name);
@@ -83,15 +84,17 @@ XmlPart Package::read(std::string_view name) {
   }
   bytes_read_ += entry.size;
 
-  const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(zip_fopen_index(archive_.get(), entry.number, 0),
-                                                               zip_fclose);
-  if (!file) fail(ErrorCode::bad_file, "{}: cannot unpack it ({})", part.label, zip_strerror(archive_.get()));
+  const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(
+      libzip().zip_fopen_index(archive_.get(), entry.number, 0), libzip().zip_fclose);
+  if (!file) fail(ErrorCode::bad_file, "{}: cannot unpack it ({})", part.label, libzip().zip_strerror(archive_.get()));
   // The checksum is tested by the read that finds the end, which needs a byte of room.
   part.bytes.resize(entry.size + 1);
   u64 done = 0;
   while (done <= entry.size) {
-    const zip_int64_t got = zip_fread(file.get(), &part.bytes[done], std::min(zip_piece_size, entry.size + 1 - done));
-    if (got < 0) fail(ErrorCode::bad_file, "{}: cannot unpack it ({})", part.label, zip_file_strerror(file.get()));
+    const zip_int64_t got =
+        libzip().zip_fread(file.get(), &part.bytes[done], std::min(zip_piece_size, entry.size + 1 - done));
+    if (got < 0)
+      fail(ErrorCode::bad_file, "{}: cannot unpack it ({})", part.label, libzip().zip_file_strerror(file.get()));
     if (got == 0) break;
     done += static_cast<u64>(got);
     report_progress(done, entry.size + 1);

@@ -15,46 +15,52 @@ constexpr u32 deflate_level = 3;
 constexpr u16 fixed_time = 12 << 11;
 constexpr u16 fixed_date = (2000 - 1980) << 9 | 1 << 5 | 1;
 
+MemoryArchive open_for_writing(std::string_view original, const Target& target) {
+  if (!libzip().problem().empty()) target.fail(libzip().problem());
+  return {original, original.empty() ? ZIP_TRUNCATE : 0};
+}
+
 /// Changes to an archive, which are packed when it is written. The parts have to live until then.
 class ArchiveWriter {
  public:
   ArchiveWriter(std::string_view original, Target& target)
-      : memory_(original, original.empty() ? ZIP_TRUNCATE : 0), target_(target) {
+      : memory_(open_for_writing(original, target)), target_(target) {
     if (!memory_.archive) refuse(memory_.error);
   }
 
   void add(const std::string& name, const std::string& bytes) {
     zip_t* archive = memory_.archive.get();
-    zip_source_t* source = zip_source_buffer_create(bytes.data(), bytes.size(), 0, nullptr);
+    zip_source_t* source = libzip().zip_source_buffer_create(bytes.data(), bytes.size(), 0, nullptr);
     if (source == nullptr) throw std::bad_alloc();
-    const zip_int64_t added = zip_file_add(archive, name.c_str(), source, 0);
-    if (added < 0) zip_source_free(source);
+    const zip_int64_t added = libzip().zip_file_add(archive, name.c_str(), source, 0);
+    if (added < 0) libzip().zip_source_free(source);
     const auto entry = static_cast<u64>(added);
-    const bool done = added >= 0 && zip_set_file_compression(archive, entry, ZIP_CM_DEFLATE, deflate_level) == 0 &&
-                      zip_file_set_dostime(archive, entry, fixed_time, fixed_date, 0) == 0;
-    if (!done) refuse(zip_strerror(archive));
+    const bool done = added >= 0 &&
+                      libzip().zip_set_file_compression(archive, entry, ZIP_CM_DEFLATE, deflate_level) == 0 &&
+                      libzip().zip_file_set_dostime(archive, entry, fixed_time, fixed_date, 0) == 0;
+    if (!done) refuse(libzip().zip_strerror(archive));
   }
 
   /// The entry is added anew, since libzip would pack a replaced one at its slowest level whatever is asked.
   void replace(const EditedPart& part) {
     zip_t* archive = memory_.archive.get();
-    const char* old_name = zip_get_name(archive, part.entry, ZIP_FL_ENC_RAW);
-    if (old_name == nullptr) refuse(zip_strerror(archive));
+    const char* old_name = libzip().zip_get_name(archive, part.entry, ZIP_FL_ENC_RAW);
+    if (old_name == nullptr) refuse(libzip().zip_strerror(archive));
     const std::string name = old_name;
-    if (zip_delete(archive, part.entry) != 0) refuse(zip_strerror(archive));
+    if (libzip().zip_delete(archive, part.entry) != 0) refuse(libzip().zip_strerror(archive));
     add(name, part.bytes);
   }
 
   void write() {
     close();
     Array<char> piece(zip_piece_size);
-    zip_int64_t got = zip_source_open(memory_.bytes.get());
+    zip_int64_t got = libzip().zip_source_open(memory_.bytes.get());
     while (got >= 0) {
-      got = zip_source_read(memory_.bytes.get(), piece.data(), piece.size());
+      got = libzip().zip_source_read(memory_.bytes.get(), piece.data(), piece.size());
       if (got == 0) return;
       if (got > 0) target_.sink.write({piece.data(), static_cast<std::size_t>(got)});
     }
-    refuse(zip_error_strerror(zip_source_error(memory_.bytes.get())));
+    refuse(libzip().zip_error_strerror(libzip().zip_source_error(memory_.bytes.get())));
   }
 
  private:
@@ -77,12 +83,12 @@ class ArchiveWriter {
       return *static_cast<std::exception_ptr*>(state) ? 1 : 0;
     };
     zip_t* archive = memory_.archive.release();
-    zip_register_progress_callback_with_state(archive, 1.0 / steps, on_progress, nullptr, &thrown);
-    zip_register_cancel_callback_with_state(archive, cancels, nullptr, &thrown);
+    libzip().zip_register_progress_callback_with_state(archive, 1.0 / steps, on_progress, nullptr, &thrown);
+    libzip().zip_register_cancel_callback_with_state(archive, cancels, nullptr, &thrown);
     std::string error;
-    if (zip_close(archive) != 0) {
-      error = zip_strerror(archive);
-      zip_discard(archive);
+    if (libzip().zip_close(archive) != 0) {
+      error = libzip().zip_strerror(archive);
+      libzip().zip_discard(archive);
     }
     if (thrown) std::rethrow_exception(thrown);
     if (!error.empty()) refuse(error);
