@@ -1,6 +1,8 @@
 // The values of options, from text. Each parser throws an error that says what the option takes.
 #pragma once
 
+#include <fmt/format.h>
+
 #include <charconv>
 #include <cmath>
 
@@ -10,7 +12,7 @@
 namespace meshweld::app {
 
 [[noreturn]] inline void refuse(const std::string& option, const std::string& wanted, const std::string& got) {
-  throw Error(ErrorCode::invalid_argument, option + " takes " + wanted + ", not " + quote(got));
+  throw Error(ErrorCode::invalid_argument, fmt::format("{} takes {}, not {}", option, wanted, quote(got)));
 }
 
 /// A finite number of 0 or more, from the part `digits` of `text`.

@@ -209,7 +209,8 @@ void declare(CLI::App& app, Options& o) {
     names.insert(names.end(), known->get_lnames().begin(), known->get_lnames().end());
   const std::string nearest = suggest(option.substr(std::min(option.find_first_not_of('-'), option.size())), names);
   throw Error(ErrorCode::invalid_argument,
-              "there is no option " + quote(option) + (nearest.empty() ? help : "; did you mean --" + nearest + "?"));
+              fmt::format("there is no option {}{}", quote(option),
+                          nearest.empty() ? help : fmt::format("; did you mean --{}?", nearest)));
 }
 
 }  // namespace

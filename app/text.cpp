@@ -9,12 +9,10 @@ namespace meshweld::app {
 namespace {
 
 /// The options that the library's messages may name.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 14> flag_of_option{{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 12> flag_of_option{{
     {"`allow_outside_references`", "--allow-outside-references"},
     {"`attribute_tolerances`", "--attribute-tolerance"},
     {"`check`", "--check"},
-    {"`copy_references`", "--copy-references"},
-    {"`drop_unused`", "--drop-unused"},
     {"`format`", "--format"},
     {"`in_place`", "--in-place"},
     {"`keep_degenerate`", "--keep-degenerate"},

@@ -152,3 +152,14 @@ def test_the_example(data, folder, capsys):
     runpy.run_path(str(data.parent / "docs/examples/weld_files.py"))
     assert capsys.readouterr().out.splitlines()[0] == "144 True"
     assert meshweld.info("larger.glb").bounds.max == tuple(2 * x for x in meshweld.info("model.glb").bounds.max)
+
+
+def test_each_set_of_uvs_has_its_own_key(data):
+    gltf = json.loads(meshweld.load(data / "crate.obj").to_bytes(format="gltf"))
+    attributes = gltf["meshes"][0]["primitives"][0]["attributes"]
+    attributes["TEXCOORD_1"] = attributes["TEXCOORD_0"]
+    document = meshweld.Document.from_bytes(json.dumps(gltf).encode())
+    before = document.meshes[0].attributes["uv"].copy()
+    document.meshes[0].attributes["texcoord_1"] = before * 2
+    saved = meshweld.Document.from_bytes(document.to_bytes()).meshes[0].attributes
+    assert saved["uv"].tolist() == before.tolist() and saved["texcoord_1"].tolist() == (before * 2).tolist()

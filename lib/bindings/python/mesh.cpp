@@ -66,11 +66,18 @@ Numpy positions(const MeshHandle& self) {
   return self.store->lend(self.mesh->positions);
 }
 
+/// A glTF gives all its sets of UVs, and of colours, one name. The further ones go by their semantics.
+nb::str key_of(const Column& column) {
+  const bool is_further_set = column.usage == Usage::further_uv || column.usage == Usage::further_color;
+  if (!is_further_set || column.component_names.empty()) return text_of(column.name);
+  return nb::str(text_of(column.component_names.front()).attr("lower")());
+}
+
 nb::dict attributes(const MeshHandle& self) {
   const Use use(*self.store, Use::Kind::shared);
   nb::dict columns;
   for (Column& column : self.mesh->attributes) {
-    if (!column.is_list()) columns[text_of(column.name)] = self.store->lend(column);
+    if (!column.is_list()) columns[key_of(column)] = self.store->lend(column);
   }
   return columns;
 }
@@ -94,7 +101,7 @@ void set_positions(const MeshHandle& self, const Input& values) {
 }
 
 auto find_attribute(Mesh& mesh, const nb::str& name) {
-  return std::ranges::find_if(mesh.attributes, [&](const Column& column) { return text_of(column.name).equal(name); });
+  return std::ranges::find_if(mesh.attributes, [&](const Column& column) { return key_of(column).equal(name); });
 }
 
 /// It also takes the place of corner data of that name, which a writer would prefer to it.

@@ -55,7 +55,8 @@ struct WriteReport {
 };
 
 /// Writes a mesh, which it fits to the format in place: move it in to spare a copy. The file appears whole or not at
-/// all, and an earlier one keeps its permissions.
+/// all, and an earlier one keeps its permissions. To replace an input, prefer `Document` or `weld_file`: they know
+/// which file that is, sync first, and notice if it has changed.
 MESHWELD_API WriteReport write_mesh(Mesh mesh, const std::filesystem::path& path, const WriteOptions& options = {});
 
 /// Removes the temporary files of the writes in progress. Safe in a signal handler that then ends the process.

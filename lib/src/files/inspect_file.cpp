@@ -30,6 +30,7 @@ FileInfo inspect_file(const std::filesystem::path& path, const InspectOptions& o
     job.stage("survey", picture ? 0.6 : 1, info.input, [&] { static_cast<MeshInfo&>(info) = inspect(mesh, inner); });
     if (!picture) return;
     job.stage("preview", 1, "", [&] {
+      io::check_preview_is_no_texture(options.preview, mesh);
       picture->write(preview(mesh, inner));
       picture->commit();
     });

@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "formats/file/references.hpp"
+#include "formats/obj/materials.hpp"
 
 namespace meshweld::io {
 namespace {
@@ -23,6 +24,23 @@ void check_side_files(const std::filesystem::path& remap, const std::filesystem:
   if (name_one_file(remap, preview)) fail(ErrorCode::invalid_argument, "`remap` and `preview` name one file");
   if (!preview.empty() && preview != "-" && !lower(preview.string()).ends_with(".png"))
     fail(ErrorCode::invalid_argument, "`preview` writes a PNG, so its name has to end in .png");
+}
+
+void check_preview_is_no_texture(const std::filesystem::path& preview, const Mesh& mesh) {
+  if (!FileStamp::of(preview)) return;
+  // Materials are read on behalf of a target, which here writes and tells nothing.
+  const WriteOptions options;
+  Sink sink([](std::string_view /*bytes*/) {}, false);
+  Notes unheard;
+  Outputs outputs(unheard.inputs);
+  Target nowhere{"", {}, "", options, sink, outputs, unheard};
+  for (const Material& material : materials_of(mesh, nowhere)) {
+    for (const Texture* map : {&material.colour_map, &material.normal_map, &material.emission_map,
+                               &material.metallic_roughness_map, &material.occlusion_map}) {
+      if (name_one_file(preview, map->path))
+        fail(ErrorCode::invalid_argument, "`preview` would overwrite {}, a texture of the mesh", preview.string());
+    }
+  }
 }
 
 void write_npy(std::span<const u32> values, OutputFile& file) {

@@ -4,6 +4,7 @@
 #include "files/plan.hpp"
 #include "files/side_files.hpp"
 #include "files/weld_job.hpp"
+#include "formats/gltf/file_users.hpp"
 
 namespace meshweld {
 
@@ -17,9 +18,9 @@ FileReport weld_file(std::span<const std::filesystem::path> inputs, const FileDe
   io::check_destination(output, options);
   const bool has_path = output.kind() == FileDestination::Kind::path;
   FileReport report;
-  for (const io::Task& task : io::find_inputs(inputs, output, has_path)) {
-    if (!task.problem.empty()) throw Error(ErrorCode::io_failure, task.problem);
-    report.inputs.push_back(task.input);
+  for (const io::Task& found : io::find_inputs(inputs, output, has_path)) {
+    if (!found.problem.empty()) throw Error(ErrorCode::io_failure, found.problem);
+    report.inputs.push_back(found.input);
   }
 
   if (has_path) {
@@ -33,7 +34,10 @@ FileReport weld_file(std::span<const std::filesystem::path> inputs, const FileDe
            "several inputs are joined, which needs `output`; a batch takes each by itself");
     report.output = io::plan_batch(inputs, output, "").front().output;
   }
-  io::run_weld_job({output.kind(), has_path ? io::FormatFrom::output_name : io::FormatFrom::input}, options, report);
+  io::WeldTask task{output.kind(), has_path ? io::FormatFrom::output_name : io::FormatFrom::input};
+  task.batch.file_users =
+      std::make_shared<io::FileUsers>(std::vector<std::filesystem::path>(report.inputs.begin(), report.inputs.end()));
+  io::run_weld_job(task, options, report);
   return report;
 }
 

@@ -171,6 +171,7 @@ class WeldJob {
   /// Where faces share no vertices every edge is open, and the cracks that a tolerance is to close would not show.
   void draw_before() {
     with_picture_of([&](const Mesh& mesh) {
+      check_preview_is_no_texture(options_.preview, mesh);
       if (origin_of(mesh).format.shared_vertices || !uses_tolerance(options_.mesh)) {
         preview_.add("before", mesh);
       } else {

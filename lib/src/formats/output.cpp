@@ -26,7 +26,7 @@ OutputFormat output_format(const fs::path& path, const std::string& format) {
   if (format.empty() && is_stream(path)) return {nullptr, gzip};
 
   const std::string subject = path.empty() ? "" : path.string() + ": ";
-  const std::string problem = extension.empty() ? "the name gives no format" : "cannot write ." + extension;
+  const std::string problem = extension.empty() ? "the name gives no format" : message("cannot write .{}", extension);
   fail(ErrorCode::unsupported, "{}{}; use {}", subject, problem, list_formats(can_write));
 }
 

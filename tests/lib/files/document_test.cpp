@@ -48,6 +48,16 @@ TEST(Document, EditsOfItsMeshesAreSaved) {
   EXPECT_THAT([&] { return document.to_bytes(); }, fails_with(ErrorCode::index_out_of_range, "99"));
 }
 
+TEST(Document, EachNewSetOfUvsGetsItsOwnSemantic) {
+  Document document = Document::from_bytes(skinned_gltf());
+  std::vector<Column>& attributes = document.meshes()[0].attributes;
+  const std::vector<float> values(18, 0.5F);
+  for (int set = 0; set < 2; ++set) attributes.push_back(make_column("uv", view_of(values.data(), 6, 2)));
+  EXPECT_THAT(document.to_bytes(), AllOf(HasSubstr("TEXCOORD_0"), HasSubstr("TEXCOORD_1")));
+  for (int copy = 0; copy < 2; ++copy) attributes.push_back(make_column("normal", view_of(values.data(), 6, 3)));
+  EXPECT_THAT([&] { return document.to_bytes(); }, fails_with(ErrorCode::invalid_argument, "both be 'NORMAL'"));
+}
+
 TEST(Document, FlatteningIsALossOfTheCopyAlone) {
   Document document = Document::from_bytes(skinned_gltf(), "a.gltf");
   WriteReport written;

@@ -64,6 +64,12 @@ TEST(Snapshot, KeepsWhatOnlyJoinedMeshesAndScenesHave) {
   EXPECT_EQ(back.origin->materials.at(0).extension_maps.at(0).sampler.min_filter, 9);
 }
 
+TEST(Snapshot, AStoredOneStillOpens) {
+  const Mesh stored = from_snapshot(read_file(sample("../tests/compat/crate.snapshot-1")));
+  const Document fresh = Document::from_bytes(read_file(sample("crate.obj")));
+  EXPECT_EQ(Document(stored).to_bytes(), fresh.to_bytes());
+}
+
 TEST(Snapshot, AnyCutOrChangedByteIsRefused) {
   const std::string bytes = to_snapshot(read_mesh(sample("flat_cube.ply")));
   for (std::size_t at = 0; at < bytes.size(); ++at) {

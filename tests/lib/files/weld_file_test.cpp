@@ -139,6 +139,34 @@ TEST_F(WeldFile, ABufferThatAnotherModelNamesInAnySpellingStays) {
   }
 }
 
+TEST_F(WeldFile, BytesAfterABuffersLengthAreALoss) {
+  const fs::path gltf = put_gltf_and_buffer("a");
+  folder.put("a.bin", skinned_buffer() + "tail");
+  EXPECT_THAT([&] { weld_file(gltf, FileDestination::in_place()); }, fails_with(ErrorCode::unsupported, "4 bytes"));
+  EXPECT_EQ(folder.get("a.bin"), skinned_buffer() + "tail");
+}
+
+TEST_F(WeldFile, AJoinLeavesTheBufferOfAnInput) {
+  const fs::path earlier_output = put_gltf_and_buffer("out");
+  const fs::path input = folder.put("below/a.gltf", skinned_gltf("../out.bin"));
+  weld_file({input, folder.put("b.obj", loose_obj)}, earlier_output, {.allow_outside_references = true});
+  EXPECT_EQ(folder.get("out.bin"), skinned_buffer());
+}
+
+TEST_F(WeldFile, APreviewNeverReplacesATextureAndAMissingOneIsALoss) {
+  const fs::path obj =
+      folder.put("a.obj", "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl m\nf 1/1 2/1 3/1\n");
+  folder.put("a.mtl", "newmtl m\nmap_Kd a.png\n");
+  for (const char* output : {"b.glb", "b.3mf"}) {
+    EXPECT_THAT(weld_file(obj, folder / output).losses,
+                testing::Contains(testing::Field(&Loss::what, HasSubstr("'a.png' is missing"))));
+  }
+  folder.put("a.png", "paint");
+  EXPECT_THAT(error_of("meshweld a.obj -o b.obj --preview a.png"), HasSubstr("a texture of the mesh"));
+  EXPECT_THAT(error_of("meshweld info a.obj --preview a.png"), HasSubstr("a texture of the mesh"));
+  EXPECT_EQ(folder.get("a.png"), "paint");
+}
+
 /// strace fails the rename with that number, or kills the program as it starts.
 TEST_F(WeldFile, AModelAndItsBufferAreOldOrNewWhereverTheRenamesStop) {
   if (sh("strace -o /dev/null true").status != 0) GTEST_SKIP() << "strace is missing, or may not trace here";

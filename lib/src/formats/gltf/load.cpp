@@ -27,6 +27,9 @@ class BufferLoader {
     const u64 length = document_.number(entry, "byteLength", where);
     if (buffer.present && length > buffer.bytes.size())
       source_.fail(message("{} is truncated: it has {} of {} bytes", where, buffer.bytes.size(), length));
+    constexpr std::string_view padding("\0 ", 2);
+    if (buffer.bytes.find_first_not_of(padding, length) != std::string::npos)
+      source_.lose(message("ignored {} bytes after the declared length of {}", buffer.bytes.size() - length, where));
     if (buffer.present) buffer.bytes.resize(length);
     document_.buffers.push_back(std::move(buffer));
   }

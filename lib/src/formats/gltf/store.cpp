@@ -11,18 +11,45 @@
 namespace meshweld::io {
 namespace {
 
+using ColumnsBySemantic = std::map<std::string, const Column*>;
+
 /// A column that was read from a primitive has its semantic as the name of each component.
-std::string semantic_of(const Column& column) {
+bool has_semantic(const Column& column) {
   const std::vector<std::string>& names = column.component_names;
-  const bool was_read = !names.empty() && names.front() == names.back();
-  if (was_read) return names.front();
+  return !names.empty() && names.front() == names.back();
+}
+
+std::string first_free_set(const char* prefix, const ColumnsBySemantic& taken) {
+  std::size_t set = 0;
+  while (taken.contains(message("{}_{}", prefix, set))) ++set;
+  return message("{}_{}", prefix, set);
+}
+
+std::string semantic_for_new(const Column& column, const ColumnsBySemantic& taken) {
   switch (usage_of(column)) {
     case Usage::normal: return "NORMAL";
     case Usage::tangent: return "TANGENT";
-    case Usage::uv: return "TEXCOORD_0";
-    case Usage::color: return "COLOR_0";
+    case Usage::uv:
+    case Usage::further_uv: return first_free_set("TEXCOORD", taken);
+    case Usage::color:
+    case Usage::further_color: return first_free_set("COLOR", taken);
     default: return custom_semantic(column.name);
   }
+}
+
+ColumnsBySemantic columns_by_semantic(const Mesh& mesh, const Source& source) {
+  ColumnsBySemantic columns;
+  const auto add = [&](const std::string& semantic, const Column& column) {
+    if (columns.emplace(semantic, &column).second) return;
+    source.fail(message("two attributes of a mesh would both be {}", quote(semantic)), ErrorCode::invalid_argument);
+  };
+  for (const Column& column : mesh.attributes) {
+    if (has_semantic(column)) add(column.component_names.front(), column);
+  }
+  for (const Column& column : mesh.attributes) {
+    if (!has_semantic(column)) add(semantic_for_new(column, columns), column);
+  }
+  return columns;
 }
 
 /// The faces or the points of one draw. A mesh with a single draw needs no parts.
@@ -78,7 +105,7 @@ bool takes_vertices_in_order(const Array<u32>& indices, u64 vertex_count) {
 }
 
 /// Makes the primitive name just the attributes that there are columns for. A new one is null.
-void match_attributes(Json& primitive, const std::map<std::string, const Column*>& column_of_semantic) {
+void match_attributes(Json& primitive, const ColumnsBySemantic& column_of_semantic) {
   const auto drop_missing = [&](Json& attributes, const std::string& prefix) {
     for (auto item = attributes.begin(); item != attributes.end();) {
       const std::string semantic = prefix + item.key();
@@ -125,8 +152,7 @@ void fit_to_geometry(Mesh& mesh, const GltfDocument& document, const Geometry& g
 }
 
 void store_geometry(const Mesh& mesh, GltfDocument& document, const Geometry& geometry, AccessorRewriter& rewriter) {
-  std::map<std::string, const Column*> column_of_semantic;
-  for (const Column& column : mesh.attributes) column_of_semantic[semantic_of(column)] = &column;
+  const ColumnsBySemantic column_of_semantic = columns_by_semantic(mesh, *document.source);
 
   std::vector<Json*> position_users;
   std::map<std::string, std::vector<Json*>> users_of_semantic;

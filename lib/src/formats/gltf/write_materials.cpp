@@ -180,7 +180,7 @@ std::optional<u64> MaterialWriter::image_number(const Texture& texture) {
   if (const std::optional<std::string> bytes = references_.read(texture.path)) {
     entry->second = add_image(*bytes);
   } else {
-    target_.warn(message("the texture {}", references_.explain(texture.path)));
+    target_.report_loss(message("the texture {}", references_.explain(texture.path)));
   }
   return entry->second;
 }

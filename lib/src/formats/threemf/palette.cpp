@@ -117,7 +117,7 @@ void Palette::add_texture(Use& use) {
   if (!image_of_key_.contains(key)) {
     const References references = references_of(mesh_);
     if (bytes->empty()) bytes = references.read(map.path);
-    if (!bytes) return target_.warn(message("the texture {}", references.explain(map.path)));
+    if (!bytes) return target_.report_loss(message("the texture {}", references.explain(map.path)));
     const std::string_view extension = image_extension(*bytes);
     if (extension.empty()) return target_.lose("textures other than PNG and JPEG");
     image_of_key_[key] = images_.size();
