@@ -91,11 +91,14 @@ class GeometryStore {
   /// Starting at another corner changes nothing but what the corners' attributes mean.
   void restore_first_corners() {
     parallel_for(geometry_.sources.size(), [&](u64 face) {
-      std::array<u8, 3>& corners = geometry_.sources[face].corners;
-      const auto first = std::ranges::min_element(corners) - corners.begin();
-      u32* vertices = &mesh_.faces.indices[3 * face];
-      std::rotate(corners.begin(), corners.begin() + first, corners.end());
-      std::rotate(vertices, vertices + first, vertices + 3);
+      const std::array<u8, 3> corners = geometry_.sources[face].corners;
+      const auto first = static_cast<u64>(std::ranges::min_element(corners) - corners.begin());
+      u32* triangle = &mesh_.faces.indices[3 * face];
+      const std::array<u32, 3> vertices = {triangle[0], triangle[1], triangle[2]};
+      for (u64 corner = 0; corner < 3; ++corner) {
+        geometry_.sources[face].corners[corner] = corners[(first + corner) % 3];
+        triangle[corner] = vertices[(first + corner) % 3];
+      }
     });
   }
 
