@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "commands.hpp"
+#include "defects.hpp"
 #include "listener.hpp"
 #include "meshweld/json.hpp"
 #include "text.hpp"
@@ -16,10 +17,11 @@ std::string with_kinds(std::uint64_t count, Counts kinds) {
   return listed.empty() ? with_commas(count) : fmt::format("{} ({})", with_commas(count), listed);
 }
 
-std::string describe(const Topology& topology) {
-  return fmt::format("{} open and {} non-manifold edges, {} {}, {}", with_commas(topology.open_edges),
+std::string describe(const MeshTopology& topology) {
+  return fmt::format("{} open and {} non-manifold edges, {} {}, {}, {}", with_commas(topology.open_edges),
                      with_commas(topology.non_manifold_edges), with_commas(topology.parts),
-                     topology.parts == 1 ? "part" : "parts", topology.watertight() ? "watertight" : "not watertight");
+                     topology.parts == 1 ? "part" : "parts", topology.watertight() ? "watertight" : "not watertight",
+                     topology.solid() ? "solid" : "not solid");
 }
 
 std::string describe(const MeshInfo::Attribute& attribute) {
@@ -90,7 +92,13 @@ class InfoText {
 
   void add_topology() {
     add("topology", describe(info_.stored));
-    if (info_.merged != info_.stored) add("", "with equal positions merged: " + describe(info_.merged));
+    if (describe(info_.merged) != describe(info_.stored))
+      add("", "with equal positions merged: " + describe(info_.merged));
+    if (info_.merged.watertight()) add("volume", fmt::format("{:.7g}", info_.merged.volume));
+    const char* label = "defects";
+    for (const std::string& line : describe_defects(info_.diagnosis, verbose_)) add(std::exchange(label, ""), line);
+    const std::string advice = advise(info_.diagnosis);
+    if (!advice.empty() && !info_.stored.solid()) add("remedy", advice);
     add("tolerance", "auto would choose " + Tolerance(info_.auto_tolerance).text());
   }
 
@@ -99,20 +107,36 @@ class InfoText {
   std::string text_;
 };
 
+void print_info(const FileInfo& info, const Options& options) {
+  if (!info.error.empty()) return print_error(info.error);
+  if (options.json || options.quiet) return;
+  print_data(InfoText(info, options.verbose).text());
+  if (options.verbose) print_line(row("time", times(info, true)));
+}
+
+int describe_batch(const Options& options, const InspectOptions& job) {
+  const std::vector<std::filesystem::path> inputs(options.inputs.begin(), options.inputs.end());
+  const std::vector<FileInfo> infos =
+      inspect_batch(inputs, job, [&](const FileInfo& info) { print_info(info, options); });
+  if (options.json) print_json(to_json(infos));
+  return std::ranges::all_of(infos, &std::string::empty, &FileInfo::error) ? 0 : status_error;
+}
+
 }  // namespace
 
 int info_command(const Options& options) {
   InspectOptions job{.allow_outside_references = options.weld.allow_outside_references,
                      .preview = options.weld.preview,
-                     .execution = options.weld.mesh.weld.execution};
+                     .execution = options.weld.mesh.weld.execution,
+                     .max_gap = options.weld.mesh.max_gap,
+                     .view = options.weld.view};
   const Listener listener(options, job, job.execution);
+  std::error_code error;
+  if (options.inputs.size() > 1 || std::filesystem::is_directory(options.inputs[0], error))
+    return describe_batch(options, job);
   const FileInfo info = inspect_file(options.inputs[0], job);
-  if (options.json) {
-    print_json(to_json(info));
-  } else if (!options.quiet) {
-    print_data(InfoText(info, options.verbose).text());
-    if (options.verbose) print_line(row("time", times(info, true)));
-  }
+  if (options.json) print_json(to_json(info));
+  print_info(info, options);
   return 0;
 }
 

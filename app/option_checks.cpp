@@ -32,9 +32,11 @@ void check_weld(const Options& o) {
 
 void check_options(const Options& o) {
   if (o.command == Command::weld) check_weld(o);
-  if (o.command == Command::info) require(o.inputs.size() == 1, "info takes one file, as in: meshweld info part.stl");
+  if (o.command == Command::info)
+    require(!o.inputs.empty(), "info takes files or a folder, as in: meshweld info part.stl");
   if (o.command == Command::diff)
     require(o.inputs.size() == 2, "diff takes two files, as in: meshweld diff a.ply b.obj");
+  require(!o.weld.view || !o.weld.preview.empty(), "--view goes with --preview");
   require(count_true({o.output == "-", o.weld.remap == "-", o.weld.preview == "-",
                       o.json || (o.command == Command::info && !o.quiet)}) < 2,
           "only one of -o -, --remap -, --preview - and a report can have standard output");

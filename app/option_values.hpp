@@ -35,6 +35,25 @@ T choose(const std::string& option, const std::string& text, std::initializer_li
   refuse(option, join(names, " or "), text);
 }
 
+inline Tolerance parse_max_gap(const std::string& text) {
+  const bool is_percentage = text.ends_with('%');
+  const std::string_view digits(text.data(), text.size() - (is_percentage ? 1 : 0));
+  const auto value = amount<double>("--max-gap", "a finite distance of 0 or more, or a percentage", text, digits);
+  return is_percentage ? Tolerance::percent(value) : Tolerance(value);
+}
+
+inline std::array<double, 3> parse_view(const std::string& text) {
+  std::array<double, 3> direction{};
+  const char* at = text.c_str();
+  for (std::size_t axis = 0; axis < direction.size(); ++axis) {
+    const auto [end, error] = std::from_chars(at, text.data() + text.size(), direction[axis]);
+    const char separator = axis + 1 < direction.size() ? ',' : '\0';
+    if (error != std::errc() || *end != separator) refuse("--view", "a direction such as 0,0,-1", text);
+    at = end + 1;
+  }
+  return direction;
+}
+
 inline void parse_device(const std::string& text, Execution& execution) {
   if (lower(text).starts_with("cuda:")) {
     execution.device = Device::cuda;

@@ -25,12 +25,13 @@ constexpr std::array<Texts, 3> texts{{
 meshweld INPUT... --out-dir DIR           weld each file by itself
 meshweld INPUT... --in-place              replace the files that a weld changes
 meshweld INPUT... --check                 write nothing; status 1 if a weld would change a file
-meshweld info FILE                        counts, bounds, attributes and topology
+meshweld info INPUT...                    counts, bounds, attributes, topology and defects
 meshweld diff A B                         the same mesh? status 1 if not)",
      "Merges duplicate and near-duplicate vertices of a mesh, and reindexes its faces.",
      R"(Examples:
   meshweld part.stl -o part.ply                    merge equal vertices
   meshweld scan.ply -o closed.ply -t auto          close cracks, and report the tolerance used
+  meshweld part.stl -o part.3mf --repair           make a solid, if no real hole is in the way
   meshweld model.obj -o model.glb -t 0.01%         a tolerance relative to the size
   meshweld flat.ply -o smooth.ply --ignore normal  merge across hard edges
   meshweld assets --out-dir welded                 every mesh in a folder and below
@@ -38,9 +39,10 @@ meshweld diff A B                         the same mesh? status 1 if not)",
 
 An INPUT is a file, a folder, or - for standard input. meshweld reads and writes OBJ, PLY, STL, OFF, 3MF,
 glTF and GLB, gzipped or not. Through Assimp, which converts and may lose things, it also reads FBX, DAE
-and more, and writes DAE. The status is 0 for success, 1 for "differs" and 2 for any error.)"},
-    {"info", "meshweld info FILE [options]",
-     "Describes a mesh: counts, attributes, bounds, duplicates, topology and a fingerprint of its geometry.",
+and more, and writes DAE. The status is 0 for success, 1 for "differs" or an unmet --require, and 2 for
+any error.)"},
+    {"info", "meshweld info INPUT... [options]",
+     "Describes meshes: counts, attributes, bounds, duplicates, topology, defects and a fingerprint of its geometry.",
      R"(Examples:
   meshweld info part.stl --preview part.png
   meshweld info part.stl --json | jq -r .fingerprint)"},
@@ -123,6 +125,27 @@ void add_clean_up(const Section& section, MeshWeldOptions& weld) {
   section.flag("--drop-unused", weld.drop_unused, "Drop vertices that nothing uses");
 }
 
+void add_max_gap(const Section& section, MeshWeldOptions& weld, const std::string& help) {
+  section.value("--max-gap", "D|P%", help, [&](const std::string& text) { weld.max_gap = parse_max_gap(text); });
+}
+
+void add_repair(const Section& section, FileWeldOptions& job) {
+  MeshWeldOptions& weld = job.mesh;
+  section.flag("--repair", weld.repair, "Drop repeated faces, then --stitch, --orient and --manifold");
+  section.flag("--stitch", weld.stitch, "Close the cracks and T-junctions that the weld left open");
+  add_max_gap(section, weld, "The widest gap to stitch (default 0.1%)");
+  section.flag("--orient", weld.orient, "Wind faces alike; closed parts face outward, and cavities inward");
+  section.flag("--manifold", weld.manifold, "Give each sheet that meets at an edge or a vertex its own vertices");
+  section.flag("--across-primitives", weld.across_primitives, "Treat the primitives of a glTF mesh as one surface");
+  section.value("--require", "watertight|manifold|solid", "Status 1 unless the result is so",
+                [&](const std::string& text) {
+                  job.require = choose<Requirement>("--require", text,
+                                                    {{"watertight", Requirement::watertight},
+                                                     {"manifold", Requirement::manifold},
+                                                     {"solid", Requirement::solid}});
+                });
+}
+
 void add_output(const Section& section, Options& o) {
   section.text("-o,--output", "FILE", "Where to write; - is standard output", o.output);
   section.text("--out-dir", "DIR", "Weld each file by itself, into this folder", o.out_dir);
@@ -166,11 +189,15 @@ void add_running(const Section& section, Options& o) {
 
 void add_reporting(const Section& section, Options& o) {
   if (o.command == Command::weld)
-    section.flag("--topology", o.weld.topology, "Report open edges, non-manifold edges and parts, before and after");
+    section.flag("--topology", o.weld.topology, "Report topology before and after, and the defects that remain");
   const std::string views = o.command == Command::weld ? "before and after" : "as stored and merged";
-  if (o.command != Command::diff)
-    section.text("--preview", "FILE.png", "Draw the mesh " + views + ", with its open and non-manifold edges",
-                 o.weld.preview);
+  if (o.command == Command::info)
+    add_max_gap(section, o.weld.mesh, "A wider gap is a hole, and no crack (default 0.1%)");
+  if (o.command != Command::diff) {
+    section.text("--preview", "FILE.png", "Draw the mesh " + views + ", with its defects marked", o.weld.preview);
+    section.value("--view", "X,Y,Z", "Draw it as seen from this direction",
+                  [&](const std::string& text) { o.weld.view = parse_view(text); });
+  }
   section.flag("--json", o.json, "Write the report to standard output as JSON");
   section.flag("-q,--quiet", o.quiet, "Print nothing but errors");
   section.flag("-v,--verbose", o.verbose, "Also print the time of each stage");
@@ -196,6 +223,7 @@ void declare(CLI::App& app, Options& o) {
     add_output({app, "Output"}, o);
     add_merging({app, "What merges"}, o);
     add_clean_up({app, "Clean-up"}, o.weld.mesh);
+    add_repair({app, "Repair"}, o.weld);
   }
   if (o.command == Command::diff) add_matching({app, "What matches"}, o);
   add_reporting({app, "Reporting"}, o);

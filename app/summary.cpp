@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "console.hpp"
+#include "defects.hpp"
 #include "text.hpp"
 
 namespace meshweld::app {
@@ -51,19 +52,63 @@ void print_tolerance(const FileReport& report) {
                                      Tolerance(report.weld.tolerance).text(), report.weld.largest_move));
 }
 
-void print_topology(const Topology& before, const Topology& after) {
-  const auto yes_or_no = [](bool holds) { return holds ? "yes" : "no"; };
-  print_row("edges", fmt::format("open {}, non-manifold {}", arrow(before.open_edges, after.open_edges),
-                                 arrow(before.non_manifold_edges, after.non_manifold_edges)));
+void print_repair(const RepairReport& repair) {
+  std::vector<std::string> done;
+  const auto add = [&](const char* verb, std::uint64_t count, const char* one, const char* several) {
+    if (count != 0) done.push_back(fmt::format("{} {}", verb, counted(count, one, several)));
+  };
+  add("stitched", repair.stitched_vertices, "vertex", "vertices");
+  add("cut", repair.cut_edges, "edge", "edges");
+  add("turned", repair.turned_faces, "face", "faces");
+  add("split off", repair.split_vertices, "vertex", "vertices");
+  if (done.empty()) return;
+  const std::string gap = repair.widest_gap != 0 ? fmt::format("; the widest gap was {:.3g}", repair.widest_gap) : "";
+  print_row("repair", join(done) + gap);
+}
+
+/// Where attributes or primitives leave seams, what holds with them closed follows.
+void print_verdict(const FileReport& report, Requirement requirement) {
+  const auto yes_or_no = [&](const MeshTopology& topology) { return topology.meets(requirement) ? "yes" : "no"; };
+  const MeshTopology& seamless = report.diagnosis->topology;
+  const bool differs = seamless.meets(requirement) != report.topology->after.meets(requirement);
+  print_row(name_of(requirement),
+            fmt::format("{} -> {}{}", yes_or_no(report.topology->before), yes_or_no(report.topology->after),
+                        differs ? fmt::format(" ({} with its seams closed)", yes_or_no(seamless)) : ""));
+}
+
+void print_topology(const FileReport& report, bool verbose) {
+  const auto& [before, after] = *report.topology;
+  std::string edges = fmt::format("open {}, non-manifold {}", arrow(before.open_edges, after.open_edges),
+                                  arrow(before.non_manifold_edges, after.non_manifold_edges));
+  if (before.flipped_edges + after.flipped_edges != 0)
+    edges += ", flipped " + arrow(before.flipped_edges, after.flipped_edges);
+  print_row("edges", edges);
+  if (before.non_manifold_vertices + after.non_manifold_vertices != 0)
+    print_row("bow-ties", arrow(before.non_manifold_vertices, after.non_manifold_vertices));
   print_row("parts", arrow(before.parts, after.parts));
-  print_row("watertight", fmt::format("{} -> {}", yes_or_no(before.watertight()), yes_or_no(after.watertight())));
+  print_verdict(report, Requirement::watertight);
+  print_verdict(report, Requirement::solid);
+  if (report.diagnosis->topology.watertight()) print_row("volume", fmt::format("{:.7g}", after.volume));
+  const char* label = "defects";
+  for (const std::string& line : describe_defects(*report.diagnosis, verbose))
+    print_row(std::exchange(label, ""), line);
 }
 
 void print_hints(const FileReport& report, const Options& options) {
-  const auto& topology = report.topology;
-  const bool made_non_manifold = topology && topology->after.non_manifold_edges > topology->before.non_manifold_edges;
-  if (made_non_manifold && !options.weld.mesh.per_object)
-    print_line("the weld made non-manifold edges; if solids touch, --per-object keeps them apart");
+  MeshWeldOptions given = options.weld.mesh;
+  if (report.made_non_manifold) {
+    print_line(
+        fmt::format("the weld made non-manifold edges or vertices where surfaces touch; --manifold keeps them apart{}",
+                    report.output_has_indices ? "" : " in 3MF, OBJ or PLY"));
+    given.manifold = true;
+  }
+  if (report.diagnosis) {
+    const std::string advice = advise(*report.diagnosis, given, report.output_has_indices);
+    if (!advice.empty()) print_line(advice);
+  }
+  if (report.across_primitives_would_help)
+    print_line(
+        "there are cracks between the primitives of a mesh; --across-primitives lets -t and --stitch close them");
 
   const MeshWeldReport& weld = report.weld;
   if (weld.kept_apart == 0) return;
@@ -82,7 +127,11 @@ std::string one_line_summary(const FileReport& report, const Options& options) {
   if (const auto& topology = report.topology)
     line += fmt::format(", open edges {}", arrow(topology->before.open_edges, topology->after.open_edges));
   const bool same_counts = report.vertices.before == report.vertices.after && report.faces.before == report.faces.after;
-  if (report.changed && same_counts) line += " (in order, corners, values or encoding)";
+  if (report.made_non_manifold) line += ", made non-manifold";
+  if (report.weld.repair.turned_faces != 0)
+    line += ", turned " + counted(report.weld.repair.turned_faces, "face", "faces");
+  if (report.changed && same_counts && report.weld.repair.turned_faces == 0)
+    line += " (in order, corners, values or encoding)";
   return line;
 }
 
@@ -95,7 +144,8 @@ void print_summary(const FileReport& report, const Options& options) {
   print_row("faces", face_counts(report) + more_written(report.written.faces, report.faces.after, "as triangles"));
   if (report.weld.tolerance != 0 || options.weld.mesh.tolerance.kind() != Tolerance::Kind::distance)
     print_tolerance(report);
-  if (report.topology) print_topology(report.topology->before, report.topology->after);
+  print_repair(report.weld.repair);
+  if (report.topology) print_topology(report, options.verbose);
   print_row("bounds", box_text(report.bounds));
   print_row("device", report.device);
   print_row("time", times(report, options.verbose));
@@ -104,9 +154,22 @@ void print_summary(const FileReport& report, const Options& options) {
 
 void print_outcome(const FileReport& report, const Options& options) {
   if (!report.error.empty()) return print_error(report.error);
-  if (options.quiet || options.json) return;
-  if (options.verbose) return print_summary(report, options);
-  if (report.changed.value_or(true)) print_line(one_line_summary(report, options));
+  const bool is_told = !options.quiet && !options.json;
+  if (is_told && options.verbose) {
+    print_summary(report, options);
+  } else if (is_told && report.changed.value_or(true)) {
+    print_line(one_line_summary(report, options));
+  }
+  print_unmet_requirement(report, options);
+}
+
+void print_unmet_requirement(const FileReport& report, const Options& options) {
+  if (report.requirement_met.value_or(true)) return;
+  const Diagnosis& diagnosis = *report.diagnosis;
+  const std::vector<std::string> places = describe_defects(diagnosis, false);
+  print_error(fmt::format("{}: not {}: {}", report.output.empty() ? inputs_text(report.inputs) : report.output,
+                          name_of(options.weld.require),
+                          places.empty() ? list_defects(diagnosis.topology) : join(places, "; ")));
 }
 
 void print_totals(const BatchReport& report, const Options& options) {
@@ -115,8 +178,11 @@ void print_totals(const BatchReport& report, const Options& options) {
   if (options.in_place) changed = "changed";
   if (options.check) changed = "would change";
   const char* unchanged = options.check ? "would not change" : "unchanged";
-  const std::string counts = list_counts(
-      {{report.changed, changed}, {total - report.changed - report.failed, unchanged}, {report.failed, "failed"}});
+  const std::string unmet = fmt::format("not {}", name_of(options.weld.require));
+  const std::string counts = list_counts({{report.changed, changed},
+                                          {total - report.changed - report.failed, unchanged},
+                                          {report.failed, "failed"},
+                                          {report.unmet, unmet.c_str()}});
   print_line(fmt::format("{} {} in {}: {}", with_commas(total), total == 1 ? "file" : "files", duration(report.seconds),
                          counts));
 }

@@ -9,19 +9,21 @@ namespace meshweld::app {
 namespace {
 
 /// The options that the library's messages may name.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 12> flag_of_option{{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 14> flag_of_option{{
     {"`allow_outside_references`", "--allow-outside-references"},
     {"`attribute_tolerances`", "--attribute-tolerance"},
     {"`check`", "--check"},
     {"`format`", "--format"},
     {"`in_place`", "--in-place"},
     {"`keep_degenerate`", "--keep-degenerate"},
+    {"`max_gap`", "--max-gap"},
     {"`normal_angle`", "--normal-angle"},
     {"`output`", "-o"},
     {"`precision`", "--precision"},
     {"`preview`", "--preview"},
     {"`remap`", "--remap"},
     {"`tolerance`", "--tolerance"},
+    {"`view`", "--view"},
 }};
 
 }  // namespace
@@ -42,6 +44,10 @@ std::string quote(std::string_view text) {
 }
 
 std::string with_commas(std::uint64_t number) { return fmt::format("{}", fmt::group_digits(number)); }
+
+std::string counted(std::uint64_t count, const char* one, const char* several) {
+  return fmt::format("{} {}", with_commas(count), count == 1 ? one : several);
+}
 
 std::string list_counts(Counts counts) {
   std::vector<std::string> parts;

@@ -22,6 +22,9 @@ std::string quote(std::string_view text);
 /// 1234567 as "1,234,567".
 std::string with_commas(std::uint64_t number);
 
+/// As in "1 hole" or "2 holes".
+std::string counted(std::uint64_t count, const char* one, const char* several);
+
 /// As in "3 unused, 1 degenerate", without the zeros.
 using Counts = std::initializer_list<std::pair<std::uint64_t, const char*>>;
 std::string list_counts(Counts counts);

@@ -10,6 +10,14 @@ std::vector<std::filesystem::path> input_paths(const Options& options) {
   return {options.inputs.begin(), options.inputs.end()};
 }
 
+/// Whoever reads of a repair wants to know whether it worked.
+FileWeldOptions job_for(const Options& options) {
+  FileWeldOptions job = options.weld;
+  const bool repairs = job.mesh.repair || job.mesh.stitch || job.mesh.orient || job.mesh.manifold;
+  if (repairs && (options.json || !options.quiet)) job.topology = true;
+  return job;
+}
+
 FileDestination batch_destination(const Options& options) {
   if (options.check) return FileDestination::check();
   if (options.in_place) return FileDestination::in_place();
@@ -19,7 +27,7 @@ FileDestination batch_destination(const Options& options) {
 }  // namespace
 
 int weld_command(const Options& options) {
-  FileWeldOptions job = options.weld;
+  FileWeldOptions job = job_for(options);
   const Listener listener(options, job, job.mesh.weld.execution);
   const FileReport report = weld_file(input_paths(options), options.output, job);
   if (options.json) {
@@ -27,11 +35,12 @@ int weld_command(const Options& options) {
   } else if (!options.quiet) {
     print_summary(report, options);
   }
-  return 0;
+  print_unmet_requirement(report, options);
+  return report.requirement_met.value_or(true) ? 0 : status_differs;
 }
 
 int batch_command(const Options& options) {
-  FileWeldOptions job = options.weld;
+  FileWeldOptions job = job_for(options);
   const Listener listener(options, job, job.mesh.weld.execution);
   const auto on_file = [&](const FileReport& file) { print_outcome(file, options); };
   const BatchReport report = weld_batch(input_paths(options), batch_destination(options), job, on_file);
@@ -41,7 +50,7 @@ int batch_command(const Options& options) {
     print_totals(report, options);
   }
   if (report.failed != 0) return status_error;
-  return options.check && report.changed != 0 ? status_differs : 0;
+  return report.unmet != 0 || (options.check && report.changed != 0) ? status_differs : 0;
 }
 
 }  // namespace meshweld::app

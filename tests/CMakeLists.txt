@@ -18,7 +18,7 @@ function(meshweld_test name)
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 
-set(folders lib/core lib/engines lib/mesh lib/adapters lib/bindings)
+set(folders lib/core lib/engines lib/mesh lib/repair lib/adapters lib/bindings)
 if(MESHWELD_HAS_CUDA)
   meshweld_test(weld_tests ${folders} lib/cuda)
   target_link_libraries(weld_tests PRIVATE CUDA::cudart_static)

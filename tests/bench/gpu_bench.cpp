@@ -62,8 +62,8 @@ void add_bounds() {
     OnDevice d(workload("coherent"));
     const cuda::DeviceBuffer<std::byte> copy(d.pool, d.load.bytes.size() / 2);
     const auto call = [&] {
-      cudaMemcpy(copy.data(), d.rows.data(), d.load.bytes.size() / 2, cudaMemcpyDeviceToDevice),
-          cudaDeviceSynchronize();
+      cudaMemcpy(copy.data(), d.rows.data(), d.load.bytes.size() / 2, cudaMemcpyDeviceToDevice);
+      cudaDeviceSynchronize();
     };
     measure(state, 1, 21, call, [&] { return cuda::Queue{d.pool, nullptr}.read(copy.data() + 2) == d.load.bytes[2]; });
   });

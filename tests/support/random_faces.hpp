@@ -124,7 +124,7 @@ struct RandomFaces {
 
  private:
   [[nodiscard]] std::uint32_t vertex(std::uint64_t corner) const {
-    const auto index = static_cast<std::uint32_t>(indices[corner]);
+    const auto index = static_cast<std::uint32_t>(+indices[corner]);
     return remap.empty() ? index : remap[index - base];
   }
   [[nodiscard]] std::uint32_t cluster(std::uint64_t corner) const {

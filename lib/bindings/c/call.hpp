@@ -9,8 +9,8 @@
 #include <span>
 
 #include "base/message.hpp"
-#include "meshweld/execution.hpp"
-#include "meshweld/meshweld.h"
+#include "meshweld/meshweld_repair.h"
+#include "meshweld/weld_mesh.hpp"
 
 namespace meshweld::internal {
 
@@ -85,6 +85,38 @@ inline Execution execution_of(const meshweld_options& options) {
     };
   }
   return execution;
+}
+
+inline WeldOptions weld_options_of(const meshweld_options& options) {
+  return {options.tolerance, options.chain != 0, choice(options.order, Order::sorted, "order"), execution_of(options)};
+}
+
+inline View view_from(const meshweld_view* pointer, const char* name) {
+  const meshweld_view& view = given(pointer, name);
+  return {view.data, view.count, choice(view.type, Scalar::float64, "a view's type"), view.components, view.stride};
+}
+
+inline Vertices vertices_of(const meshweld_view* positions, const meshweld_options& options) {
+  constexpr std::size_t first_size = offsetof(meshweld_attribute, tolerance) + sizeof(double);
+  Vertices all{view_from(positions, "positions"), {}, options.labels};
+  const std::size_t size = options.attribute_size != 0 ? options.attribute_size : first_size;
+  for (std::size_t a = 0; a < options.attribute_count; ++a) {
+    const auto* list = reinterpret_cast<const std::byte*>(&given(options.attributes, "attributes"));
+    const auto one = read_sized<meshweld_attribute>(list + a * size, size, first_size, "MESHWELD_OPTIONS_INIT");
+    all.attributes.push_back(
+        {view_from(&one.values, "an attribute"), choice(one.match, Match::ignore, "match"), one.tolerance});
+  }
+  return all;
+}
+
+inline void set_repair_steps(int steps, const char* max_gap, MeshWeldOptions& options) {
+  constexpr int all_steps = MESHWELD_STITCH | MESHWELD_ORIENT | MESHWELD_MANIFOLD | MESHWELD_REPAIR;
+  if ((steps & ~all_steps) != 0) fail(ErrorCode::invalid_argument, "the steps of a repair cannot be {}", steps);
+  options.repair = (steps & MESHWELD_REPAIR) != 0;
+  options.stitch = (steps & MESHWELD_STITCH) != 0;
+  options.orient = (steps & MESHWELD_ORIENT) != 0;
+  options.manifold = (steps & MESHWELD_MANIFOLD) != 0;
+  if (max_gap != nullptr) options.max_gap = Tolerance::parse(max_gap);
 }
 
 }  // namespace meshweld::c

@@ -11,7 +11,8 @@ static_assert(static_cast<int>(ErrorCode::io_failure) == MESHWELD_IO_FAILURE &&
               static_cast<int>(ErrorCode::bad_file) == MESHWELD_BAD_FILE &&
               static_cast<int>(Encoding::binary) == MESHWELD_ENCODING_BINARY &&
               static_cast<int>(Precision::float64) == MESHWELD_PRECISION_DOUBLE &&
-              static_cast<int>(FileDestination::Kind::check) == MESHWELD_CHECK);
+              static_cast<int>(FileDestination::Kind::check) == MESHWELD_CHECK &&
+              static_cast<int>(Requirement::solid) == MESHWELD_REQUIRE_SOLID);
 
 /// A report with the text that it points at.
 struct OwningReport : meshweld_file_report {
@@ -29,14 +30,12 @@ std::vector<std::string> texts_of(const char* const* texts, std::size_t count, c
 
 meshweld_file_options read_file_options(const meshweld_file_options* from) {
   if (from == nullptr) return {};
-  constexpr std::size_t first_size = offsetof(meshweld_file_options, preview) + sizeof(const char*);
+  constexpr std::size_t first_size = offsetof(meshweld_file_options, view) + sizeof(const double*);
   return read_sized<meshweld_file_options>(from, from->size, first_size, "MESHWELD_FILE_OPTIONS_INIT");
 }
 
 MeshWeldOptions mesh_options_of(const meshweld_file_options& from) {
-  const meshweld_options weld = read_options(from.weld);
-  MeshWeldOptions options;
-  options.weld = {weld.tolerance, weld.chain != 0, choice(weld.order, Order::sorted, "order"), execution_of(weld)};
+  MeshWeldOptions options{.weld = weld_options_of(read_options(from.weld))};
   if (from.tolerance != nullptr) {
     options.weld.tolerance = 0;
     options.tolerance = Tolerance::parse(from.tolerance);
@@ -52,6 +51,8 @@ MeshWeldOptions mesh_options_of(const meshweld_file_options& from) {
   options.keep_degenerate = from.keep_degenerate != 0;
   options.drop_duplicate_faces = from.drop_duplicate_faces != 0;
   options.drop_unused = from.drop_unused != 0;
+  set_repair_steps(from.repair_steps, from.max_gap, options);
+  options.across_primitives = from.across_primitives != 0;
   return options;
 }
 
@@ -64,7 +65,9 @@ FileWeldOptions file_options_of(const meshweld_file_options& from) {
           .allow_outside_references = from.allow_outside_references != 0,
           .topology = from.topology != 0,
           .remap = text_or_empty(from.remap),
-          .preview = text_or_empty(from.preview)};
+          .preview = text_or_empty(from.preview),
+          .require = choice(from.require, Requirement::solid, "require"),
+          .view = from.view != nullptr ? ViewDirection({from.view[0], from.view[1], from.view[2]}) : std::nullopt};
 }
 
 FileDestination destination_of(int mode, const char* output) {
@@ -83,6 +86,7 @@ meshweld_file_report* new_report(const FileReport& from) {
   report->tolerance = from.weld.tolerance;
   report->changed = from.changed.value_or(true) ? 1 : 0;
   report->loss_count = from.losses.size();
+  report->requirement_met = from.requirement_met.value_or(true) ? 1 : 0;
   report->text = to_json(from);
   report->json = report->text.c_str();
   return report.release();

@@ -23,14 +23,8 @@ static_assert(static_cast<int>(ErrorCode::out_of_device_memory) == MESHWELD_OUT_
               static_cast<int>(Match::ignore) == MESHWELD_MATCH_IGNORE &&
               static_cast<int>(Device::cuda) == MESHWELD_DEVICE_CUDA);
 
-/// The sizes of structs in the first release that had them.
-constexpr std::size_t first_attribute_size = offsetof(meshweld_attribute, tolerance) + sizeof(double);
+/// Its size in the first release that had it.
 constexpr std::size_t first_faces_size = offsetof(meshweld_faces, corner_sources) + sizeof(void*);
-
-View view_from(const meshweld_view* pointer, const char* name) {
-  const meshweld_view& view = given(pointer, name);
-  return {view.data, view.count, choice(view.type, Scalar::float64, "a view's type"), view.components, view.stride};
-}
 
 /// The options of one call on arrays.
 class ArrayCall {
@@ -48,22 +42,8 @@ class ArrayCall {
     return options_.workspace != nullptr ? options_.workspace->memory : own_.emplace(options_.device_memory_limit);
   }
 
-  [[nodiscard]] WeldOptions weld_options() const {
-    return {options_.tolerance, options_.chain != 0, choice(options_.order, Order::sorted, "order"), execution()};
-  }
-
-  [[nodiscard]] Vertices vertices(const meshweld_view* positions) const {
-    Vertices all{view_from(positions, "positions"), {}, options_.labels};
-    const std::size_t size = options_.attribute_size != 0 ? options_.attribute_size : first_attribute_size;
-    for (std::size_t a = 0; a < options_.attribute_count; ++a) {
-      const auto* list = reinterpret_cast<const std::byte*>(&given(options_.attributes, "attributes"));
-      const auto one =
-          read_sized<meshweld_attribute>(list + a * size, size, first_attribute_size, "MESHWELD_OPTIONS_INIT");
-      all.attributes.push_back(
-          {view_from(&one.values, "an attribute"), choice(one.match, Match::ignore, "match"), one.tolerance});
-    }
-    return all;
-  }
+  [[nodiscard]] WeldOptions weld_options() const { return weld_options_of(options_); }
+  [[nodiscard]] Vertices vertices(const meshweld_view* positions) const { return vertices_of(positions, options_); }
 
   /// Runs one of the two, as the memory requires.
   void run(Callback<> for_host, Callback<> for_device) const {

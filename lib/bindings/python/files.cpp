@@ -103,13 +103,11 @@ double find_crack_tolerance(const MeshHandle& handle, const nb::dict& given) {
 }
 
 nb::tuple find_topology(const MeshHandle& handle, const nb::dict& given) {
-  const unsigned threads = execution_from(given).threads;
-  const Topology found = handle.read([&](const Mesh& mesh) {
-    Topology result;
-    limit_threads(threads, [&] { result = topology(mesh.faces.view(), mesh.vertex_count()); });
-    return result;
-  });
-  return nb::make_tuple(found.open_edges, found.non_manifold_edges, found.parts, found.watertight());
+  const Execution execution = execution_from(given);
+  const MeshTopology found = handle.read([&](const Mesh& mesh) { return topology(mesh, execution); });
+  return nb::make_tuple(found.open_edges, found.non_manifold_edges, found.parts, found.watertight(),
+                        found.non_manifold_vertices, found.flipped_edges, found.holes, found.inverted_parts,
+                        found.volume, found.manifold(), found.solid());
 }
 
 std::string find_fingerprint(const MeshHandle& handle, const nb::dict& given) {
@@ -122,16 +120,18 @@ std::string find_fingerprint(const MeshHandle& handle, const nb::dict& given) {
 }
 
 std::string inspect_mesh(const MeshHandle& handle, const nb::dict& given) {
-  const Execution execution = execution_from(given);
-  return handle.read([&](const Mesh& mesh) { return json_as_part_of<FileInfo>(inspect(mesh, execution)); });
+  const InspectOptions options = inspect_options_from(given);
+  return handle.read(
+      [&](const Mesh& mesh) { return json_as_part_of<FileInfo>(inspect(mesh, options.execution, options.max_gap)); });
 }
 
 nb::bytes draw(const MeshHandle& before, const std::optional<MeshHandle>& after, const nb::dict& given) {
-  const Execution execution = execution_from(given);
-  if (!after) return bytes_of(before.read([&](const Mesh& mesh) { return preview(mesh, execution); }));
+  const InspectOptions options = inspect_options_from(given);
+  if (!after)
+    return bytes_of(before.read([&](const Mesh& mesh) { return preview(mesh, options.execution, options.view); }));
   const Store::Use use(*after->store, Store::Use::Kind::shared);
   const Mesh& other = *after->mesh;
-  return bytes_of(before.read([&](const Mesh& mesh) { return preview(mesh, other, execution); }));
+  return bytes_of(before.read([&](const Mesh& mesh) { return preview(mesh, other, options.execution, options.view); }));
 }
 
 /// The JSON, the explanation, and a shorter one that calls the meshes A and B.

@@ -1,5 +1,6 @@
 #include "options.hpp"
 
+#include <nanobind/stl/array.h>
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
@@ -121,6 +122,12 @@ MeshWeldOptions weld_options_from(const nb::dict& given) {
   read(given, "drop_duplicate_faces", options.drop_duplicate_faces);
   read(given, "drop_unused", options.drop_unused);
   read(given, "deformable", options.deformable);
+  read(given, "repair", options.repair);
+  read(given, "stitch", options.stitch);
+  read(given, "orient", options.orient);
+  read(given, "manifold", options.manifold);
+  read(given, "max_gap", options.max_gap);
+  read(given, "across_primitives", options.across_primitives);
   return options;
 }
 
@@ -147,6 +154,8 @@ FileWeldOptions file_options_from(const nb::dict& given) {
   read(given, "topology", options.topology);
   read(given, "remap", options.remap);
   read(given, "preview", options.preview);
+  read(given, "require", options.require);
+  read(given, "view", options.view);
   return options;
 }
 
@@ -154,6 +163,8 @@ InspectOptions inspect_options_from(const nb::dict& given) {
   InspectOptions options{.execution = execution_from(given)};
   read_input_options(given, options);
   read(given, "preview", options.preview);
+  read(given, "max_gap", options.max_gap);
+  read(given, "view", options.view);
   return options;
 }
 

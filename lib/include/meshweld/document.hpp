@@ -32,7 +32,6 @@ struct DocumentReport {
   MeshWeldReport weld{};
   bool tolerances_differ = false;  ///< A percentage or `automatic` gave the meshes different distances.
   Bounds bounds{};                 ///< With several meshes, only `min`, `max` and `count` cover them all.
-  std::optional<BeforeAndAfter<Topology>> topology{};
 };
 
 /// An opened file: its meshes, which can be edited in place, and all else that its format has to give back, such as a
@@ -59,7 +58,8 @@ class MESHWELD_API Document {
   /// conventions. They stay where they are for as long as the document lives.
   std::span<Mesh> meshes();
 
-  /// `weld_mesh` on each of the meshes. An attribute's name is unknown only if none of them has it.
+  /// `weld_mesh` on each of the meshes or, with `across_primitives`, on those of one glTF mesh together. An attribute's
+  /// name is unknown only if none of them has it.
   DocumentReport weld(const MeshWeldOptions& options = {});
 
   /// All that the document shows as one mesh, as `read_mesh` gives it. The second form spares a copy.

@@ -1,13 +1,17 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "meshweld/bounds.hpp"
+#include "meshweld/diagnosis.hpp"
 #include "meshweld/journal.hpp"
 #include "meshweld/mesh.hpp"
+#include "meshweld/preview.hpp"
 
 // What a mesh holds, and what a weld could do for it. Link `meshweld::io`.
 namespace meshweld {
@@ -40,13 +44,15 @@ struct MeshInfo {
   std::vector<std::string> materials{};
   Bounds bounds{};
   std::vector<Object> objects{};  ///< At least one.
-  Topology stored{};              ///< By the mesh's own indices.
-  Topology merged{};              ///< With equal positions merged.
+  MeshTopology stored{};          ///< By the mesh's own indices.
+  MeshTopology merged{};          ///< With equal positions merged.
   double auto_tolerance = 0;
   std::string fingerprint{};
+  Diagnosis diagnosis{};  ///< With equal positions merged.
 };
 
-MESHWELD_API MeshInfo inspect(const Mesh& mesh, const Execution& execution = {});
+MESHWELD_API MeshInfo inspect(const Mesh& mesh, const Execution& execution = {},
+                              const Tolerance& max_gap = default_max_gap);
 
 struct InspectOptions {
   bool allow_outside_references = false;
@@ -54,15 +60,24 @@ struct InspectOptions {
   Execution execution{};
   WarningHandler on_warning{};
   StageHandler on_stage{};
+  Tolerance max_gap = default_max_gap;  ///< A wider gap is a hole, and no crack.
+  ViewDirection view{};                 ///< Of the preview.
 };
 
 struct FileInfo : MeshInfo, Journal {
   std::string input{};
   std::string format{};  ///< The usual extension of its content.
   bool text = false;
+  std::string error{};  ///< Why one file of a batch failed.
 };
 
 /// `inspect` on what `read_mesh` gives.
 MESHWELD_API FileInfo inspect_file(const std::filesystem::path& path, const InspectOptions& options = {});
+
+/// The same for each file, and for the meshes in and below each folder. A file that fails gets an `error`, and the rest
+/// go on. `on_file` hears of each in turn. It draws no preview.
+MESHWELD_API std::vector<FileInfo> inspect_batch(std::span<const std::filesystem::path> inputs,
+                                                 const InspectOptions& options = {},
+                                                 const std::function<void(const FileInfo&)>& on_file = {});
 
 }  // namespace meshweld

@@ -2,7 +2,7 @@
 #ifndef MESHWELD_MESHWELD_FILES_H
 #define MESHWELD_MESHWELD_FILES_H
 
-#include "meshweld/meshweld.h"
+#include "meshweld/meshweld_repair.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -11,6 +11,7 @@ extern "C" {
 enum { MESHWELD_WRITE, MESHWELD_IN_PLACE, MESHWELD_CHECK };
 enum { MESHWELD_ENCODING_KEEP, MESHWELD_ENCODING_ASCII, MESHWELD_ENCODING_BINARY };
 enum { MESHWELD_PRECISION_KEEP, MESHWELD_PRECISION_FLOAT, MESHWELD_PRECISION_DOUBLE };
+enum { MESHWELD_REQUIRE_NONE, MESHWELD_REQUIRE_WATERTIGHT, MESHWELD_REQUIRE_MANIFOLD, MESHWELD_REQUIRE_SOLID };
 
 /* Start from MESHWELD_FILE_OPTIONS_INIT, or pass NULL. Zero is every field's default, and later releases only add
  * fields at the end. */
@@ -42,11 +43,18 @@ typedef struct meshweld_file_options {
   int32_t topology;
   const char* remap;
   const char* preview;
+
+  /* Repair. */
+  int32_t repair_steps; /* MESHWELD_REPAIR, or some of MESHWELD_STITCH, _ORIENT and _MANIFOLD. */
+  int32_t across_primitives;
+  const char* max_gap; /* Such as "0.05" or "0.2%". */
+  int32_t require;     /* MESHWELD_REQUIRE_... */
+  const double* view;  /* Three numbers: the direction from which the preview is drawn. */
 } meshweld_file_options;
 
 /* clang-format off */
 #define MESHWELD_FILE_OPTIONS_INIT {sizeof(meshweld_file_options), NULL, NULL, NULL, 0, NULL, NULL, NULL, 0, 0, 0, 0, 0, 0, \
-                                    0, NULL, 0, 0, 0, 0, 0, NULL, NULL}
+                                    0, NULL, 0, 0, 0, 0, 0, NULL, NULL, 0, 0, NULL, 0, NULL}
 /* clang-format on */
 
 /* The library makes it, so later releases may add fields at the end. */
@@ -58,7 +66,8 @@ typedef struct meshweld_file_report {
   double tolerance;
   int32_t changed; /* Whether a file was written or, in a check, would be. */
   size_t loss_count;
-  const char* json; /* All of the report, with its losses and warnings, as docs/json.md describes it. */
+  const char* json;        /* All of the report, with its losses and warnings, as docs/json.md describes it. */
+  int32_t requirement_met; /* 1 too if nothing was required. */
 } meshweld_file_report;
 
 /* Several inputs are joined. If `report` is not NULL it gets one to destroy, or after an error NULL. */

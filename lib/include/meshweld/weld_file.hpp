@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "meshweld/document.hpp"
+#include "meshweld/preview.hpp"
 
 // From file to file in one call, as the command line does it. Link `meshweld::io`.
 namespace meshweld {
@@ -50,12 +51,15 @@ struct FileWeldOptions {
   bool copy_references = false;
   bool allow_outside_references = false;
 
-  bool topology = false;            ///< Fill in the report's `topology`. An automatic tolerance implies it.
+  bool topology = false;            ///< Fill in `topology` and `diagnosis`. `require` and `automatic` imply it.
   std::filesystem::path remap{};    ///< Also write each old vertex's new number, as a NumPy .npy file.
   std::filesystem::path preview{};  ///< Also draw the mesh before and after, as a .png file.
 
   WarningHandler on_warning{};
   StageHandler on_stage{};
+
+  Requirement require = Requirement::none;  ///< It sets `requirement_met`. The output is written either way.
+  ViewDirection view{};                     ///< Of the preview.
 };
 
 struct FileReport : DocumentReport, Journal {
@@ -65,6 +69,14 @@ struct FileReport : DocumentReport, Journal {
   WriteReport written{};
   std::string device = "cpu";  ///< Or such as "cuda:0".
   std::string error{};         ///< Why one file of a batch failed.
+
+  /// By indices. For STL, which has none, as a reader gets it that merges equal positions.
+  std::optional<BeforeAndAfter<MeshTopology>> topology{};
+  std::optional<Diagnosis> diagnosis{};   ///< Of the result.
+  std::optional<bool> requirement_met{};  ///< By the topology of the diagnosis.
+  bool made_non_manifold = false;         ///< A weld without repair joined surfaces that only touch.
+  bool across_primitives_would_help = false;
+  bool output_has_indices = true;  ///< Without them, a split is lost.
 };
 
 /// Reads, welds and writes. A scene that keeps its format is welded mesh by mesh, and keeps all else. The output and
@@ -86,6 +98,7 @@ struct BatchReport {
   std::uint64_t changed = 0;        ///< Written, or in a check, in need of it.
   std::uint64_t failed = 0;
   double seconds = 0;
+  std::uint64_t unmet = 0;  ///< Those that do not meet the requirement.
 };
 
 /// Welds each file by itself, several at a time. A file that fails gets an `error` in its report, and the rest go on;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "meshweld/diagnosis.hpp"
 #include "meshweld/mesh.hpp"
 #include "meshweld/tolerance.hpp"
 #include "meshweld/weld.hpp"
@@ -27,11 +28,31 @@ struct MeshWeldOptions {
   /// `Usage::skin_joints` or `Usage::morph_offset` is always treated so.
   bool deformable = false;
   Tolerance tolerance{};  ///< Also a percentage or `automatic`. Unless it is 0, it replaces `weld.tolerance`.
+
+  // Repair follows the weld, on the CPU. It goes by positions, so seams in attributes are no defects, and stay.
+  bool repair = false;                  ///< Drop repeated faces, and then do all three of the following.
+  bool stitch = false;                  ///< Close the cracks and T-junctions that the weld left open.
+  bool orient = false;                  ///< Wind faces alike. Closed parts face outward, and cavities inward.
+  bool manifold = false;                ///< Give each sheet that meets others at an edge or a vertex its own vertices.
+  Tolerance max_gap = default_max_gap;  ///< The widest gap to stitch: a distance or a percentage.
+  bool across_primitives = false;       ///< In a document, treat the primitives of a glTF mesh as one surface.
+};
+
+/// What a repair did. The repeated faces that it dropped count as `duplicate_faces`.
+struct RepairReport {
+  std::uint64_t stitched_vertices = 0;  ///< Merged into another.
+  std::uint64_t cut_edges = 0;
+  double widest_gap = 0;  ///< Of those that were closed.
+  std::uint64_t turned_faces = 0;
+  std::uint64_t unorientable_parts = 0;  ///< One-sided, as a Moebius strip is, and left as they were.
+  std::uint64_t split_vertices = 0;      ///< Added so that sheets part.
 };
 
 struct MeshWeldReport {
-  Array<std::uint32_t> remap;         ///< For each old vertex, the new one, or `no_index` if it was dropped as unused.
-  Array<std::uint64_t> face_sources;  ///< For each face, the input face. Empty if no face was dropped.
+  /// For each old vertex, the new one, or `no_index` if it was dropped as unused. One that was split has its first
+  /// copy.
+  Array<std::uint32_t> remap;
+  Array<std::uint64_t> face_sources;  ///< For each face, the input face. Empty if no face was dropped or cut.
   std::uint64_t degenerate_faces = 0;
   std::uint64_t duplicate_faces = 0;
   std::uint64_t unused_vertices = 0;
@@ -40,6 +61,7 @@ struct MeshWeldReport {
   std::vector<std::string> kept_apart_by;  ///< The attributes in which those differ.
   Device device = Device::cpu;
   double tolerance = 0;  ///< The distance that was used.
+  RepairReport repair{};
 };
 
 /// Welds a mesh in place: vertices, attributes, faces, lines, points, and equal corner values.

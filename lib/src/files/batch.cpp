@@ -197,6 +197,7 @@ BatchReport weld_batch(std::span<const std::filesystem::path> inputs, const File
     } else if (report.changed.value_or(true)) {
       ++batch.changed;
     }
+    if (report.error.empty() && report.requirement_met == false) ++batch.unmet;
   }
   batch.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return batch;

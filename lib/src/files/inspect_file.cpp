@@ -1,6 +1,7 @@
 #include <optional>
 
 #include "files/job.hpp"
+#include "files/plan.hpp"
 #include "files/side_files.hpp"
 #include "formats/input.hpp"
 #include "meshweld/inspect.hpp"
@@ -8,6 +9,24 @@
 #include "platform/call.hpp"
 
 namespace meshweld {
+namespace {
+
+FileInfo inspect_or_describe_failure(const io::Task& task, const InspectOptions& options) {
+  FileInfo failed;
+  failed.input = task.input;
+  failed.error = task.problem;
+  try {
+    if (task.problem.empty()) return inspect_file(task.input, options);
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::cancelled || error.code() == ErrorCode::invalid_argument) throw;
+    failed.error = error.what();
+  } catch (const std::bad_alloc&) {
+    failed.error = message("{}: out of memory", task.input);
+  }
+  return failed;
+}
+
+}  // namespace
 
 FileInfo inspect_file(const std::filesystem::path& path, const InspectOptions& options) {
   FileInfo info;
@@ -27,16 +46,35 @@ FileInfo inspect_file(const std::filesystem::path& path, const InspectOptions& o
     });
     info.text = origin_of(mesh).text || origin_of(mesh).text_container;
 
-    job.stage("survey", picture ? 0.6 : 1, info.input, [&] { static_cast<MeshInfo&>(info) = inspect(mesh, inner); });
+    job.stage("survey", picture ? 0.6 : 1, info.input,
+              [&] { static_cast<MeshInfo&>(info) = inspect(mesh, inner, options.max_gap); });
     if (!picture) return;
     job.stage("preview", 1, "", [&] {
       io::check_preview_is_no_texture(options.preview, mesh);
-      picture->write(preview(mesh, inner));
+      picture->write(preview(mesh, inner, options.view));
       picture->commit();
     });
   });
   static_cast<Journal&>(info) = std::move(job.notes()->journal());
   return info;
+}
+
+std::vector<FileInfo> inspect_batch(std::span<const std::filesystem::path> inputs, const InspectOptions& options,
+                                    const std::function<void(const FileInfo&)>& on_file) {
+  if (!options.preview.empty()) fail(ErrorCode::invalid_argument, "`preview` draws one file");
+  const std::vector<io::Task> tasks = io::find_inputs(inputs, FileDestination::check(), true);
+  InspectOptions of_one = options;
+  of_one.execution = without_handler(options.execution);
+
+  std::vector<FileInfo> infos;
+  run_call(options.execution.threads, options.execution.on_progress, [&] {
+    for (const io::Task& task : tasks) {
+      const Stage stage(1.0 / static_cast<double>(tasks.size() - infos.size()));
+      infos.push_back(inspect_or_describe_failure(task, of_one));
+      if (on_file) on_file(infos.back());
+    }
+  });
+  return infos;
 }
 
 }  // namespace meshweld

@@ -14,11 +14,48 @@ Json or_null(const std::optional<T>& value) {
 
 Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
-Json describe(const Topology& t) {
+Json describe(const MeshTopology& t) {
   return {{"open_edges", t.open_edges},
           {"non_manifold_edges", t.non_manifold_edges},
           {"parts", t.parts},
-          {"watertight", t.watertight()}};
+          {"watertight", t.watertight()},
+          {"non_manifold_vertices", t.non_manifold_vertices},
+          {"flipped_edges", t.flipped_edges},
+          {"holes", t.holes},
+          {"inverted_parts", t.inverted_parts},
+          {"volume", t.volume},
+          {"manifold", t.manifold()},
+          {"solid", t.solid()}};
+}
+
+Json describe(const Diagnosis& d) {
+  Json remedy = Json::array();
+  if (d.remedy.repair) remedy.push_back("repair");
+  if (d.remedy.stitch) remedy.push_back("stitch");
+  if (d.remedy.orient) remedy.push_back("orient");
+  if (d.remedy.manifold) remedy.push_back("manifold");
+  return {{"topology", describe(d.topology)},
+          {"cracks", d.cracks},
+          {"t_junctions", d.t_junctions},
+          {"real_holes", d.real_holes},
+          {"remedy", remedy},
+          {"closing_gap", d.remedy.max_gap != 0 ? Json(d.remedy.max_gap) : Json()}};
+}
+
+Json describe_defects(const Diagnosis& diagnosis) {
+  Json list = Json::array();
+  for (const Defect& defect : diagnosis.defects)
+    list.push_back({{"kind", name_of(defect.kind)}, {"position", defect.position}});
+  return list;
+}
+
+Json describe(const RepairReport& r) {
+  return {{"stitched_vertices", r.stitched_vertices},
+          {"cut_edges", r.cut_edges},
+          {"widest_gap", r.widest_gap},
+          {"turned_faces", r.turned_faces},
+          {"unorientable_parts", r.unorientable_parts},
+          {"split_vertices", r.split_vertices}};
 }
 
 Json describe(const Bounds& b) { return b.empty() ? Json() : Json{{"min", b.min}, {"max", b.max}}; }
@@ -59,6 +96,12 @@ Json describe(const FileReport& r) {
           {"topology", r.topology
                            ? Json{{"before", describe(r.topology->before)}, {"after", describe(r.topology->after)}}
                            : Json()},
+          {"repair", describe(r.weld.repair)},
+          {"diagnosis", r.diagnosis ? describe(*r.diagnosis) : Json()},
+          {"defects", r.diagnosis ? describe_defects(*r.diagnosis) : Json()},
+          {"requirement_met", or_null(r.requirement_met)},
+          {"made_non_manifold", r.made_non_manifold},
+          {"across_primitives_would_help", r.across_primitives_would_help},
           {"device", r.device},
       },
       r);
@@ -98,26 +141,14 @@ Json describe_all(const std::vector<T>& items) {
   return list;
 }
 
-std::string text_of(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
-
-}  // namespace
-
-std::string to_json(const FileReport& report) { return text_of(describe(report)); }
-
-std::string to_json(const BatchReport& report) {
-  return text_of({{"files", describe_all(report.files)},
-                  {"files_changed", report.changed},
-                  {"files_failed", report.failed},
-                  {"seconds", report.seconds}});
-}
-
-std::string to_json(const FileInfo& info) {
+Json describe(const FileInfo& info) {
+  if (!info.error.empty()) return {{"inputs", Json::array({info.input})}, {"error", info.error}};
   Json box = describe(info.bounds);
   if (!info.bounds.empty())
     box.update({{"min_index", info.bounds.min_index},
                 {"max_index", info.bounds.max_index},
                 {"centroid", info.bounds.centroid}});
-  return text_of(with_journal(
+  return with_journal(
       {
           {"inputs", Json::array({info.input})},
           {"format", info.format},
@@ -141,10 +172,38 @@ std::string to_json(const FileInfo& info) {
           {"bounds", box},
           {"objects", describe_all(info.objects)},
           {"topology", {{"stored", describe(info.stored)}, {"merged", describe(info.merged)}}},
+          {"diagnosis", describe(info.diagnosis)},
+          {"defects", describe_defects(info.diagnosis)},
           {"auto_tolerance", info.auto_tolerance},
           {"fingerprint", info.fingerprint},
       },
-      info));
+      info);
+}
+
+std::string text_of(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
+
+}  // namespace
+
+std::string to_json(const FileReport& report) { return text_of(describe(report)); }
+
+std::string to_json(const BatchReport& report) {
+  return text_of({{"files", describe_all(report.files)},
+                  {"files_changed", report.changed},
+                  {"files_failed", report.failed},
+                  {"files_unmet", report.unmet},
+                  {"seconds", report.seconds}});
+}
+
+std::string to_json(const FileInfo& info) { return text_of(describe(info)); }
+
+std::string to_json(const std::vector<FileInfo>& batch) {
+  Json files = Json::array();
+  std::uint64_t failed = 0;
+  for (const FileInfo& info : batch) {
+    files.push_back(describe(info));
+    failed += info.error.empty() ? 0 : 1;
+  }
+  return text_of({{"files", files}, {"files_failed", failed}});
 }
 
 std::string to_json(const FileComparison& result) {

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "mesh/adjacency.hpp"
 #include "mesh/attribute_matcher.hpp"
 #include "mesh/columns.hpp"
-#include "mesh/edges.hpp"
 
 namespace meshweld::io {
 namespace {
@@ -43,10 +43,22 @@ void WeldAdvice::warn_if_idle(const Mesh& mesh, const char* option, const std::s
                                 attribute));
 }
 
-void WeldAdvice::warn_of_outcome(const DocumentReport& report) const {
+void WeldAdvice::warn_of_outcome(const FileReport& report) const {
   const bool asked_for_gpu = options_.weld.execution.device == Device::cuda;
   if (asked_for_gpu && report.weld.device != Device::cuda && report.vertices.before != 0)
     notes_.warn(subject_, "the mesh does not fit the GPU's free memory, and was welded on the CPU");
+
+  const RepairReport& repair = report.weld.repair;
+  if (repair.split_vertices != 0 && !report.output_has_indices) {
+    notes_.warn(subject_,
+                "sheets that touch were split, but STL has no indices, so a reader joins them again; 3MF, OBJ and PLY "
+                "keep them apart");
+  }
+  if (repair.unorientable_parts != 0) {
+    notes_.warn(subject_, message("{} {} only one side, as a Moebius strip has, and cannot be oriented",
+                                  with_commas(repair.unorientable_parts),
+                                  repair.unorientable_parts == 1 ? "part has" : "parts have"));
+  }
 
   const u64 collapsed = report.weld.degenerate_faces - std::min(report.weld.degenerate_faces, flat_faces_);
   const bool is_worrying =

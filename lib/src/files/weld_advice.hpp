@@ -3,7 +3,7 @@
 #include <span>
 
 #include "formats/file/notes.hpp"
-#include "meshweld/document.hpp"
+#include "meshweld/weld_file.hpp"
 
 namespace meshweld::io {
 
@@ -17,7 +17,7 @@ class WeldAdvice {
   /// Looks at the meshes before their weld. Warnings name `subject`.
   WeldAdvice(std::span<const Mesh> meshes, const MeshWeldOptions& options, Notes& notes, const std::string& subject);
 
-  void warn_of_outcome(const DocumentReport& report) const;
+  void warn_of_outcome(const FileReport& report) const;
 
  private:
   void warn_if_idle(const Mesh& mesh, const char* option, const std::string& attribute) const;

@@ -3,18 +3,11 @@
 #include <algorithm>
 
 #include "mesh/attribute_matcher.hpp"
+#include "ops/weld_together.hpp"
 #include "platform/call.hpp"
 
 namespace meshweld::io {
 namespace {
-
-void add_topology(Topology& total, const Mesh& mesh) {
-  const Topology more = topology(mesh.faces.view(), mesh.vertex_count());
-  total.edges += more.edges;
-  total.open_edges += more.open_edges;
-  total.non_manifold_edges += more.non_manifold_edges;
-  total.parts += more.parts;
-}
 
 void add_bounds(Bounds& total, const Bounds& more) {
   if (more.empty()) return;
@@ -29,6 +22,15 @@ void add_bounds(Bounds& total, const Bounds& more) {
   total.count += more.count;
 }
 
+void add_repair(RepairReport& total, const RepairReport& more) {
+  total.stitched_vertices += more.stitched_vertices;
+  total.cut_edges += more.cut_edges;
+  total.widest_gap = std::max(total.widest_gap, more.widest_gap);
+  total.turned_faces += more.turned_faces;
+  total.unorientable_parts += more.unorientable_parts;
+  total.split_vertices += more.split_vertices;
+}
+
 void add_weld(MeshWeldReport& total, const MeshWeldReport& more, u64 first_vertex) {
   for (const u32 vertex : more.remap)
     total.remap.push_back(vertex == no_index ? vertex : static_cast<u32>(first_vertex + vertex));
@@ -41,6 +43,7 @@ void add_weld(MeshWeldReport& total, const MeshWeldReport& more, u64 first_verte
   total.kept_apart += more.kept_apart;
   for (const std::string& name : more.kept_apart_by) add_once(total.kept_apart_by, name);
   if (more.device == Device::cuda) total.device = more.device;
+  add_repair(total.repair, more.repair);
 }
 
 /// A name is unknown only if no mesh has it.
@@ -50,6 +53,30 @@ void check_names(std::span<const Mesh> meshes, const MeshWeldOptions& options) {
   AttributeMatcher(options).check_names(known);
 }
 
+std::vector<MeshWeldReport> weld_groups(Contents& contents, const MeshWeldOptions& options) {
+  const std::span<Mesh> meshes = contents.meshes();
+  std::vector<MeshWeldReport> reports(meshes.size());
+  std::size_t meshes_left = meshes.size();
+  const auto share_for = [&](std::size_t count) {
+    return static_cast<double>(count) / static_cast<double>(std::exchange(meshes_left, meshes_left - count));
+  };
+  for (const MeshGroup& group : contents.groups()) {
+    if (options.across_primitives && group.size() > 1) {
+      const Stage stage(share_for(group.size()));
+      std::vector<Mesh*> members;
+      for (const std::size_t m : group) members.push_back(&meshes[m]);
+      std::vector<MeshWeldReport> welded = weld_together(members, options);
+      for (std::size_t k = 0; k < group.size(); ++k) reports[group[k]] = std::move(welded[k]);
+      continue;
+    }
+    for (const std::size_t m : group) {
+      const Stage stage(share_for(1));
+      reports[m] = weld_mesh(meshes[m], without_unknown_names(options, meshes[m]));
+    }
+  }
+  return reports;
+}
+
 }  // namespace
 
 void weld_contents(Contents& contents, const MeshWeldOptions& options, DocumentReport& report) {
@@ -57,27 +84,23 @@ void weld_contents(Contents& contents, const MeshWeldOptions& options, DocumentR
   shared.weld.execution = without_handler(options.weld.execution);
   const std::span<Mesh> meshes = contents.meshes();
   check_names(meshes, shared);
-
-  for (std::size_t m = 0; m < meshes.size(); ++m) {
-    const Stage stage(1.0 / static_cast<double>(meshes.size() - m));
-    Mesh& mesh = meshes[m];
+  for (const Mesh& mesh : meshes) {
     report.vertices.before += mesh.vertex_count();
     report.faces.before += mesh.faces.size();
-    if (report.topology) add_topology(report.topology->before, mesh);
+  }
 
-    MeshWeldReport welded = weld_mesh(mesh, without_unknown_names(shared, mesh));
+  std::vector<MeshWeldReport> welded = weld_groups(contents, shared);
+  for (std::size_t m = 0; m < meshes.size(); ++m) {
     if (m == 0) {
-      report.weld = std::move(welded);
+      report.weld = std::move(welded[m]);
     } else {
-      if (welded.tolerance != report.weld.tolerance) report.tolerances_differ = true;
-      add_weld(report.weld, welded, report.vertices.after);
+      if (welded[m].tolerance != report.weld.tolerance) report.tolerances_differ = true;
+      add_weld(report.weld, welded[m], report.vertices.after);
     }
-
-    report.faces.after += mesh.faces.size();
-    if (report.topology) add_topology(report.topology->after, mesh);
-    add_bounds(report.bounds, bounds(mesh.positions.view()));
+    report.faces.after += meshes[m].faces.size();
+    add_bounds(report.bounds, bounds(meshes[m].positions.view()));
     contents.fit(m);
-    report.vertices.after += mesh.vertex_count();
+    report.vertices.after += meshes[m].vertex_count();
   }
 }
 

@@ -5,8 +5,8 @@
 
 namespace meshweld::io {
 
-/// Welds each mesh, and sums up what happened. It fills in `report.topology` if that has a value. Of the options'
-/// handlers it calls none: it reports as a stage of its caller.
+/// Welds each mesh, and sums up what happened. Of the options' handlers it calls none: it reports as a stage of its
+/// caller.
 void weld_contents(Contents& contents, const MeshWeldOptions& options, DocumentReport& report);
 
 }  // namespace meshweld::io

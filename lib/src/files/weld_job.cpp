@@ -3,6 +3,7 @@
 
 #include <future>
 
+#include "files/condition.hpp"
 #include "files/job.hpp"
 #include "files/join.hpp"
 #include "files/preview/preview.hpp"
@@ -40,7 +41,7 @@ void start_object(Mesh& mesh, const std::filesystem::path& file) {
 class WeldJob {
  public:
   WeldJob(const WeldTask& task, const FileWeldOptions& options, Job& job, FileReport& report)
-      : task_(task), options_(options), job_(job), notes_(*job.notes()), report_(report) {
+      : task_(task), options_(options), job_(job), notes_(*job.notes()), report_(report), preview_(options.view) {
     write_options_.format = options.format;
     write_options_.encoding = options.encoding;
     write_options_.precision = options.precision;
@@ -84,6 +85,7 @@ class WeldJob {
     subject_ = report_.inputs.size() == 1 ? input->source().name() : report_.output;
     if (keeps_format) keep_format_of(*input);
     const Codec& output_codec = keeps_format ? input->codec() : output_->codec_for(input->format());
+    output_codec_ = &output_codec;
     const Stage stage(1);
     contents_ = in_stage(1.0 / static_cast<double>(report_.inputs.size()),
                          [&] { return open_contents(std::move(input), compares() ? KeepInput::yes : KeepInput::no); });
@@ -156,10 +158,11 @@ class WeldJob {
   }
 
   void weld() {
-    const bool is_automatic = options_.mesh.tolerance.kind() == Tolerance::Kind::automatic;
-    if (options_.topology || is_automatic) report_.topology.emplace();  // It shows whether the cracks closed.
+    Condition condition(*contents_, options_, *output_codec_, write_options_);
+    report_.output_has_indices = output_codec_->traits.shared_vertices;
     const WeldAdvice advice(contents_->meshes(), options_.mesh, notes_, subject_);
     weld_contents(*contents_, options_.mesh, report_);
+    condition.add_to(report_);
     advice.warn_of_outcome(report_);
     if (report_.weld.device == Device::cuda) report_.device = message("cuda:{}", execution().cuda_index);
   }
@@ -215,6 +218,7 @@ class WeldJob {
   std::string subject_;  ///< The file that messages about the weld name.
   std::unique_ptr<Contents> contents_;
   std::unique_ptr<Output> output_;
+  const Codec* output_codec_ = nullptr;
   OutputFile* remap_file_ = nullptr;
   OutputFile* preview_file_ = nullptr;
   Preview preview_;

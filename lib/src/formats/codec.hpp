@@ -40,6 +40,8 @@ struct Codec {
 
   /// Writes a new file from a checked mesh, which it may fit to the format in place.
   void (*write)(Mesh& mesh, Target& target) = nullptr;
+  /// A format without shared vertices says whether it will round the positions, which can join them.
+  bool (*writes_floats)(const Mesh& mesh, const WriteOptions& options) = nullptr;
 };
 
 /// In the order in which they may claim a file.

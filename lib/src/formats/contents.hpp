@@ -3,10 +3,14 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "formats/codec.hpp"
 
 namespace meshweld::io {
+
+/// The numbers, in order, of meshes that lie in one space and are pieces of one surface.
+using MeshGroup = std::vector<std::size_t>;
 
 /// What stands behind a `Document`: the meshes of a file, and all else that its format has to give back.
 class Contents {
@@ -25,6 +29,13 @@ class Contents {
 
   /// They stay where they are. A scene reads them when they are first asked for.
   virtual std::span<Mesh> meshes() = 0;
+
+  /// Each mesh is in just one.
+  virtual std::vector<MeshGroup> groups() {
+    std::vector<MeshGroup> alone;
+    for (std::size_t mesh = 0; mesh < meshes().size(); ++mesh) alone.push_back({mesh});
+    return alone;
+  }
 
   /// Runs `check_mesh` on those that have been handed out. The calls below trust them.
   virtual void check() const = 0;

@@ -8,6 +8,7 @@
 
 #include "mesh/apply.hpp"
 #include "mesh/columns.hpp"
+#include "mesh/joined.hpp"
 #include "mesh/monotone.hpp"
 #include "mesh/validate.hpp"
 #include "meshweld/triangulate.hpp"
@@ -168,7 +169,7 @@ u64 triangulate(Mesh& mesh) {
 
 Array<u32> triangles_of(const Mesh& mesh) {
   if (mesh.faces.offsets.empty() && mesh.faces.arity == 3) return mesh.faces.indices;
-  Mesh bare{.positions = mesh.positions, .faces = {mesh.faces.indices, mesh.faces.offsets, mesh.faces.arity}};
+  Mesh bare = bare_faces(mesh);
   triangulate(bare);
   return std::move(bare.faces.indices);
 }

@@ -8,11 +8,12 @@
 #include <limits>
 
 #include "base/message.hpp"
+#include "mesh/adjacency.hpp"
 #include "mesh/columns.hpp"
-#include "mesh/edges.hpp"
 #include "meshweld/remap.hpp"
 #include "meshweld/tolerance.hpp"
 #include "meshweld/weld.hpp"
+#include "ops/topology/pinches.hpp"
 #include "rules/distance.hpp"
 
 namespace meshweld {
@@ -26,6 +27,8 @@ constexpr double widest_crack = 0.1;
 constexpr double widest_sliver = 0.001;
 /// Faces whose directions from a shared edge average to more than this lie on each other, within about 10 degrees.
 constexpr double folded = 0.996;
+/// With this share of its sides open, a mesh has no topology yet that a weld could spoil.
+constexpr double open_share_of_soup = 0.9;
 
 constexpr std::array tenths{10, 15, 20, 30, 40, 50, 70};
 constexpr u64 ladder_steps = 300 * tenths.size();
@@ -59,7 +62,7 @@ class Search {
     u64 count = points_.rows();
     const u64 idle = first_not(end - begin, [&](u64 k) { return merge(ladder(begin + k)).sources.size() == count; });
 
-    double best = 0;
+    std::vector<double> improvements;
     i64 best_score = 0;
     for (u64 step = begin + idle; step < end; ++step) {
       const Weld merges = merge(ladder(step));
@@ -69,11 +72,13 @@ class Search {
       const auto [score, still_open] = judge(merges);
       if (score > best_score) {
         best_score = score;
-        best = ladder(step);
+        improvements.push_back(ladder(step));
       }
       if (still_open == 0) break;
     }
-    return best;
+    while (!is_soup_ && !improvements.empty() && merging_pinches(faces(), merge(improvements.back()).remap))
+      improvements.pop_back();
+    return improvements.empty() ? 0 : improvements.back();
   }
 
  private:
@@ -102,17 +107,19 @@ class Search {
   }
 
   void survey() {
-    const Edges edges(faces(), points_.rows());
+    const Adjacency adjacency(faces(), points_.rows());
     intact_.assign(faces().size(), true);
     std::vector<double> all_lengths;
     std::vector<double> open_lengths;
     for (u64 f = 0; f < faces().size(); ++f) {
       Vector centre{};
       for (const u32 v : faces()[f]) centre += positions_[v] * (1 / static_cast<double>(faces()[f].size()));
-      for_each_side(faces()[f], [&](u32 a, u32 b) {
-        if (!is_finite(distance(a, b))) return;
+      for (auto half = static_cast<u32>(faces().start(f)); half < faces().start(f + 1); ++half) {
+        const u32 a = adjacency.from(half);
+        const u32 b = adjacency.to(half);
+        if (!is_finite(distance(a, b))) continue;
         all_lengths.push_back(distance(a, b));
-        if (edges.uses(a, b) != 1) return;
+        if (!adjacency.is_open(half)) continue;
         open_lengths.push_back(distance(a, b));
         intact_[f] = false;
         const Vector along = positions_[b] - positions_[a];
@@ -120,9 +127,10 @@ class Search {
         const Vector across = to_centre - along * (dot(to_centre, along) / dot(along, along));
         const Vector unit = across * (1 / length(across));
         open_.push_back({a, b, is_finite(unit) ? unit : Vector{}});
-      });
+      }
     }
     if (open_.empty()) return;
+    is_soup_ = static_cast<double>(open_.size()) >= open_share_of_soup * static_cast<double>(all_lengths.size());
     widest_ = widest_crack * quantile(open_lengths, 0.9);
     sliver_ = widest_sliver * quantile(all_lengths, 0.5);
   }
@@ -179,6 +187,7 @@ class Search {
   CleanFaces faces_;
   std::vector<OpenEdge> open_;
   std::vector<bool> intact_;
+  bool is_soup_ = false;
   double widest_ = 0;
   double sliver_ = 0;
 };

@@ -4,6 +4,7 @@
 
 #include "mesh/attribute_key.hpp"
 #include "mesh/columns.hpp"
+#include "mesh/joined.hpp"
 #include "mesh/parts.hpp"
 #include "mesh/validate.hpp"
 #include "meshweld/apply.hpp"
@@ -97,14 +98,13 @@ void count_duplicates(const Mesh& mesh, const Mesh& merged, const Execution& exe
 }  // namespace
 
 Mesh merged_by_position(const Mesh& mesh, const Execution& execution) {
-  Mesh merged{.positions = mesh.positions,
-              .faces = {mesh.faces.indices, mesh.faces.offsets, mesh.faces.arity},
-              .origin = mesh.origin};
+  Mesh merged = bare_faces(mesh);
+  merged.origin = mesh.origin;
   weld_mesh(merged, {.weld = {.execution = execution}});
   return merged;
 }
 
-MeshInfo inspect(const Mesh& mesh, const Execution& execution) {
+MeshInfo inspect(const Mesh& mesh, const Execution& execution, const Tolerance& max_gap) {
   MeshInfo info;
   run_call(execution.threads, execution.on_progress, [&] {
     const Execution inner = without_handler(execution);
@@ -116,8 +116,9 @@ MeshInfo inspect(const Mesh& mesh, const Execution& execution) {
 
     const Mesh merged = in_stage(0.15, [&] { return merged_by_position(mesh, inner); });
     in_stage(0.15, [&] { count_duplicates(mesh, merged, inner, info); });
-    info.stored = in_stage(0.2, [&] { return topology(mesh.faces.view(), mesh.vertex_count()); });
-    info.merged = in_stage(0.2, [&] { return topology(merged.faces.view(), merged.vertex_count()); });
+    info.stored = in_stage(0.2, [&] { return topology(mesh); });
+    info.diagnosis = in_stage(0.2, [&] { return diagnose(merged, max_gap); });
+    info.merged = info.diagnosis.topology;
     if (info.merged.open_edges != 0) {
       const Stage stage(0.7);
       info.auto_tolerance = crack_tolerance(mesh.positions.view(), mesh.faces.view(), inner);

@@ -1,12 +1,10 @@
 #include "ops/scope.hpp"
 
-#include "mesh/edges.hpp"
+#include "mesh/adjacency.hpp"
 #include "mesh/parts.hpp"
 
 namespace meshweld {
-namespace {
 
-/// The first object that uses each vertex, or else the one that defines it.
 Array<u32> objects_of_vertices(const Mesh& mesh) {
   const std::vector<u32> objects = number_objects(mesh);
   Array<u32> labels(mesh.vertex_count(), 0);
@@ -24,21 +22,18 @@ Array<u32> objects_of_vertices(const Mesh& mesh) {
   return labels;
 }
 
-}  // namespace
-
 Array<u32> scope_labels(const Mesh& mesh, const MeshWeldOptions& options) {
   Array<u32> labels = options.per_object ? objects_of_vertices(mesh) : Array<u32>();
   if (!options.boundary_only) return labels;
 
   const u64 count = mesh.vertex_count();
-  const Edges edges(mesh.faces.view(), count);
+  const Adjacency adjacency(mesh.faces.view(), count);
   Array<u32> open(count, 0);
-  parallel_for(count, [&](u64 low) {
-    edges.from(low, [&](u32 high, u64 uses) {
-      if (uses != 1) return;
-      atomic_store(open[low], 1);
-      atomic_store(open[high], 1);
-    });
+  parallel_for(adjacency.size(), [&](u64 corner) {
+    const auto half = static_cast<u32>(corner);
+    if (!adjacency.is_open(half)) return;
+    atomic_store(open[adjacency.from(half)], 1);
+    atomic_store(open[adjacency.to(half)], 1);
   });
   // A vertex that may not merge is labelled with its own index, and the others with that of their object's first.
   labels.resize(count, 0);

@@ -100,6 +100,27 @@ auto map_blocks(u64 count, const Body& body) {
   return results;
 }
 
+/// All that `add(i, items)` appends, in the order of `i`.
+template <class Item, class Add>
+std::vector<Item> collect_blocks(u64 count, const Add& add) {
+  const auto collect = [&](u64 begin, u64 end) {
+    std::vector<Item> items;
+    for (u64 i = begin; i < end; ++i) add(i, items);
+    return items;
+  };
+  std::vector<Item> all;
+  for (const std::vector<Item>& items : map_blocks(count, collect)) all.insert(all.end(), items.begin(), items.end());
+  return all;
+}
+
+/// The numbers below `count` that pass a test, in order.
+template <class Test>
+std::vector<u32> parallel_select(u64 count, const Test& test) {
+  return collect_blocks<u32>(count, [&](u64 i, std::vector<u32>& chosen) {
+    if (test(static_cast<u32>(i))) chosen.push_back(static_cast<u32>(i));
+  });
+}
+
 /// The sum of `term(i)` before each block, and last the total.
 template <class Term>
 std::vector<u64> block_offsets(u64 count, const Term& term) {

@@ -127,6 +127,7 @@ TEST_F(Stl, TheSweepForLongPolygonsCoversTheirArea) {
     // Columns of random heights above and below an axis, so that many corners are level or in line.
     const int columns = 2 + run;
     std::vector<std::array<double, 3>> outline;
+    outline.reserve(2 * static_cast<std::size_t>(columns));
     for (int x = 0; x < columns; ++x) outline.push_back({1.0 * x, -1.0 - static_cast<double>(random() % 4), 0});
     for (int x = columns - 1; x >= 0; --x) outline.push_back({1.0 * x, 1.0 + static_cast<double>(random() % 4), 0});
     const auto twice_area = [&](u64 a, u64 b, u64 c) {

@@ -5,14 +5,16 @@ from ._document import Document
 from ._errors import Error, MeshWarning
 from ._files import load, save, weld_batch, weld_file
 from ._inspect import diff, fingerprint, info, preview, topology
-from ._mesh import Mesh
-from ._reports import BatchReport, Diff, FailedFile, FileReport, Info, Loss, Topology, WeldReport, WriteReport
+from ._mesh import Mesh, repair
+from ._reports import BatchReport, Defect, Diagnosis, Diff, FailedFile, FileReport, Info, Loss, Topology, WeldReport, WriteReport
 from ._weld import Bounds, Welded, bounds, weld
 
 __version__: str = _core.version
 __all__ = [
     "BatchReport",
     "Bounds",
+    "Defect",
+    "Diagnosis",
     "Diff",
     "Document",
     "Error",
@@ -32,6 +34,7 @@ __all__ = [
     "info",
     "load",
     "preview",
+    "repair",
     "save",
     "topology",
     "weld",

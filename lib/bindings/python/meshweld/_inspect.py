@@ -8,7 +8,7 @@ from . import _core
 from ._document import Document
 from ._errors import require, warn_of
 from ._mesh import native_mesh
-from ._options import DiffOptions, InspectOptions, ReadOptions, encoded, existing, is_path, native_options
+from ._options import DiffOptions, InspectOptions, PreviewOptions, ReadOptions, encoded, existing, is_path, native_options
 from ._reports import Diff, Info, Topology, from_json
 
 if TYPE_CHECKING:
@@ -51,9 +51,9 @@ def fingerprint(mesh: Any, faces: Any = None, **options: Unpack[ReadOptions]) ->
     return _core.fingerprint(mesh_from(mesh, given) if faces is None else native_mesh(mesh, faces), given)
 
 
-def preview(mesh: Any, after: Any = None, **options: Unpack[ReadOptions]) -> bytes:
-    """A PNG picture of a mesh and its open edges, beside `after`, or else beside itself with equal positions merged."""
-    given = native_options(options, ReadOptions)
+def preview(mesh: Any, after: Any = None, **options: Unpack[PreviewOptions]) -> bytes:
+    """A PNG picture of a mesh and its defects, beside `after`, or else beside itself with equal positions merged."""
+    given = native_options(options, PreviewOptions)
     return _core.preview(mesh_from(mesh, given), None if after is None else mesh_from(after, given), given)
 
 

@@ -166,6 +166,18 @@ class Mesh:
         return welded
 
 
+def repair(
+    mesh: Any, faces: Any = None, *, attributes: Mapping[str, Any] | None = None, **options: Unpack[MeshWeldOptions]
+) -> Mesh:
+    """A welded and repaired copy of a `Mesh`, of arrays, or of an object that has `vertices` and `faces`.
+
+    It is `Mesh.weld` with `repair=True`, unless `stitch`, `orient` or `manifold` picks out some of the steps.
+    """
+    if not (options.get("stitch") or options.get("orient") or options.get("manifold")):
+        options.setdefault("repair", True)
+    return Mesh._around(native_mesh(mesh, faces, attributes)).weld(**options)
+
+
 def as_bytes(data: bytes) -> bytes:
     """Takes any buffer, and copies one that could change during the call."""
     return data if isinstance(data, bytes) else memoryview(data).tobytes()

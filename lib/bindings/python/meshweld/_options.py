@@ -2,7 +2,7 @@
 
 import operator
 import os
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, Literal, TypedDict
 
 from ._errors import require
@@ -59,18 +59,35 @@ class MeshWeldOptions(MatchOptions, total=False):
     drop_duplicate_faces: bool
     drop_unused: bool
     deformable: bool
+    repair: bool
+    stitch: bool
+    orient: bool
+    manifold: bool
+    max_gap: Tolerance
+    across_primitives: bool
 
 
 class BatchOptions(MeshWeldOptions, InputOptions, FormatOptions, total=False):
     topology: bool
+    require: Literal["none", "watertight", "manifold", "solid"] | None
 
 
-class FileWeldOptions(BatchOptions, total=False):
+class ViewOptions(TypedDict, total=False):
+    view: Sequence[float] | None
+    """From the mesh towards the eye."""
+
+
+class PreviewOptions(ReadOptions, ViewOptions, total=False):
+    pass
+
+
+class FileWeldOptions(BatchOptions, ViewOptions, total=False):
     remap: Path | None
     preview: Path | None
 
 
-class InspectOptions(DeviceOptions, InputOptions, total=False):
+class InspectOptions(DeviceOptions, InputOptions, ViewOptions, total=False):
+    max_gap: Tolerance
     preview: Path | None
 
 
@@ -119,6 +136,15 @@ def names_in(names: Collection[str]) -> list[str]:
     return [names] if isinstance(names, str) else [str(name) for name in names]
 
 
+def distance_or_text(tolerance: Tolerance) -> Tolerance:
+    return tolerance if isinstance(tolerance, str) else float(tolerance)
+
+
+def direction(view: Sequence[float]) -> list[float]:
+    require(len(view) == 3, "view must be three numbers")
+    return [float(number) for number in view]
+
+
 # Any other option is a flag.
 CONVERTERS: dict[str, Callable[[Any], object]] = {
     "attribute_tolerances": lambda tolerances: {str(name): float(value) for name, value in tolerances.items()},
@@ -128,13 +154,16 @@ CONVERTERS: dict[str, Callable[[Any], object]] = {
     "encoding": one_of("encoding", "keep", "ascii", "binary"),
     "format": str,
     "ignore": names_in,
+    "max_gap": distance_or_text,
     "normal_angle": float,
     "order": one_of("order", "first", "sorted"),
     "precision": one_of("precision", "keep", "float32", "float64"),
     "preview": encoded,
     "remap": encoded,
+    "require": one_of("require", "none", "watertight", "manifold", "solid"),
     "threads": amount("threads", 31),
-    "tolerance": lambda tolerance: tolerance if isinstance(tolerance, str) else float(tolerance),
+    "tolerance": distance_or_text,
+    "view": direction,
 }
 
 

@@ -26,12 +26,39 @@ class Box:
 
 @dataclass(frozen=True)
 class Topology:
-    """How faces connect, going by their indices alone."""
+    """How faces connect, going by their indices, and which way they face."""
 
     open_edges: int
     non_manifold_edges: int
     parts: int
     watertight: bool
+    non_manifold_vertices: int
+    flipped_edges: int
+    holes: int
+    inverted_parts: int
+    volume: float
+    manifold: bool
+    solid: bool
+
+
+@dataclass(frozen=True)
+class Defect:
+    kind: str
+    position: Point
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """What `stitch` would close and what it would leave, and the options that would help."""
+
+    topology: Topology
+    """With the seams of attributes closed."""
+    cracks: int
+    t_junctions: int
+    real_holes: int
+    remedy: list[str]
+    closing_gap: float | None
+    """A wider `max_gap` with which stitching would close every hole."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,6 +105,16 @@ class KeptApart:
 
 
 @dataclass(frozen=True, kw_only=True)
+class RepairReport:
+    stitched_vertices: int = 0
+    cut_edges: int = 0
+    widest_gap: float = 0.0
+    turned_faces: int = 0
+    unorientable_parts: int = 0
+    split_vertices: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
 class WeldReport:
     vertices: VertexChanges = VertexChanges()
     faces: FaceChanges = FaceChanges()
@@ -85,6 +122,7 @@ class WeldReport:
     """The distance that was used."""
     largest_move: float = 0.0
     kept_apart: KeptApart = field(default_factory=KeptApart)
+    repair: RepairReport = RepairReport()
 
 
 @dataclass(frozen=True)
@@ -100,6 +138,11 @@ class FileReport(Journal, WeldReport):
     """Known for a check and in place."""
     bounds: Box | None
     topology: TopologyChange | None
+    diagnosis: Diagnosis | None
+    defects: list[Defect] | None
+    requirement_met: bool | None
+    made_non_manifold: bool
+    across_primitives_would_help: bool
     device: str
     error: ClassVar[None] = None
 
@@ -115,6 +158,7 @@ class BatchReport:
     files: list[FailedFile | FileReport]
     files_changed: int
     files_failed: int
+    files_unmet: int
     seconds: float
 
 
@@ -184,6 +228,8 @@ class Info(Journal):
     bounds: BoundsInfo | None
     objects: list[ObjectInfo]
     topology: TopologyInfo
+    diagnosis: Diagnosis
+    defects: list[Defect]
     auto_tolerance: float
     fingerprint: str
 

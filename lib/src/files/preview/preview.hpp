@@ -12,11 +12,14 @@ namespace meshweld::io {
 /// any number of threads.
 class Preview {
  public:
+  explicit Preview(const ViewDirection& view) : view_(view) { check_view_direction(view); }
+
   /// Draws the next panel. The first mesh sets the camera for both.
   void add(const std::string& title, const Mesh& mesh);
   [[nodiscard]] std::string png();
 
  private:
+  ViewDirection view_;
   std::optional<Canvas> canvas_;
   Camera camera_{};
   int panels_ = 0;

@@ -3,11 +3,13 @@
 
 #include <cmath>
 
-#include "mesh/columns.hpp"
-#include "mesh/edges.hpp"
+#include "base/message.hpp"
+#include "mesh/face_geometry.hpp"
 #include "mesh/origin.hpp"
 #include "meshweld/bounds.hpp"
 #include "meshweld/triangulate.hpp"
+#include "ops/diagnosis.hpp"
+#include "ops/topology/survey.hpp"
 
 namespace meshweld::io {
 namespace {
@@ -21,14 +23,24 @@ constexpr u32 depth_slack = 1 << 13;
 
 /// Right, up and towards the eye, each from -1 to 1.
 Point turn(const Camera& camera, const Point& p) {
-  Point q{(p.x - camera.centre[0]) * camera.scale, (p.y - camera.centre[1]) * camera.scale,
-          (p.z - camera.centre[2]) * camera.scale};
-  if (camera.z_is_up) q = {q.x, q.z, -q.y};
-  const double forward = 0.5 * q.x + 0.866 * q.z;
-  return {0.866 * q.x - 0.5 * q.z, 0.819 * q.y - 0.574 * forward, 0.574 * q.y + 0.819 * forward};
+  const Point q{(p.x - camera.centre[0]) * camera.scale, (p.y - camera.centre[1]) * camera.scale,
+                (p.z - camera.centre[2]) * camera.scale};
+  return {dot(q, camera.right), dot(q, camera.up), dot(q, camera.towards_eye)};
 }
 
-enum class Layer { open_edges, non_manifold_edges, surface };
+void aim(Camera& camera, bool z_is_up, const ViewDirection& view) {
+  const Point up = z_is_up ? Point{0, 0, 1} : Point{0, 1, 0};
+  const Point front = z_is_up ? Point{0, -1, 0} : Point{0, 0, 1};
+  Point eye = Point{0.41, 0, 0} + up * 0.574 + front * 0.709;
+  if (view) {
+    const auto [x, y, z] = *view;
+    eye = Point{x, y, z} / std::max({std::abs(x), std::abs(y), std::abs(z)});
+  }
+  camera.towards_eye = unit_or_zero(eye);
+  camera.right = unit_or_zero(cross(up, camera.towards_eye));
+  if (camera.right == Point{}) camera.right = {1, 0, 0};  // From straight above or below.
+  camera.up = cross(camera.towards_eye, camera.right);
+}
 
 class Raster {
  public:
@@ -37,7 +49,7 @@ class Raster {
         camera_(camera),
         surfaces_(mesh.faces.size() != 0),
         surface_(side * side, 0) {
-    for (Array<u32>& layer : edges_) layer.assign(side * side, 0);
+    for (Array<u32>& layer : marks_) layer.assign(side * side, 0);
   }
 
   void triangle(std::span<const u32> corners) {
@@ -66,9 +78,11 @@ class Raster {
     }
   }
 
-  void stroke(u32 from, u32 to, Layer layer) {
-    const Point a = on_screen(turn(camera_, positions_[from]));
-    const Point b = on_screen(turn(camera_, positions_[to]));
+  [[nodiscard]] Point seen(const Point& position) const { return on_screen(turn(camera_, position)); }
+  [[nodiscard]] Point seen(u32 vertex) const { return seen(positions_[vertex]); }
+
+  /// A mark or, without one, a line of the mesh itself. The ends are on the screen.
+  void stroke(const Point& a, const Point& b, std::optional<Mark> mark = {}) {
     const double length = std::max(std::abs(b.x - a.x), std::abs(b.y - a.y));
     if (!is_finite(a) || !is_finite(b) || length > 4 * side) return;
     for (int step = 0, steps = static_cast<int>(length) + 1; step <= steps; ++step) {
@@ -77,12 +91,29 @@ class Raster {
       const u32 z = depth(a.z + t * (b.z - a.z));
       for (int row = first_sample(y - 1.5); row < first_sample(y + 1.5); ++row) {
         for (int column = first_sample(x - 1.5); column < first_sample(x + 1.5); ++column) {
-          if (layer == Layer::surface) {
-            atomic_max(surface_[row * side + column], z << 9 | (40 + (z >> 14) * 2));
+          if (mark) {
+            atomic_max(marks_[static_cast<int>(*mark)][row * side + column], z);
           } else {
-            atomic_max(edges_[static_cast<int>(layer)][row * side + column], z);
+            atomic_max(surface_[row * side + column], z << 9 | (40 + (z >> 14) * 2));
           }
         }
+      }
+    }
+  }
+
+  /// A dot in a ring, which is as pale or as strong as the dot is.
+  void ring(const Point& centre, Mark mark) {
+    constexpr int radius = 14;
+    constexpr int thickness = 3;
+    if (!is_finite(centre)) return;
+    stroke(centre, centre, mark);
+    const int at = std::min(first_sample(centre.y), side - 1) * side + std::min(first_sample(centre.x), side - 1);
+    const u32 z = is_hidden(depth(centre.z), at) ? 1 : depth(1);
+    for (int row = first_sample(centre.y - radius); row < first_sample(centre.y + radius); ++row) {
+      for (int column = first_sample(centre.x - radius); column < first_sample(centre.x + radius); ++column) {
+        const double distance = length(Point{column - centre.x, row - centre.y, 0});
+        if (distance <= radius && distance > radius - thickness)
+          atomic_max(marks_[static_cast<int>(mark)][row * side + column], z);
       }
     }
   }
@@ -124,6 +155,8 @@ class Raster {
     return surfaces_ && (jumps(1) || jumps(side));
   }
 
+  [[nodiscard]] bool is_hidden(u32 z, int at) const { return z + depth_slack < surface_[at] >> 9; }
+
   [[nodiscard]] Colour sample(int at) const {
     const u32 word = surface_[at];
     Colour colour{255, 255, 255};
@@ -131,10 +164,9 @@ class Raster {
       colour[c] = static_cast<u8>(((word & 256) != 0 ? back_colour : front_colour)[c] * (word & 255) / 255);
     if (is_outline(at)) colour = {60, 60, 60};
     for (const bool hidden : {true, false}) {
-      for (int layer = 0; layer < 2; ++layer) {
-        const Colour edge = layer == 0 ? open_colour : non_manifold_colour;
-        if (edges_[layer][at] != 0 && hidden == (edges_[layer][at] + depth_slack < word >> 9))
-          colour = hidden ? paler(edge, colour) : edge;
+      for (std::size_t mark = 0; mark < marks_.size(); ++mark) {
+        if (marks_[mark][at] != 0 && hidden == is_hidden(marks_[mark][at], at))
+          colour = hidden ? paler(mark_colours[mark], colour) : mark_colours[mark];
       }
     }
     return colour;
@@ -143,15 +175,60 @@ class Raster {
   Positions positions_;
   const Camera& camera_;
   bool surfaces_;
-  Array<u32> surface_;  ///< A depth, above nine bits for the look.
-  std::array<Array<u32>, 2> edges_;
+  Array<u32> surface_;                                 ///< A depth, above nine bits for the look.
+  std::array<Array<u32>, mark_colours.size()> marks_;  ///< Depths.
 };
+
+/// A chain of edges that is too small to see gets a ring, unless there are so many that rings would hide the mesh.
+void mark_edges(Raster& raster, const Adjacency& adjacency, const std::vector<u32>& edges, Mark mark) {
+  constexpr double least_visible_size = 16;
+  constexpr std::size_t most_rings = 200;
+  parallel_for(edges.size(), [&](u64 k) {
+    raster.stroke(raster.seen(adjacency.from(edges[k])), raster.seen(adjacency.to(edges[k])), mark);
+  });
+  const Chains chains(adjacency, edges);
+  std::vector<AlignedBox> boxes(chains.count);
+  for (std::size_t k = 0; k < edges.size(); ++k) {
+    boxes[chains.chain_of_edge[k]].add(raster.seen(adjacency.from(edges[k])));
+    boxes[chains.chain_of_edge[k]].add(raster.seen(adjacency.to(edges[k])));
+  }
+  std::erase_if(boxes, [](const AlignedBox& box) {
+    return std::max(box.high.x - box.low.x, box.high.y - box.low.y) >= least_visible_size;
+  });
+  if (boxes.size() > most_rings) return;
+  for (const AlignedBox& box : boxes) raster.ring((box.low + box.high) / 2, mark);
+}
+
+MarkCounts mark_defects(Raster& raster, const Mesh& mesh) {
+  const Adjacency adjacency(mesh.faces.view(), mesh.vertex_count());
+  const Survey survey(adjacency, mesh.positions.view());
+  mark_edges(raster, adjacency, survey.open_edges, Mark::open_edge);
+  mark_edges(raster, adjacency, survey.non_manifold_edges, Mark::non_manifold_edge);
+  mark_edges(raster, adjacency, survey.flipped_edges, Mark::flipped_edge);
+  for (const u32 vertex : survey.non_manifold_vertices) raster.ring(raster.seen(vertex), Mark::non_manifold_vertex);
+  u64 t_junctions = 0;
+  if (!survey.open_edges.empty()) {
+    const repair::Surface stitched = stitched_copy(mesh, default_max_gap);
+    for (const u32 place : stitched.cut_at) raster.ring(raster.seen(stitched.positions()[place]), Mark::t_junction);
+    t_junctions = stitched.cut_at.size();
+  }
+  return {survey.open_edges.size(), survey.non_manifold_edges.size(), survey.flipped_edges.size(), t_junctions,
+          survey.non_manifold_vertices.size()};
+}
 
 }  // namespace
 
-Camera camera_for(const Mesh& mesh) {
+void check_view_direction(const ViewDirection& view) {
+  if (!view) return;
+  const Point eye{(*view)[0], (*view)[1], (*view)[2]};
+  if (!is_finite(eye) || eye == Point{})
+    fail(ErrorCode::invalid_argument, "`view` takes a finite direction other than 0");
+}
+
+Camera camera_for(const Mesh& mesh, const ViewDirection& view) {
   const Bounds box = bounds(mesh.positions.view());
-  Camera camera{{}, 1, origin_of(mesh).format.frame.up == UpAxis::z || box.min[2] == box.max[2], {}, 1};
+  Camera camera;
+  aim(camera, origin_of(mesh).format.frame.up == UpAxis::z || box.min[2] == box.max[2], view);
   double radius = 0;
   for (int c = 0; c < 3; ++c) {
     camera.centre[c] = box.min[c] / 2 + box.max[c] / 2;
@@ -172,7 +249,7 @@ Camera camera_for(const Mesh& mesh) {
   return camera;
 }
 
-Topology draw_view(const Mesh& mesh, const Camera& camera, Canvas& canvas, int left, int top) {
+MarkCounts draw_view(const Mesh& mesh, const Camera& camera, Canvas& canvas, int left, int top) {
   Raster raster(mesh, camera);
   const bool has_polygons = !mesh.faces.offsets.empty() || mesh.faces.arity != 3;
   const Array<u32> cut = has_polygons ? triangles_of(mesh) : Array<u32>();
@@ -180,24 +257,15 @@ Topology draw_view(const Mesh& mesh, const Camera& camera, Canvas& canvas, int l
   parallel_for(triangles.size(), [&](u64 f) { raster.triangle(triangles[f]); });
   const FaceView lines = mesh.lines.view();
   parallel_for(lines.size(), [&](u64 l) {
-    for (u64 k = 1; k < lines[l].size(); ++k) raster.stroke(lines[l][k - 1], lines[l][k], Layer::surface);
+    for (u64 k = 1; k < lines[l].size(); ++k) raster.stroke(raster.seen(lines[l][k - 1]), raster.seen(lines[l][k]));
   });
   const bool cloud = mesh.faces.size() + lines.size() == 0;
   parallel_for(cloud ? mesh.vertex_count() : mesh.points.indices.size(), [&](u64 p) {
     const u32 vertex = cloud ? static_cast<u32>(p) : mesh.points.indices[p];
-    raster.stroke(vertex, vertex, Layer::surface);
+    raster.stroke(raster.seen(vertex), raster.seen(vertex));
   });
 
-  const Edges edges(mesh.faces.view(), mesh.vertex_count());
-  Topology counts;
-  const auto draw_edges = [&](Layer layer, const auto& belongs) {
-    return edges.count([&](u32 a, u32 b, u64 uses) {
-      if (belongs(uses)) raster.stroke(a, b, layer);
-      return belongs(uses);
-    });
-  };
-  counts.open_edges = draw_edges(Layer::open_edges, [](u64 uses) { return uses == 1; });
-  counts.non_manifold_edges = draw_edges(Layer::non_manifold_edges, [](u64 uses) { return uses > 2; });
+  const MarkCounts counts = mark_defects(raster, mesh);
   for (int p = 0; p < view_size * view_size; ++p)
     canvas.fill(left + p % view_size, top + p / view_size, 1, 1, raster.pixel(p % view_size, p / view_size));
   return counts;

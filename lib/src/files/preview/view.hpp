@@ -1,14 +1,20 @@
-// One shaded view of a mesh, with its open and non-manifold edges.
+// One shaded view of a mesh, with its defects marked.
 #pragma once
 
+#include "base/vec3.hpp"
 #include "files/preview/canvas.hpp"
-#include "meshweld/mesh.hpp"
+#include "meshweld/preview.hpp"
 
 namespace meshweld::io {
 
 inline constexpr int view_size = 480;
-inline constexpr Colour open_colour{225, 20, 20};
-inline constexpr Colour non_manifold_colour{0, 90, 255};
+
+/// Later ones are drawn over earlier ones.
+enum class Mark { open_edge, non_manifold_edge, flipped_edge, t_junction, non_manifold_vertex };
+inline constexpr std::array<Colour, 5> mark_colours{
+    {{225, 20, 20}, {0, 90, 255}, {0, 150, 60}, {240, 130, 0}, {170, 0, 200}}};
+using MarkCounts = std::array<std::uint64_t, mark_colours.size()>;
+
 inline constexpr Colour front_colour{205, 210, 215};
 inline constexpr Colour back_colour{215, 190, 120};
 
@@ -18,18 +24,21 @@ inline Colour paler(Colour edge, Colour cover) {
   return cover;
 }
 
-/// A parallel projection from above and to the side.
+/// A parallel projection.
 struct Camera {
-  std::array<double, 3> centre;
-  double scale;  ///< Takes the mesh into a ball of radius 1.
-  bool z_is_up;
-  std::array<double, 2> shift;  ///< With `zoom`, fits the projection to the view.
-  double zoom;
+  std::array<double, 3> centre{};
+  double scale = 1;  ///< Takes the mesh into a ball of radius 1.
+  Vec3<double> right{};
+  Vec3<double> up{};
+  Vec3<double> towards_eye{};
+  std::array<double, 2> shift{};  ///< With `zoom`, fits the projection to the view.
+  double zoom = 1;
 };
 
-Camera camera_for(const Mesh& mesh);
+/// Throws `invalid_argument` for one that is no direction.
+void check_view_direction(const ViewDirection& view);
+Camera camera_for(const Mesh& mesh, const ViewDirection& view);
 
-/// Returns the counts of open and non-manifold edges.
-Topology draw_view(const Mesh& mesh, const Camera& camera, Canvas& canvas, int left, int top);
+MarkCounts draw_view(const Mesh& mesh, const Camera& camera, Canvas& canvas, int left, int top);
 
 }  // namespace meshweld::io

@@ -1,4 +1,6 @@
 // A glTF file whose primitives can be changed while all else stays as it is.
+#include <map>
+
 #include "base/digest.hpp"
 #include "formats/gltf/extensions.hpp"
 #include "formats/gltf/flatten.hpp"
@@ -40,6 +42,18 @@ class GltfContents final : public Contents {
   std::span<Mesh> meshes() override {
     if (!meshes_read_) document_.guarded([&] { read_meshes(); });
     return meshes_;
+  }
+
+  /// The primitives of each glTF mesh.
+  std::vector<MeshGroup> groups() override {
+    std::vector<MeshGroup> groups;
+    std::map<std::size_t, std::size_t> group_of_gltf_mesh;
+    for (std::size_t mesh = 0; mesh < meshes().size(); ++mesh) {
+      const auto [entry, is_new] = group_of_gltf_mesh.try_emplace(geometries_[mesh].first_place().mesh, groups.size());
+      if (is_new) groups.emplace_back();
+      groups[entry->second].push_back(mesh);
+    }
+    return groups;
   }
 
   void check() const override {

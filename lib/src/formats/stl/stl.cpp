@@ -63,6 +63,7 @@ const Codec stl_codec{
     .claims_text = claims_stl_text,
     .read = read_stl,
     .write = write_stl,
+    .writes_floats = stl_writes_floats,
 };
 
 }  // namespace meshweld::io

@@ -14,6 +14,7 @@ bool is_text_stl(std::string_view bytes);
 Mesh read_binary_stl(Source& source, Origin& origin);
 Mesh read_text_stl(Source& source, Origin& origin);
 void write_stl(Mesh& mesh, Target& target);
+bool stl_writes_floats(const Mesh& mesh, const WriteOptions& options);
 
 /// Whether the words of two STL files can be joined as they are. Where a file has none, they count as 0.
 bool same_colour_convention(const Mesh& a, const Mesh& b);

@@ -110,13 +110,19 @@ void write_text(const Mesh& mesh, const Column& normal_column, const std::vector
   }
 }
 
+bool writes_text_stl(const Mesh& mesh, Encoding encoding) {
+  if (encoding != Encoding::keep) return encoding == Encoding::ascii;
+  return comes_from(mesh, stl_codec.traits) && origin_of(mesh).text;
+}
+
 }  // namespace
 
+bool stl_writes_floats(const Mesh& mesh, const WriteOptions& options) {
+  return !writes_text_stl(mesh, options.encoding) || options.precision == Precision::float32;
+}
+
 void write_stl(Mesh& mesh, Target& target) {
-  const Origin& origin = origin_of(mesh);
-  const Encoding encoding = target.options.encoding;
-  const bool text =
-      encoding == Encoding::ascii || (encoding == Encoding::keep && comes_from(mesh, stl_codec.traits) && origin.text);
+  const bool text = writes_text_stl(mesh, target.options.encoding);
   if (mesh.lines.size() != 0) target.lose("lines");
   if (mesh.points.size() != 0 || (mesh.faces.size() == 0 && mesh.vertex_count() != 0)) target.lose("points");
   if (mesh.positions.components == 2) mesh.positions = reshape(mesh.positions, mesh.positions.type, 3);

@@ -1,0 +1,22 @@
+// Defects and their remedies, in words.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "meshweld/weld_mesh.hpp"
+
+namespace meshweld::app {
+
+const char* name_of(Requirement requirement);
+
+/// As in "3 open edges, 1 inverted part". Empty for a solid.
+std::string list_defects(const MeshTopology& topology);
+
+/// A line for each kind that occurs, with its count and the place of the first, or if `verbose`, of the first few.
+std::vector<std::string> describe_defects(const Diagnosis& diagnosis, bool verbose);
+
+/// Names the option that would help and has not been given. Empty if there is none.
+std::string advise(const Diagnosis& diagnosis, const MeshWeldOptions& given = {}, bool output_has_indices = true);
+
+}  // namespace meshweld::app

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "meshweld/mesh.hpp"
+#include "meshweld/tolerance.hpp"
+#include "meshweld/topology.hpp"
+
+// What keeps a mesh from being a solid, where, and what would mend it. These run on the CPU.
+namespace meshweld {
+
+/// What a mesh can be asked to be.
+enum class Requirement { none, watertight, manifold, solid };
+
+/// How the faces of a mesh connect, going by their indices, and which way they face.
+struct MeshTopology : Topology {
+  std::uint64_t non_manifold_vertices = 0;  ///< Where faces meet that no edges there join, as in a bow-tie.
+  std::uint64_t flipped_edges = 0;          ///< Between two faces that are wound differently.
+  std::uint64_t holes = 0;                  ///< Loops of open edges.
+  std::uint64_t inverted_parts = 0;         ///< Closed parts that are inside out. A cavity is not.
+  double volume = 0;                        ///< Signed. For an open mesh, as seen from the centre of its box.
+
+  /// It may be open.
+  [[nodiscard]] bool manifold() const { return edges != 0 && non_manifold_edges == 0 && non_manifold_vertices == 0; }
+  /// Closed, manifold, wound alike and facing outward.
+  [[nodiscard]] bool solid() const {
+    return watertight() && manifold() && flipped_edges == 0 && inverted_parts == 0 && volume > 0;
+  }
+  [[nodiscard]] bool meets(Requirement requirement) const {
+    if (requirement == Requirement::watertight) return watertight();
+    if (requirement == Requirement::manifold) return manifold();
+    return requirement == Requirement::none || solid();
+  }
+  bool operator==(const MeshTopology&) const = default;
+};
+
+MESHWELD_API MeshTopology topology(const Mesh& mesh, const Execution& execution = {});
+
+struct Defect {
+  /// Later releases may add kinds.
+  enum class Kind { hole, crack, t_junction, non_manifold_edge, non_manifold_vertex, flipped_edge, inverted_part };
+
+  Kind kind = Kind::hole;
+  std::array<double, 3> position{};  ///< A vertex, or the middle of an edge.
+};
+
+/// The enumerator's name, such as "t_junction".
+MESHWELD_API const char* name_of(Defect::Kind kind) noexcept;
+
+/// The options of `MeshWeldOptions` that would help a mesh.
+struct Remedy {
+  bool repair = false;  ///< It has repeated faces, which only `repair` drops.
+  bool stitch = false;
+  bool orient = false;
+  bool manifold = false;
+  double max_gap = 0;  ///< A distance, up to four times the one given, with which stitching closes every hole; or 0.
+};
+
+struct Diagnosis {
+  static constexpr std::size_t most_defects_of_a_kind = 5;
+
+  MeshTopology topology{};        ///< With seams closed: vertices that only attributes keep apart leave no open edge.
+  std::uint64_t cracks = 0;       ///< The vertices that `stitch` would merge.
+  std::uint64_t t_junctions = 0;  ///< The vertices at which it would cut an edge.
+  std::uint64_t real_holes = 0;   ///< The loops of open edges that it would leave.
+  std::vector<Defect> defects{};  ///< The first few of each kind.
+  Remedy remedy{};
+};
+
+/// The widest gap that is stitched unless another is given.
+inline constexpr Tolerance default_max_gap = Tolerance::percent(0.1);
+
+/// Cracks are told from real holes by stitching a copy, up to `max_gap`.
+MESHWELD_API Diagnosis diagnose(const Mesh& mesh, const Tolerance& max_gap = default_max_gap,
+                                const Execution& execution = {});
+
+}  // namespace meshweld

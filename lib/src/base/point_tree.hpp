@@ -1,0 +1,132 @@
+// A k-d tree over points, with a box for each node, for searches of any shape.
+#pragma once
+
+#include <algorithm>
+#include <limits>
+#include <vector>
+
+#include "base/vec3.hpp"
+
+namespace meshweld {
+
+using Point3 = Vec3<double>;
+
+inline double coordinate(const Point3& point, int axis) {
+  if (axis == 0) return point.x;
+  return axis == 1 ? point.y : point.z;
+}
+
+/// An axis-aligned box that starts empty.
+struct AlignedBox {
+  static constexpr double far = std::numeric_limits<double>::infinity();
+  Point3 low{far, far, far};
+  Point3 high{-far, -far, -far};
+
+  void add(const Point3& p) {
+    low = {std::min(low.x, p.x), std::min(low.y, p.y), std::min(low.z, p.z)};
+    high = {std::max(high.x, p.x), std::max(high.y, p.y), std::max(high.z, p.z)};
+  }
+  [[nodiscard]] bool holds(const AlignedBox& other) const {
+    return low.x <= other.low.x && low.y <= other.low.y && low.z <= other.low.z && other.high.x <= high.x &&
+           other.high.y <= high.y && other.high.z <= high.z;
+  }
+  [[nodiscard]] bool meets(const AlignedBox& other) const {
+    return low.x <= other.high.x && low.y <= other.high.y && low.z <= other.high.z && other.low.x <= high.x &&
+           other.low.y <= high.y && other.low.z <= high.z;
+  }
+  [[nodiscard]] double squared_distance_to(const Point3& p) const {
+    const Point3 nearest{std::clamp(p.x, low.x, high.x), std::clamp(p.y, low.y, high.y),
+                         std::clamp(p.z, low.z, high.z)};
+    return dot(p - nearest, p - nearest);
+  }
+
+  /// Whether a segment passes through the box grown by `margin`: the slab test.
+  [[nodiscard]] bool is_near_segment(const Point3& from, const Point3& to, double margin) const {
+    double enter = 0;
+    double leave = 1;
+    for (int axis = 0; axis < 3; ++axis) {
+      const double below = coordinate(low, axis) - margin - coordinate(from, axis);
+      const double above = coordinate(high, axis) + margin - coordinate(from, axis);
+      const double run = coordinate(to, axis) - coordinate(from, axis);
+      if (below > std::max(run, 0.0) || above < std::min(run, 0.0)) return false;
+      if (run == 0) continue;
+      enter = std::max(enter, std::min(below / run, above / run));
+      leave = std::min(leave, std::max(below / run, above / run));
+    }
+    return enter <= leave;
+  }
+};
+
+class PointTree {
+ public:
+  struct Item {
+    Point3 point;
+    u32 number;
+  };
+
+  /// Points that are not finite are left out.
+  explicit PointTree(std::vector<Item> items) : items_(std::move(items)) {
+    std::erase_if(items_, [](const Item& item) { return !is_finite(item.point); });
+    if (!items_.empty()) build(root());
+  }
+
+  /// Calls `visit(item)` for the items of each leaf that `enters(box)` leads to. Nodes nearer to `near` come first, so
+  /// a search for the nearest items can narrow as it goes.
+  template <class Enters, class Visit>
+  void search(const Point3& near, const Enters& enters, const Visit& visit) const {
+    if (!items_.empty()) search(root(), near, enters, visit);
+  }
+
+ private:
+  static constexpr std::size_t leaf_size = 8;
+
+  /// Numbered as in a binary heap.
+  struct Node {
+    std::size_t number, begin, end;
+
+    [[nodiscard]] bool is_leaf() const { return end - begin <= leaf_size; }
+    [[nodiscard]] Node left() const { return {2 * number + 1, begin, (begin + end) / 2}; }
+    [[nodiscard]] Node right() const { return {2 * number + 2, (begin + end) / 2, end}; }
+  };
+
+  [[nodiscard]] Node root() const { return {0, 0, items_.size()}; }
+
+  void build(const Node& node) {
+    AlignedBox box;
+    for (std::size_t k = node.begin; k < node.end; ++k) box.add(items_[k].point);
+    if (boxes_.size() <= node.number) boxes_.resize(node.number + 1);
+    boxes_[node.number] = box;
+    if (node.is_leaf()) return;
+
+    const Point3 extent = box.high - box.low;
+    int axis = extent.y > extent.x ? 1 : 0;
+    if (extent.z > coordinate(extent, axis)) axis = 2;
+    const auto is_before = [axis](const Item& a, const Item& b) {
+      return coordinate(a.point, axis) < coordinate(b.point, axis);
+    };
+    Item* items = items_.data();
+    std::nth_element(items + node.begin, items + node.left().end, items + node.end, is_before);
+    build(node.left());
+    build(node.right());
+  }
+
+  template <class Enters, class Visit>
+  void search(const Node& node, const Point3& near, const Enters& enters, const Visit& visit) const {
+    if (!enters(boxes_[node.number])) return;
+    if (node.is_leaf()) {
+      for (std::size_t k = node.begin; k < node.end; ++k) visit(items_[k]);
+      return;
+    }
+    Node first = node.left();
+    Node second = node.right();
+    if (boxes_[second.number].squared_distance_to(near) < boxes_[first.number].squared_distance_to(near))
+      std::swap(first, second);
+    search(first, near, enters, visit);
+    search(second, near, enters, visit);
+  }
+
+  std::vector<Item> items_;
+  std::vector<AlignedBox> boxes_;
+};
+
+}  // namespace meshweld

@@ -1,0 +1,123 @@
+#include "files/condition.hpp"
+
+#include "files/weld_advice.hpp"
+#include "mesh/floats.hpp"
+#include "mesh/joined.hpp"
+#include "ops/diagnosis.hpp"
+#include "ops/inspect.hpp"
+#include "ops/repair/steps.hpp"
+#include "ops/topology/pinches.hpp"
+
+namespace meshweld::io {
+namespace {
+
+std::vector<const Mesh*> meshes_of(const MeshGroup& group, std::span<const Mesh> meshes) {
+  std::vector<const Mesh*> members;
+  members.reserve(group.size());
+  for (const std::size_t mesh : group) members.push_back(&meshes[mesh]);
+  return members;
+}
+
+/// In a soup, or nearly one, nothing says which faces belong together.
+bool shares_vertices(const Mesh& mesh) { return 2 * mesh.vertex_count() <= mesh.faces.indices.size(); }
+
+u64 open_edges_after(Mesh mesh, const MeshWeldOptions& options) {
+  weld_mesh(mesh, options);
+  return topology(mesh.faces.view(), mesh.vertex_count()).open_edges;
+}
+
+}  // namespace
+
+Condition::Condition(Contents& contents, const FileWeldOptions& options, const Codec& output,
+                     const WriteOptions& write_options)
+    : contents_(contents), options_(options), output_(output), write_options_(write_options) {
+  for (const Mesh& mesh : contents.meshes()) look_before(mesh);
+}
+
+bool Condition::wants_topology() const {
+  const bool is_automatic = options_.mesh.tolerance.kind() == Tolerance::Kind::automatic;
+  return options_.topology || is_automatic || options_.require != Requirement::none;
+}
+
+void Condition::look_before(const Mesh& mesh) {
+  const bool may_pinch = shares_vertices(mesh) && !repair::steps_of(options_.mesh).any();
+  old_faces_.push_back(may_pinch ? Elements{mesh.faces.indices, mesh.faces.offsets, mesh.faces.arity} : Elements{});
+  old_vertex_counts_.push_back(mesh.vertex_count());
+  if (!wants_topology()) return;
+  const bool has_indices = origin_of(mesh).format.shared_vertices;
+  add_topology(before_, has_indices ? topology(mesh) : topology(merged_by_position(mesh, on_this_cpu())));
+}
+
+void Condition::add_to(FileReport& report) {
+  report.made_non_manifold = weld_has_pinched(report);
+  if (wants_topology()) add_topology_and_diagnosis(report);
+  if (options_.require != Requirement::none)
+    report.requirement_met = report.diagnosis->topology.meets(options_.require);
+  if (options_.mesh.across_primitives) return;
+  for (const MeshGroup& group : contents_.groups()) {
+    if (group.size() > 1 && !report.across_primitives_would_help)
+      report.across_primitives_would_help = welding_together_would_close_more(group);
+  }
+}
+
+Diagnosis Condition::diagnose_as_written(const Mesh& mesh) const {
+  Mesh bare = bare_faces(mesh);
+  if (output_.writes_floats(mesh, write_options_)) bare.positions = as_floats(bare.positions);
+  weld_mesh(bare, {.weld = {.execution = on_this_cpu()}});
+  return diagnose_together({&bare}, options_.mesh.max_gap);
+}
+
+void Condition::add_topology_and_diagnosis(FileReport& report) {
+  const std::span<const Mesh> meshes = contents_.meshes();
+  MeshTopology after;
+  Diagnosis total;
+  for (const MeshGroup& group : contents_.groups()) {
+    const Mesh& first = meshes[group.front()];
+    const bool is_soup = !output_.traits.shared_vertices;
+    const Diagnosis more =
+        is_soup ? diagnose_as_written(first) : diagnose_together(meshes_of(group, meshes), options_.mesh.max_gap);
+    add_diagnosis(total, more);
+    if (is_soup || (group.size() == 1 && first.attributes.empty())) {
+      add_topology(after, more.topology);
+    } else {
+      for (const std::size_t mesh : group) add_topology(after, topology(meshes[mesh]));
+    }
+  }
+  report.topology = {before_, after};
+  report.diagnosis = std::move(total);
+}
+
+bool Condition::weld_has_pinched(const FileReport& report) const {
+  const std::span<const Mesh> meshes = contents_.meshes();
+  u64 first_old = 0;
+  u64 first_new = 0;
+  for (std::size_t m = 0; m < meshes.size(); ++m) {
+    if (old_faces_[m].size() != 0 && meshes[m].vertex_count() != old_vertex_counts_[m]) {
+      const std::span<const u32> own = std::span(report.weld.remap).subspan(first_old, old_vertex_counts_[m]);
+      Array<u32> remap(own.size());
+      parallel_for(own.size(),
+                   [&](u64 v) { remap[v] = own[v] == no_index ? no_index : own[v] - static_cast<u32>(first_new); });
+      if (merging_pinches(old_faces_[m].view(), remap)) return true;
+    }
+    first_old += old_vertex_counts_[m];
+    first_new += meshes[m].vertex_count();
+  }
+  return false;
+}
+
+/// With the job's own tolerance and stitching. Where it has neither but was asked for topology, with a stitch.
+bool Condition::welding_together_would_close_more(const MeshGroup& group) const {
+  const MeshWeldOptions& given = options_.mesh;
+  const bool stitches = repair::steps_of(given).stitch || (wants_topology() && !uses_tolerance(given));
+  if (!stitches && !uses_tolerance(given)) return false;
+  const MeshWeldOptions exact{.weld = {.execution = on_this_cpu()}};
+  const MeshWeldOptions closing{.weld = {.tolerance = given.weld.tolerance, .execution = on_this_cpu()},
+                                .tolerance = given.tolerance,
+                                .stitch = stitches,
+                                .max_gap = given.max_gap};
+  const std::vector<const Mesh*> members = meshes_of(group, contents_.meshes());
+  const JoinedMeshes joined(members);
+  return open_edges_after(joined.whole(), closing) < open_edges_after(joined.whole(), exact);
+}
+
+}  // namespace meshweld::io

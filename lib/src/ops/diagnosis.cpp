@@ -1,0 +1,208 @@
+#include "ops/diagnosis.hpp"
+
+#include <algorithm>
+
+#include "base/point_tree.hpp"
+#include "base/union_find.hpp"
+#include "mesh/joined.hpp"
+#include "mesh/validate.hpp"
+#include "meshweld/remap.hpp"
+#include "ops/repair/steps.hpp"
+#include "ops/topology/survey.hpp"
+#include "platform/call.hpp"
+
+namespace meshweld {
+namespace {
+
+using DefectKind = Defect::Kind;
+
+/// The faces' indices with the ends of coinciding open edges merged. Vertices that only touch stay apart.
+Array<u32> with_seams_closed(const Mesh& mesh) {
+  const FaceView faces = mesh.faces.view();
+  const Weld places = weld({mesh.positions.view()}, {.execution = on_this_cpu()});
+  Array<u32> indices = mesh.faces.indices;
+  if (places.sources.size() == mesh.vertex_count()) return indices;
+  reindex(indices, places.remap);
+  const Adjacency by_vertex(faces, mesh.vertex_count());
+  const Adjacency by_place({indices, faces.offsets, faces.arity}, places.sources.size());
+
+  Array<u32> parents = counting(mesh.vertex_count());
+  const UnionFind vertices{parents.data()};
+  parallel_for(by_place.size(), [&](u64 corner) {
+    if (!by_place.stands_for_edge(static_cast<u32>(corner))) return;
+    u32 first = no_index;
+    by_place.for_each_on_edge(static_cast<u32>(corner), [&](u32 half) {
+      if (!by_vertex.is_open(half)) return;
+      if (first == no_index) first = half;
+      for (const u32 end : {by_place.from(half), by_place.to(half)})
+        vertices.join(faces.indices[by_place.corner_at(first, end)], faces.indices[by_place.corner_at(half, end)]);
+    });
+  });
+  parallel_for(indices.size(), [&](u64 corner) { indices[corner] = vertices.find(faces.indices[corner]); });
+  return indices;
+}
+
+class DefectList {
+ public:
+  DefectList(std::vector<Defect>& defects, const Adjacency& adjacency, const View& positions)
+      : defects_(defects), adjacency_(adjacency), positions_(positions) {}
+
+  void add_vertices(DefectKind kind, const std::vector<u32>& vertices) const {
+    for (const u32 vertex : first_few(vertices)) add(kind, positions_[vertex]);
+  }
+  void add_edges(DefectKind kind, const std::vector<u32>& edges) const {
+    for (const u32 edge : first_few(edges))
+      add(kind, positions_[adjacency_.from(edge)] / 2 + positions_[adjacency_.to(edge)] / 2);
+  }
+  void add_faces(DefectKind kind, const std::vector<u32>& faces) const {
+    for (const u32 face : first_few(faces)) add(kind, positions_[adjacency_.faces()[face][0]]);
+  }
+  /// One edge for each chain.
+  void add_holes(const std::vector<u32>& open_edges) const {
+    const Chains chains(adjacency_, open_edges);
+    std::vector<u32> firsts;
+    for (std::size_t k = 0; k < open_edges.size(); ++k) {
+      if (chains.chain_of_edge[k] == firsts.size()) firsts.push_back(open_edges[k]);
+    }
+    add_edges(DefectKind::hole, firsts);
+  }
+
+ private:
+  static std::span<const u32> first_few(const std::vector<u32>& all) {
+    return std::span(all).first(std::min(all.size(), Diagnosis::most_defects_of_a_kind));
+  }
+  void add(DefectKind kind, const Point3& at) const { defects_.push_back({kind, {at.x, at.y, at.z}}); }
+
+  std::vector<Defect>& defects_;
+  const Adjacency& adjacency_;
+  Positions positions_;
+};
+
+void choose_later_steps(const Survey& survey, Remedy& remedy) {
+  remedy.orient = !survey.inverted_parts.empty() || survey.flipped_edges.size() > survey.unorientable_flips;
+  remedy.manifold = !survey.non_manifold_edges.empty() || !survey.non_manifold_vertices.empty();
+}
+
+/// Goes on stitching with a wider gap. Returns the widest that it closed if that leaves no edge open, and otherwise 0.
+double gap_that_closes_all(const repair::Surface& stitched, const Tolerance& max_gap, u64 open_edges) {
+  constexpr u64 most_open_edges = 1000;  // More than that are no last slivers, and would take long to try.
+  constexpr double widening = 4;
+  constexpr double margin = 1.1;  // It may be rounded, and another run goes through other gaps on its way.
+  if (open_edges == 0 || open_edges > most_open_edges) return 0;
+  repair::Surface surface = stitched;
+  const Tolerance wider(widening * max_gap.distance_for(surface.points.view()));
+  const Adjacency adjacency = close_gaps(surface, {.stitch = true, .max_gap = wider});
+  return adjacency.open_edges().empty() ? margin * surface.report.widest_gap : 0;
+}
+
+/// Returns false, and lists nothing, if a stitch would leave the mesh as it is.
+bool add_what_stitching_finds(const Mesh& mesh, const Tolerance& max_gap, Diagnosis& diagnosis) {
+  const repair::Surface surface = stitched_copy(mesh, max_gap);
+  if (surface.is_as_welded()) {
+    diagnosis.remedy.max_gap = gap_that_closes_all(surface, max_gap, diagnosis.topology.open_edges);
+    return false;
+  }
+  const Adjacency adjacency = surface.adjacency();
+  const Survey rest(adjacency, surface.points.view());
+  diagnosis.cracks = surface.report.stitched_vertices;
+  diagnosis.t_junctions = surface.report.cut_edges;
+  diagnosis.remedy.max_gap = gap_that_closes_all(surface, max_gap, rest.open_edges.size());
+  diagnosis.real_holes = rest.topology.holes;
+  diagnosis.remedy.repair = !surface.repeats.empty();
+  diagnosis.remedy.stitch = diagnosis.cracks + diagnosis.t_junctions != 0;
+  choose_later_steps(rest, diagnosis.remedy);
+
+  const DefectList list(diagnosis.defects, adjacency, surface.points.view());
+  list.add_holes(rest.open_edges);
+  list.add_vertices(DefectKind::crack,
+                    parallel_select(surface.place_count(), [&](u32 p) { return surface.stitched(p) != p; }));
+  list.add_vertices(DefectKind::t_junction, surface.cut_at);
+  return true;
+}
+
+}  // namespace
+
+repair::Surface stitched_copy(const Mesh& mesh, const Tolerance& max_gap) {
+  repair::Surface surface(mesh, weld({mesh.positions.view()}, {.execution = on_this_cpu()}));
+  close_gaps(surface, {.drop_repeats = true, .stitch = true, .max_gap = max_gap});
+  return surface;
+}
+
+Diagnosis diagnose_together(const std::vector<const Mesh*>& meshes, const Tolerance& max_gap) {
+  const JoinedMeshes joined(meshes);
+  const Mesh& mesh = joined.whole();
+  FaceView faces = mesh.faces.view();
+  Array<u32> seamless;
+  if (meshes.size() > 1 || !mesh.attributes.empty()) {
+    seamless = with_seams_closed(mesh);
+    faces.indices = seamless;
+  }
+  const Adjacency adjacency(faces, mesh.vertex_count());
+  const Survey survey(adjacency, mesh.positions.view());
+
+  Diagnosis diagnosis{.topology = survey.topology};
+  const DefectList list(diagnosis.defects, adjacency, mesh.positions.view());
+  const bool has_bad_edges = !survey.open_edges.empty() || !survey.non_manifold_edges.empty();
+  if (!has_bad_edges || !add_what_stitching_finds(mesh, max_gap, diagnosis)) {
+    diagnosis.real_holes = survey.topology.holes;
+    choose_later_steps(survey, diagnosis.remedy);
+    list.add_holes(survey.open_edges);
+  }
+  list.add_edges(DefectKind::non_manifold_edge, survey.non_manifold_edges);
+  list.add_vertices(DefectKind::non_manifold_vertex, survey.non_manifold_vertices);
+  list.add_edges(DefectKind::flipped_edge, survey.flipped_edges);
+  list.add_faces(DefectKind::inverted_part, survey.inverted_parts);
+  return diagnosis;
+}
+
+Diagnosis diagnose(const Mesh& mesh, const Tolerance& max_gap, const Execution& execution) {
+  Diagnosis diagnosis;
+  run_call(execution.threads, execution.on_progress, [&] {
+    check_mesh(mesh);
+    repair::check_max_gap(max_gap);
+    diagnosis = diagnose_together({&mesh}, max_gap);
+  });
+  return diagnosis;
+}
+
+void add_topology(MeshTopology& total, const MeshTopology& more) {
+  total.edges += more.edges;
+  total.open_edges += more.open_edges;
+  total.non_manifold_edges += more.non_manifold_edges;
+  total.parts += more.parts;
+  total.non_manifold_vertices += more.non_manifold_vertices;
+  total.flipped_edges += more.flipped_edges;
+  total.holes += more.holes;
+  total.inverted_parts += more.inverted_parts;
+  total.volume += more.volume;
+}
+
+void add_diagnosis(Diagnosis& total, const Diagnosis& more) {
+  add_topology(total.topology, more.topology);
+  total.cracks += more.cracks;
+  total.t_junctions += more.t_junctions;
+  total.real_holes += more.real_holes;
+  for (const Defect& defect : more.defects) {
+    const auto listed = static_cast<std::size_t>(std::ranges::count(total.defects, defect.kind, &Defect::kind));
+    if (listed < Diagnosis::most_defects_of_a_kind)
+      total.defects.insert(std::ranges::upper_bound(total.defects, defect.kind, {}, &Defect::kind), defect);
+  }
+  for (bool Remedy::*step : {&Remedy::repair, &Remedy::stitch, &Remedy::orient, &Remedy::manifold})
+    total.remedy.*step = total.remedy.*step || more.remedy.*step;
+  total.remedy.max_gap = std::max(total.remedy.max_gap, more.remedy.max_gap);
+}
+
+const char* name_of(Defect::Kind kind) noexcept {
+  switch (kind) {
+    case DefectKind::hole: return "hole";
+    case DefectKind::crack: return "crack";
+    case DefectKind::t_junction: return "t_junction";
+    case DefectKind::non_manifold_edge: return "non_manifold_edge";
+    case DefectKind::non_manifold_vertex: return "non_manifold_vertex";
+    case DefectKind::flipped_edge: return "flipped_edge";
+    case DefectKind::inverted_part: return "inverted_part";
+  }
+  return "";
+}
+
+}  // namespace meshweld

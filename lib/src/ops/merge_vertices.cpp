@@ -1,0 +1,66 @@
+#include "ops/merge_vertices.hpp"
+
+#include "mesh/apply.hpp"
+#include "mesh/attribute_key.hpp"
+#include "mesh/columns.hpp"
+#include "meshweld/apply.hpp"
+#include "platform/call.hpp"
+#include "weld/clean_faces.hpp"
+
+namespace meshweld {
+namespace {
+
+void clean_up(Mesh& mesh, const Weld& found, const MeshWeldOptions& options, MeshWeldReport& report) {
+  CleanOptions cleaning{
+      {}, options.keep_degenerate, options.drop_duplicate_faces, !mesh.faces.corner_attributes.empty()};
+  if (report.kept_apart != 0 && !is_deformable(mesh, options)) cleaning.clusters = found.anchors;
+  if (!needs_cleaning(mesh.faces.view(), cleaning)) return;
+  CleanFaces cleaned = clean_faces(mesh.faces.view(), cleaning);
+  replace_elements(mesh, &Mesh::faces, cleaned);
+  report.degenerate_faces = cleaned.degenerate;
+  report.duplicate_faces = cleaned.duplicates;
+  if (cleaned.degenerate + cleaned.duplicates != 0) report.face_sources = std::move(cleaned.face_sources);
+}
+
+}  // namespace
+
+WeldOptions resolve_tolerance(const Mesh& mesh, const MeshWeldOptions& options) {
+  WeldOptions how = options.weld;
+  how.execution = without_handler(how.execution);
+  if (options.tolerance.is_exact()) return how;
+  const Stage stage(options.tolerance.kind() == Tolerance::Kind::automatic ? 0.7 : 0.05);
+  how.tolerance = options.tolerance.distance_for(mesh.positions.view(), mesh.faces.view(), how.execution);
+  return how;
+}
+
+Weld find_merges(const Mesh& mesh, const MeshWeldOptions& options, const Array<u32>& labels, const WeldOptions& how,
+                 MeshWeldReport& report) {
+  const AttributeKey key(mesh, options);
+  const Vertices vertices{mesh.positions.view(), key.attributes(), labels.empty() ? nullptr : labels.data()};
+  Weld found = weld(vertices, how);
+  report.tolerance = how.tolerance;
+  report.device = found.device;
+  const WeldEffects effects = weld_effects(vertices, view_of(found), how);
+  report.largest_move = effects.largest_move;
+  report.kept_apart = effects.kept_apart;
+  report.kept_apart_by = key.column_names(effects.kept_apart_by);
+  return found;
+}
+
+bool is_deformable(const Mesh& mesh, const MeshWeldOptions& options) {
+  return options.deformable || find_column(mesh.attributes, Usage::skin_joints) != nullptr ||
+         find_column(mesh.attributes, Usage::morph_offset) != nullptr;
+}
+
+void apply_merges(Mesh& mesh, Weld found, const MeshWeldOptions& options, MeshWeldReport& report) {
+  renumber_vertices(mesh, found.remap, found.sources, found.anchors, options.weld.order);
+  report.remap = std::move(found.remap);
+  clean_up(mesh, found, options, report);
+  merge_corner_values(mesh);
+  if (!options.drop_unused) return;
+  const Array<u32> kept = drop_unused_vertices(mesh);
+  report.unused_vertices = kept.size() - mesh.vertex_count();
+  parallel_for(report.remap.size(), [&](u64 v) { report.remap[v] = kept[report.remap[v]]; });
+}
+
+}  // namespace meshweld

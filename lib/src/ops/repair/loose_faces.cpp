@@ -1,0 +1,140 @@
+#include "ops/repair/loose_faces.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "mesh/face_geometry.hpp"
+
+namespace meshweld::repair {
+namespace {
+
+/// With fewer open sides than this, stitching one vertex at a time is quick enough.
+constexpr double least_open_share = 0.25;
+/// Of the height of a thin face. No move this short can turn such a face over.
+constexpr double widest_share_of_height = 0.1;
+
+/// The first decile of a sample.
+double height_of_thin_face(const Surface& surface) {
+  constexpr u64 sampled_faces = 4096;
+  const FaceView faces = surface.view();
+  const Positions positions = surface.positions();
+  std::vector<double> heights;
+  for (u64 face = 0; face < faces.size(); face += 1 + faces.size() / sampled_faces) {
+    double longest = 0;
+    for_each_side(faces[face], [&](u32 a, u32 b) { longest = std::max(longest, length(positions[a] - positions[b])); });
+    const double height = length(face_normal(positions, faces[face])) / longest;
+    if (is_finite(height)) heights.push_back(height);
+  }
+  if (heights.empty()) return 0;
+  const auto decile = heights.begin() + static_cast<std::ptrdiff_t>(heights.size() / 10);
+  std::nth_element(heights.begin(), decile, heights.end());
+  return *decile;
+}
+
+class LooseFaces {
+ public:
+  LooseFaces(const Surface& surface, const Adjacency& adjacency, double distance)
+      : surface_(surface), before_(adjacency), anchor_of_place_(surface.place_count()) {
+    const Vertices places{surface.points.view(), {}, surface.objects.empty() ? nullptr : surface.objects.data()};
+    const Weld clusters = weld(places, {.tolerance = distance, .execution = on_this_cpu()});
+    parallel_for(anchor_of_place_.size(), [&](u64 p) { anchor_of_place_[p] = clusters.anchors[clusters.remap[p]]; });
+    judge_clusters();
+  }
+
+  /// Where a place goes.
+  [[nodiscard]] u32 target_of(u32 place) const {
+    const u32 anchor = anchor_of_place_[place];
+    return closes_[anchor] != 0 && harms_[anchor] == 0 ? anchor : place;
+  }
+
+ private:
+  void judge_clusters() {
+    const FaceView faces = surface_.view();
+    Array<u32> indices(faces.indices.size());
+    parallel_for(indices.size(), [&](u64 c) { indices[c] = anchor_of_place_[faces.indices[c]]; });
+    const Adjacency after({indices, faces.offsets}, surface_.place_count());
+    closes_.assign(surface_.place_count(), 0);
+    harms_.assign(surface_.place_count(), 0);
+    mark_closed_and_unused_places();
+
+    const Positions positions = surface_.positions();
+    Array<Vec3<float>> normals(faces.size());
+    parallel_for(faces.size(), [&](u64 face) {
+      const Point3 normal = face_normal(positions, after.faces()[face]);
+      normals[face] = vec3_cast<float>(unit_or_zero(normal));
+      if (dot(normal, face_normal(positions, faces[face])) >= 0) return;
+      for (const u32 anchor : after.faces()[face]) atomic_store(harms_[anchor], 1);
+    });
+
+    const auto normal_at = [&](u32 half) { return vec3_cast<double>(normals[after.face_of(half)]); };
+    parallel_for(after.size(), [&](u64 corner) {
+      const auto half = static_cast<u32>(corner);
+      if (after.is_open(half) || (after.is_paired(half) && !after.stands_for_edge(half))) return;
+      const bool is_harmed =
+          !after.is_paired(half) || is_fold(normal_at(half), normal_at(after.radial(half)), after.is_flipped(half));
+      if (!is_harmed && !before_.is_open(half)) return;
+      Array<u32>& marks = is_harmed ? harms_ : closes_;
+      atomic_store(marks[after.from(half)], 1);
+      atomic_store(marks[after.to(half)], 1);
+    });
+  }
+
+  /// Only places on open edges may move or be moved to. One that has been merged already is no longer there.
+  void mark_closed_and_unused_places() {
+    is_open_.assign(surface_.place_count(), 0);
+    parallel_for(before_.size(), [&](u64 corner) {
+      const auto half = static_cast<u32>(corner);
+      if (!before_.is_open(half)) return;
+      atomic_store(is_open_[before_.from(half)], 1);
+      atomic_store(is_open_[before_.to(half)], 1);
+    });
+    parallel_for(is_open_.size(), [&](u64 place) {
+      if (is_open_[place] == 0) atomic_store(harms_[anchor_of_place_[place]], 1);
+    });
+  }
+
+  const Surface& surface_;
+  const Adjacency& before_;
+  Array<u32> anchor_of_place_;
+  Array<u32> is_open_;
+  Array<u32> closes_;  ///< For each anchor, whether its cluster closes an edge,
+  Array<u32> harms_;   ///< and whether it collapses, crowds or folds one.
+};
+
+bool apply(const LooseFaces& found, Surface& surface) {
+  const Positions positions = surface.positions();
+  struct Moves {
+    u64 count = 0;
+    double longest = 0;
+  };
+  const auto move_places = [&](u64 begin, u64 end) {
+    Moves moves;
+    for (auto place = static_cast<u32>(begin); place < end; ++place) {
+      const u32 target = found.target_of(place);
+      if (target == place) continue;
+      surface.merged_into[place] = target;
+      ++moves.count;
+      moves.longest = std::max(moves.longest, length(positions[place] - positions[target]));
+    }
+    return moves;
+  };
+  const u64 stitched_before = surface.report.stitched_vertices;
+  for (const Moves& moves : map_blocks(surface.place_count(), move_places)) {
+    surface.report.stitched_vertices += moves.count;
+    surface.report.widest_gap = std::max(surface.report.widest_gap, moves.longest);
+  }
+  Array<u32>& indices = surface.faces.indices;
+  parallel_for(indices.size(), [&](u64 corner) { indices[corner] = surface.merged_into[indices[corner]]; });
+  return surface.report.stitched_vertices != stitched_before;
+}
+
+}  // namespace
+
+bool join_loose_faces(Surface& surface, const Adjacency& adjacency, double widest_gap) {
+  const u64 open = parallel_sum(adjacency.size(), [&](u64 half) { return adjacency.is_open(static_cast<u32>(half)); });
+  if (static_cast<double>(open) <= least_open_share * static_cast<double>(adjacency.size())) return false;
+  const double distance = std::min(widest_gap, widest_share_of_height * height_of_thin_face(surface));
+  return distance > 0 && apply(LooseFaces(surface, adjacency, distance), surface);
+}
+
+}  // namespace meshweld::repair

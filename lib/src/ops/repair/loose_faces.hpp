@@ -1,0 +1,12 @@
+#pragma once
+
+#include "ops/repair/surface.hpp"
+
+namespace meshweld::repair {
+
+/// The quick way for a surface most of whose edges are open, such as a soup whose corners differ by noise. It welds the
+/// open vertices within a distance far below the size of the faces, and keeps each cluster that closes edges and does
+/// no harm. Returns whether it changed anything, after which the adjacency is out of date.
+bool join_loose_faces(Surface& surface, const Adjacency& adjacency, double widest_gap);
+
+}  // namespace meshweld::repair

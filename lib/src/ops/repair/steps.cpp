@@ -1,0 +1,76 @@
+#include "ops/repair/steps.hpp"
+
+#include "base/arguments.hpp"
+#include "base/message.hpp"
+#include "ops/repair/loose_faces.hpp"
+#include "ops/repair/repeats.hpp"
+#include "ops/repair/shared_edges.hpp"
+#include "ops/repair/sheets.hpp"
+#include "ops/repair/split.hpp"
+#include "ops/repair/stitch.hpp"
+
+namespace meshweld::repair {
+namespace {
+
+/// What rounding to six digits, or a chain of float arithmetic, does to a coordinate.
+constexpr Tolerance rounding_noise = Tolerance::percent(0.001);
+
+Gaps gaps_for(const Surface& surface, const Tolerance& max_gap) {
+  const double widest = max_gap.distance_for(surface.points.view());
+  return {std::min(widest, rounding_noise.distance_for(surface.points.view())), widest};
+}
+
+}  // namespace
+
+void check_max_gap(const Tolerance& max_gap) {
+  if (max_gap.kind() == Tolerance::Kind::automatic)
+    fail(ErrorCode::invalid_argument, "`max_gap` takes a distance or a percentage, not auto");
+  check_tolerance(max_gap.value(), "`max_gap`");
+}
+
+Steps steps_of(const MeshWeldOptions& options) {
+  check_max_gap(options.max_gap);
+  return {.drop_repeats = options.repair,
+          .stitch = options.repair || options.stitch,
+          .orient = options.repair || options.orient,
+          .split = options.repair || options.manifold,
+          .max_gap = options.max_gap};
+}
+
+Adjacency close_gaps(Surface& surface, const Steps& steps) {
+  constexpr int most_rounds = 16;  // A guard: each round closes edges or drops faces, and few are needed.
+  const Gaps gaps = steps.stitch ? gaps_for(surface, steps.max_gap) : Gaps{};
+  Adjacency adjacency = surface.adjacency();
+  if (steps.stitch && join_loose_faces(surface, adjacency, gaps.widest)) adjacency = surface.adjacency();
+  for (int round = 0; round < most_rounds; ++round) {
+    const bool has_changed = (steps.drop_repeats && drop_repeats(surface, adjacency, gaps.widest)) ||
+                             (steps.stitch && stitch(surface, adjacency, gaps));
+    if (!has_changed) break;
+    adjacency = surface.adjacency();
+  }
+  return adjacency;
+}
+
+void run_steps(Surface& surface, const Steps& steps) {
+  if (!steps.any()) return;
+  Adjacency adjacency = in_stage(0.7, [&] { return close_gaps(surface, steps); });
+  if (!steps.orient && !steps.split) return;
+  constexpr int most_rounds = 4;
+  for (int round = 1;; ++round) {
+    Partners partners = pair_sheets(surface, adjacency);
+    Winding winding = find_winding(adjacency, partners, surface.positions());
+    if (steps.split) {
+      const std::vector<u32> still_shared = trade_partners(surface, adjacency, partners, winding);
+      if (!still_shared.empty() && round < most_rounds) {
+        bisect_edges(surface, adjacency, partners, still_shared);
+        adjacency = surface.adjacency();
+        continue;
+      }
+      split_sheets(surface, adjacency, partners);
+    }
+    if (steps.orient) turn_faces(surface, std::move(winding));
+    return;
+  }
+}
+
+}  // namespace meshweld::repair

@@ -1,0 +1,239 @@
+#include "ops/repair/zipper.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "mesh/face_geometry.hpp"
+
+namespace meshweld::repair {
+namespace {
+
+/// A gap is a crack only if it is this much narrower than an odd edge at it is long. Anything wider is a hole.
+constexpr double widest_share_of_edge = 0.25;
+constexpr double gap_growth = 4;
+
+class Zipper {
+ public:
+  Zipper(Patchwork& patchwork, const Surface& surface, const Licence& licence, const Gaps& gaps)
+      : patchwork_(patchwork),
+        surface_(surface),
+        takes_part_(licence.takes_part),
+        chain_(licence.chain),
+        share_of_edge_(licence.chain.empty() ? widest_share_of_edge : 1),
+        gaps_(gaps),
+        reach_(patchwork.rim_size(), 0),
+        moved_(patchwork.rim_size(), 0),
+        root_(counting(patchwork.rim_size())),
+        open_(root_.begin(), root_.end()) {}
+
+  std::vector<Stitch> run() {
+    std::vector<double> levels{gaps_.widest};
+    while (levels.back() / gap_growth > gaps_.noise) levels.push_back(levels.back() / gap_growth);
+    if (gaps_.noise < gaps_.widest) levels.push_back(gaps_.noise);
+    for (auto gap = levels.rbegin(); gap != levels.rend(); ++gap) {
+      for (bool has_changed = true; has_changed;) {
+        poll_progress();
+        const std::size_t made = stitches_.size();
+        merge_vertices(*gap);
+        cut_edges(*gap);
+        has_changed = stitches_.size() != made;
+      }
+    }
+    return std::move(stitches_);
+  }
+
+ private:
+  struct Pair {
+    double gap;
+    u32 a, b;
+  };
+  struct Crossing {
+    double gap;
+    u32 vertex;
+    u32 edge;
+    double share;  ///< How far along the edge it is.
+  };
+
+  [[nodiscard]] const Point3& point(u32 vertex) const { return patchwork_.point(vertex); }
+  [[nodiscard]] double distance(u32 a, u32 b) const { return length(point(a) - point(b)); }
+  [[nodiscard]] auto rank(u32 vertex) const {
+    return std::tuple(point(vertex).x, point(vertex).y, point(vertex).z, patchwork_.place(vertex));
+  }
+  [[nodiscard]] bool may_join(u32 a, u32 b) const {
+    return (chain_.empty() || chain_[a] == chain_[b]) && surface_.may_join(patchwork_.place(a), patchwork_.place(b));
+  }
+
+  /// How wide a gap at a vertex can be and still be a crack. 0 once it is closed.
+  [[nodiscard]] double reach_of(u32 vertex) const {
+    double longest = 0;
+    for (const Patchwork::Spoke& spoke : patchwork_.spokes(vertex)) {
+      if (spoke.is_odd()) longest = std::max(longest, distance(vertex, spoke.end));
+    }
+    return share_of_edge_ * longest;
+  }
+
+  /// Brings what is known of the open vertices up to date, if there have been edits.
+  void survey() {
+    if (tree_ && surveyed_at_ == stitches_.size()) return;
+    surveyed_at_ = stitches_.size();
+    parallel_for(open_.size(), [&](u64 k) { reach_[open_[k]] = reach_of(open_[k]); });
+    std::erase_if(open_, [&](u32 vertex) { return reach_[vertex] == 0; });
+    std::vector<PointTree::Item> items;
+    for (const u32 vertex : open_) {
+      if (takes_part_[vertex]) items.push_back({point(vertex), vertex});
+    }
+    tree_.emplace(std::move(items));
+  }
+
+  [[nodiscard]] bool is_nearer(const Pair& one, const Pair& other) const {
+    if (one.gap != other.gap) return one.gap < other.gap;
+    return std::pair(rank(one.a), rank(one.b)) < std::pair(rank(other.a), rank(other.b));
+  }
+
+  /// Only the nearest few, so that a crowd of vertices does not give every pair of them.
+  void add_nearest_pairs(u32 vertex, double gap, std::vector<Pair>& pairs) const {
+    constexpr std::size_t most_pairs = 6;
+    if (!takes_part_[vertex] || !is_finite(point(vertex))) return;
+    std::vector<Pair> nearest;
+    double radius = std::min(gap, reach_[vertex]);
+    const auto is_in_reach = [&](const AlignedBox& box) {
+      return std::sqrt(box.squared_distance_to(point(vertex))) <= radius;
+    };
+    tree_->search(point(vertex), is_in_reach, [&](const PointTree::Item& item) {
+      const u32 other = item.number;
+      const double apart = distance(vertex, other);
+      if (other == vertex || apart > radius || apart > reach_[other] || !may_join(vertex, other)) return;
+      const Pair pair = rank(vertex) < rank(other) ? Pair{apart, vertex, other} : Pair{apart, other, vertex};
+      const auto comes_before = [&](const Pair& a, const Pair& b) { return is_nearer(a, b); };
+      nearest.insert(std::upper_bound(nearest.begin(), nearest.end(), pair, comes_before), pair);
+      if (nearest.size() > most_pairs) nearest.pop_back();
+      if (nearest.size() == most_pairs) radius = nearest.back().gap;
+    });
+    pairs.insert(pairs.end(), nearest.begin(), nearest.end());
+  }
+
+  void merge_vertices(double gap) {
+    survey();
+    std::vector<Pair> pairs = collect_blocks<Pair>(
+        open_.size(), [&](u64 k, std::vector<Pair>& found) { add_nearest_pairs(open_[k], gap, found); });
+    std::sort(pairs.begin(), pairs.end(), [&](const Pair& a, const Pair& b) { return is_nearer(a, b); });
+    const auto is_same = [](const Pair& one, const Pair& other) { return one.a == other.a && one.b == other.b; };
+    pairs.erase(std::unique(pairs.begin(), pairs.end(), is_same), pairs.end());
+
+    for (const Pair& pair : pairs) {
+      u32 stays = root_of(pair.a);
+      u32 moves = root_of(pair.b);
+      if (stays == moves || distance(stays, moves) > std::min({gap, reach_of(stays), reach_of(moves)})) continue;
+      if (patchwork_.face_count_at(moves) > patchwork_.face_count_at(stays)) std::swap(stays, moves);
+      if (!try_merge(moves, stays)) try_merge(stays, moves);
+    }
+  }
+
+  [[nodiscard]] u32 root_of(u32 vertex) const {
+    while (root_[vertex] != vertex) vertex = root_[vertex];
+    return vertex;
+  }
+
+  bool try_merge(u32 vertex, u32 into) {
+    const double gap = distance(vertex, into);
+    if (moved_[vertex] + gap > gaps_.widest || !patchwork_.merge(vertex, into)) return false;
+    root_[vertex] = into;
+    moved_[into] = std::max(moved_[into], moved_[vertex] + gap);
+    stitches_.push_back({vertex, into, gap});
+    return true;
+  }
+
+  /// Each from its end of lower rank.
+  [[nodiscard]] std::vector<std::pair<u32, u32>> odd_edges() const {
+    return collect_blocks<std::pair<u32, u32>>(open_.size(), [&](u64 k, std::vector<std::pair<u32, u32>>& found) {
+      if (!is_finite(point(open_[k]))) return;
+      for (const Patchwork::Spoke& spoke : patchwork_.spokes(open_[k])) {
+        const bool is_edge = spoke.is_odd() && spoke.end < patchwork_.rim_size() && is_finite(point(spoke.end));
+        if (is_edge && rank(open_[k]) < rank(spoke.end)) found.emplace_back(open_[k], spoke.end);
+      }
+    });
+  }
+
+  void add_crossings(u32 edge, u32 a, u32 b, double gap, std::vector<Crossing>& crossings) const {
+    const double radius = std::min(gap, share_of_edge_ * distance(a, b));
+    const auto is_in_reach = [&](const AlignedBox& box) { return box.is_near_segment(point(a), point(b), radius); };
+    tree_->search(point(a), is_in_reach, [&](const PointTree::Item& item) {
+      const u32 vertex = item.number;
+      const Projection beside(item.point, point(a), point(b));
+      if (!beside.is_between() || vertex == a || vertex == b || !may_join(vertex, a)) return;
+      if (beside.distance <= std::min(radius, reach_[vertex]))
+        crossings.push_back({beside.distance, vertex, edge, beside.share});
+    });
+  }
+
+  void cut_edges(double gap) {
+    survey();
+    const std::vector<std::pair<u32, u32>> edges = odd_edges();
+    std::vector<Crossing> crossings = collect_blocks<Crossing>(edges.size(), [&](u64 k, std::vector<Crossing>& found) {
+      add_crossings(static_cast<u32>(k), edges[k].first, edges[k].second, gap, found);
+    });
+    const auto ranks = [&](const Crossing& crossing) {
+      return std::tuple(rank(crossing.vertex), rank(edges[crossing.edge].first), rank(edges[crossing.edge].second));
+    };
+    std::sort(crossings.begin(), crossings.end(), [&](const Crossing& a, const Crossing& b) {
+      return a.gap != b.gap ? a.gap < b.gap : ranks(a) < ranks(b);
+    });
+
+    // The vertices that each edge has been cut at so far, in their order along it.
+    std::map<std::pair<u32, double>, u32> cuts;
+    for (const Crossing& crossing : crossings) {
+      const std::pair key{crossing.edge, crossing.share};
+      const auto later = cuts.lower_bound(key);
+      const bool has_later = later != cuts.end() && later->first.first == crossing.edge;
+      const bool has_earlier = later != cuts.begin() && std::prev(later)->first.first == crossing.edge;
+      const u32 from = has_earlier ? std::prev(later)->second : edges[crossing.edge].first;
+      const u32 to = has_later ? later->second : edges[crossing.edge].second;
+      if (has_later && later->first == key) continue;
+      if (reach_of(crossing.vertex) == 0 || !patchwork_.is_odd(from, to)) continue;
+      if (try_cut(from, to, crossing)) cuts.emplace_hint(later, key, crossing.vertex);
+    }
+  }
+
+  bool try_cut(u32 from, u32 to, const Crossing& crossing) {
+    const u32 vertex = crossing.vertex;
+    if (cut_already_.contains({vertex, from, to})) return false;
+    if (!patchwork_.cut(from, to, vertex) && !try_pull_and_cut(from, to, vertex)) return false;
+    cut_already_.emplace(vertex, from, to);
+    stitches_.push_back({vertex, no_index, crossing.gap});
+    return true;
+  }
+
+  /// Bending an edge turns its face over if that is thinner than the gap. Then the other side has to give way.
+  bool try_pull_and_cut(u32 from, u32 to, u32 vertex) {
+    const Projection beside(point(vertex), point(from), point(to));
+    if (!beside.is_between() || moved_[vertex] + beside.distance > gaps_.widest) return false;
+    if (!patchwork_.pull_and_cut(from, to, vertex)) return false;
+    moved_[vertex] += beside.distance;
+    return true;
+  }
+
+  Patchwork& patchwork_;
+  const Surface& surface_;
+  const std::vector<bool>& takes_part_;
+  const std::vector<u32>& chain_;
+  double share_of_edge_;
+  Gaps gaps_;
+  std::vector<double> reach_;
+  std::vector<double> moved_;  ///< The furthest that a vertex has come to merge into this one.
+  Array<u32> root_;            ///< What each vertex has merged into.
+  std::vector<u32> open_;      ///< The vertices that were on odd edges at the last survey.
+  std::optional<PointTree> tree_;
+  std::size_t surveyed_at_ = 0;
+  std::set<std::tuple<u32, u32, u32>> cut_already_;
+  std::vector<Stitch> stitches_;
+};
+
+}  // namespace
+
+std::vector<Stitch> zip(Patchwork& patchwork, const Surface& surface, const Licence& licence, const Gaps& gaps) {
+  return Zipper(patchwork, surface, licence, gaps).run();
+}
+
+}  // namespace meshweld::repair

@@ -1,0 +1,31 @@
+// One greedy pass over a patchwork, which closes the narrowest gaps first.
+#pragma once
+
+#include "ops/repair/patchwork.hpp"
+
+namespace meshweld::repair {
+
+struct Gaps {
+  double noise;   ///< Vertices this close differ only by rounding.
+  double widest;  ///< Nothing moves further.
+};
+
+/// What the zipper may do with each rim vertex.
+struct Licence {
+  std::vector<bool> takes_part;
+  /// If not empty, only vertices of one chain join, but across gaps as wide as their edges are long.
+  std::vector<u32> chain{};
+};
+
+/// An edit that was made.
+struct Stitch {
+  u32 vertex;
+  u32 into;  ///< `no_index` for a cut at the vertex.
+  double gap;
+};
+
+/// At rising gaps, merges vertices of odd edges, and then cuts odd edges at the vertices of others. Ties go by
+/// position, so the result does not depend on the numbering.
+std::vector<Stitch> zip(Patchwork& patchwork, const Surface& surface, const Licence& licence, const Gaps& gaps);
+
+}  // namespace meshweld::repair

@@ -1,0 +1,15 @@
+// Which way each shell should face.
+#pragma once
+
+#include "ops/topology/shells.hpp"
+
+namespace meshweld {
+
+/// For each shell, whether its right winding is against that of its first face.
+///
+/// An open shell takes the winding of its larger area. A closed one faces outward, or inward if it is a cavity: if the
+/// smallest shell around it faces outward. An intact solid inside a solid stays one, and a closed shell inside an open
+/// one keeps the winding of its larger area.
+std::vector<bool> shells_to_turn(const Shells& shells, const FaceView& faces, const Positions& positions);
+
+}  // namespace meshweld

@@ -1,0 +1,44 @@
+// A shell is a set of two or more faces that are joined through edges, two faces to an edge.
+#pragma once
+
+#include <vector>
+
+#include "base/point_tree.hpp"
+#include "mesh/adjacency.hpp"
+#include "mesh/columns.hpp"
+
+namespace meshweld {
+
+/// For each half-edge, the one that continues its sheet across the edge, or `no_index`.
+using Partners = Array<u32>;
+
+/// The partners across edges that have two faces.
+Partners plain_partners(const Adjacency& adjacency);
+
+struct Shell {
+  u32 first_face = 0;
+  bool is_closed = true;
+  bool is_orientable = true;
+  bool is_wound_alike = true;
+  double area_with = 0;     ///< Of the faces that are wound like the first,
+  double area_against = 0;  ///< and of the others.
+  double volume = 0;        ///< With all faces wound like the first.
+  u32 largest_face = 0;
+  double largest_area = 0;
+  AlignedBox box{};
+
+  /// Whether it has an inside and an outside.
+  [[nodiscard]] bool encloses_space() const;
+  /// Whether the winding of the larger area is not that of the first face.
+  [[nodiscard]] bool is_mostly_against() const { return area_against > area_with; }
+};
+
+struct Shells {
+  Shells(const Adjacency& adjacency, const Partners& partners, const Positions& positions);
+
+  std::vector<Shell> all;    ///< In the order of their first faces.
+  Array<u32> shell_of_face;  ///< `no_index` for a face that is joined to no other.
+  Array<u8> is_against;      ///< For each face, whether it is wound unlike the first of its shell.
+};
+
+}  // namespace meshweld
