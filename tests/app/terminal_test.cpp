@@ -73,7 +73,7 @@ TEST_F(Terminal, EveryCommandGivesValidJsonForAnyNameNumberOrFailure) {
 TEST_F(Terminal, BashCompletes) {
   folder.put("input.obj", "");
   EXPECT_EQ(completions("in"), "input.obj info\n");
-  EXPECT_EQ(completions("a --o"), "--output --out-dir --order\n");
+  EXPECT_EQ(completions("a --o"), "--output --out-dir --order --orient\n");
   EXPECT_EQ(completions("a --precision ''"), "keep float double\n");
   EXPECT_EQ(completions("a --device c"), "cpu cuda\n");
   EXPECT_EQ(completions("info --p"), "--preview\n");

@@ -9,6 +9,8 @@ import time
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 
 def vtk_read(vtk: Any, source: str) -> Any:
     reader = getattr(vtk, f"vtk{Path(source).suffix[1:].upper()}Reader")()
@@ -33,10 +35,38 @@ def vtk_write(vtk: Any, mesh: Any, target: str) -> None:
     writer.Write()
 
 
+def manifold_repair(manifold3d: Any, source: str, target: str) -> None:
+    """It has no reader or writer, so NumPy does that, and it takes no tolerance. What it refuses is written as merged."""
+    facets = np.fromfile(source, [("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("extra", "<u2")], offset=84)
+    points = np.ascontiguousarray(facets["corners"]).reshape(-1, 3)
+    faces = np.arange(len(points), dtype=np.uint32).reshape(-1, 3)
+    mesh = manifold3d.Mesh(points, faces)
+    mesh.merge()
+    try:
+        mesh = manifold3d.Manifold(mesh).to_mesh()
+        points, faces = mesh.vert_properties, mesh.tri_verts
+    except manifold3d.ManifoldError:
+        remap = np.arange(len(points), dtype=np.uint32)
+        remap[mesh.merge_from_vert] = mesh.merge_to_vert
+        faces = remap[faces]
+    rows = np.empty(len(faces), [("size", "u1"), ("corners", "<u4", 3)])
+    rows["size"], rows["corners"] = 3, faces
+    header = ["ply", "format binary_little_endian 1.0", f"element vertex {len(points)}"]
+    header += [f"property float {axis}" for axis in "xyz"]
+    header += [f"element face {len(faces)}", "property list uchar uint vertex_indices", "end_header\n"]
+    Path(target).write_bytes("\n".join(header).encode() + points.tobytes() + rows.tobytes())
+
+
 def weld(peer: str, library: Any, source: str, target: str, tolerance: float) -> None:
     if peer == "vtk":
         mesh = vtk_read(library, source)  # Its STL reader merges as it reads.
         vtk_write(library, mesh if source.endswith(".stl") else vtk_clean(library, mesh, tolerance), target)
+    elif peer == "manifold3d":
+        manifold_repair(library, source, target)
+    elif peer == "meshlib.mrmeshpy":
+        mesh = library.loadMesh(source)
+        library.uniteCloseVertices(mesh, tolerance, True)
+        library.saveMesh(mesh, target)
     elif peer == "open3d":
         mesh = library.io.read_triangle_mesh(source)
         mesh.vertex_normals = mesh.triangle_normals = library.utility.Vector3dVector()

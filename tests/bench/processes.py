@@ -14,6 +14,8 @@ from pathlib import Path
 
 JITTER = "1e-5"
 TOLERANCE = "5e-5"
+DAMAGE = {"sound": ["0"], "jittered": [JITTER], "T-junctions": ["0", "t-junctions"]}
+REPAIR_PEERS = ["manifold3d", "meshlib.mrmeshpy"]
 
 
 @dataclass
@@ -58,11 +60,11 @@ class Processes:
     def __init__(self, binaries: Path, folder: Path) -> None:
         self.binaries, self.folder = binaries, folder
 
-    def soup(self, grid: int, extension: str, jitter: str = "0") -> Path:
+    def soup(self, grid: int, extension: str, jitter: str = "0", *kind: str) -> Path:
         for earlier in self.folder.iterdir():
             earlier.unlink()
         path = self.folder / f"soup.{extension}"
-        run([self.binaries / "meshweld_soup", grid, path, jitter])
+        run([self.binaries / "meshweld_soup", grid, path, jitter, *kind])
         return path
 
     def command(self, contender: str, source: Path, target: Path, tolerance: str) -> list[object]:
@@ -171,6 +173,32 @@ class Processes:
             yield Row(case, "two_welds", 1000 * seconds, status == 1 or count_vertices(output) == 1000**2)
             command = [meshweld, "diff", "-q", source, other, "-t", tolerance]
             yield Row(case, "diff", 1000 * statistics.median(run(command, status).seconds for _ in range(5)))
+
+    def repaired(self, case: str, contender: str, source: Path, runs: int) -> Row:
+        """Right if the result is a solid."""
+        meshweld, target = self.binaries / "meshweld", self.folder / "out.ply"
+        command: list[object] = [meshweld, source, "-o", target, "-q", "--repair"]
+        if contender == "plain_weld":
+            command.pop()
+        elif contender in REPAIR_PEERS:
+            command = [sys.executable, Path(__file__).with_name("peers.py"), contender, source, target, TOLERANCE]
+        results = [run(command) for _ in range(runs)]
+        seconds = [float(r.output.split()[-1]) if contender in REPAIR_PEERS else r.seconds for r in results]
+        topology = json.loads(run([meshweld, "info", target, "--json"]).output)["topology"]["stored"]
+        counters = {"open_edges": float(topology["open_edges"])}
+        return Row(case, contender, 1000 * statistics.median(seconds), topology["solid"], counters)
+
+    def repair(self) -> Iterator[Row]:
+        for case, (jitter, *kind) in DAMAGE.items():
+            source = self.soup(1000, "stl", jitter, *kind)
+            for contender in ["plain_weld"] if case == "sound" else REPAIR_PEERS:
+                yield self.repaired(case, contender, source, 9 if case == "sound" else 3)
+            yield self.repaired(case, "meshweld", source, 9)
+
+    def repair_growth(self) -> Iterator[Row]:
+        for case, (jitter, *kind) in DAMAGE.items():
+            for name, grid in [("200k", 316), ("2M triangles", 1000)]:
+                yield self.repaired(case, name, self.soup(grid, "stl", jitter, *kind), 9)
 
     def huge(self) -> Iterator[Row]:
         yield self.measure("300M triangles", "meshweld", self.soup(12248, "stl"), 12248, 1)

@@ -8,13 +8,14 @@ from dataclasses import asdict
 from pathlib import Path
 
 import arrays
-from processes import Processes, Row
+from processes import REPAIR_PEERS, Processes, Row
 
 IN_PROCESS = ["gpu", "cpu", "scaling", "read"]
-WHOLE_PROCESSES = ["files", "start", "tolerance", "devices", "growth", "huge", "batch", "diff"]
+WHOLE_PROCESSES = ["files", "start", "tolerance", "devices", "growth", "huge", "batch", "diff", "repair", "repair_growth"]
 TABLES = [*IN_PROCESS, *WHOLE_PROCESSES, "python"]
 PEERS = {"recipe", "copy", "pinned_copies", "meshoptimizer", "tinyobjloader", "1M", "2M", "meshweld_cpu"}
 PEERS |= {"vtk", "vtk_weld", "open3d", "trimesh", "assimp", "admesh", "torch_unique", "shell_loop", "two_welds"}
+PEERS |= {"plain_weld", "200k", *REPAIR_PEERS}
 TITLES = {
     "gpu": "On the GPU, against Thrust sort, unique and lower_bound",
     "files": "From file to file, against the fastest other tool",

@@ -1,7 +1,6 @@
 #include "ops/repair/loose_faces.hpp"
 
 #include <algorithm>
-#include <optional>
 
 #include "mesh/face_geometry.hpp"
 
@@ -12,6 +11,14 @@ namespace {
 constexpr double least_open_share = 0.25;
 /// Of the height of a thin face. No move this short can turn such a face over.
 constexpr double widest_share_of_height = 0.1;
+
+/// 0 if there are no values.
+double quantile(std::vector<double> values, double share) {
+  if (values.empty()) return 0;
+  const auto chosen = values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size()));
+  std::nth_element(values.begin(), chosen, values.end());
+  return *chosen;
+}
 
 /// The first decile of a sample.
 double height_of_thin_face(const Surface& surface) {
@@ -25,20 +32,18 @@ double height_of_thin_face(const Surface& surface) {
     const double height = length(face_normal(positions, faces[face])) / longest;
     if (is_finite(height)) heights.push_back(height);
   }
-  if (heights.empty()) return 0;
-  const auto decile = heights.begin() + static_cast<std::ptrdiff_t>(heights.size() / 10);
-  std::nth_element(heights.begin(), decile, heights.end());
-  return *decile;
+  return quantile(std::move(heights), 0.1);
 }
 
 class LooseFaces {
  public:
-  LooseFaces(const Surface& surface, const Adjacency& adjacency, double distance)
+  LooseFaces(const Surface& surface, const Adjacency& adjacency, double distance, double noise)
       : surface_(surface), before_(adjacency), anchor_of_place_(surface.place_count()) {
     const Vertices places{surface.points.view(), {}, surface.objects.empty() ? nullptr : surface.objects.data()};
     const Weld clusters = weld(places, {.tolerance = distance, .execution = on_this_cpu()});
     parallel_for(anchor_of_place_.size(), [&](u64 p) { anchor_of_place_[p] = clusters.anchors[clusters.remap[p]]; });
     judge_clusters();
+    excuse_touching_solids(noise);
   }
 
   /// Where a place goes.
@@ -55,6 +60,7 @@ class LooseFaces {
     const Adjacency after({indices, faces.offsets}, surface_.place_count());
     closes_.assign(surface_.place_count(), 0);
     harms_.assign(surface_.place_count(), 0);
+    crowds_.assign(surface_.place_count(), 0);
     mark_closed_and_unused_places();
 
     const Positions positions = surface_.positions();
@@ -70,13 +76,38 @@ class LooseFaces {
     parallel_for(after.size(), [&](u64 corner) {
       const auto half = static_cast<u32>(corner);
       if (after.is_open(half) || (after.is_paired(half) && !after.stands_for_edge(half))) return;
-      const bool is_harmed =
-          !after.is_paired(half) || is_fold(normal_at(half), normal_at(after.radial(half)), after.is_flipped(half));
-      if (!is_harmed && !before_.is_open(half)) return;
-      Array<u32>& marks = is_harmed ? harms_ : closes_;
-      atomic_store(marks[after.from(half)], 1);
-      atomic_store(marks[after.to(half)], 1);
+      const auto mark_ends = [&](Array<u32>& marks) {
+        atomic_store(marks[after.from(half)], 1);
+        atomic_store(marks[after.to(half)], 1);
+      };
+      const bool is_folded =
+          after.is_paired(half) && is_fold(normal_at(half), normal_at(after.radial(half)), after.is_flipped(half));
+      if (is_folded || after.is_collapsed(half)) mark_ends(harms_);
+      if (after.is_crowded(half)) mark_ends(crowds_);
+      if (before_.is_open(half)) mark_ends(closes_);
     });
+  }
+
+  /// A cluster that crowds an edge is where solids touch if it is no wider than the others. A wider one would press
+  /// separate sheets together.
+  void excuse_touching_solids(double noise) {
+    constexpr double widest_share_of_median = 3;
+    const std::vector<u32> crowding = parallel_select(crowds_.size(), [&](u32 anchor) { return crowds_[anchor] != 0; });
+    if (crowding.empty()) return;
+    const Positions positions = surface_.positions();
+    std::vector<double> radius(anchor_of_place_.size(), 0);
+    for (u64 place = 0; place < radius.size(); ++place) {
+      const u32 anchor = anchor_of_place_[place];
+      radius[anchor] = std::max(radius[anchor], length(positions[place] - positions[anchor]));
+    }
+    std::vector<double> usual;
+    for (u64 anchor = 0; anchor < radius.size(); ++anchor) {
+      if (closes_[anchor] != 0 && harms_[anchor] == 0 && crowds_[anchor] == 0) usual.push_back(radius[anchor]);
+    }
+    const double widest = std::max(noise, widest_share_of_median * quantile(std::move(usual), 0.5));
+    for (const u32 anchor : crowding) {
+      if (radius[anchor] > widest) harms_[anchor] = 1;
+    }
   }
 
   /// Only places on open edges may move or be moved to. One that has been merged already is no longer there.
@@ -98,7 +129,8 @@ class LooseFaces {
   Array<u32> anchor_of_place_;
   Array<u32> is_open_;
   Array<u32> closes_;  ///< For each anchor, whether its cluster closes an edge,
-  Array<u32> harms_;   ///< and whether it collapses, crowds or folds one.
+  Array<u32> crowds_;  ///< whether it crowds one,
+  Array<u32> harms_;   ///< and whether it has to stay apart.
 };
 
 bool apply(const LooseFaces& found, Surface& surface) {
@@ -130,11 +162,11 @@ bool apply(const LooseFaces& found, Surface& surface) {
 
 }  // namespace
 
-bool join_loose_faces(Surface& surface, const Adjacency& adjacency, double widest_gap) {
+bool join_loose_faces(Surface& surface, const Adjacency& adjacency, const Gaps& gaps) {
   const u64 open = parallel_sum(adjacency.size(), [&](u64 half) { return adjacency.is_open(static_cast<u32>(half)); });
   if (static_cast<double>(open) <= least_open_share * static_cast<double>(adjacency.size())) return false;
-  const double distance = std::min(widest_gap, widest_share_of_height * height_of_thin_face(surface));
-  return distance > 0 && apply(LooseFaces(surface, adjacency, distance), surface);
+  const double distance = std::min(gaps.widest, widest_share_of_height * height_of_thin_face(surface));
+  return distance > 0 && apply(LooseFaces(surface, adjacency, distance, gaps.noise), surface);
 }
 
 }  // namespace meshweld::repair

@@ -275,8 +275,8 @@ bool Patchwork::cut(const std::map<u32, u32>& sides, u32 vertex, std::vector<u32
       add_face({corners_of(face).begin(), corners_of(face).end()}, faces_[face].original);
     }
   }
-  // One edge becomes two of its kind.
-  return finish_edit(edit, {.odd = 1, .crowded = sides.size() > 2 ? 1 : 0});
+  // One edge becomes two of its kind, and the two faces of a wall between solids are cut along one line.
+  return finish_edit(edit, {.odd = 1, .crowded = sides.size() > 2 ? static_cast<int>(sides.size()) : 0});
 }
 
 void Patchwork::store(Surface& surface) const {

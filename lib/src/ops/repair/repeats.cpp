@@ -12,14 +12,6 @@
 namespace meshweld::repair {
 namespace {
 
-/// A face with the same cycle of places as an earlier one.
-struct Repeat {
-  u32 face;
-  u32 original;  ///< The first face with that cycle, either way round.
-  bool is_reversed;
-  bool has_earlier_alike;  ///< Some earlier copy is wound as it is.
-};
-
 /// A repeated face has its copy across every edge.
 bool may_be_repeated(const Adjacency& adjacency, u32 face) {
   const auto first = static_cast<u32>(adjacency.faces().start(face));
@@ -48,32 +40,6 @@ bool is_rotation_of(std::span<const u32> a, std::span<const u32> b) {
     if (a[(start_a + k) % a.size()] != b[(start_b + k) % b.size()]) return false;
   }
   return true;
-}
-
-std::vector<Repeat> find_repeats(const Adjacency& adjacency) {
-  using Hashed = std::pair<u64, u32>;
-  const FaceView& faces = adjacency.faces();
-  std::vector<Hashed> hashed = collect_blocks<Hashed>(faces.size(), [&](u64 face, std::vector<Hashed>& found) {
-    if (may_be_repeated(adjacency, static_cast<u32>(face))) found.emplace_back(hash_of_sides(faces[face]), face);
-  });
-  std::sort(hashed.begin(), hashed.end());
-
-  std::vector<Repeat> repeats;
-  std::vector<u32> backwards;
-  for (std::size_t first = 0, next = 1; first < hashed.size(); first = next++) {
-    const u32 original = hashed[first].second;
-    backwards.assign(faces[original].rbegin(), faces[original].rend());
-    bool has_reversed_copy = false;
-    for (; next < hashed.size() && hashed[next].first == hashed[first].first; ++next) {
-      const u32 face = hashed[next].second;
-      if (is_rotation_of(faces[face], faces[original])) {
-        repeats.push_back({face, original, false, true});
-      } else if (is_rotation_of(faces[face], backwards)) {
-        repeats.push_back({face, original, true, std::exchange(has_reversed_copy, true)});
-      }
-    }
-  }
-  return repeats;
 }
 
 /// The repeats in those patches whose removal leaves no more odd edges. The rim of a doubled sheet that nothing else
@@ -139,7 +105,34 @@ void keep_outer_sides(const Surface& surface, const std::vector<Repeat>& repeats
   }
 }
 
-/// For each face, whether it is to go. Empty if none is. It takes one kind of repeat at a time.
+}  // namespace
+
+std::vector<Repeat> find_repeats(const Adjacency& adjacency) {
+  using Hashed = std::pair<u64, u32>;
+  const FaceView& faces = adjacency.faces();
+  std::vector<Hashed> hashed = collect_blocks<Hashed>(faces.size(), [&](u64 face, std::vector<Hashed>& found) {
+    if (may_be_repeated(adjacency, static_cast<u32>(face))) found.emplace_back(hash_of_sides(faces[face]), face);
+  });
+  std::sort(hashed.begin(), hashed.end());
+
+  std::vector<Repeat> repeats;
+  std::vector<u32> backwards;
+  for (std::size_t first = 0, next = 1; first < hashed.size(); first = next++) {
+    const u32 original = hashed[first].second;
+    backwards.assign(faces[original].rbegin(), faces[original].rend());
+    bool has_reversed_copy = false;
+    for (; next < hashed.size() && hashed[next].first == hashed[first].first; ++next) {
+      const u32 face = hashed[next].second;
+      if (is_rotation_of(faces[face], faces[original])) {
+        repeats.push_back({face, original, false, true});
+      } else if (is_rotation_of(faces[face], backwards)) {
+        repeats.push_back({face, original, true, std::exchange(has_reversed_copy, true)});
+      }
+    }
+  }
+  return repeats;
+}
+
 std::vector<bool> needless_faces(const Surface& surface, const Adjacency& adjacency, double widest_gap) {
   const std::vector<Repeat> repeats = find_repeats(adjacency);
   if (repeats.empty()) return {};
@@ -173,16 +166,11 @@ std::vector<bool> needless_faces(const Surface& surface, const Adjacency& adjace
   return needless.empty() ? std::vector<bool>{} : is_dropped;
 }
 
-}  // namespace
-
-bool drop_repeats(Surface& surface, const Adjacency& adjacency, double widest_gap) {
-  const std::vector<bool> is_dropped = needless_faces(surface, adjacency, widest_gap);
-  if (is_dropped.empty()) return false;
+void drop_repeats(Surface& surface, const std::vector<bool>& is_dropped) {
   for (u64 face = 0; face < is_dropped.size(); ++face) {
     if (is_dropped[face]) surface.repeats.push_back(surface.faces.face_sources[face]);
   }
   surface.faces = faces_without(surface, is_dropped);
-  return true;
 }
 
 }  // namespace meshweld::repair

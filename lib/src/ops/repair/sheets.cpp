@@ -6,6 +6,7 @@
 
 #include "mesh/face_geometry.hpp"
 #include "ops/repair/orient.hpp"
+#include "ops/repair/repeats.hpp"
 
 namespace meshweld::repair {
 namespace {
@@ -116,7 +117,10 @@ Partners pair_sheets(const Surface& surface, const Adjacency& adjacency) {
   Partners partners = plain_partners(adjacency);
   const std::vector<u32> crowded = adjacency.crowded_edges();
   if (crowded.empty()) return partners;
-  const Winding winding = find_winding(adjacency, partners, surface.positions());
+  Winding winding = find_winding(adjacency, partners, surface.positions());
+  // The two faces of a wall belong to solids on either side of it, however they are wound.
+  for (const Repeat& repeat : find_repeats(adjacency))
+    winding.turns[repeat.face] = winding.turns[repeat.original] == repeat.is_reversed;
   EdgePairing pairing(surface, adjacency, winding, partners);
   parallel_for(crowded.size(), [&](u64 k) { pairing.pair_around(crowded[k]); });
   return partners;

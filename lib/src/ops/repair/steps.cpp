@@ -20,6 +20,15 @@ Gaps gaps_for(const Surface& surface, const Tolerance& max_gap) {
   return {std::min(widest, rounding_noise.distance_for(surface.points.view())), widest};
 }
 
+bool make_next_change(Surface& surface, const Adjacency& adjacency, const Steps& steps, const Gaps& gaps) {
+  const std::vector<bool> needless =
+      steps.drop_repeats ? needless_faces(surface, adjacency, gaps.widest) : std::vector<bool>{};
+  if (needless.empty()) return steps.stitch && stitch(surface, adjacency, gaps);
+  // T-junctions along a wall between solids can make its faces look needless.
+  if (!steps.stitch || !stitch(surface, adjacency, {gaps.noise, gaps.noise})) drop_repeats(surface, needless);
+  return true;
+}
+
 }  // namespace
 
 void check_max_gap(const Tolerance& max_gap) {
@@ -41,13 +50,9 @@ Adjacency close_gaps(Surface& surface, const Steps& steps) {
   constexpr int most_rounds = 16;  // A guard: each round closes edges or drops faces, and few are needed.
   const Gaps gaps = steps.stitch ? gaps_for(surface, steps.max_gap) : Gaps{};
   Adjacency adjacency = surface.adjacency();
-  if (steps.stitch && join_loose_faces(surface, adjacency, gaps.widest)) adjacency = surface.adjacency();
-  for (int round = 0; round < most_rounds; ++round) {
-    const bool has_changed = (steps.drop_repeats && drop_repeats(surface, adjacency, gaps.widest)) ||
-                             (steps.stitch && stitch(surface, adjacency, gaps));
-    if (!has_changed) break;
+  if (steps.stitch && join_loose_faces(surface, adjacency, gaps)) adjacency = surface.adjacency();
+  for (int round = 0; round < most_rounds && make_next_change(surface, adjacency, steps, gaps); ++round)
     adjacency = surface.adjacency();
-  }
   return adjacency;
 }
 

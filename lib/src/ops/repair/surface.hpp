@@ -12,6 +12,11 @@
 
 namespace meshweld::repair {
 
+struct Gaps {
+  double noise;   ///< Vertices this close differ only by rounding.
+  double widest;  ///< Nothing moves further.
+};
+
 /// Faces between places. A place is a cluster of the weld, whatever the attributes of its vertices.
 struct Surface {
   /// The faces of a checked mesh after a weld of its positions, without those that collapse.

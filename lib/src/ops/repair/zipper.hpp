@@ -5,11 +5,6 @@
 
 namespace meshweld::repair {
 
-struct Gaps {
-  double noise;   ///< Vertices this close differ only by rounding.
-  double widest;  ///< Nothing moves further.
-};
-
 /// What the zipper may do with each rim vertex.
 struct Licence {
   std::vector<bool> takes_part;
