@@ -35,13 +35,12 @@ def vtk_write(vtk: Any, mesh: Any, target: str) -> None:
     writer.Write()
 
 
-def manifold_repair(manifold3d: Any, source: str, target: str) -> None:
-    """It has no reader or writer, so NumPy does that, and it takes no tolerance. What it refuses is written as merged."""
+def manifold_repair(manifold3d: Any, source: str, target: str, tolerance: float) -> None:
+    """It has no reader or writer, so NumPy does that. What it refuses is written as merged."""
     facets = np.fromfile(source, [("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("extra", "<u2")], offset=84)
     points = np.ascontiguousarray(facets["corners"]).reshape(-1, 3)
     faces = np.arange(len(points), dtype=np.uint32).reshape(-1, 3)
-    mesh = manifold3d.Mesh(points, faces)
-    mesh.merge()
+    mesh = manifold3d.Mesh(points, faces).merge(tolerance)
     try:
         mesh = manifold3d.Manifold(mesh).to_mesh()
         points, faces = mesh.vert_properties, mesh.tri_verts
@@ -62,10 +61,11 @@ def weld(peer: str, library: Any, source: str, target: str, tolerance: float) ->
         mesh = vtk_read(library, source)  # Its STL reader merges as it reads.
         vtk_write(library, mesh if source.endswith(".stl") else vtk_clean(library, mesh, tolerance), target)
     elif peer == "manifold3d":
-        manifold_repair(library, source, target)
+        manifold_repair(library, source, target, tolerance)
     elif peer == "meshlib.mrmeshpy":
         mesh = library.loadMesh(source)
         library.uniteCloseVertices(mesh, tolerance, True)
+        library.fillHoles(mesh, mesh.topology.findHoleRepresentiveEdges())  # Its way to close a T-junction.
         library.saveMesh(mesh, target)
     elif peer == "open3d":
         mesh = library.io.read_triangle_mesh(source)

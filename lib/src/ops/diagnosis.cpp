@@ -10,6 +10,7 @@
 #include "ops/repair/steps.hpp"
 #include "ops/topology/survey.hpp"
 #include "platform/call.hpp"
+#include "platform/memory.hpp"
 
 namespace meshweld {
 namespace {
@@ -129,6 +130,7 @@ repair::Surface stitched_copy(const Mesh& mesh, const Tolerance& max_gap) {
 }
 
 Diagnosis diagnose_together(const std::vector<const Mesh*>& meshes, const Tolerance& max_gap) {
+  const PageReuse reuse;
   const JoinedMeshes joined(meshes);
   const Mesh& mesh = joined.whole();
   FaceView faces = mesh.faces.view();

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstring>
 #include <limits>
+#include <utility>
 
 #include "meshweld/array.hpp"
 
@@ -27,7 +28,35 @@ constexpr std::align_val_t alignment{16};
 
 std::size_t whole_pages(std::size_t bytes) { return (bytes + huge_page - 1) / huge_page * huge_page; }
 
+thread_local PageReuse* page_reuse = nullptr;
+
 }  // namespace
+
+PageReuse::PageReuse() : outer_(std::exchange(page_reuse, this)) {}
+
+PageReuse::~PageReuse() {
+  page_reuse = outer_;
+  for (const std::span<char> block : std::span(kept_).first(count_)) munmap(block.data(), block.size());
+}
+
+bool PageReuse::keep(char* block, std::size_t bytes) noexcept {
+  if (count_ == most_blocks) return false;
+  kept_[count_++] = {block, bytes};
+  return true;
+}
+
+std::size_t PageReuse::move_pages_to(char* block, std::size_t bytes) noexcept {
+  std::size_t moved = 0;
+  while (moved < bytes && count_ != 0) {
+    // One huge page at a time, because a block may consist of several mappings, and a move takes only one.
+    std::span<char>& last = kept_[count_ - 1];
+    if (mremap(last.data(), huge_page, huge_page, MREMAP_MAYMOVE | MREMAP_FIXED, block + moved) == MAP_FAILED) break;
+    moved += huge_page;
+    last = last.subspan(huge_page);
+    if (last.empty()) --count_;
+  }
+  return moved;
+}
 
 void* allocate_bytes(std::size_t bytes, Fill fill) {
   if (bytes < mapped_from) {
@@ -46,6 +75,10 @@ void* allocate_bytes(std::size_t bytes, Fill fill) {
 #ifdef MADV_HUGEPAGE
   madvise(block, size, fill == Fill::sparse ? MADV_NOHUGEPAGE : MADV_HUGEPAGE);
 #endif
+  if (page_reuse != nullptr && fill != Fill::sparse) {
+    const std::size_t used_before = page_reuse->move_pages_to(block, size);
+    if (fill == Fill::zero) std::memset(block, 0, used_before);
+  }
   return block;
 }
 
@@ -56,7 +89,7 @@ void* detail::allocate(std::size_t bytes) { return allocate_bytes(bytes, Fill::n
 void detail::deallocate(void* block, std::size_t bytes) noexcept {
   if (bytes < mapped_from) {
     ::operator delete(block, alignment);
-  } else {
+  } else if (page_reuse == nullptr || !page_reuse->keep(static_cast<char*>(block), whole_pages(bytes))) {
     munmap(block, whole_pages(bytes));
   }
 }

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <memory>
+#include <span>
 #include <type_traits>
 
 namespace meshweld {
@@ -14,6 +16,27 @@ enum class Fill {
 
 /// Release with `detail::deallocate`.
 void* allocate_bytes(std::size_t bytes, Fill fill);
+
+/// For a scope, large blocks that this thread frees keep their pages, and the next ones that it allocates take those
+/// over. A job with many stages is spared most of its page faults, and its peak does not rise.
+class PageReuse {
+ public:
+  PageReuse();
+  PageReuse(const PageReuse&) = delete;
+  PageReuse& operator=(const PageReuse&) = delete;
+  ~PageReuse();
+
+  /// Returns false if it has no room to note the block.
+  bool keep(char* block, std::size_t bytes) noexcept;
+  /// Moves pages to the start of a mapping, and returns how many bytes they cover.
+  std::size_t move_pages_to(char* block, std::size_t bytes) noexcept;
+
+ private:
+  static constexpr std::size_t most_blocks = 64;
+  PageReuse* outer_;
+  std::array<std::span<char>, most_blocks> kept_{};
+  std::size_t count_ = 0;
+};
 
 struct ReleaseBytes {
   std::size_t bytes = 0;

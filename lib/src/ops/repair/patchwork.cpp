@@ -284,13 +284,9 @@ void Patchwork::store(Surface& surface) const {
   std::ranges::stable_sort(alive, {}, [&](u32 face) { return faces_[face].original; });
   FaceList list(surface);
   auto next_alive = alive.begin();
-  u32 next_held = 0;
-  for (u64 original = 0, count = surface.view().size(); original < count; ++original) {
-    if (next_held == original_faces_ || faces_[next_held].original != original) {
-      list.keep(original);
-      continue;
-    }
-    ++next_held;
+  for (u32 held = 0; held < original_faces_; ++held) {
+    const u32 original = faces_[held].original;
+    list.replace(original);
     for (; next_alive != alive.end() && faces_[*next_alive].original == original; ++next_alive) {
       for (const Corner& corner : corners_of(*next_alive)) list.add_corner(places_[corner.vertex], corner.source);
       list.end_face(surface.faces.face_sources[original]);

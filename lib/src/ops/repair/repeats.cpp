@@ -78,7 +78,7 @@ std::vector<Repeat> in_needless_patches(const Adjacency& adjacency, std::vector<
 CleanFaces faces_without(const Surface& surface, const std::vector<bool>& is_dropped) {
   FaceList list(surface);
   for (u64 face = 0; face < is_dropped.size(); ++face) {
-    if (!is_dropped[face]) list.keep(face);
+    if (is_dropped[face]) list.replace(face);
   }
   return list.take();
 }

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "base/arguments.hpp"
 #include "mesh/face_geometry.hpp"
+#include "ops/repair/cuts.hpp"
 
 namespace meshweld::repair {
 namespace {
@@ -126,36 +126,6 @@ class PartnerTrade {
   const Winding& winding_;
 };
 
-/// A polygon only gains corners. A triangle becomes a fan about its first new corner.
-void add_bisected_face(Surface& surface, const Adjacency& adjacency, u64 face, const std::map<u32, u32>& middle_of_half,
-                       FaceList& list) {
-  const Array<u64>& sources = surface.faces.corner_sources;
-  std::vector<std::pair<u32, u64>> corners;
-  std::size_t hub = 0;
-  for (auto half = static_cast<u32>(adjacency.faces().start(face)); half < adjacency.faces().start(face + 1); ++half) {
-    corners.emplace_back(adjacency.from(half), sources[half]);
-    const auto middle = middle_of_half.find(half);
-    if (middle == middle_of_half.end()) continue;
-    if (hub == 0) hub = corners.size();
-    check_vertex_count(surface.input_corners + surface.blends.size());
-    corners.emplace_back(middle->second, surface.input_corners + surface.blends.size());
-    surface.blends.push_back(
-        {static_cast<u32>(sources[half]), static_cast<u32>(sources[adjacency.next(half)]), 0.5, no_index});
-  }
-
-  const auto add_corner = [&](std::size_t k) {
-    list.add_corner(corners[k % corners.size()].first, corners[k % corners.size()].second);
-  };
-  if (adjacency.faces()[face].size() != 3) {
-    for (std::size_t k = 0; k < corners.size(); ++k) add_corner(k);
-    return list.end_face(surface.faces.face_sources[face]);
-  }
-  for (std::size_t k = hub + 1; k + 1 < hub + corners.size(); ++k) {
-    for (const std::size_t corner : {hub, k, k + 1}) add_corner(corner);
-    list.end_face(surface.faces.face_sources[face]);
-  }
-}
-
 }  // namespace
 
 std::vector<u32> trade_partners(const Surface& surface, const Adjacency& adjacency, Partners& partners,
@@ -176,26 +146,16 @@ std::vector<u32> trade_partners(const Surface& surface, const Adjacency& adjacen
 }
 
 void bisect_edges(Surface& surface, const Adjacency& adjacency, const Partners& partners, std::span<const u32> halves) {
-  std::map<u32, u32> middle_of_half;
-  std::vector<bool> is_bisected(adjacency.faces().size(), false);
+  std::vector<Cut> cuts;
   for (const u32 half : halves) {
     const Point3 middle = surface.positions()[adjacency.from(half)] / 2 + surface.positions()[adjacency.to(half)] / 2;
     const u32 place = surface.add_place(middle, adjacency.from(half));
     for (const u32 side : {half, partners[half]}) {
-      if (side == no_index) continue;
-      middle_of_half[side] = place;
-      is_bisected[adjacency.face_of(side)] = true;
+      if (side != no_index) cuts.push_back({side, 0.5, place, no_index});
     }
   }
-  FaceList list(surface);
-  for (u64 face = 0; face < is_bisected.size(); ++face) {
-    if (is_bisected[face]) {
-      add_bisected_face(surface, adjacency, face, middle_of_half, list);
-    } else {
-      list.keep(face);
-    }
-  }
-  surface.faces = list.take();
+  std::sort(cuts.begin(), cuts.end());
+  cut_faces(surface, adjacency, cuts);
   surface.report.split_vertices += halves.size();
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "mesh/face_geometry.hpp"
+#include "ops/repair/straight_junctions.hpp"
 #include "ops/topology/survey.hpp"
 
 namespace meshweld::repair {
@@ -47,9 +48,7 @@ class Trial {
       if (stitch.into != no_index) {
         surface.merge(place, patchwork_.place(stitch.into));
       } else {
-        surface.cut_at.push_back(place);
-        ++surface.report.cut_edges;
-        surface.report.widest_gap = std::max(surface.report.widest_gap, stitch.gap);
+        surface.note_cut(place, stitch.gap);
       }
     }
   }
@@ -187,9 +186,9 @@ bool close_cracks(Surface& surface, const Adjacency& adjacency, const std::vecto
 }  // namespace
 
 bool stitch(Surface& surface, const Adjacency& adjacency, const Gaps& gaps) {
-  const std::vector<u32> odd_edges = adjacency.edges_where([&](u32 half) { return adjacency.uses(half) % 2 == 1; });
+  const std::vector<u32> odd_edges = adjacency.edges_where([&](u32 half) { return !adjacency.is_paired(half) && adjacency.uses(half) % 2 == 1; });
   if (odd_edges.empty()) return false;
-  return close_cracks(surface, adjacency, odd_edges, gaps) || close_pinholes(surface, adjacency, odd_edges, gaps);
+  return cut_straight_junctions(surface, adjacency, odd_edges, gaps.noise) || close_cracks(surface, adjacency, odd_edges, gaps) || close_pinholes(surface, adjacency, odd_edges, gaps);
 }
 
 }  // namespace meshweld::repair

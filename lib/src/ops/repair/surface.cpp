@@ -35,6 +35,12 @@ void Surface::merge(u32 place, u32 into) {
   report.widest_gap = std::max(report.widest_gap, length(positions()[place] - positions()[into]));
 }
 
+void Surface::note_cut(u32 place, double gap) {
+  cut_at.push_back(place);
+  ++report.cut_edges;
+  report.widest_gap = std::max(report.widest_gap, gap);
+}
+
 u32 Surface::add_place(const Point3& at, u32 beside) {
   check_vertex_count(place_count() + 1);
   const auto place = static_cast<u32>(place_count());
@@ -75,11 +81,29 @@ void FaceList::end_face(u64 source) {
   if (!made_.offsets.empty()) made_.offsets.push_back(made_.indices.size());
 }
 
-void FaceList::keep(u64 face) {
+void FaceList::replace(u64 face) {
+  keep_up_to(face);
+  ++next_face_;
+}
+
+CleanFaces FaceList::take() {
+  keep_up_to(surface_.view().size());
+  return std::move(made_);
+}
+
+void FaceList::keep_up_to(u64 end) {
+  const auto append = []<class Item>(Array<Item>& to, const Array<Item>& from, u64 first, u64 last) {
+    to.resize(to.size() + (last - first));
+    std::copy_backward(from.data() + first, from.data() + last, to.data() + to.size());
+  };
   const FaceView view = surface_.view();
-  for (u64 corner = view.start(face); corner < view.start(face + 1); ++corner)
-    add_corner(view.indices[corner], surface_.faces.corner_sources[corner]);
-  end_face(surface_.faces.face_sources[face]);
+  const u64 first = std::exchange(next_face_, end);
+  if (!made_.offsets.empty()) {
+    for (u64 face = first; face < end; ++face) made_.offsets.push_back(made_.offsets.back() + view[face].size());
+  }
+  append(made_.indices, surface_.faces.indices, view.start(first), view.start(end));
+  append(made_.corner_sources, surface_.faces.corner_sources, view.start(first), view.start(end));
+  append(made_.face_sources, surface_.faces.face_sources, first, end);
 }
 
 }  // namespace meshweld::repair

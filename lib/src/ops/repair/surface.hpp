@@ -42,8 +42,9 @@ struct Surface {
     while (merged_into[place] != place) place = merged_into[place];
     return place;
   }
-  /// Records a merge. The caller changes the faces.
+  /// These two record an edit. The caller changes the faces.
   void merge(u32 place, u32 into);
+  void note_cut(u32 place, double gap);
   /// Returns its number. It belongs to the object of another place.
   u32 add_place(const Point3& at, u32 beside);
   void move(u32 place, const Point3& to);
@@ -70,12 +71,15 @@ class FaceList {
 
   void add_corner(u32 place, u64 source);
   void end_face(u64 source);
-  /// Adds one of the surface's faces as it is.
-  void keep(u64 face);
-  CleanFaces take() { return std::move(made_); }
+  /// Passes over one of the surface's faces, for which any number may then be added. Those before it stay as they are.
+  void replace(u64 face);
+  CleanFaces take();
 
  private:
+  void keep_up_to(u64 end);
+
   const Surface& surface_;
+  u64 next_face_ = 0;
   CleanFaces made_;
 };
 
