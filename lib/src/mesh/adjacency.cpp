@@ -39,20 +39,25 @@ Adjacency::Adjacency(const FaceView& faces, u64 vertex_count) : faces_(faces), v
 
   radial_.resize(corners);  // It holds the lists' links first.
   Array<u32> list_at(vertex_count, no_index);
-  parallel_for(corners, [&](u64 corner) {
-    const auto half = static_cast<u32>(corner);
-    const u32 start = from(half);
-    const u32 end = to(half);
-    const std::atomic_ref list(list_at[std::min(start, end)]);
-    radial_[half] = start == end ? no_index : list.exchange(half, std::memory_order_relaxed);
+  parallel_for(faces.size(), [&](u64 face) {
+    const auto first = static_cast<u32>(faces.start(face));
+    const auto end = static_cast<u32>(faces.start(face + 1));
+    for (u32 half = first; half < end; ++half) {
+      const u32 one = faces.indices[half];
+      const u32 other = faces.indices[half + 1 == end ? first : half + 1];
+      const std::atomic_ref list(list_at[std::min(one, other)]);
+      radial_[half] = one == other ? no_index : list.exchange(half, std::memory_order_relaxed);
+    }
   });
 
   parallel_blocks(vertex_count, [&](u64 begin, u64 end) {
     std::vector<EdgeKey> keys;
     for (u64 low = begin; low < end; ++low) {
+      if (list_at[low] == no_index) continue;
       keys.clear();
       for (u32 half = list_at[low]; half != no_index; half = radial_[half])
         keys.push_back(EdgeKey{std::max(from(half), to(half))} << 32 | half);
+      std::reverse(keys.begin(), keys.end());  // The order in which they were pushed is nearly sorted.
       std::sort(keys.begin(), keys.end());
       link_cycles(keys, radial_.data());
     }

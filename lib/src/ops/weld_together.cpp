@@ -30,24 +30,6 @@ void prepend_rebuild(MeshWeldReport rebuild, MeshWeldReport& report) {
   report.largest_move = rebuild.largest_move;
 }
 
-/// The weld in input order of vertices that nothing but their places tells apart.
-Weld weld_by_place(const Array<u32>& places, u64 place_count) {
-  Array<u32> number_of_place(place_count, no_index);
-  Weld merges;
-  merges.remap.resize(places.size());
-  merges.sources.reserve(std::min<u64>(places.size(), place_count));
-  for (u32 vertex = 0; vertex < places.size(); ++vertex) {
-    u32& number = number_of_place[places[vertex]];
-    if (number == no_index) {
-      number = static_cast<u32>(merges.sources.size());
-      merges.sources.push_back(vertex);
-    }
-    merges.remap[vertex] = number;
-  }
-  merges.anchors = merges.sources;
-  return merges;
-}
-
 class JointWeld {
  public:
   JointWeld(const std::vector<Mesh*>& meshes, const MeshWeldOptions& options)
@@ -111,10 +93,7 @@ class JointWeld {
 
     MeshWeldReport report;
     const WeldOptions exact{.chain = how_.chain, .order = how_.order, .execution = on_this_cpu()};
-    const bool places_decide = mesh.attributes.empty() && how_.order == Order::first;
-    Weld merges = places_decide ? weld_by_place(rebuilt.places, surface.place_count())
-                                : find_merges(mesh, options, rebuilt.places, exact, report);
-    apply_merges(mesh, std::move(merges), options, report);
+    apply_merges(mesh, find_merges(mesh, options, rebuilt.places, exact, report), options, report);
     prepend_rebuild(std::move(rebuilt.report), report);
     report.tolerance = how_.tolerance;
     report.device = places_.device;

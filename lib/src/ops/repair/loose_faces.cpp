@@ -35,13 +35,26 @@ double height_of_thin_face(const Surface& surface) {
   return quantile(std::move(heights), 0.1);
 }
 
+Array<u32> look_up(const Array<u32>& numbers, const Array<u32>& table) {
+  Array<u32> found(numbers.size());
+  parallel_for(found.size(), [&](u64 k) { found[k] = table[numbers[k]]; });
+  return found;
+}
+
+Array<u32> anchors_within(const Surface& surface, double distance) {
+  const Vertices places{surface.points.view(), {}, surface.objects.empty() ? nullptr : surface.objects.data()};
+  const Weld clusters = weld(places, {.tolerance = distance, .execution = on_this_cpu()});
+  return look_up(clusters.remap, clusters.anchors);
+}
+
 class LooseFaces {
  public:
   LooseFaces(const Surface& surface, const Adjacency& adjacency, double distance, double noise)
-      : surface_(surface), before_(adjacency), anchor_of_place_(surface.place_count()) {
-    const Vertices places{surface.points.view(), {}, surface.objects.empty() ? nullptr : surface.objects.data()};
-    const Weld clusters = weld(places, {.tolerance = distance, .execution = on_this_cpu()});
-    parallel_for(anchor_of_place_.size(), [&](u64 p) { anchor_of_place_[p] = clusters.anchors[clusters.remap[p]]; });
+      : surface_(surface),
+        before_(adjacency),
+        anchor_of_place_(anchors_within(surface, distance)),
+        merged_indices_(look_up(surface.faces.indices, anchor_of_place_)),
+        after_({merged_indices_, surface.faces.offsets}, surface.place_count()) {
     judge_clusters();
     excuse_touching_solids(noise);
   }
@@ -52,12 +65,21 @@ class LooseFaces {
     return closes_[anchor] != 0 && harms_[anchor] == 0 ? anchor : place;
   }
 
+  /// Gives the surface its merged faces, and returns their adjacency.
+  Adjacency change_faces(Surface& surface) && {
+    Array<u32>& indices = surface.faces.indices;
+    const auto is_held_back = [&](u64 corner) { return target_of(indices[corner]) != merged_indices_[corner]; };
+    if (parallel_find(indices.size(), is_held_back) == indices.size()) {
+      indices = std::move(merged_indices_);
+      return std::move(after_);
+    }
+    parallel_for(indices.size(), [&](u64 corner) { indices[corner] = target_of(indices[corner]); });
+    return surface.adjacency();
+  }
+
  private:
   void judge_clusters() {
     const FaceView faces = surface_.view();
-    Array<u32> indices(faces.indices.size());
-    parallel_for(indices.size(), [&](u64 c) { indices[c] = anchor_of_place_[faces.indices[c]]; });
-    const Adjacency after({indices, faces.offsets}, surface_.place_count());
     closes_.assign(surface_.place_count(), 0);
     harms_.assign(surface_.place_count(), 0);
     crowds_.assign(surface_.place_count(), 0);
@@ -66,24 +88,24 @@ class LooseFaces {
     const Positions positions = surface_.positions();
     Array<Vec3<float>> normals(faces.size());
     parallel_for(faces.size(), [&](u64 face) {
-      const Point3 normal = face_normal(positions, after.faces()[face]);
+      const Point3 normal = face_normal(positions, after_.faces()[face]);
       normals[face] = vec3_cast<float>(unit_or_zero(normal));
       if (dot(normal, face_normal(positions, faces[face])) >= 0) return;
-      for (const u32 anchor : after.faces()[face]) atomic_store(harms_[anchor], 1);
+      for (const u32 anchor : after_.faces()[face]) atomic_store(harms_[anchor], 1);
     });
 
-    const auto normal_at = [&](u32 half) { return vec3_cast<double>(normals[after.face_of(half)]); };
-    parallel_for(after.size(), [&](u64 corner) {
+    const auto normal_at = [&](u32 half) { return vec3_cast<double>(normals[after_.face_of(half)]); };
+    parallel_for(after_.size(), [&](u64 corner) {
       const auto half = static_cast<u32>(corner);
-      if (after.is_open(half) || (after.is_paired(half) && !after.stands_for_edge(half))) return;
+      if (after_.is_open(half) || (after_.is_paired(half) && !after_.stands_for_edge(half))) return;
       const auto mark_ends = [&](Array<u32>& marks) {
-        atomic_store(marks[after.from(half)], 1);
-        atomic_store(marks[after.to(half)], 1);
+        atomic_store(marks[after_.from(half)], 1);
+        atomic_store(marks[after_.to(half)], 1);
       };
       const bool is_folded =
-          after.is_paired(half) && is_fold(normal_at(half), normal_at(after.radial(half)), after.is_flipped(half));
-      if (is_folded || after.is_collapsed(half)) mark_ends(harms_);
-      if (after.is_crowded(half)) mark_ends(crowds_);
+          after_.is_paired(half) && is_fold(normal_at(half), normal_at(after_.radial(half)), after_.is_flipped(half));
+      if (is_folded || after_.is_collapsed(half)) mark_ends(harms_);
+      if (after_.is_crowded(half)) mark_ends(crowds_);
       if (before_.is_open(half)) mark_ends(closes_);
     });
   }
@@ -112,28 +134,29 @@ class LooseFaces {
 
   /// Only places on open edges may move or be moved to. One that has been merged already is no longer there.
   void mark_closed_and_unused_places() {
-    is_open_.assign(surface_.place_count(), 0);
+    Array<u32> is_open(surface_.place_count(), 0);
     parallel_for(before_.size(), [&](u64 corner) {
       const auto half = static_cast<u32>(corner);
       if (!before_.is_open(half)) return;
-      atomic_store(is_open_[before_.from(half)], 1);
-      atomic_store(is_open_[before_.to(half)], 1);
+      atomic_store(is_open[before_.from(half)], 1);
+      atomic_store(is_open[before_.to(half)], 1);
     });
-    parallel_for(is_open_.size(), [&](u64 place) {
-      if (is_open_[place] == 0) atomic_store(harms_[anchor_of_place_[place]], 1);
+    parallel_for(is_open.size(), [&](u64 place) {
+      if (is_open[place] == 0) atomic_store(harms_[anchor_of_place_[place]], 1);
     });
   }
 
   const Surface& surface_;
   const Adjacency& before_;
   Array<u32> anchor_of_place_;
-  Array<u32> is_open_;
+  Array<u32> merged_indices_;  ///< If all clusters merge,
+  Adjacency after_;            ///< and their adjacency.
   Array<u32> closes_;  ///< For each anchor, whether its cluster closes an edge,
   Array<u32> crowds_;  ///< whether it crowds one,
   Array<u32> harms_;   ///< and whether it has to stay apart.
 };
 
-bool apply(const LooseFaces& found, Surface& surface) {
+void record_merges(const LooseFaces& found, Surface& surface) {
   const Positions positions = surface.positions();
   struct Moves {
     u64 count = 0;
@@ -150,23 +173,22 @@ bool apply(const LooseFaces& found, Surface& surface) {
     }
     return moves;
   };
-  const u64 stitched_before = surface.report.stitched_vertices;
   for (const Moves& moves : map_blocks(surface.place_count(), move_places)) {
     surface.report.stitched_vertices += moves.count;
     surface.report.widest_gap = std::max(surface.report.widest_gap, moves.longest);
   }
-  Array<u32>& indices = surface.faces.indices;
-  parallel_for(indices.size(), [&](u64 corner) { indices[corner] = surface.merged_into[indices[corner]]; });
-  return surface.report.stitched_vertices != stitched_before;
 }
 
 }  // namespace
 
-bool join_loose_faces(Surface& surface, const Adjacency& adjacency, const Gaps& gaps) {
+void join_loose_faces(Surface& surface, Adjacency& adjacency, const Gaps& gaps) {
   const u64 open = parallel_sum(adjacency.size(), [&](u64 half) { return adjacency.is_open(static_cast<u32>(half)); });
-  if (static_cast<double>(open) <= least_open_share * static_cast<double>(adjacency.size())) return false;
+  if (static_cast<double>(open) <= least_open_share * static_cast<double>(adjacency.size())) return;
   const double distance = std::min(gaps.widest, widest_share_of_height * height_of_thin_face(surface));
-  return distance > 0 && apply(LooseFaces(surface, adjacency, distance, gaps.noise), surface);
+  if (distance <= 0) return;
+  LooseFaces found(surface, adjacency, distance, gaps.noise);
+  record_merges(found, surface);
+  adjacency = std::move(found).change_faces(surface);
 }
 
 }  // namespace meshweld::repair

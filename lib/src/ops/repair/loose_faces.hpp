@@ -6,7 +6,7 @@ namespace meshweld::repair {
 
 /// The quick way for a surface most of whose edges are open, such as a soup whose corners differ by noise. It welds the
 /// open vertices within a distance far below the size of the faces, and keeps each cluster that closes edges and does
-/// no harm. Returns whether it changed anything, after which the adjacency is out of date.
-bool join_loose_faces(Surface& surface, const Adjacency& adjacency, const Gaps& gaps);
+/// no harm. It keeps the adjacency up to date.
+void join_loose_faces(Surface& surface, Adjacency& adjacency, const Gaps& gaps);
 
 }  // namespace meshweld::repair

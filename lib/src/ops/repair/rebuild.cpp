@@ -24,9 +24,13 @@ class Rebuilder {
     list_faces();
     for (Column& column : mesh_.attributes) append_blends(column, vertex_blends_);
     for (CornerColumn& column : mesh_.faces.corner_attributes) append_blends(column, corner_blends_);
-    append_blends(mesh_.positions, vertex_blends_);
     find_copies();
     number_vertices();
+    if (mesh_.attributes.empty()) {
+      merge_by_place();
+    } else {
+      append_blends(mesh_.positions, vertex_blends_);
+    }
     replace_vertices_and_faces();
     if (!is_turned_.empty()) turn_normals(mesh_, is_turned_);
     return std::move(rebuilt_);
@@ -143,7 +147,7 @@ class Rebuilder {
   /// An old vertex goes to the lowest of the places that its corners have, and is copied for the others.
   void find_copies() {
     home_.assign(old_vertices_, 0);
-    parallel_for(made_.indices.size(), [&](u64 c) {
+    parallel_for(surface_.report.split_vertices == 0 ? 0 : made_.indices.size(), [&](u64 c) {
       const u32 row = row_of(made_.corner_sources[c]);
       if (row < old_vertices_) offer_lowest(home_[row], made_.indices[c]);
     });
@@ -183,6 +187,8 @@ class Rebuilder {
         }
       }
     });
+    for (const Part& part : mesh_.parts)
+      part_starts_.push_back(part.first_vertex < old_vertices_ ? remap[part.first_vertex] : rows_.size());
     parallel_for(made_.indices.size(), [&](u64 c) {
       if (is_at_home(c)) {
         made_.indices[c] = remap[row_of(made_.corner_sources[c])];
@@ -192,13 +198,39 @@ class Rebuilder {
     });
   }
 
+  /// Nothing but its place tells a bare vertex from another, so those of one place need not be written at all.
+  void merge_by_place() {
+    Array<u32> number_of_place(surface_.place_count(), no_index);
+    Array<u32>& places = rebuilt_.places;
+    Array<u32> numbers(places.size());
+    auto next_start = part_starts_.begin();
+    u32 kept = 0;
+    for (u64 vertex = 0; vertex < places.size(); ++vertex) {
+      for (; next_start != part_starts_.end() && *next_start <= vertex; ++next_start) *next_start = kept;
+      u32& number = number_of_place[places[vertex]];
+      if (number == no_index) {
+        places[kept] = places[vertex];
+        rows_[kept] = old_vertex_before(rows_[vertex]);
+        number = kept++;
+      }
+      numbers[vertex] = number;
+    }
+    std::fill(next_start, part_starts_.end(), kept);
+    places.resize(kept);
+    rows_.resize(kept);
+    for (Array<u32>* indices : {&rebuilt_.report.remap, &made_.indices})
+      parallel_for(indices->size(), [&](u64 k) { (*indices)[k] = numbers[(*indices)[k]]; });
+  }
+
   [[nodiscard]] double largest_move() const {
     const Positions before(mesh_.positions.view());
     const Positions after = surface_.positions();
     const auto longest_in = [&](u64 begin, u64 end) {
       double longest = 0;
-      for (u64 v = begin; v < end; ++v)
-        longest = std::max(longest, dot(before[v] - after[home_[v]], before[v] - after[home_[v]]));
+      for (u64 v = begin; v < end; ++v) {
+        const Point3 move = before[v] - after[home_[v]];
+        longest = std::max(longest, dot(move, move));
+      }
       return longest;
     };
     double longest = 0;
@@ -210,13 +242,9 @@ class Rebuilder {
     MeshWeldReport& report = rebuilt_.report;
     report.largest_move = largest_move();
     const u64 old_faces = mesh_.faces.size();
-    if (!copies_.empty() || !vertex_blends_.empty()) {
-      std::vector<u64> part_starts;
-      for (const Part& part : mesh_.parts)
-        part_starts.push_back(part.first_vertex < old_vertices_ ? report.remap[part.first_vertex] : rows_.size());
-      renumber_vertices(mesh_, report.remap, rows_, rows_);
-      for (std::size_t p = 0; p < part_starts.size(); ++p) mesh_.parts[p].first_vertex = part_starts[p];
-    }
+    mesh_.faces.indices.clear();  // They are about to be replaced.
+    renumber_vertices(mesh_, report.remap, rows_, rows_);
+    for (std::size_t p = 0; p < part_starts_.size(); ++p) mesh_.parts[p].first_vertex = part_starts_[p];
     Column moved = take_rows(surface_.points, rebuilt_.places);
     if (moved.type != mesh_.positions.type || moved.components != mesh_.positions.components)
       moved = reshape(moved, mesh_.positions.type, mesh_.positions.components);
@@ -244,6 +272,7 @@ class Rebuilder {
   Array<u32> home_;  ///< For each old vertex, its place.
   std::vector<Copy> copies_;
   Array<u32> rows_;  ///< For each new vertex, the row that holds its values.
+  std::vector<u64> part_starts_;  ///< The first new vertex of each part.
   Rebuilt rebuilt_;
 };
 

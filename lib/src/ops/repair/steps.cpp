@@ -12,12 +12,13 @@
 namespace meshweld::repair {
 namespace {
 
-/// What rounding to six digits, or a chain of float arithmetic, does to a coordinate.
-constexpr Tolerance rounding_noise = Tolerance::percent(0.001);
+/// What rounding to six digits, or a chain of float arithmetic, does to a coordinate. In percent of the diagonal.
+constexpr double rounding_noise = 0.001;
 
 Gaps gaps_for(const Surface& surface, const Tolerance& max_gap) {
-  const double widest = max_gap.distance_for(surface.points.view());
-  return {std::min(widest, rounding_noise.distance_for(surface.points.view())), widest};
+  const double one_percent = Tolerance::percent(1).distance_for(surface.points.view());
+  const double widest = max_gap.kind() == Tolerance::Kind::distance ? max_gap.value() : max_gap.value() * one_percent;
+  return {std::min(widest, rounding_noise * one_percent), widest};
 }
 
 bool make_next_change(Surface& surface, const Adjacency& adjacency, const Steps& steps, const Gaps& gaps) {
@@ -50,7 +51,7 @@ Adjacency close_gaps(Surface& surface, const Steps& steps) {
   constexpr int most_rounds = 16;  // A guard: each round closes edges or drops faces, and few are needed.
   const Gaps gaps = steps.stitch ? gaps_for(surface, steps.max_gap) : Gaps{};
   Adjacency adjacency = surface.adjacency();
-  if (steps.stitch && join_loose_faces(surface, adjacency, gaps)) adjacency = surface.adjacency();
+  if (steps.stitch) join_loose_faces(surface, adjacency, gaps);
   for (int round = 0; round < most_rounds && make_next_change(surface, adjacency, steps, gaps); ++round)
     adjacency = surface.adjacency();
   return adjacency;
