@@ -22,10 +22,11 @@ struct AlignedBox {
   Point3 low{far, far, far};
   Point3 high{-far, -far, -far};
 
-  void add(const Point3& p) {
-    low = {std::min(low.x, p.x), std::min(low.y, p.y), std::min(low.z, p.z)};
-    high = {std::max(high.x, p.x), std::max(high.y, p.y), std::max(high.z, p.z)};
+  void add(const AlignedBox& box) {
+    low = {std::min(low.x, box.low.x), std::min(low.y, box.low.y), std::min(low.z, box.low.z)};
+    high = {std::max(high.x, box.high.x), std::max(high.y, box.high.y), std::max(high.z, box.high.z)};
   }
+  void add(const Point3& point) { add(AlignedBox{point, point}); }
   [[nodiscard]] bool holds(const AlignedBox& other) const {
     return low.x <= other.low.x && low.y <= other.low.y && low.z <= other.low.z && other.high.x <= high.x &&
            other.high.y <= high.y && other.high.z <= high.z;

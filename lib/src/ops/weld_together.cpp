@@ -30,6 +30,8 @@ void prepend_rebuild(MeshWeldReport rebuild, MeshWeldReport& report) {
   report.largest_move = rebuild.largest_move;
 }
 
+Weld no_merges(u64 vertices) { return {counting(vertices), counting(vertices), counting(vertices)}; }
+
 class JointWeld {
  public:
   JointWeld(const std::vector<Mesh*>& meshes, const MeshWeldOptions& options)
@@ -93,7 +95,10 @@ class JointWeld {
 
     MeshWeldReport report;
     const WeldOptions exact{.chain = how_.chain, .order = how_.order, .execution = on_this_cpu()};
-    apply_merges(mesh, find_merges(mesh, options, rebuilt.places, exact, report), options, report);
+    const bool is_merged = mesh.attributes.empty() && how_.order == Order::first;
+    Weld merges =
+        is_merged ? no_merges(mesh.vertex_count()) : find_merges(mesh, options, rebuilt.places, exact, report);
+    apply_merges(mesh, std::move(merges), options, report);
     prepend_rebuild(std::move(rebuilt.report), report);
     report.tolerance = how_.tolerance;
     report.device = places_.device;

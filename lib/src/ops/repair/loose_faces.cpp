@@ -1,14 +1,16 @@
 #include "ops/repair/loose_faces.hpp"
 
 #include <algorithm>
+#include <optional>
 
 #include "mesh/face_geometry.hpp"
 
 namespace meshweld::repair {
 namespace {
 
-/// With fewer open sides than this, stitching one vertex at a time is quick enough.
-constexpr double least_open_share = 0.25;
+/// A closed mesh of triangles has a sixth, one of quads a quarter, and a soup one. Below this, few edges are open, and
+/// stitching one vertex at a time is quick enough.
+constexpr double least_places_for_a_corner = 0.3;
 /// Of the height of a thin face. No move this short can turn such a face over.
 constexpr double widest_share_of_height = 0.1;
 
@@ -49,10 +51,10 @@ Array<u32> anchors_within(const Surface& surface, double distance) {
 
 class LooseFaces {
  public:
-  LooseFaces(const Surface& surface, const Adjacency& adjacency, double distance, double noise)
+  LooseFaces(const Surface& surface, const Adjacency& adjacency, Array<u32> anchors, double noise)
       : surface_(surface),
         before_(adjacency),
-        anchor_of_place_(anchors_within(surface, distance)),
+        anchor_of_place_(std::move(anchors)),
         merged_indices_(look_up(surface.faces.indices, anchor_of_place_)),
         after_({merged_indices_, surface.faces.offsets}, surface.place_count()) {
     judge_clusters();
@@ -151,9 +153,9 @@ class LooseFaces {
   Array<u32> anchor_of_place_;
   Array<u32> merged_indices_;  ///< If all clusters merge,
   Adjacency after_;            ///< and their adjacency.
-  Array<u32> closes_;  ///< For each anchor, whether its cluster closes an edge,
-  Array<u32> crowds_;  ///< whether it crowds one,
-  Array<u32> harms_;   ///< and whether it has to stay apart.
+  Array<u32> closes_;          ///< For each anchor, whether its cluster closes an edge,
+  Array<u32> crowds_;          ///< whether it crowds one,
+  Array<u32> harms_;           ///< and whether it has to stay apart.
 };
 
 void record_merges(const LooseFaces& found, Surface& surface) {
@@ -181,14 +183,22 @@ void record_merges(const LooseFaces& found, Surface& surface) {
 
 }  // namespace
 
-void join_loose_faces(Surface& surface, Adjacency& adjacency, const Gaps& gaps) {
-  const u64 open = parallel_sum(adjacency.size(), [&](u64 half) { return adjacency.is_open(static_cast<u32>(half)); });
-  if (static_cast<double>(open) <= least_open_share * static_cast<double>(adjacency.size())) return;
+Adjacency join_loose_faces(Surface& surface, const Gaps& gaps) {
+  const auto corners = static_cast<double>(surface.faces.indices.size());
   const double distance = std::min(gaps.widest, widest_share_of_height * height_of_thin_face(surface));
-  if (distance <= 0) return;
-  LooseFaces found(surface, adjacency, distance, gaps.noise);
+  if (static_cast<double>(surface.place_count()) <= least_places_for_a_corner * corners || distance <= 0)
+    return surface.adjacency();
+
+  // On a few cores the weld runs on only one.
+  std::optional<Adjacency> before;
+  Array<u32> anchors;
+  parallel_tasks(2, [&](u64 task) {
+    if (task == 0) anchors = anchors_within(surface, distance);
+    if (task == 1) before = surface.adjacency();
+  });
+  LooseFaces found(surface, *before, std::move(anchors), gaps.noise);
   record_merges(found, surface);
-  adjacency = std::move(found).change_faces(surface);
+  return std::move(found).change_faces(surface);
 }
 
 }  // namespace meshweld::repair

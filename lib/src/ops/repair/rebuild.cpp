@@ -152,6 +152,7 @@ class Rebuilder {
       if (row < old_vertices_) offer_lowest(home_[row], made_.indices[c]);
     });
     parallel_for(old_vertices_, [&](u64 v) { home_[v] = home_[v] != 0 ? ~home_[v] : stitched_place(v); });
+    if (surface_.report.split_vertices == 0 && vertex_blends_.empty()) return;
     copies_ = collect_blocks<Copy>(made_.indices.size(), [&](u64 c, std::vector<Copy>& found) {
       if (!is_at_home(c)) found.push_back(copy_for(c));
     });
@@ -271,7 +272,7 @@ class Rebuilder {
   std::vector<bool> is_turned_;
   Array<u32> home_;  ///< For each old vertex, its place.
   std::vector<Copy> copies_;
-  Array<u32> rows_;  ///< For each new vertex, the row that holds its values.
+  Array<u32> rows_;               ///< For each new vertex, the row that holds its values.
   std::vector<u64> part_starts_;  ///< The first new vertex of each part.
   Rebuilt rebuilt_;
 };

@@ -20,9 +20,9 @@ struct Rebuilt {
   MeshWeldReport report;
 };
 
-/// Gives the mesh the surface's faces, and moves its vertices to their places, but merges them only if they have no attributes. A vertex that several
-/// places need is copied, and one that cuts an edge is interpolated. Each comes right after the vertex that it is made
-/// from, and so stays in its part.
+/// Gives the mesh the surface's faces, and moves its vertices to their places, but merges them only if they have no
+/// attributes. A vertex that several places need is copied, and one that cuts an edge is interpolated. Each comes right
+/// after the vertex that it is made from, and so stays in its part.
 Rebuilt rebuild(Mesh& mesh, const Surface& surface, const Share& share);
 
 }  // namespace meshweld::repair

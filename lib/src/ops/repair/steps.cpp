@@ -50,8 +50,7 @@ Steps steps_of(const MeshWeldOptions& options) {
 Adjacency close_gaps(Surface& surface, const Steps& steps) {
   constexpr int most_rounds = 16;  // A guard: each round closes edges or drops faces, and few are needed.
   const Gaps gaps = steps.stitch ? gaps_for(surface, steps.max_gap) : Gaps{};
-  Adjacency adjacency = surface.adjacency();
-  if (steps.stitch) join_loose_faces(surface, adjacency, gaps);
+  Adjacency adjacency = steps.stitch ? join_loose_faces(surface, gaps) : surface.adjacency();
   for (int round = 0; round < most_rounds && make_next_change(surface, adjacency, steps, gaps); ++round)
     adjacency = surface.adjacency();
   return adjacency;

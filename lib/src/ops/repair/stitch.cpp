@@ -186,9 +186,11 @@ bool close_cracks(Surface& surface, const Adjacency& adjacency, const std::vecto
 }  // namespace
 
 bool stitch(Surface& surface, const Adjacency& adjacency, const Gaps& gaps) {
-  const std::vector<u32> odd_edges = adjacency.edges_where([&](u32 half) { return !adjacency.is_paired(half) && adjacency.uses(half) % 2 == 1; });
+  const std::vector<u32> odd_edges =
+      adjacency.edges_where([&](u32 half) { return !adjacency.is_paired(half) && adjacency.uses(half) % 2 == 1; });
   if (odd_edges.empty()) return false;
-  return cut_straight_junctions(surface, adjacency, odd_edges, gaps.noise) || close_cracks(surface, adjacency, odd_edges, gaps) || close_pinholes(surface, adjacency, odd_edges, gaps);
+  return cut_straight_junctions(surface, adjacency, odd_edges, gaps.noise) ||
+         close_cracks(surface, adjacency, odd_edges, gaps) || close_pinholes(surface, adjacency, odd_edges, gaps);
 }
 
 }  // namespace meshweld::repair

@@ -27,7 +27,8 @@ class PathFinder {
         first_from_place_(surface.place_count(), no_index),
         next_from_place_(odd_edges.size()) {
     for (u32 k = 0; k < edges_.size(); ++k) {
-      if (adjacency.is_open(edges_[k])) next_from_place_[k] = std::exchange(first_from_place_[adjacency.from(edges_[k])], k);
+      if (adjacency.is_open(edges_[k]))
+        next_from_place_[k] = std::exchange(first_from_place_[adjacency.from(edges_[k])], k);
     }
   }
 
@@ -92,7 +93,8 @@ class PathFinder {
 
 }  // namespace
 
-bool cut_straight_junctions(Surface& surface, const Adjacency& adjacency, std::span<const u32> odd_edges, double noise) {
+bool cut_straight_junctions(Surface& surface, const Adjacency& adjacency, std::span<const u32> odd_edges,
+                            double noise) {
   const PathFinder finder(surface, adjacency, odd_edges, noise);
   const std::vector<Step> steps = collect_blocks<Step>(
       odd_edges.size(), [&](u64 k, std::vector<Step>& found) { finder.add_path_along(odd_edges[k], found); });
@@ -110,7 +112,8 @@ bool cut_straight_junctions(Surface& surface, const Adjacency& adjacency, std::s
       if (step->share == 0) continue;
       const u32 place = adjacency.to(step->half);
       const u64 across = surface.faces.corner_sources[adjacency.next(step->half)];
-      cuts.push_back({step->long_edge, step->share, place, across < surface.input_corners ? static_cast<u32>(across) : no_index});
+      cuts.push_back(
+          {step->long_edge, step->share, place, across < surface.input_corners ? static_cast<u32>(across) : no_index});
       surface.note_cut(place, step->gap);
     }
   }

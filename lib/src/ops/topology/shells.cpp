@@ -1,5 +1,7 @@
 #include "ops/topology/shells.hpp"
 
+#include <map>
+
 #include "base/union_find.hpp"
 #include "mesh/face_geometry.hpp"
 
@@ -45,6 +47,44 @@ void add_face_to(Shell& shell, const Positions& positions, const FaceView& faces
   for (const u32 vertex : faces[face]) shell.box.add(positions[vertex]);
 }
 
+void add_part_to(Shell& shell, const Shell& part) {
+  shell.is_closed = shell.is_closed && part.is_closed;
+  shell.is_wound_alike = shell.is_wound_alike && part.is_wound_alike;
+  shell.area_with += part.area_with;
+  shell.area_against += part.area_against;
+  shell.volume += part.volume;
+  if (part.largest_area > shell.largest_area) {
+    shell.largest_area = part.largest_area;
+    shell.largest_face = part.largest_face;
+  }
+  shell.box.add(part.box);
+}
+
+std::span<const u32> partners_of(const FaceView& faces, const Partners& partners, u32 face) {
+  return std::span(partners).subspan(faces.start(face), faces[face].size());
+}
+
+void measure(Shells& shells, const Adjacency& adjacency, const Partners& partners, const Positions& positions) {
+  const FaceView& faces = adjacency.faces();
+  std::vector<std::map<u32, Shell>> parts(divide_up(faces.size(), faces_in_a_sum));
+  const auto measure_block = [&](u64 begin, u64 end) {
+    std::map<u32, Shell>& own = parts[begin / faces_in_a_sum];
+    for (auto face = static_cast<u32>(begin); face < end; ++face) {
+      const u32 shell = shells.shell_of_face[face];
+      if (shell == no_index) continue;
+      Shell& part = own[shell];
+      part.first_face = shells.all[shell].first_face;
+      for (auto half = static_cast<u32>(faces.start(face)); half < faces.start(face + 1); ++half)
+        part.is_closed = part.is_closed && (partners[half] != no_index || adjacency.is_collapsed(half));
+      add_face_to(part, positions, faces, face, shells.is_against[face] != 0);
+    }
+  };
+  parallel_blocks(faces.size(), measure_block, faces_in_a_sum);
+  for (const std::map<u32, Shell>& block : parts) {
+    for (const auto& [shell, part] : block) add_part_to(shells.all[shell], part);
+  }
+}
+
 }  // namespace
 
 Partners plain_partners(const Adjacency& adjacency) {
@@ -74,28 +114,27 @@ Shells::Shells(const Adjacency& adjacency, const Partners& partners, const Posit
   Array<u32> cover = double_cover(adjacency, partners, has_flips != 0);
   const UnionFind sides{cover.data()};
 
-  // The sums run in the order of the faces, so that they do not depend on the threads.
-  shell_of_face.assign(faces.size(), no_index);
-  is_against.assign(faces.size(), 0);
-  for (u32 face = 0, count = static_cast<u32>(faces.size()); face < count; ++face) {
-    bool is_joined = false;
-    bool is_surrounded = true;
-    for (auto half = static_cast<u32>(faces.start(face)); half < faces.start(face + 1); ++half) {
-      is_joined = is_joined || partners[half] != no_index;
-      is_surrounded = is_surrounded && (partners[half] != no_index || adjacency.is_collapsed(half));
-    }
-    if (!is_joined) continue;
-    if (parents[face] == face) {
-      shell_of_face[face] = static_cast<u32>(all.size());
-      const bool is_orientable = cover.empty() || sides.find(2 * face) != sides.find(2 * face + 1);
-      all.push_back({.first_face = face, .is_orientable = is_orientable, .is_wound_alike = is_orientable});
-    }
-    shell_of_face[face] = shell_of_face[parents[face]];  // A parent is lower than its child.
-    Shell& shell = all[shell_of_face[face]];
-    shell.is_closed = shell.is_closed && is_surrounded;
-    is_against[face] = !cover.empty() && sides.find(2 * face) != 2 * shell.first_face ? 1 : 0;
-    add_face_to(shell, positions, faces, face, is_against[face] != 0);
+  const auto is_joined = [&](u32 face) {
+    return std::ranges::any_of(partners_of(faces, partners, face), [](u32 other) { return other != no_index; });
+  };
+  shell_of_face.resize(faces.size());
+  for (const u32 face : parallel_select(faces.size(), [&](u32 f) { return parents[f] == f && is_joined(f); })) {
+    shell_of_face[face] = static_cast<u32>(all.size());
+    const bool is_orientable = cover.empty() || sides.find(2 * face) != sides.find(2 * face + 1);
+    all.push_back({.first_face = face, .is_orientable = is_orientable, .is_wound_alike = is_orientable});
   }
+  is_against.resize(faces.size());
+  parallel_for(faces.size(), [&](u64 number) {
+    const auto face = static_cast<u32>(number);
+    const u32 first = shells.find(face);
+    if (first != face) {
+      shell_of_face[face] = shell_of_face[first];
+    } else if (!is_joined(face)) {
+      shell_of_face[face] = no_index;
+    }
+    is_against[face] = !cover.empty() && sides.find(2 * face) != 2 * first ? 1 : 0;
+  });
+  measure(*this, adjacency, partners, positions);
 }
 
 }  // namespace meshweld

@@ -25,7 +25,6 @@ u64 count_parts(const FaceView& faces, u64 vertex_count) {
 
 /// About the centre of the box, which matters only for an open mesh.
 double signed_volume(const FaceView& faces, const View& points) {
-  constexpr u64 faces_in_a_sum = 1 << 14;  // Fixed, so that rounding is the same for any number of threads.
   const Bounds box = bounds(points, on_this_cpu());
   const Point3 centre = Point3{box.min[0], box.min[1], box.min[2]} / 2 + Point3{box.max[0], box.max[1], box.max[2]} / 2;
   const Positions positions(points);
