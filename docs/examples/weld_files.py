@@ -1,4 +1,4 @@
-"""Welds part.stl, model.glb and the files in the folder assets, and checks a result."""
+"""Welds part.stl, model.glb and the files in the folder assets, repairs broken.stl, and checks a result."""
 
 import meshweld
 import numpy as np
@@ -12,6 +12,9 @@ for piece in document.meshes:
     piece.vertices *= 2
 document.weld(normal_angle=30)
 document.save("larger.glb")
+
+solid = meshweld.repair(meshweld.load("broken.stl"))
+print(meshweld.topology(solid).solid, solid.report.repair.turned_faces > 0)  # True True
 
 mesh = meshweld.load("closed.ply")
 mesh.attributes["height"] = np.abs(mesh.vertices[:, 2])

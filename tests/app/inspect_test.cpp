@@ -32,8 +32,8 @@ TEST_F(Info, CountsEverything) {
             R"({"min": [0, -3, 0], "max": [9, 9, 9], "min_index": [0, 4, 0], "max_index": [7, 7, 7]})"_json);
   EXPECT_EQ(info["objects"], R"([{"name": "fan", "faces": 5, "bounds": {"min": [0, -3, 0], "max": [2, 3, 4]}},
                                  {"name": "dot", "faces": 0, "bounds": {"min": [9, 9, 9], "max": [9, 9, 9]}}])"_json);
-  EXPECT_EQ(info["topology"]["merged"],
-            R"({"open_edges": 4, "non_manifold_edges": 1, "parts": 1, "watertight": false})"_json);
+  const Json merged = R"({"open_edges": 4, "non_manifold_edges": 1, "parts": 1, "watertight": false})"_json;
+  for (const auto& [key, value] : merged.items()) EXPECT_EQ(info["topology"]["merged"][key], value) << key;
 }
 
 TEST_F(Info, PredictsTheWeld) {
@@ -126,6 +126,7 @@ class Preview : public CommandTest {
   }
 
   static constexpr std::array red{225, 20, 20}, blue{0, 90, 255}, white{255, 255, 255};
+  static constexpr std::array green{0, 150, 60}, orange{240, 130, 0}, purple{170, 0, 200};
 };
 
 TEST_F(Preview, CracksAreRedBeforeAndGoneAfter) {
@@ -149,6 +150,25 @@ TEST_F(Preview, NonManifoldEdgesAreBlue) {
   ASSERT_EQ(sh("meshweld info a.obj --preview a.png").status, 0);
   EXPECT_EQ(count(0, blue), 0);
   EXPECT_GT(count(1, blue), 50);
+}
+
+TEST_F(Preview, EachKindOfDefectIsMarkedUntilItIsRepaired) {
+  ASSERT_EQ(sh("meshweld $DATA/broken.stl -o b.ply --repair --preview a.png").status, 0);
+  for (const auto& colour : {red, blue, green, orange, purple}) {
+    EXPECT_GT(count(0, colour), 0);
+    EXPECT_EQ(count(1, colour), 0);
+  }
+}
+
+TEST_F(Preview, ATinyHoleShowsFromItsSide) {
+  // A tetrahedron of 100 mm whose tip, 0.01 mm wide, is missing.
+  folder.put("a.obj",
+             "v 100 0 0\nv 0 100 0\nv 0 0 100\nv 0.01 0 0\nv 0 0.01 0\nv 0 0 0.01\n"
+             "f 1 2 3\nf 2 1 4 5\nf 3 2 5 6\nf 1 3 6 4\n");
+  ASSERT_EQ(sh("meshweld info a.obj --preview a.png --view -1,-1,-1").status, 0);
+  EXPECT_GT(count(1, red), 30);
+  ASSERT_EQ(sh("meshweld info a.obj --preview a.png --view 1,1,1").status, 0);
+  EXPECT_EQ(count(1, red), 0);
 }
 
 TEST_F(Preview, NeverOverwritesAMeshAndFailsWithIt) {

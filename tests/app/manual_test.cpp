@@ -54,7 +54,7 @@ TEST_F(Manual, ItsCodeIsInAnExampleOrATest) {
 
 TEST_F(Manual, ItsCommandsWork) {
   ASSERT_EQ(sh("cp -r $DATA data && cp data/crate.mtl . && cp data/crate.obj model.obj && cp data/torus.stl part.stl "
-               "&& cp data/flat_cube.ply flat.ply &&"
+               "&& cp data/flat_cube.ply flat.ply && cp data/broken.stl . &&"
                "meshweld data/cracked.stl -o scan.ply && meshweld model.obj -o model.glb && mkdir assets tiles &&"
                "cp model.obj crate.mtl part.stl assets && cp part.stl tiles/a.stl && cp scan.ply tiles/b.ply")
                 .status,
@@ -76,8 +76,8 @@ TEST_F(Manual, ItListsEveryOption) {
 
 TEST_F(Manual, ItListsEveryJsonKey) {
   for (const std::string command :
-       {"$DATA/cracked.stl -o a.ply -t auto --preview a.png", "$DATA/torus.stl absent --check", "info $DATA/crate.obj",
-        "diff $DATA/torus.stl $DATA/cracked.stl"})
+       {"$DATA/cracked.stl -o a.ply -t auto --preview a.png", "$DATA/torus.stl absent --check",
+        "info $DATA/crate.obj $DATA/broken.stl", "diff $DATA/torus.stl $DATA/cracked.stl"})
     expect_keys(nlohmann::json::parse(sh("meshweld " + command + " --json").out));
 }
 

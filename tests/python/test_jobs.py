@@ -148,9 +148,10 @@ def test_ctrl_c_ends_a_job_before_it_writes(tmp_path, job, output):
 def test_the_example(data, folder, capsys):
     shutil.copy(data / "cracked.stl", "part.stl")
     shutil.copy(data / "golden/crate.glb", "model.glb")
+    shutil.copy(data / "broken.stl", "broken.stl")
     folder.rename("assets")
     runpy.run_path(str(data.parent / "docs/examples/weld_files.py"))
-    assert capsys.readouterr().out.splitlines()[0] == "144 True"
+    assert capsys.readouterr().out.splitlines()[::2] == ["144 True", "True True"]
     assert meshweld.info("larger.glb").bounds.max == tuple(2 * x for x in meshweld.info("model.glb").bounds.max)
 
 

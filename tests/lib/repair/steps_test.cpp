@@ -67,6 +67,16 @@ TEST(Stitch, ACutInterpolatesAttributesAndMakesNoSeam) {
               testing::Pointwise(testing::DoubleNear(1e-12), mesh.positions.values<double>()));
 }
 
+TEST(Stitch, ACutTakesTheSkinFromAcrossTheCrack) {
+  Mesh mesh = soup_of(tiles(0, 3));
+  add_attribute(mesh, "weights", [&](u64 vertex) { return along_x * std::pow(point_of(mesh, vertex).y, 2); });
+  mesh.attributes[0].usage = Usage::skin_weights;
+  weld_mesh(mesh, {.stitch = true});
+  EXPECT_EQ(topology(mesh).open_edges, 12);
+  for (u64 vertex = 0; vertex < mesh.vertex_count(); ++vertex)
+    EXPECT_EQ(mesh.attributes[0].values<double>()[3 * vertex], std::pow(point_of(mesh, vertex).y, 2));
+}
+
 TEST(Stitch, ASeamStaysAndIsNoDefect) {
   Facets facets = cube();
   add_t_junction(facets, 0, 0.5);

@@ -1,6 +1,7 @@
 #include "ops/repair/loose_faces.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <optional>
 
 #include "mesh/face_geometry.hpp"
@@ -43,6 +44,16 @@ Array<u32> look_up(const Array<u32>& numbers, const Array<u32>& table) {
   return found;
 }
 
+u64 count_open_edges(const Adjacency& adjacency) {
+  const auto count_block = [&](u64 begin, u64 end) {
+    u64 count = 0;
+    for (auto half = static_cast<u32>(begin); half < end; ++half) count += adjacency.is_open(half) ? 1 : 0;
+    return count;
+  };
+  const auto counts = map_blocks(adjacency.size(), count_block);
+  return std::reduce(counts.begin(), counts.end());
+}
+
 Array<u32> anchors_within(const Surface& surface, double distance) {
   const Vertices places{surface.points.view(), {}, surface.objects.empty() ? nullptr : surface.objects.data()};
   const Weld clusters = weld(places, {.tolerance = distance, .execution = on_this_cpu()});
@@ -60,6 +71,9 @@ class LooseFaces {
     judge_clusters();
     excuse_touching_solids(noise);
   }
+
+  /// If not, the faces are no soup but strips or tiles, and the weld would only zip up the corners of their holes.
+  [[nodiscard]] bool closes_most_edges() const { return 2 * count_open_edges(after_) <= count_open_edges(before_); }
 
   /// Where a place goes.
   [[nodiscard]] u32 target_of(u32 place) const {
@@ -197,6 +211,7 @@ Adjacency join_loose_faces(Surface& surface, const Gaps& gaps) {
     if (task == 1) before = surface.adjacency();
   });
   LooseFaces found(surface, *before, std::move(anchors), gaps.noise);
+  if (!found.closes_most_edges()) return std::move(*before);
   record_merges(found, surface);
   return std::move(found).change_faces(surface);
 }

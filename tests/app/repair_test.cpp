@@ -1,0 +1,119 @@
+// Repairs from file to file, their reports and hints, and `--require`.
+#include <nlohmann/json.hpp>
+
+#include "support/command.hpp"
+
+namespace meshweld::test {
+namespace {
+
+using testing::AllOf;
+using testing::Not;
+
+class RepairCommand : public CommandTest {
+ protected:
+  nlohmann::json report_of(const std::string& arguments) const {
+    return nlohmann::json::parse(sh("meshweld " + arguments + " --json").out);
+  }
+};
+
+constexpr const char* tetrahedra_at_one_point =
+    "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 2 3 4\nf 3 1 4\n"
+    "v 0 0 0\nv -1 0 0\nv 0 -1 0\nv 0 0 -1\nf 5 6 7\nf 5 8 6\nf 6 8 7\nf 7 8 5\n";
+
+TEST_F(RepairCommand, TheSampleBecomesThreeSolidsInEachIndexedFormat) {
+  for (const std::string name : {"a.ply", "a.obj", "a.3mf", "a.off", "a.glb"}) {
+    ASSERT_EQ(sh("meshweld $DATA/broken.stl --repair --require solid -o " + name).status, 0) << name;
+    const nlohmann::json stored = report_of("info " + name)["topology"]["stored"];
+    EXPECT_EQ(stored["solid"], true) << name;
+    EXPECT_EQ(stored["parts"], 3) << name;
+    EXPECT_EQ(sh("meshweld --repair --check " + name).status, 0) << name;
+  }
+  EXPECT_NEAR(report_of("info a.ply")["topology"]["stored"]["volume"], 40 * 24 * 16 + 12 * 12 * 12 + 8 * 8 * 8, 4);
+}
+
+TEST_F(RepairCommand, ASplitDoesNotSurviveStl) {
+  const Outcome run = sh("meshweld $DATA/broken.stl -o a.stl --repair --require solid");
+  EXPECT_EQ(run.status, 1);
+  EXPECT_THAT(run.err, AllOf(HasSubstr("3MF, OBJ or PLY"), HasSubstr("a.stl: not solid: ")));
+  EXPECT_EQ(report_of("$DATA/broken.stl -o a.stl --repair")["topology"]["after"],
+            report_of("info a.stl")["topology"]["merged"]);
+}
+
+TEST_F(RepairCommand, RequireGatesAFolder) {
+  ASSERT_EQ(sh("mkdir in && cp $DATA/torus.stl $DATA/broken.stl in").status, 0);
+  const Outcome run = sh("meshweld in --check --require solid --quiet");
+  EXPECT_EQ(run.status, 1);
+  EXPECT_THAT(run.err, AllOf(HasSubstr("broken.stl: not solid"), Not(HasSubstr("torus"))));
+  EXPECT_EQ(report_of("in --check --require watertight")["files_unmet"], 1);
+  EXPECT_EQ(sh("meshweld in --out-dir out --format 3mf --repair --require solid").status, 0);
+}
+
+TEST_F(RepairCommand, InfoTakesSeveralFilesAndGoesOnAfterABadOne) {
+  EXPECT_THAT(error_of("meshweld info $DATA/torus.stl absent.ply"), HasSubstr("absent.ply"));
+  const nlohmann::json batch = report_of("info absent.ply $DATA/broken.stl");
+  EXPECT_EQ(batch["files_failed"], 1);
+  EXPECT_EQ(batch["files"][1]["diagnosis"]["real_holes"], 0);
+  EXPECT_THAT(sh("meshweld info $DATA/broken.stl").out, AllOf(HasSubstr("T-junctions"), HasSubstr("--repair would")));
+}
+
+TEST_F(RepairCommand, APlainWeldSaysWhenItPinchesAndAHoleGetsNoHint) {
+  folder.put("two.obj", tetrahedra_at_one_point);
+  EXPECT_THAT(sh("meshweld two.obj -o a.obj").err, HasSubstr("--manifold keeps them apart"));
+  EXPECT_EQ(report_of("two.obj -o a.obj --topology")["defects"],
+            R"([{"kind": "non_manifold_vertex", "position": [0, 0, 0]}])"_json);
+  EXPECT_EQ(report_of("two.obj -o a.obj --manifold")["topology"]["after"]["solid"], true);
+
+  folder.put("open.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+  EXPECT_THAT(sh("meshweld open.obj -o a.obj --topology").err, AllOf(HasSubstr("1 hole at"), Not(HasSubstr("--"))));
+}
+
+TEST_F(RepairCommand, AutoDoesNotMakeABowTie) {
+  // A crack of 0.001 between two pairs of triangles, and a third pair whose tip comes as near to them.
+  folder.put("a.obj",
+             "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3\nf 1 3 4\n"
+             "v 1.001 0 0\nv 2 0 0\nv 2 1 0\nv 1.001 1 0\nf 5 6 7\nf 5 7 8\n"
+             "v 0 0 0.001\nv -1 0 1\nv -1 -1 1\nv 0 -1 1\nf 9 10 11\nf 9 11 12\n");
+  EXPECT_EQ(report_of("a.obj -o b.obj -t auto")["tolerance"], 0);
+  const nlohmann::json stitched = report_of("a.obj -o b.obj --stitch")["topology"]["after"];
+  EXPECT_EQ(stitched["parts"], 2);
+  EXPECT_EQ(stitched["non_manifold_vertices"], 0);
+}
+
+TEST_F(RepairCommand, PolygonsGroupsMaterialsAndTheRemapComeThrough) {
+  folder.put("a.mtl", "newmtl oak\nnewmtl iron\n");
+  folder.put("a.obj",
+             "mtllib a.mtl\nv 0 0 0\nv 2 0 0\nv 2 1 0\nv 0 1 0\nv 1 0 0\nv 1 -1 0\nv 0 0 0\n"
+             "vt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\n"
+             "g top\nusemtl oak\nf 1/1 2/2 3/3 4/4\ng under\nusemtl iron\nf 5 7 6\nf 2 5 6\n");
+  ASSERT_EQ(sh("meshweld a.obj -o b.obj --repair --remap r.npy").status, 0);
+  EXPECT_THAT(folder.get("b.obj"), AllOf(HasSubstr("vt 0.5 0\n"), HasSubstr("g top\nusemtl oak\nf 1/1 5/"),
+                                         HasSubstr("g under\nusemtl iron\nf 5 1 6\nf 2 5 6\n")));
+  EXPECT_EQ(sh("tail -c 28 r.npy | od -An -tu4 -w28 | xargs").out, "0 1 2 3 4 5 0\n");
+}
+
+TEST_F(RepairCommand, CracksBetweenPrimitivesCloseOnlyIfAsked) {
+  folder.put("a.mtl", "newmtl oak\nKd 1 0 0\nnewmtl iron\nKd 0 0 1\n");
+  folder.put("a.obj",
+             "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nv 1.0005 0 0\nv 0 1 0\nv 0 0 1\n"
+             "usemtl oak\nf 1 3 2\nf 1 2 4\nf 3 1 4\nusemtl iron\nf 5 6 7\n");
+  ASSERT_EQ(sh("meshweld a.obj -o a.glb").status, 0);
+  const Outcome apart = sh("meshweld a.glb -o b.glb --stitch --require solid");
+  EXPECT_EQ(apart.status, 1);
+  EXPECT_THAT(apart.err, HasSubstr("--across-primitives"));
+  for (const std::string how : {"--stitch", "-t 0.001"}) {
+    ASSERT_EQ(sh("meshweld a.glb -o b.glb --across-primitives --require solid " + how).status, 0) << how;
+    const nlohmann::json info = report_of("info b.glb");
+    EXPECT_EQ(info["topology"]["merged"]["solid"], true);
+    EXPECT_EQ(info["materials"].size(), 2);
+  }
+}
+
+TEST_F(RepairCommand, BadValuesAreRefused) {
+  for (const std::string option : {"--max-gap auto", "--max-gap -1", "--require closed", "--view 1,2", "--view 0,0,0"})
+    EXPECT_THAT(error_of("meshweld $DATA/torus.stl -o a.ply --repair --preview a.png " + option),
+                HasSubstr(option.substr(0, option.find(' '))));
+  EXPECT_THAT(folder.names(), testing::IsEmpty());
+}
+
+}  // namespace
+}  // namespace meshweld::test
