@@ -34,7 +34,7 @@ TEST_F(RepairCommand, TheSampleBecomesThreeSolidsInEachIndexedFormat) {
 TEST_F(RepairCommand, ASplitDoesNotSurviveStl) {
   const Outcome run = sh("meshweld $DATA/broken.stl -o a.stl --repair --require solid");
   EXPECT_EQ(run.status, 1);
-  EXPECT_THAT(run.err, AllOf(HasSubstr("3MF, OBJ or PLY"), HasSubstr("a.stl: not solid: ")));
+  EXPECT_THAT(run.err, AllOf(HasSubstr("3MF, OBJ and PLY"), HasSubstr("a.stl: not solid: ")));
   EXPECT_EQ(report_of("$DATA/broken.stl -o a.stl --repair")["topology"]["after"],
             report_of("info a.stl")["topology"]["merged"]);
 }
@@ -86,9 +86,10 @@ TEST_F(RepairCommand, PolygonsGroupsMaterialsAndTheRemapComeThrough) {
              "vt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\n"
              "g top\nusemtl oak\nf 1/1 2/2 3/3 4/4\ng under\nusemtl iron\nf 5 7 6\nf 2 5 6\n");
   ASSERT_EQ(sh("meshweld a.obj -o b.obj --repair --remap r.npy").status, 0);
-  EXPECT_THAT(folder.get("b.obj"), AllOf(HasSubstr("vt 0.5 0\n"), HasSubstr("g top\nusemtl oak\nf 1/1 5/"),
-                                         HasSubstr("g under\nusemtl iron\nf 5 1 6\nf 2 5 6\n")));
-  EXPECT_EQ(sh("tail -c 28 r.npy | od -An -tu4 -w28 | xargs").out, "0 1 2 3 4 5 0\n");
+  EXPECT_THAT(folder.get("b.obj"),
+              AllOf(HasSubstr("vt 0.5 0\n"), HasSubstr("g top\nusemtl oak\nf 1/1 2/5 3/2 4/3 5/4\n"),
+                    HasSubstr("g under\nusemtl iron\nf 2 1 6\nf 3 2 6\n")));
+  EXPECT_EQ(sh("tail -c 28 r.npy | od -An -tu4 -w28 | xargs").out, "0 2 3 4 1 5 0\n");
 }
 
 TEST_F(RepairCommand, CracksBetweenPrimitivesCloseOnlyIfAsked) {

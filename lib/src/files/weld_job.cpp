@@ -16,6 +16,7 @@
 #include "formats/single_mesh.hpp"
 #include "formats/text/decode.hpp"
 #include "ops/inspect.hpp"
+#include "ops/repair/steps.hpp"
 #include "platform/call.hpp"
 #include "weld/head_start.hpp"
 
@@ -171,11 +172,12 @@ class WeldJob {
     with_picture_of([&](const Mesh& mesh) { preview_.add(title, mesh); });
   }
 
-  /// Where faces share no vertices every edge is open, and the cracks that a tolerance is to close would not show.
+  /// Where faces share no vertices every edge is open, and the defects that are to be mended would not show.
   void draw_before() {
     with_picture_of([&](const Mesh& mesh) {
       check_preview_is_no_texture(options_.preview, mesh);
-      if (origin_of(mesh).format.shared_vertices || !uses_tolerance(options_.mesh)) {
+      const bool mends = uses_tolerance(options_.mesh) || repair::steps_of(options_.mesh).any();
+      if (origin_of(mesh).format.shared_vertices || !mends) {
         preview_.add("before", mesh);
       } else {
         preview_.add("before, with equal positions merged", merged_by_position(mesh, on_this_cpu()));
