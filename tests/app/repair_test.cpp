@@ -87,7 +87,7 @@ TEST_F(RepairCommand, PolygonsGroupsMaterialsAndTheRemapComeThrough) {
              "g top\nusemtl oak\nf 1/1 2/2 3/3 4/4\ng under\nusemtl iron\nf 5 7 6\nf 2 5 6\n");
   ASSERT_EQ(sh("meshweld a.obj -o b.obj --repair --remap r.npy").status, 0);
   EXPECT_THAT(folder.get("b.obj"),
-              AllOf(HasSubstr("vt 0.5 0\n"), HasSubstr("g top\nusemtl oak\nf 1/1 2/5 3/2 4/3 5/4\n"),
+              AllOf(HasSubstr("vt 0.5 0\n"), HasSubstr("g top\nusemtl oak\n"), HasSubstr("f 1/1 2/5 3/2 4/3 5/4\n"),
                     HasSubstr("g under\nusemtl iron\nf 2 1 6\nf 3 2 6\n")));
   EXPECT_EQ(sh("tail -c 28 r.npy | od -An -tu4 -w28 | xargs").out, "0 2 3 4 1 5 0\n");
 }

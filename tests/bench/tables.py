@@ -11,7 +11,18 @@ import arrays
 from processes import REPAIR_PEERS, Processes, Row
 
 IN_PROCESS = ["gpu", "cpu", "scaling", "read"]
-WHOLE_PROCESSES = ["files", "start", "tolerance", "devices", "growth", "huge", "batch", "diff", "repair", "repair_growth"]
+WHOLE_PROCESSES = [
+    "files",
+    "start",
+    "tolerance",
+    "devices",
+    "growth",
+    "huge",
+    "batch",
+    "diff",
+    "repair",
+    "repair_growth",
+]
 TABLES = [*IN_PROCESS, *WHOLE_PROCESSES, "python"]
 PEERS = {"recipe", "copy", "pinned_copies", "meshoptimizer", "tinyobjloader", "1M", "2M", "meshweld_cpu"}
 PEERS |= {"vtk", "vtk_weld", "open3d", "trimesh", "assimp", "admesh", "torch_unique", "shell_loop", "two_welds"}

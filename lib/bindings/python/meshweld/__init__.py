@@ -6,7 +6,19 @@ from ._errors import Error, MeshWarning
 from ._files import load, save, weld_batch, weld_file
 from ._inspect import diff, fingerprint, info, preview, topology
 from ._mesh import Mesh, repair
-from ._reports import BatchReport, Defect, Diagnosis, Diff, FailedFile, FileReport, Info, Loss, Topology, WeldReport, WriteReport
+from ._reports import (
+    BatchReport,
+    Defect,
+    Diagnosis,
+    Diff,
+    FailedFile,
+    FileReport,
+    Info,
+    Loss,
+    Topology,
+    WeldReport,
+    WriteReport,
+)
 from ._weld import Bounds, Welded, bounds, weld
 
 __version__: str = _core.version

@@ -8,7 +8,16 @@ from . import _core
 from ._document import Document
 from ._errors import require, warn_of
 from ._mesh import native_mesh
-from ._options import DiffOptions, InspectOptions, PreviewOptions, ReadOptions, encoded, existing, is_path, native_options
+from ._options import (
+    DiffOptions,
+    InspectOptions,
+    PreviewOptions,
+    ReadOptions,
+    encoded,
+    existing,
+    is_path,
+    native_options,
+)
 from ._reports import Diff, Info, Topology, from_json
 
 if TYPE_CHECKING:
