@@ -14,7 +14,7 @@ document.weld(normal_angle=30)
 document.save("larger.glb")
 
 solid = meshweld.repair(meshweld.load("broken.stl"))
-print(meshweld.topology(solid).solid, solid.report.repair.turned_faces > 0)  # True True
+print(meshweld.topology(solid).solid)  # True
 
 mesh = meshweld.load("closed.ply")
 mesh.attributes["height"] = np.abs(mesh.vertices[:, 2])

@@ -39,7 +39,7 @@ def manifold_repair(manifold3d: Any, source: str, target: str, tolerance: float)
     """It has no reader or writer, so NumPy does that. What it refuses is written as merged."""
     facets = np.fromfile(source, [("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("extra", "<u2")], offset=84)
     points = np.ascontiguousarray(facets["corners"]).reshape(-1, 3)
-    faces = np.arange(len(points), dtype=np.uint32).reshape(-1, 3)
+    faces: Any = np.arange(len(points), dtype=np.uint32).reshape(-1, 3)
     mesh = manifold3d.Mesh(points, faces).merge(tolerance)
     try:
         mesh = manifold3d.Manifold(mesh).to_mesh()

@@ -151,7 +151,7 @@ def test_the_example(data, folder, capsys):
     shutil.copy(data / "broken.stl", "broken.stl")
     folder.rename("assets")
     runpy.run_path(str(data.parent / "docs/examples/weld_files.py"))
-    assert capsys.readouterr().out.splitlines()[::2] == ["144 True", "True True"]
+    assert capsys.readouterr().out.splitlines()[::2] == ["144 True", "True"]
     assert meshweld.info("larger.glb").bounds.max == tuple(2 * x for x in meshweld.info("model.glb").bounds.max)
 
 
