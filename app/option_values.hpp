@@ -42,6 +42,14 @@ inline Tolerance parse_max_gap(const std::string& text) {
   return is_percentage ? Tolerance::percent(value) : Tolerance(value);
 }
 
+inline double parse_scale(const std::string& text) {
+  constexpr const char* wanted = "a finite number other than 0";
+  const bool mirrors = text.starts_with('-');
+  const auto size = amount<double>("--scale", wanted, text, std::string_view(text).substr(mirrors ? 1 : 0));
+  if (size == 0) refuse("--scale", wanted, text);
+  return mirrors ? -size : size;
+}
+
 inline std::array<double, 3> parse_view(const std::string& text) {
   std::array<double, 3> direction{};
   const char* at = text.c_str();

@@ -33,7 +33,7 @@ meshweld diff A B                         the same mesh? status 1 if not)",
   meshweld scan.ply -o closed.ply -t auto          close cracks, and report the tolerance used
   meshweld part.stl -o part.3mf --repair           make a solid, if no real hole is in the way
   meshweld model.obj -o model.glb -t 0.01%         a tolerance relative to the size
-  meshweld flat.ply -o smooth.ply --ignore normal  merge across hard edges
+  meshweld part.stl -o part.glb --normals 30       shade smoothly, with sharp creases
   meshweld assets --out-dir welded                 every mesh in a folder and below
   gzip -dc a.stl.gz | meshweld - -o - --format obj
 
@@ -123,6 +123,19 @@ void add_clean_up(const Section& section, MeshWeldOptions& weld) {
   section.flag("--keep-degenerate", weld.keep_degenerate, "Keep faces that collapse");
   section.flag("--drop-duplicate-faces", weld.drop_duplicate_faces, "Drop repeats of a face; a reversed one stays");
   section.flag("--drop-unused", weld.drop_unused, "Drop vertices that nothing uses");
+}
+
+void add_appearance(const Section& section, MeshWeldOptions& weld) {
+  section.value("--normals", "DEGREES|flat|drop", "New normals, smooth across edges that bend by less",
+                [&](const std::string& text) { weld.normals = Normals::parse(text); });
+  section.value("--merge", "first|mean", "Which values a merged vertex takes (default first)",
+                [&](const std::string& text) {
+                  weld.merge = choose<Merge>("--merge", text, {{"first", Merge::first}, {"mean", Merge::mean}});
+                });
+  section.value("--scale", "F", "Multiply all coordinates, before the weld; a negative one mirrors",
+                [&](const std::string& text) { weld.scale = parse_scale(text); });
+  section.value("--up", "FROM:TO", "Turn one up axis into another, as in z:y",
+                [&](const std::string& text) { weld.up = UpChange::parse(text); });
 }
 
 void add_max_gap(const Section& section, MeshWeldOptions& weld, const std::string& help) {
@@ -224,6 +237,7 @@ void declare(CLI::App& app, Options& o) {
     add_merging({app, "What merges"}, o);
     add_clean_up({app, "Clean-up"}, o.weld.mesh);
     add_repair({app, "Repair"}, o.weld);
+    add_appearance({app, "Appearance"}, o.weld.mesh);
   }
   if (o.command == Command::diff) add_matching({app, "What matches"}, o);
   add_reporting({app, "Reporting"}, o);

@@ -21,7 +21,10 @@ std::string dropped(Counts counts) {
 }
 
 std::string vertex_counts(const FileReport& report) {
-  return arrow(report.vertices.before, report.vertices.after) + dropped({{report.weld.unused_vertices, "unused"}});
+  return arrow(report.vertices.before, report.vertices.after) + dropped({{report.weld.unused_vertices, "unused"}}) +
+         (report.weld.crease_vertices != 0
+              ? fmt::format(", {} of them split off at creases", with_commas(report.weld.crease_vertices))
+              : "");
 }
 
 std::string face_counts(const FileReport& report) {
@@ -94,6 +97,37 @@ void print_topology(const FileReport& report, bool verbose) {
     print_row(std::exchange(label, ""), line);
 }
 
+/// What merging across an attribute would spoil, or nothing if that is for the user to know.
+const char* cost_of_ignoring(const std::string& attribute) {
+  if (attribute == "uv") return "smears textures along their seams";
+  if (attribute == "color") return "blurs the borders between colours";
+  if (attribute == "tangent") return "spoils normal maps";
+  const bool moves =
+      attribute.starts_with("joints_") || attribute.starts_with("weights_") || attribute.starts_with("target_");
+  return moves ? "changes how the mesh moves" : nullptr;
+}
+
+/// It never advises ignoring normals, which would give a corner the normal of another face.
+std::string describe_kept_apart(const FileReport& report) {
+  const MeshWeldReport& weld = report.weld;
+  const bool one = weld.kept_apart == 1;
+  std::string text = fmt::format("{} more {} in {}", with_commas(weld.kept_apart),
+                                 one ? "vertex shares a position but differs" : "vertices share a position but differ",
+                                 join(weld.kept_apart_by, " or "));
+  std::vector<std::string> names = weld.kept_apart_by;
+  const bool by_normals = std::erase(names, "normal") != 0;
+  if (by_normals && !report.flat_shaded) text += "; hard edges need that, and --normals DEGREES sets them anew";
+  if (names.empty()) return text;
+  std::vector<std::string> costs;
+  for (const std::string& name : names) {
+    const char* cost = cost_of_ignoring(name);
+    if (cost != nullptr && std::ranges::find(costs, cost) == costs.end()) costs.emplace_back(cost);
+  }
+  const char* merged = one ? "it" : "them";
+  text += fmt::format("; --ignore {} merges {}", join(names, ","), by_normals ? "some" : merged);
+  return costs.empty() ? text : fmt::format("{}, but {}", text, join(costs, " and "));
+}
+
 void print_hints(const FileReport& report, const Options& options) {
   MeshWeldOptions given = options.weld.mesh;
   if (report.made_non_manifold) {
@@ -110,12 +144,9 @@ void print_hints(const FileReport& report, const Options& options) {
     print_line(
         "there are cracks between the primitives of a mesh; --across-primitives lets -t and --stitch close them");
 
-  const MeshWeldReport& weld = report.weld;
-  if (weld.kept_apart == 0) return;
-  const bool one = weld.kept_apart == 1;
-  print_line(fmt::format("{} more {} in {}; --ignore {} merges {}", with_commas(weld.kept_apart),
-                         one ? "vertex shares a position but differs" : "vertices share a position but differ",
-                         join(weld.kept_apart_by, " or "), join(weld.kept_apart_by, ","), one ? "it" : "them"));
+  if (report.flat_shaded)
+    print_line("the mesh is flat-shaded; --normals 30 would smooth it, and keep its creases sharp");
+  if (report.weld.kept_apart != 0) print_line(describe_kept_apart(report));
 }
 
 std::string one_line_summary(const FileReport& report, const Options& options) {
@@ -147,6 +178,8 @@ void print_summary(const FileReport& report, const Options& options) {
   print_repair(report.weld.repair);
   if (report.topology) print_topology(report, options.verbose);
   print_row("bounds", box_text(report.bounds));
+  if (!report.output.empty())
+    print_row("size", fmt::format("{} -> {}", size_text(report.bytes.before), size_text(report.bytes.after)));
   print_row("device", report.device);
   print_row("time", times(report, options.verbose));
   print_hints(report, options);

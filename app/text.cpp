@@ -1,5 +1,7 @@
 #include "text.hpp"
 
+#include <cmath>
+
 #include <fmt/format.h>
 
 #include <array>
@@ -9,7 +11,7 @@ namespace meshweld::app {
 namespace {
 
 /// The options that the library's messages may name.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 14> flag_of_option{{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 17> flag_of_option{{
     {"`allow_outside_references`", "--allow-outside-references"},
     {"`attribute_tolerances`", "--attribute-tolerance"},
     {"`check`", "--check"},
@@ -18,11 +20,14 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 14> flag_of_
     {"`keep_degenerate`", "--keep-degenerate"},
     {"`max_gap`", "--max-gap"},
     {"`normal_angle`", "--normal-angle"},
+    {"`normals`", "--normals"},
     {"`output`", "-o"},
     {"`precision`", "--precision"},
     {"`preview`", "--preview"},
     {"`remap`", "--remap"},
+    {"`scale`", "--scale"},
     {"`tolerance`", "--tolerance"},
+    {"`up`", "--up"},
     {"`view`", "--view"},
 }};
 
@@ -57,10 +62,32 @@ std::string list_counts(Counts counts) {
   return join(parts);
 }
 
-std::string point_text(const std::array<double, 3>& point) { return fmt::format("({:.7g})", fmt::join(point, ", ")); }
+std::string point_text(const std::array<double, 3>& point, int digits) {
+  return fmt::format("({:.{}g})", fmt::join(point, ", "), digits);
+}
 
+/// Far from the origin, it adds the digits that all coordinates have in common.
 std::string box_text(const Bounds& box) {
-  return box.empty() ? "empty" : fmt::format("{} to {}", point_text(box.min), point_text(box.max));
+  if (box.empty()) return "empty";
+  double reach = 0;
+  double size = 0;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    reach = std::max({reach, std::abs(box.min[axis]), std::abs(box.max[axis])});
+    size = std::max(size, box.max[axis] - box.min[axis]);
+  }
+  constexpr double most_further_digits = 8;
+  const double common_digits = reach > size ? std::min(std::log10(reach / size), most_further_digits) : 0;
+  const int digits = float_digits + static_cast<int>(common_digits);
+  return fmt::format("{} to {}", point_text(box.min, digits), point_text(box.max, digits));
+}
+
+std::string size_text(std::uint64_t bytes) {
+  constexpr std::array units{"bytes", "kB", "MB", "GB", "TB"};
+  constexpr double rounds_to_a_thousand = 999.5;
+  auto size = static_cast<double>(bytes);
+  std::size_t unit = 0;
+  for (; size >= rounds_to_a_thousand && unit + 1 < units.size(); ++unit) size /= 1000;
+  return fmt::format("{:.3g} {}", size, units.at(unit));
 }
 
 std::string duration(double seconds) {

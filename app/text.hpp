@@ -29,7 +29,10 @@ std::string counted(std::uint64_t count, const char* one, const char* several);
 using Counts = std::initializer_list<std::pair<std::uint64_t, const char*>>;
 std::string list_counts(Counts counts);
 
-std::string point_text(const std::array<double, 3>& point);
+inline constexpr int float_digits = 7;
+std::string point_text(const std::array<double, 3>& point, int digits = float_digits);
+/// As in "1.25 MB".
+std::string size_text(std::uint64_t bytes);
 std::string box_text(const Bounds& box);
 std::string duration(double seconds);
 

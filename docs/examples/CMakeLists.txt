@@ -15,6 +15,7 @@ if(MESHWELD_FORTRAN)
 endif()
 if(MESHWELD_HAS_CUDA)
   meshweld_example(graph graph.cu CUDA::cudart_static)
+  meshweld_example(isosurface isosurface.cu CUDA::cudart_static)
 endif()
 
 find_package(tinyobjloader REQUIRED)

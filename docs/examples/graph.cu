@@ -1,32 +1,14 @@
 // Each frame generates a rippling surface as a triangle soup and welds it, all in one captured CUDA graph.
 // The last lines check every frame against the CPU, which a real program would leave out.
-#include <cuda_runtime.h>
-
 #include <cstdio>
 #include <meshweld/cuda.hpp>
+
+#include "device_array.hpp"
 
 namespace {
 
 constexpr unsigned grid = 256;
 constexpr unsigned corners = 6 * grid * grid;
-
-void check(cudaError_t status) {
-  if (status != cudaSuccess) throw std::runtime_error(cudaGetErrorString(status));
-}
-
-template <class T>
-std::shared_ptr<T> allocate(std::size_t count) {
-  T* data = nullptr;
-  check(cudaMalloc(&data, count * sizeof(T)));
-  return {data, cudaFree};
-}
-
-template <class T>
-std::vector<T> download(const T* data, std::size_t count) {
-  std::vector<T> copy(count);
-  check(cudaMemcpy(copy.data(), data, count * sizeof(T), cudaMemcpyDeviceToHost));
-  return copy;
-}
 
 /// The surface folds over at its right edge, further each frame, so the number of vertices changes.
 __global__ void generate(float* soup, const unsigned* frame) {

@@ -171,6 +171,16 @@ TEST_F(Preview, ATinyHoleShowsFromItsSide) {
   EXPECT_EQ(count(1, red), 0);
 }
 
+TEST_F(Preview, ItShowsStoredColoursAndNormals) {
+  // A green triangle whose normals point at the light, and away from it.
+  for (const auto& [normal, shade] : {std::pair{"-0.3 0.5 0.81", 255}, {"0.3 -0.5 -0.81", 102}}) {
+    folder.put("a.obj",
+               std::string("v 0 0 0 0 1 0\nv 1 0 0 0 1 0\nv 0 1 0 0 1 0\nvn ") + normal + "\nf 1//1 2//1 3//1\n");
+    ASSERT_EQ(sh("meshweld a.obj -o b.obj --preview a.png --view 0,0,1").status, 0);
+    EXPECT_GT(count(1, {0, shade, 0}), 50000);
+  }
+}
+
 TEST_F(Preview, NeverOverwritesAMeshAndFailsWithIt) {
   EXPECT_THAT(error_of("cp $DATA/torus.stl a.png && meshweld info a.png --preview ./a.png"),
               HasSubstr("would overwrite a mesh"));

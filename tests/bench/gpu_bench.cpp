@@ -1,6 +1,7 @@
 // The GPU engine beside the Thrust recipe. Times are wall times up to the count on the host, with pooled memory.
 #include "bench/bench.hpp"
 #include "bench/recipe.hpp"
+#include "meshweld/remap.hpp"
 #include "weld/cuda/staging.hpp"
 
 namespace meshweld::bench {
@@ -56,6 +57,38 @@ void add_weld(const std::string& name, const std::string& shape, WeldOptions opt
   });
 }
 
+/// The weld, its positions and their normals.
+void add_normals(const std::string& name, const std::string& shape, double angle) {
+  add("gpu/" + name, [=](benchmark::State& state) {
+    OnDevice d(workload(shape));
+    const u64 corners = d.load.count;
+    const u64 room = corners + d.load.expected.sources.size();
+    const cuda::DeviceBuffer<float> welded(d.pool, 3 * corners);
+    const cuda::DeviceBuffer<float> vertices(d.pool, 3 * room);
+    const cuda::DeviceBuffer<float> normals(d.pool, 3 * room);
+    const cuda::DeviceBuffer<u32> copied(d.pool, room);
+    const Vertices soup = d.load.at(d.rows.data());
+    const auto call = [&] {
+      const u64 count = cuda::weld_into(soup, {d.remap.data(), d.sources.data()}, d.workspace);
+      cuda::gather(soup.positions, {d.sources.data(), count}, welded.data(), 0, d.workspace);
+      const View positions = view_of(welded.data(), count, 3);
+      const NormalBuffers out{d.remap.data(), normals.data(), copied.data()};
+      d.found = cuda::find_normals_into(positions, {{d.remap.data(), corners}}, out, d.workspace, {angle});
+      if (d.found != count) cuda::gather(positions, {copied.data(), d.found}, vertices.data(), 0, d.workspace);
+    };
+    measure(state, 1, 7, call, [&] {
+      Array<float> found(3 * d.found);
+      cuda::download(normals.data(), sizeof(float) * found.size(), found.data());
+      Array<float> points(3 * d.load.expected.sources.size());
+      gather(d.load.vertices().positions, d.load.expected.sources, points.data());
+      const VertexNormals expected =
+          find_normals(view_of(points.data(), points.size() / 3, 3), {d.load.expected.remap}, {angle});
+      return found == expected.normals && d.fetch_remap() == expected.indices;
+    });
+    state.counters["scratch_bytes_per_corner"] = double(d.workspace.bytes()) / double(corners);
+  });
+}
+
 void add_bounds() {
   // A copy of half the positions moves as many bytes as reading all of them.
   add("gpu/bounds/copy", [](benchmark::State& state) {
@@ -106,6 +139,8 @@ void add_gpu_benchmarks() {
     add_recipe(shape, shape);
     add_weld(shape + "/first", shape, {});
     add_weld(shape + "/sorted", shape, {.order = Order::sorted});
+    if (shape == "coherent" || shape == "scattered" || shape == "lattice") add_normals(shape + "/normals", shape, 30);
+    if (shape == "coherent") add_normals(shape + "/flat_normals", shape, 0);
   }
   for (const std::string shape : {"jittered", "jittered_scattered"}) {
     add_recipe(shape, shape);

@@ -200,5 +200,30 @@ class Processes:
             for name, grid in [("200k", 316), ("2M triangles", 1000)]:
                 yield self.repaired(case, name, self.soup(grid, "stl", jitter, *kind), 9)
 
+    def shaded(self, case: str, contender: str, source: Path, stage: str) -> Row:
+        """Right if the torus is welded, and its normals are meshweld's to within a degree."""
+        meshweld, target, expected = self.binaries / "meshweld", self.folder / "out.ply", self.folder / "expected.ply"
+        run([meshweld, source, "-o", expected, "-q", "--normals", "30"])
+        if contender == "meshweld":
+            results = [run([meshweld, source, "-o", target, "--json", "--normals", "30"]) for _ in range(9)]
+            seconds = [json.loads(r.output)["stages"]["weld"] if stage == "alone" else r.seconds for r in results]
+        else:
+            command = [sys.executable, Path(__file__).with_name("normals_peers.py"), contender, source, target]
+            seconds = [json.loads(run(command).output)[stage] for _ in range(3)]
+        comparison = subprocess.run([meshweld, "diff", target, expected, "-q", "--normal-angle", "1"], check=False)
+        right = comparison.returncode == 0 and count_vertices(target) == 1000 * 1000
+        return Row(case, contender, 1000 * statistics.median(seconds), right)
+
+    def normals(self) -> Iterator[Row]:
+        soup, indexed = self.soup(1000, "stl"), self.folder / "indexed.ply"
+        run([self.binaries / "meshweld", soup, "-o", indexed, "-q"])
+        for case, source, stage in [
+            ("STL to PLY", soup, "whole"),
+            ("indexed PLY to PLY", indexed, "whole"),
+            ("without reading and writing", indexed, "alone"),
+        ]:
+            for contender in ["vtk", "trimesh", "meshweld"]:
+                yield self.shaded(case, contender, source, stage)
+
     def huge(self) -> Iterator[Row]:
         yield self.measure("300M triangles", "meshweld", self.soup(12248, "stl"), 12248, 1)

@@ -22,6 +22,7 @@ WHOLE_PROCESSES = [
     "diff",
     "repair",
     "repair_growth",
+    "normals",
 ]
 TABLES = [*IN_PROCESS, *WHOLE_PROCESSES, "python"]
 PEERS = {"recipe", "copy", "pinned_copies", "meshoptimizer", "tinyobjloader", "1M", "2M", "meshweld_cpu"}

@@ -1,7 +1,9 @@
 // Runs the programs of docs/examples.
 #include "meshweld/bounds.hpp"
 #include "meshweld/gtest.hpp"
+#include "meshweld/io.hpp"
 #include "support/command.hpp"
+#include "support/solids.hpp"
 
 namespace meshweld::test {
 namespace {
@@ -53,6 +55,42 @@ TEST_F(Example, GpuGraph) {
   EXPECT_EQ(run.status, 0) << run.err;
   EXPECT_THAT(run.out, testing::AllOf(HasSubstr("frame 0: 66049 vertices, 256 wide"),
                                       HasSubstr("frame 3: 65278 vertices, 253 wide")));
+}
+
+TEST_F(Example, GpuIsosurface) {
+  require_gpu();
+  if (IsSkipped() || HasFatalFailure()) return;
+  EXPECT_EQ(sh("example_isosurface").out, "watertight: 1, parts: 1, outward: 1\n");
+}
+
+class RenderedNormals : public CommandTest {
+ protected:
+  /// The largest difference of a channel, of 255.
+  [[nodiscard]] int difference(const std::string& model, const std::string& other) const {
+    const std::string render = "LIBGL_ALWAYS_SOFTWARE=1 MESA_SHADER_CACHE_DISABLE=true example_renderer ";
+    EXPECT_EQ(sh(render + model + " a.ppm && " + render + other + " b.ppm").status, 0);
+    const std::string a = folder.get("a.ppm");
+    const std::string b = folder.get("b.ppm");
+    int largest = 0;
+    for (std::size_t k = 0; k < a.size(); ++k)
+      largest = std::max(largest, std::abs(static_cast<u8>(a[k]) - static_cast<u8>(b.at(k))));
+    return largest;
+  }
+};
+
+TEST_F(RenderedNormals, AFlatShadedSphereLooksAsItsAnalyticNormalsDo) {
+  Mesh sphere = welded(ball(8));
+  write_mesh(sphere, folder / "bare.obj");
+  sphere.attributes.push_back(make_column("normal", sphere.positions.view()));
+  write_mesh(sphere, folder / "analytic.obj");
+  ASSERT_EQ(sh("meshweld bare.obj -o flat.obj --normals flat && meshweld flat.obj -o a.obj --normals 30").status, 0);
+  EXPECT_GT(difference("flat.obj", "analytic.obj"), 20);
+  EXPECT_LE(difference("a.obj", "analytic.obj"), 3);
+}
+
+TEST_F(RenderedNormals, ACubeIsUnchanged) {
+  ASSERT_EQ(sh("meshweld $DATA/crate.obj -o a.obj --normals 30").status, 0);
+  EXPECT_EQ(difference("a.obj", "$DATA/crate.obj"), 0);
 }
 
 TEST_F(Example, TheRendererDrawsTheSameImageWeldedAndUnwelded) {

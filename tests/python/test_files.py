@@ -85,4 +85,4 @@ def test_the_example(data, tmp_path, monkeypatch, capsys):
 
 def test_the_example_for_a_gpu(torch_gpu, data, capsys):
     runpy.run_path(str(data.parent / "docs/examples/weld_torch.py"))
-    assert capsys.readouterr().out == "1000 vertices on cuda:0\n"
+    assert capsys.readouterr().out == "watertight: True, outward: True, on cuda:0\n"

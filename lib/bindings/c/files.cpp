@@ -30,7 +30,7 @@ std::vector<std::string> texts_of(const char* const* texts, std::size_t count, c
 
 meshweld_file_options read_file_options(const meshweld_file_options* from) {
   if (from == nullptr) return {};
-  constexpr std::size_t first_size = offsetof(meshweld_file_options, view) + sizeof(const double*);
+  constexpr std::size_t first_size = offsetof(meshweld_file_options, up) + sizeof(const char*);
   return read_sized<meshweld_file_options>(from, from->size, first_size, "MESHWELD_FILE_OPTIONS_INIT");
 }
 
@@ -53,6 +53,10 @@ MeshWeldOptions mesh_options_of(const meshweld_file_options& from) {
   options.drop_unused = from.drop_unused != 0;
   set_repair_steps(from.repair_steps, from.max_gap, options);
   options.across_primitives = from.across_primitives != 0;
+  if (from.normals != nullptr) options.normals = Normals::parse(from.normals);
+  if (from.merge_mean != 0) options.merge = Merge::mean;
+  if (from.scale != 0) options.scale = from.scale;
+  if (from.up != nullptr) options.up = UpChange::parse(from.up);
   return options;
 }
 

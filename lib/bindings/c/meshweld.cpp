@@ -21,9 +21,11 @@ static_assert(static_cast<int>(ErrorCode::out_of_device_memory) == MESHWELD_OUT_
               static_cast<int>(ErrorCode::cancelled) == MESHWELD_CANCELLED &&
               static_cast<int>(Scalar::float64) == MESHWELD_FLOAT64 &&
               static_cast<int>(Match::ignore) == MESHWELD_MATCH_IGNORE &&
+              static_cast<int>(Mean::direction) == MESHWELD_MEAN_DIRECTION &&
               static_cast<int>(Device::cuda) == MESHWELD_DEVICE_CUDA);
 
-/// Its size in the first release that had it.
+/// Their sizes in the first release that had them.
+constexpr std::size_t first_normals_size = offsetof(meshweld_normals, sources) + sizeof(void*);
 constexpr std::size_t first_faces_size = offsetof(meshweld_faces, corner_sources) + sizeof(void*);
 
 /// The options of one call on arrays.
@@ -69,6 +71,20 @@ class ArrayCall {
   std::optional<cuda::Workspace> own_;
 };
 
+VertexBuffers buffers_of(const meshweld_destination* to, const Vertices& vertices) {
+  const meshweld_destination& first = given(to, "the destinations");
+  VertexBuffers out{{first.data, first.stride}};
+  for (std::size_t a = 1; a <= vertices.attributes.size(); ++a) out.attributes.push_back({to[a].data, to[a].stride});
+  return out;
+}
+
+FaceView face_view_of(const meshweld_polygons& faces) {
+  if (faces.offsets != nullptr) return {{faces.indices, faces.corner_count}, {faces.offsets, faces.face_count + 1}};
+  if (faces.corner_count != 3 * faces.face_count)
+    fail(ErrorCode::invalid_argument, "faces without offsets must have three corners each");
+  return {{faces.indices, faces.corner_count}};
+}
+
 }  // namespace
 }  // namespace meshweld::c
 
@@ -100,11 +116,61 @@ meshweld_status meshweld_apply(const meshweld_view* positions, const uint32_t* s
     const Vertices vertices = call.vertices(positions);
     const WeldOptions how = call.weld_options();
     const WeldView weld{{}, {sources, count}, {anchors, count}};
-    const meshweld_destination& first = given(to, "the destinations");
-    VertexBuffers out{{first.data, first.stride}};
-    for (std::size_t a = 1; a <= vertices.attributes.size(); ++a) out.attributes.push_back({to[a].data, to[a].stride});
+    const VertexBuffers out = buffers_of(to, vertices);
     call.run([&] { apply_weld(vertices, weld, out, how); },
              [&] { cuda::apply_weld(vertices, weld, out, how, call.workspace(), call.stream()); });
+  });
+}
+
+meshweld_status meshweld_apply_means(const meshweld_view* positions, const uint32_t* remap, const uint32_t* sources,
+                                     const uint32_t* anchors, uint64_t count, const int32_t* kinds,
+                                     const meshweld_destination* to, const meshweld_options* options) {
+  return guarded([&] {
+    ArrayCall call(options);
+    call.require_zero_based();
+    const Vertices vertices = call.vertices(positions);
+    const WeldOptions how = call.weld_options();
+    const WeldView weld{{remap, vertices.positions.count}, {sources, count}, {anchors, count}};
+    const VertexBuffers out = buffers_of(to, vertices);
+    std::vector<Mean> means(vertices.attributes.size());
+    for (std::size_t a = 0; a < means.size(); ++a)
+      means[a] = choice((&given(kinds, "kinds"))[a], Mean::direction, "a kind");
+    call.run([&] { apply_means(vertices, weld, means, out, how); },
+             [&] { cuda::apply_means(vertices, weld, means, out, how, call.workspace(), call.stream()); });
+  });
+}
+
+meshweld_status meshweld_find_normals(const meshweld_normals* job, uint64_t* count, const meshweld_options* options) {
+  return guarded([&] {
+    ArrayCall call(options);
+    call.require_zero_based();
+    u64& found = given(count, "count");
+    found = 0;
+    const auto known =
+        read_sized<meshweld_normals>(job, given(job, "job").size, first_normals_size, "MESHWELD_NORMALS_INIT");
+    const View positions = view_from(&known.positions, "positions");
+    const FaceView faces = face_view_of(known.faces);
+    NormalOptions how{.angle = known.angle, .execution = call.execution()};
+    if (known.clusters != nullptr) how.clusters = {known.clusters, positions.count};
+    if (known.groups != nullptr) how.groups = {known.groups, known.faces.face_count};
+    const NormalBuffers out{known.new_indices, known.normals, known.sources};
+    call.run([&] { found = find_normals_into(positions, faces, out, how); },
+             [&] { found = cuda::find_normals_into(positions, faces, out, call.workspace(), how, call.stream()); });
+  });
+}
+
+meshweld_status meshweld_topology(const meshweld_polygons* faces, uint64_t vertex_count, meshweld_edge_counts* counts,
+                                  const meshweld_options* options) {
+  return guarded([&] {
+    ArrayCall call(options);
+    call.require_zero_based();
+    meshweld_edge_counts& result = given(counts, "counts");
+    result = {};
+    const FaceView view = face_view_of(given(faces, "faces"));
+    Topology found;
+    call.run([&] { found = topology(view, vertex_count); },
+             [&] { found = cuda::topology(view, vertex_count, call.workspace(), call.stream()); });
+    result = {found.edges, found.open_edges, found.non_manifold_edges, found.parts};
   });
 }
 

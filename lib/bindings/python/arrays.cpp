@@ -21,6 +21,7 @@ using NamedInputs = std::vector<std::tuple<std::string, Input>>;
 
 std::uint32_t* table(const Optional& array) { return array ? static_cast<std::uint32_t*>(array->data()) : nullptr; }
 std::span<const std::uint32_t> span_of(const Output& array) { return {table(array), array.size()}; }
+FaceView face_view_of(const Output& rows) { return {span_of(rows), {}, static_cast<std::uint32_t>(rows.shape(1))}; }
 Destination destination_of(const Optional& array) { return {array ? array->data() : nullptr}; }
 
 /// The options of one call of the package, and where it runs. Tables are 32-bit integers, signed or not.
@@ -108,6 +109,48 @@ class Runner {
         [&] { cuda::apply_weld(vertices, tables, out, options_.weld, *workspace_, stream_); });
   }
 
+  /// Returns the largest move.
+  double average(const Input& positions, const NamedInputs& attributes, const Output& remap, const Output& sources,
+                 const Output& anchors, const Output& new_positions, const std::vector<Output>& new_attributes) {
+    const Vertices vertices = vertices_of(positions, attributes);
+    const WeldView tables{span_of(remap), span_of(sources), span_of(anchors)};
+    VertexBuffers out{destination_of(new_positions)};
+    for (const Output& array : new_attributes) out.attributes.push_back(destination_of(array));
+    std::vector<Mean> kinds;
+    kinds.reserve(attributes.size());
+    for (const auto& [name, values] : attributes)
+      kinds.push_back(mean_for({.name = name, .type = view_from(values).type}));
+    double move = 0;
+    run([&] { move = apply_means(vertices, tables, kinds, out, options_.weld); },
+        [&] { move = cuda::apply_means(vertices, tables, kinds, out, options_.weld, *workspace_, stream_); });
+    return move;
+  }
+
+  [[nodiscard]] bool computes_normals() const { return options_.normals.kind == Normals::Kind::compute; }
+  [[nodiscard]] bool keeps_normals() const { return options_.normals.kind == Normals::Kind::keep; }
+
+  /// It renumbers the faces in place.
+  std::uint64_t normals(const Input& positions, const Output& faces, const Optional& clusters, const Output& normals,
+                        const Output& sources) {
+    const View points = view_from(positions);
+    const FaceView rows = face_view_of(faces);
+    const NormalBuffers out{table(faces), static_cast<float*>(normals.data()), table(sources)};
+    NormalOptions options{.angle = options_.normals.angle, .execution = options_.weld.execution};
+    if (clusters) options.clusters = span_of(*clusters);
+    std::uint64_t count = 0;
+    run([&] { count = find_normals_into(points, rows, out, options); },
+        [&] { count = cuda::find_normals_into(points, rows, out, *workspace_, options, stream_); });
+    return count;
+  }
+
+  auto topology(const Output& faces, std::uint64_t vertex_count) {
+    const FaceView rows = face_view_of(faces);
+    Topology found;
+    run([&] { found = meshweld::topology(rows, vertex_count); },
+        [&] { found = cuda::topology(rows, vertex_count, *workspace_, stream_); });
+    return std::tuple{found.edges, found.open_edges, found.non_manifold_edges, found.parts, found.watertight()};
+  }
+
   void gather(const Input& from, const Output& rows, const Output& to) {
     const View source = view_from(from);
     const auto list = span_of(rows);
@@ -190,6 +233,11 @@ void bind_arrays(nb::module_& module) {
       .def("clean_faces", &Runner::clean_faces, array(), array().none(), array(), array().none(), array())
       .def("find_used", &Runner::find_used, array(), array(), array())
       .def("apply", &Runner::apply, array(), array(), array(), array(), array().none(), array())
+      .def("average", &Runner::average, array(), array(), array(), array(), array(), array(), array())
+      .def("computes_normals", &Runner::computes_normals)
+      .def("keeps_normals", &Runner::keeps_normals)
+      .def("normals", &Runner::normals, array(), array(), array().none(), array(), array())
+      .def("topology", &Runner::topology, array(), nb::arg())
       .def("gather", &Runner::gather, array(), array(), array())
       .def("reindex", &Runner::reindex, array(), array(), array())
       .def("bounds", &Runner::bounds, array());

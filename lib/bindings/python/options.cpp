@@ -72,6 +72,10 @@ void read(const nb::dict& given, const char* name, T& field) {
     field = nb::cast<const Warnings&>(value).handler();
   } else if constexpr (std::is_same_v<T, Tolerance>) {
     field = nb::isinstance<nb::str>(value) ? Tolerance::parse(nb::cast<std::string>(value)) : nb::cast<double>(value);
+  } else if constexpr (std::is_same_v<T, Normals>) {
+    field = Normals::parse(nb::cast<std::string>(value));
+  } else if constexpr (std::is_same_v<T, std::optional<UpChange>>) {
+    field = UpChange::parse(nb::cast<std::string>(value));
   } else {
     field = nb::cast<T>(value);
   }
@@ -128,6 +132,10 @@ MeshWeldOptions weld_options_from(const nb::dict& given) {
   read(given, "manifold", options.manifold);
   read(given, "max_gap", options.max_gap);
   read(given, "across_primitives", options.across_primitives);
+  read(given, "scale", options.scale);
+  read(given, "up", options.up);
+  read(given, "merge", options.merge);
+  read(given, "normals", options.normals);
   return options;
 }
 

@@ -18,12 +18,13 @@
 //      attributes. A soup's faces are the remap itself, a row for each face.
 //   5. To drop unused vertices, `find_used_vertices` on the new faces, and then (remap.hpp) `reindex` the faces by its
 //      remap, `gather` its remap by the weld's, and `gather` the weld's sources and anchors by its `kept`.
-//   6. `apply_weld`.
+//   6. `apply_weld`. For means, call `apply_means` before step 5 instead, and `gather` its rows by `kept`.
+//   7. `find_normals_into` (normals.hpp), and `gather` the vertices by its sources.
 namespace meshweld {
 
 /// The tables of a `Weld`, in memory that the caller owns.
 struct WeldView {
-  std::span<const std::uint32_t> remap{};  ///< Only `weld_effects` reads it.
+  std::span<const std::uint32_t> remap{};  ///< Only `weld_effects` and `apply_means` read it.
   std::span<const std::uint32_t> sources{};
   std::span<const std::uint32_t> anchors{};  ///< Without attributes, these are the sources.
 };
@@ -47,6 +48,20 @@ struct VertexBuffers {
 /// that it compared. No destination may overlap an input. On an error nothing has been written.
 MESHWELD_API void apply_weld(const Vertices& vertices, const WeldView& weld, const VertexBuffers& out,
                              const WeldOptions& options);
+
+/// What a merged vertex gets for an attribute in `apply_means`.
+enum class Mean {
+  first,      ///< Its source's value, as for a label.
+  number,     ///< The mean of its members' values, rounded to their type.
+  direction,  ///< The same for the first three components, made unit long. A fourth is the source's.
+};
+
+/// `apply_weld`, but a position is the mean of its cluster, and attributes are as `kinds` says, which has an entry for
+/// each. No order of the members changes a mean. Members that are all equal keep their bits, and so does the first of
+/// members that differ by what is not finite. It reads the weld's remap too, and returns the largest move,
+/// or 0 if the positions are skipped.
+MESHWELD_API double apply_means(const Vertices& vertices, const WeldView& weld, std::span<const Mean> kinds,
+                                const VertexBuffers& out, const WeldOptions& options);
 
 struct WeldEffects {
   double largest_move = 0;

@@ -9,6 +9,7 @@
 #include "meshweld/apply.hpp"
 #include "meshweld/bounds.hpp"
 #include "meshweld/faces.hpp"
+#include "meshweld/normals.hpp"
 #include "meshweld/weld.hpp"
 
 struct CUstream_st;
@@ -70,6 +71,9 @@ MESHWELD_API void reindex(const View& indices, std::span<const std::uint32_t> re
 /// are returned.
 MESHWELD_API void apply_weld(const Vertices& vertices, const WeldView& weld, const VertexBuffers& out,
                              const WeldOptions& options, Workspace& workspace, Stream stream = nullptr);
+MESHWELD_API double apply_means(const Vertices& vertices, const WeldView& weld, std::span<const Mean> kinds,
+                                const VertexBuffers& out, const WeldOptions& options, Workspace& workspace,
+                                Stream stream = nullptr);
 MESHWELD_API WeldEffects weld_effects(const Vertices& vertices, const WeldView& weld, const WeldOptions& options,
                                       Workspace& workspace, Stream stream = nullptr);
 MESHWELD_API std::uint64_t find_used_vertices(std::span<const View> indices, std::uint64_t vertex_count,
@@ -79,6 +83,15 @@ MESHWELD_API std::uint64_t find_used_vertices(std::span<const View> indices, std
 /// `clean_faces_into` of faces.hpp. Offsets, the remap and the clusters are device memory too.
 MESHWELD_API FaceCounts clean_faces_into(const FaceRows& faces, const FaceBuffers& out, Workspace& workspace,
                                          const CleanOptions& options = {}, Stream stream = nullptr);
+
+/// `find_normals_into` of normals.hpp. Offsets, clusters and groups are device memory too.
+MESHWELD_API std::uint64_t find_normals_into(const View& positions, const FaceView& faces, const NormalBuffers& out,
+                                             Workspace& workspace, const NormalOptions& options = {},
+                                             Stream stream = nullptr);
+
+/// `topology` of topology.hpp.
+MESHWELD_API Topology topology(const FaceView& faces, std::uint64_t vertex_count, Workspace& workspace,
+                               Stream stream = nullptr);
 
 MESHWELD_API Bounds bounds(const View& positions, Workspace& workspace, Stream stream = nullptr);
 

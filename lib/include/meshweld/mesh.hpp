@@ -28,7 +28,7 @@ enum class Usage {
   label,          ///< Numbers that name something, and are no quantity.
   skin_joints,    ///< The joints that move a vertex.
   skin_weights,   ///< How much each of them does.
-  morph_offset,   ///< What a morph target adds to the position or to an attribute.
+  morph_offset,   ///< What a morph target adds to what its name ends in, as in "target_0_position".
   vertex_index,   ///< In a `Table`, vertex numbers: "vertex_index", "vertex_indices", "vertex1" or "vertex2" by name.
 };
 

@@ -1,6 +1,6 @@
 /* The C interface, for C99 and later and for other languages. It is part of meshweld::weld. The C++ headers weld.hpp,
- * apply.hpp, remap.hpp, faces.hpp, bounds.hpp and cuda.hpp state each call's contract. Any call may run on several
- * threads at once. */
+ * apply.hpp, remap.hpp, faces.hpp, normals.hpp, bounds.hpp and cuda.hpp state each call's contract. Any call may run on
+ * several threads at once. */
 #ifndef MESHWELD_MESHWELD_H
 #define MESHWELD_MESHWELD_H
 
@@ -43,6 +43,7 @@ enum {
   MESHWELD_FLOAT64
 };
 enum { MESHWELD_MATCH_EXACT, MESHWELD_MATCH_DISTANCE, MESHWELD_MATCH_ANGLE, MESHWELD_MATCH_IGNORE };
+enum { MESHWELD_MEAN_FIRST, MESHWELD_MEAN_NUMBER, MESHWELD_MEAN_DIRECTION };
 enum { MESHWELD_ORDER_FIRST, MESHWELD_ORDER_SORTED };
 enum { MESHWELD_DEVICE_AUTO, MESHWELD_DEVICE_CPU, MESHWELD_DEVICE_CUDA };
 enum { MESHWELD_MEMORY_HOST, MESHWELD_MEMORY_DEVICE };
@@ -78,7 +79,7 @@ typedef struct meshweld_options {
   const meshweld_attribute* attributes; /* The list itself is always in host memory. */
   size_t attribute_count;
   const uint32_t* labels; /* One for each vertex: only equal labels merge. */
-  int32_t one_based;      /* Indices count from 1. meshweld_apply, _gather and _reindex refuse it. */
+  int32_t one_based;      /* Indices count from 1. Only meshweld_weld, _clean_faces and _bounds take it. */
 
   /* Where the data is: MESHWELD_MEMORY_... A call on device memory runs on the current CUDA device, and waits for its
    * stream. Counts and bounds come back in host memory either way. */
@@ -153,6 +154,41 @@ typedef struct meshweld_face_counts {
   uint64_t duplicates;
 } meshweld_face_counts;
 
+/* Faces that count from 0. */
+typedef struct meshweld_polygons {
+  const uint32_t* indices;
+  uint64_t face_count;
+  const uint64_t* offsets; /* If set, face f is corners offsets[f] up to offsets[f + 1]. Otherwise all are triangles. */
+  uint64_t corner_count;
+} meshweld_polygons;
+
+/* Faces to shade, and room for the result. Start from MESHWELD_NORMALS_INIT; it grows as the options do. */
+typedef struct meshweld_normals {
+  size_t size;
+
+  meshweld_view positions;
+  meshweld_polygons faces;
+  double angle;             /* Edges that bend by less are smooth, in degrees. */
+  const uint32_t* clusters; /* If set, a number that the vertices at one position share: pass a weld's anchors. */
+  const uint32_t* groups;   /* If set, a smoothing group for each face. */
+
+  uint32_t* new_indices; /* One for each corner. They may be the faces' own. */
+  /* These have room for as many new vertices as there are old vertices and corners together. */
+  float* normals;
+  uint32_t* sources;
+} meshweld_normals;
+
+/* clang-format off */
+#define MESHWELD_NORMALS_INIT {sizeof(meshweld_normals), {NULL, 0, 0, 0, 0}, {NULL, 0, NULL, 0}, 30, NULL, NULL, NULL, NULL, NULL}
+/* clang-format on */
+
+typedef struct meshweld_edge_counts {
+  uint64_t edges;
+  uint64_t open_edges;
+  uint64_t non_manifold_edges;
+  uint64_t parts;
+} meshweld_edge_counts;
+
 /* Each table has room for an entry for each position; `sources` and `anchors` may be NULL. */
 MESHWELD_C_API meshweld_status meshweld_weld(const meshweld_view* positions, uint32_t* remap, uint32_t* sources,
                                              uint32_t* anchors, uint64_t* count, const meshweld_options* options);
@@ -162,6 +198,19 @@ MESHWELD_C_API meshweld_status meshweld_weld(const meshweld_view* positions, uin
 MESHWELD_C_API meshweld_status meshweld_apply(const meshweld_view* positions, const uint32_t* sources,
                                               const uint32_t* anchors, uint64_t count, const meshweld_destination* to,
                                               const meshweld_options* options);
+
+/* The same with means. `kinds` is a list in host memory, with a MESHWELD_MEAN_... for each attribute. */
+MESHWELD_C_API meshweld_status meshweld_apply_means(const meshweld_view* positions, const uint32_t* remap,
+                                                    const uint32_t* sources, const uint32_t* anchors, uint64_t count,
+                                                    const int32_t* kinds, const meshweld_destination* to,
+                                                    const meshweld_options* options);
+
+/* `count` gets the number of new vertices. Gather the positions and attributes by the sources. */
+MESHWELD_C_API meshweld_status meshweld_find_normals(const meshweld_normals* job, uint64_t* count,
+                                                     const meshweld_options* options);
+
+MESHWELD_C_API meshweld_status meshweld_topology(const meshweld_polygons* faces, uint64_t vertex_count,
+                                                 meshweld_edge_counts* counts, const meshweld_options* options);
 
 /* Shrinks each run of corners at one position to its first corner, and drops the faces that collapse. */
 MESHWELD_C_API meshweld_status meshweld_clean_faces(const meshweld_faces* faces, meshweld_face_counts* counts,

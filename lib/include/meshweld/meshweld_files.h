@@ -50,11 +50,17 @@ typedef struct meshweld_file_options {
   const char* max_gap; /* Such as "0.05" or "0.2%". */
   int32_t require;     /* MESHWELD_REQUIRE_... */
   const double* view;  /* Three numbers: the direction from which the preview is drawn. */
+
+  /* Appearance. */
+  const char* normals; /* Such as "30", "flat" or "drop". */
+  int32_t merge_mean;
+  double scale;   /* 0 is 1. */
+  const char* up; /* Such as "z:y". */
 } meshweld_file_options;
 
 /* clang-format off */
 #define MESHWELD_FILE_OPTIONS_INIT {sizeof(meshweld_file_options), NULL, NULL, NULL, 0, NULL, NULL, NULL, 0, 0, 0, 0, 0, 0, \
-                                    0, NULL, 0, 0, 0, 0, 0, NULL, NULL, 0, 0, NULL, 0, NULL}
+                                    0, NULL, 0, 0, 0, 0, 0, NULL, NULL, 0, 0, NULL, 0, NULL, NULL, 0, 0, NULL}
 /* clang-format on */
 
 /* The library makes it, so later releases may add fields at the end. */

@@ -77,6 +77,9 @@ struct FileReport : DocumentReport, Journal {
   bool made_non_manifold = false;         ///< A weld without repair joined surfaces that only touch.
   bool across_primitives_would_help = false;
   bool output_has_indices = true;  ///< Without them, a split is lost.
+  bool flat_shaded = false;        ///< A viewer shows most of the result as facets, which `normals` would smooth.
+  /// The size of the inputs with their buffers, and of the output with the files beside it; 0 if there is none.
+  BeforeAndAfter<std::uint64_t> bytes{};
 };
 
 /// Reads, welds and writes. A scene that keeps its format is welded mesh by mesh, and keeps all else. The output and

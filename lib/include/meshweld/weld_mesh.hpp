@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "meshweld/appearance.hpp"
+#include "meshweld/apply.hpp"
 #include "meshweld/diagnosis.hpp"
 #include "meshweld/mesh.hpp"
 #include "meshweld/tolerance.hpp"
@@ -36,7 +38,17 @@ struct MeshWeldOptions {
   bool manifold = false;                ///< Give each sheet that meets others at an edge or a vertex its own vertices.
   Tolerance max_gap = default_max_gap;  ///< The widest gap to stitch: a distance or a percentage.
   bool across_primitives = false;       ///< In a document, treat the primitives of a glTF mesh as one surface.
+
+  /// These two come before the weld, and replace any unit or axis that the mesh declares. A negative scale mirrors.
+  double scale = 1;
+  std::optional<UpChange> up{};
+  Merge merge = Merge::first;
+  /// New normals come last, and the old ones keep no vertices apart. A mesh without faces keeps its own.
+  Normals normals{};
 };
+
+/// How `Merge::mean` treats a column. Lists, skins, labels and integers of no known usage keep the first value.
+MESHWELD_API Mean mean_for(const Column& column);
 
 /// What a repair did. The repeated faces that it dropped count as `duplicate_faces`.
 struct RepairReport {
@@ -62,10 +74,12 @@ struct MeshWeldReport {
   Device device = Device::cpu;
   double tolerance = 0;  ///< The distance that was used.
   RepairReport repair{};
+  std::uint64_t crease_vertices = 0;  ///< Added, after all others, so that each has one normal.
 };
 
 /// Welds a mesh in place: vertices, attributes, faces, lines, points, and equal corner values.
 /// Bad arguments, device failures and cancelling leave the mesh as it was; progress covers the search, not the rewrite.
+/// But a scale or an up axis has been applied by the time of the search, and normals fail only after the rewrite.
 MESHWELD_API MeshWeldReport weld_mesh(Mesh& mesh, const MeshWeldOptions& options = {});
 
 struct NamedView {

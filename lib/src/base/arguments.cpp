@@ -143,6 +143,46 @@ void check_weld_effects(const Vertices& vertices, const WeldView& weld, const We
   require(weld.remap.size() == vertices.positions.count, "remap", " must have an entry for each position");
 }
 
+void check_apply_means(const Vertices& vertices, const WeldView& weld, std::span<const Mean> kinds,
+                       const VertexBuffers& out) {
+  check_apply_weld(vertices, weld, out);
+  check_weld_effects(vertices, weld, {});
+  require(kinds.size() == vertices.attributes.size(), "each attribute", " needs a kind of mean");
+}
+
+void check_face_arrays(const FaceView& faces, u64 most_corners) {
+  check_array(faces.indices, "indices");
+  check_array(faces.offsets, "offsets");
+  const bool are_whole = faces.offsets.empty() ? faces.arity != 0 && faces.indices.size() % faces.arity == 0
+                                               : faces.offsets.size() > 1 || faces.indices.empty();
+  require(are_whole, "the indices", " do not make whole faces");
+  const u64 size = std::max(faces.indices.size(), faces.size());
+  if (size > most_corners)
+    fail(ErrorCode::too_large, "this call takes {} corners or faces at most, not {}", most_corners, size);
+}
+
+void check_crease_angle(double degrees) {
+  require(degrees >= 0 && degrees <= 180, "the angle of `normals`", " must be from 0 to 180 degrees");
+}
+
+void check_find_normals(const View& positions, const FaceView& faces, const NormalBuffers& out,
+                        const NormalOptions& options) {
+  check_positions(positions);
+  check_face_arrays(faces, max_normal_corners);
+  check_crease_angle(options.angle);
+  check_array(options.clusters, "clusters");
+  check_array(options.groups, "groups");
+  require(options.clusters.empty() || options.clusters.size() == positions.count, "clusters",
+          " must have an entry for each position");
+  require(options.groups.empty() || options.groups.size() == faces.size(), "groups",
+          " must have an entry for each face");
+  const u64 room = positions.count + faces.indices.size();
+  check_vertex_count(room);
+  check_array<u32>({out.indices, faces.indices.size()}, "the new indices");
+  check_array<float>({out.normals, 3 * room}, "normals");
+  check_array<u32>({out.sources, room}, "sources");
+}
+
 void check_find_used(std::span<const View> indices, u64 vertex_count, const u32* remap, const u32* kept) {
   check_vertex_count(vertex_count);
   for (const View& view : indices) check_integers(view);

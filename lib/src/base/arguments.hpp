@@ -6,6 +6,7 @@
 
 #include "meshweld/apply.hpp"
 #include "meshweld/faces.hpp"
+#include "meshweld/normals.hpp"
 #include "meshweld/weld.hpp"
 
 namespace meshweld {
@@ -24,6 +25,12 @@ void check_weld_effects(const Vertices& vertices, const WeldView& weld, const We
 void check_find_used(std::span<const View> indices, std::uint64_t vertex_count, const std::uint32_t* remap,
                      const std::uint32_t* kept);
 void check_clean_faces(const FaceRows& faces, const FaceBuffers& out, const CleanOptions& options);
+void check_apply_means(const Vertices& vertices, const WeldView& weld, std::span<const Mean> kinds,
+                       const VertexBuffers& out);
+void check_face_arrays(const FaceView& faces, std::uint64_t most_corners);
+void check_crease_angle(double degrees);
+void check_find_normals(const View& positions, const FaceView& faces, const NormalBuffers& out,
+                        const NormalOptions& options);
 
 // These read host memory.
 

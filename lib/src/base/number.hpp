@@ -1,6 +1,8 @@
 // The bits of floating-point numbers, and scalar types that are known only at run time.
 #pragma once
 
+#include <cmath>
+#include <limits>
 #include <type_traits>
 
 #include "meshweld/view.hpp"
@@ -22,6 +24,19 @@ struct Ieee {
 template <class T>
 MW_INLINE bool is_finite(T value) {
   return (same_bits<Bits<T>>(value) & ~Ieee<T>::sign) < Ieee<T>::infinity;
+}
+
+/// The nearest value of a type, given a number that is no NaN.
+template <class T>
+MW_INLINE T rounded_to(double value) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return static_cast<T>(value);
+  } else {
+    constexpr T highest = std::numeric_limits<T>::max();
+    constexpr T lowest = std::numeric_limits<T>::lowest();
+    if (value >= static_cast<double>(highest)) return highest;
+    return value <= static_cast<double>(lowest) ? lowest : static_cast<T>(round(value));
+  }
 }
 
 /// Calls `use` with a zero of the C++ type that `type` names.

@@ -91,7 +91,11 @@ DocumentReport Document::weld(const MeshWeldOptions& options) {
   const Execution& execution = options.weld.execution;
   run_call(execution.threads, execution.on_progress, [&] {
     contents().check();
-    io::weld_contents(contents(), options, report);
+    MeshWeldOptions fitted = options;
+    const io::Codec* codec = io::codec_named(contents().format());
+    fitted.normals.on_corners = codec != nullptr && codec->traits.normals_on == NormalsOn::corners;
+    io::reframe_contents(contents(), fitted);
+    io::weld_contents(contents(), fitted, report);
   });
   return report;
 }

@@ -9,6 +9,7 @@
 #include "formats/ply/textures.hpp"
 #include "formats/stl/stl.hpp"
 #include "mesh/append.hpp"
+#include "mesh/colour_space.hpp"
 
 namespace meshweld::io {
 namespace {
@@ -73,6 +74,10 @@ void Joiner::name_solids(std::span<Mesh> meshes, std::span<const std::string> fi
 }
 
 void Joiner::unite_origins(std::vector<Mesh>& meshes) {
+  for (Mesh& mesh : meshes) {
+    convert_colours(mesh, output_->traits.colours);
+    convert_material_colours(mesh, output_->traits.material_colours);
+  }
   origin_ = origin_of(meshes[0]);
   origin_.materials.clear();
   bool mixed = false;
@@ -94,6 +99,7 @@ void Joiner::unite_origins(std::vector<Mesh>& meshes) {
       take_attribute(mesh.faces.attributes, Usage::normal, 3, 3);
   }
   origin_.format = mixed_formats;
+  origin_.format.colours = output_->traits.colours;
   origin_.header.clear();
 }
 

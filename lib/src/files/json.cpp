@@ -82,7 +82,8 @@ Json describe(const FileReport& r) {
            {{"before", r.vertices.before},
             {"after", r.vertices.after},
             {"written", written(r.written.vertices)},
-            {"unused", r.weld.unused_vertices}}},
+            {"unused", r.weld.unused_vertices},
+            {"at_creases", r.weld.crease_vertices}}},
           {"faces",
            {{"before", r.faces.before},
             {"after", r.faces.after},
@@ -102,6 +103,8 @@ Json describe(const FileReport& r) {
           {"requirement_met", or_null(r.requirement_met)},
           {"made_non_manifold", r.made_non_manifold},
           {"across_primitives_would_help", r.across_primitives_would_help},
+          {"flat_shaded", r.flat_shaded},
+          {"bytes", {{"before", r.bytes.before}, {"after", written(r.bytes.after)}}},
           {"device", r.device},
       },
       r);

@@ -5,7 +5,8 @@
 #include "base/text.hpp"
 #include "mesh/adjacency.hpp"
 #include "mesh/attribute_matcher.hpp"
-#include "mesh/columns.hpp"
+#include "mesh/attributes.hpp"
+#include "ops/normals.hpp"
 
 namespace meshweld::io {
 namespace {
@@ -28,11 +29,52 @@ u64 count_flat_faces(const Mesh& mesh) {
 
 WeldAdvice::WeldAdvice(std::span<const Mesh> meshes, const MeshWeldOptions& options, Notes& notes,
                        const std::string& subject)
-    : options_(options), notes_(notes), subject_(subject) {
+    : meshes_(meshes), options_(options), notes_(notes), subject_(subject) {
   for (const Mesh& mesh : meshes) {
     if (uses_tolerance(options)) flat_faces_ += count_flat_faces(mesh);
-    if (options.normal_angle) warn_if_idle(mesh, "normal_angle", "normal");
     for (const auto& entry : options.attribute_tolerances) warn_if_idle(mesh, "attribute_tolerances", entry.first);
+  }
+  if (options.normal_angle) warn_if_angle_is_idle();
+}
+
+void WeldAdvice::warn_if_angle_is_idle() const {
+  const auto has_vertex_normals = [](const Mesh& mesh) {
+    return find_column(mesh.attributes, Usage::normal) != nullptr;
+  };
+  const auto has_corner_normals = [](const Mesh& mesh) {
+    return find_column(mesh.faces.corner_attributes, Usage::normal) != nullptr;
+  };
+  if (options_.normals.kind != Normals::Kind::keep) {
+    notes_.warn(subject_, "`normal_angle` changes nothing, since `normals` replaces the normals that it compares");
+  } else if (std::ranges::none_of(meshes_, has_vertex_normals)) {
+    const char* reason = std::ranges::any_of(meshes_, has_corner_normals)
+                             ? "here normal belongs to corners, which never block a merge"
+                             : "the vertices have no normals";
+    notes_.warn(subject_, message("`normal_angle` changes nothing: {}; `normals` computes smooth ones", reason));
+  }
+}
+
+void WeldAdvice::add_shading(const Codec& output, FileReport& report) const {
+  const bool holds_normals = output.traits.normals_on != NormalsOn::nothing;
+  const auto has_faces = [](const Mesh& mesh) { return mesh.faces.size() != 0; };
+  if (options_.normals.kind == Normals::Kind::keep) {
+    const auto looks_flat = [&](const Mesh& mesh) {
+      const bool is_for_viewers = output.traits.normalises;
+      return CornerValues(mesh, Usage::normal).empty() ? is_for_viewers && has_faces(mesh) : is_flat_shaded(mesh);
+    };
+    u64 flat_faces = 0;
+    u64 all_faces = 0;
+    for (const Mesh& mesh : meshes_) {
+      all_faces += mesh.faces.size();
+      if (looks_flat(mesh)) flat_faces += mesh.faces.size();
+    }
+    report.flat_shaded = holds_normals && 2 * flat_faces > all_faces;
+  }
+  if (options_.normals.kind != Normals::Kind::compute) return;
+  if (!holds_normals) {
+    notes_.warn(subject_, message("a .{} file holds no vertex normals, so `normals` adds none", output.traits.name));
+  } else if (!std::ranges::all_of(meshes_, has_faces)) {
+    notes_.warn(subject_, "`normals` needs faces, and leaves points, lines, strips and fans as they are");
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "formats/codec.hpp"
 #include "formats/file/notes.hpp"
 #include "meshweld/weld_file.hpp"
 
@@ -17,11 +18,16 @@ class WeldAdvice {
   /// Looks at the meshes before their weld. Warnings name `subject`.
   WeldAdvice(std::span<const Mesh> meshes, const MeshWeldOptions& options, Notes& notes, const std::string& subject);
 
+  /// Sets `flat_shaded`, and warns where `normals` can do nothing. It too comes before the weld.
+  void add_shading(const Codec& output, FileReport& report) const;
+
   void warn_of_outcome(const FileReport& report) const;
 
  private:
   void warn_if_idle(const Mesh& mesh, const char* option, const std::string& attribute) const;
+  void warn_if_angle_is_idle() const;
 
+  std::span<const Mesh> meshes_;
   const MeshWeldOptions& options_;
   Notes& notes_;
   const std::string& subject_;

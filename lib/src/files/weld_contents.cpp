@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "mesh/attribute_matcher.hpp"
+#include "ops/normals.hpp"
+#include "ops/weld_mesh.hpp"
 #include "ops/weld_together.hpp"
 #include "platform/call.hpp"
 
@@ -40,6 +42,7 @@ void add_weld(MeshWeldReport& total, const MeshWeldReport& more, u64 first_verte
   total.unused_vertices += more.unused_vertices;
   total.largest_move = std::max(total.largest_move, more.largest_move);
   total.tolerance = std::max(total.tolerance, more.tolerance);
+  total.crease_vertices += more.crease_vertices;
   total.kept_apart += more.kept_apart;
   for (const std::string& name : more.kept_apart_by) add_once(total.kept_apart_by, name);
   if (more.device == Device::cuda) total.device = more.device;
@@ -61,29 +64,36 @@ std::vector<MeshWeldReport> weld_groups(Contents& contents, const MeshWeldOption
     return static_cast<double>(count) / static_cast<double>(std::exchange(meshes_left, meshes_left - count));
   };
   for (const MeshGroup& group : contents.groups()) {
+    std::vector<Mesh*> members;
+    for (const std::size_t m : group) members.push_back(&meshes[m]);
     if (options.across_primitives && group.size() > 1) {
       const Stage stage(share_for(group.size()));
-      std::vector<Mesh*> members;
-      for (const std::size_t m : group) members.push_back(&meshes[m]);
       std::vector<MeshWeldReport> welded = weld_together(members, options);
       for (std::size_t k = 0; k < group.size(); ++k) reports[group[k]] = std::move(welded[k]);
-      continue;
+    } else {
+      for (const std::size_t m : group) {
+        const Stage stage(share_for(1));
+        reports[m] = weld_and_repair(meshes[m], without_unknown_names(options, meshes[m]));
+      }
     }
-    for (const std::size_t m : group) {
-      const Stage stage(share_for(1));
-      reports[m] = weld_mesh(meshes[m], without_unknown_names(options, meshes[m]));
-    }
+    reports[group.front()].crease_vertices = set_normals(members, options);
   }
   return reports;
 }
 
 }  // namespace
 
+void reframe_contents(Contents& contents, const MeshWeldOptions& options) {
+  check_weld_options(options);
+  check_names(contents.meshes(), options);
+  const Reframing change{options.scale, options.up};
+  if (!change.is_none()) contents.reframe(change);
+}
+
 void weld_contents(Contents& contents, const MeshWeldOptions& options, DocumentReport& report) {
   MeshWeldOptions shared = options;
   shared.weld.execution = without_handler(options.weld.execution);
   const std::span<Mesh> meshes = contents.meshes();
-  check_names(meshes, shared);
   for (const Mesh& mesh : meshes) {
     report.vertices.before += mesh.vertex_count();
     report.faces.before += mesh.faces.size();

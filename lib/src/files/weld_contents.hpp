@@ -5,6 +5,9 @@
 
 namespace meshweld::io {
 
+/// The step before a weld: checks the options, and applies their scale and up axis.
+void reframe_contents(Contents& contents, const MeshWeldOptions& options);
+
 /// Welds each mesh, and sums up what happened. Of the options' handlers it calls none: it reports as a stage of its
 /// caller.
 void weld_contents(Contents& contents, const MeshWeldOptions& options, DocumentReport& report);

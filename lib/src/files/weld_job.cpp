@@ -52,6 +52,7 @@ class WeldJob {
 
   void run() {
     job_.stage("read", read_share, "", [&] { read(); });
+    job_.stage("weld", 0, subject_, [&] { reframe_contents(*contents_, options_.mesh); });
     draw_before();
     wait_for_gpu();
     job_.stage("weld", weld_share, subject_, [&] { weld(); });
@@ -97,6 +98,7 @@ class WeldJob {
       replace_contents(contents_->take_whole(notes_));
     }
     contents_->meshes();
+    report_.bytes.before = notes_.input_bytes;
   }
 
   void keep_format_of(Input& input) {
@@ -158,11 +160,20 @@ class WeldJob {
     });
   }
 
+  [[nodiscard]] MeshWeldOptions options_for_output() const {
+    MeshWeldOptions fitted = options_.mesh;
+    const NormalsOn place = output_codec_->traits.normals_on;
+    fitted.normals.on_corners = place == NormalsOn::corners;
+    if (place == NormalsOn::nothing && fitted.normals.kind == Normals::Kind::compute) fitted.normals = Normals::drop();
+    return fitted;
+  }
+
   void weld() {
     Condition condition(*contents_, options_, *output_codec_, write_options_);
     report_.output_has_indices = output_codec_->traits.shared_vertices;
     const WeldAdvice advice(contents_->meshes(), options_.mesh, notes_, subject_);
-    weld_contents(*contents_, options_.mesh, report_);
+    advice.add_shading(*output_codec_, report_);
+    weld_contents(*contents_, options_for_output(), report_);
     condition.add_to(report_);
     advice.warn_of_outcome(report_);
     if (report_.weld.device == Device::cuda) report_.device = message("cuda:{}", execution().cuda_index);
@@ -194,6 +205,7 @@ class WeldJob {
   void write() {
     if (!output_) open_output();
     report_.written = output_->write(*contents_);
+    report_.bytes.after = output_->bytes();
     contents_.reset();
     if (task_.kind == FileDestination::Kind::in_place && !notes_.losses().empty()) {
       fail(ErrorCode::unsupported,

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "formats/codec.hpp"
+#include "mesh/reframing.hpp"
 
 namespace meshweld::io {
 
@@ -35,6 +36,11 @@ class Contents {
     std::vector<MeshGroup> alone;
     for (std::size_t mesh = 0; mesh < meshes().size(); ++mesh) alone.push_back({mesh});
     return alone;
+  }
+
+  /// Scales and turns all that it shows. A scene changes where it places its meshes, and not the meshes.
+  virtual void reframe(const Reframing& change) {
+    for (Mesh& mesh : meshes()) change.apply_to(mesh);
   }
 
   /// Runs `check_mesh` on those that have been handed out. The calls below trust them.

@@ -66,7 +66,11 @@ WriteReport Output::write(Contents& contents) {
     return write(whole);
   }
 
-  Sink sink(destination_, format_.gzip);
+  const auto count_and_send = [&](std::string_view bytes) {
+    bytes_ += bytes.size();
+    destination_(bytes);
+  };
+  Sink sink(count_and_send, format_.gzip);
   Target target{name_, folder_, stem_, options_, sink, files_, notes_};
   WriteReport report = contents.write(codec, target);
   sink.finish();

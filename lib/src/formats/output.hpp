@@ -30,6 +30,9 @@ class Output {
   /// Whether the format put the vertices in an order of its own.
   [[nodiscard]] bool renumbered() const { return renumbered_; }
 
+  /// What has been written, with the files beside it.
+  [[nodiscard]] u64 bytes() const { return bytes_ + files_.companion_bytes(); }
+
   /// For further files that are to appear together with this one.
   Outputs& files() { return files_; }
   void commit() { files_.commit(); }
@@ -42,6 +45,7 @@ class Output {
   std::filesystem::path folder_;
   std::string stem_;
   bool renumbered_ = false;
+  u64 bytes_ = 0;
   Outputs files_;
   std::function<void(std::string_view)> destination_;
 };

@@ -4,6 +4,7 @@
 #include "formats/convert/frame.hpp"
 #include "formats/input.hpp"
 #include "formats/output.hpp"
+#include "mesh/colour_space.hpp"
 
 namespace meshweld::io {
 namespace {
@@ -31,6 +32,8 @@ void SingleMesh::keep_input(std::shared_ptr<Input> input) {
 
 WriteReport SingleMesh::write(const Codec& codec, Target& target) {
   fit_frame(mesh_, codec.traits, target);
+  convert_colours(mesh_, codec.traits.colours);
+  convert_material_colours(mesh_, codec.traits.material_colours);
   codec.write(mesh_, target);
   return {mesh_.vertex_count() + target.copied_vertices, mesh_.faces.size()};
 }

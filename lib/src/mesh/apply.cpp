@@ -4,7 +4,7 @@
 
 #include "mesh/columns.hpp"
 #include "mesh/parts.hpp"
-#include "meshweld/apply.hpp"
+#include "meshweld/weld_mesh.hpp"
 
 namespace meshweld {
 namespace {
@@ -31,8 +31,8 @@ void move_part_starts(Mesh& mesh, const Array<u32>& sources) {
   }
 }
 
-/// Replaces the positions and attributes by those of the new vertices.
-void replace_vertices(Mesh& mesh, const WeldView& weld, Order order) {
+/// Replaces the positions and attributes by those of the new vertices, and returns the largest move to a mean.
+double replace_vertices(Mesh& mesh, const WeldView& weld, Order order, Merge merge) {
   const auto room_like = [&](const Column& column) {
     return column_like(column, column.type, column.components, weld.sources.size());
   };
@@ -41,6 +41,7 @@ void replace_vertices(Mesh& mesh, const WeldView& weld, Order order) {
   attributes.reserve(mesh.attributes.size());
   Vertices old{mesh.positions.view()};
   VertexBuffers out{{positions.data.data()}};
+  std::vector<Mean> kinds;
   for (const Column& column : mesh.attributes) {
     if (column.is_list()) {  // No view can describe its rows.
       attributes.push_back(take_rows(column, Array<u32>(weld.sources.begin(), weld.sources.end())));
@@ -48,25 +49,42 @@ void replace_vertices(Mesh& mesh, const WeldView& weld, Order order) {
     } else {
       attributes.push_back(room_like(column));
       old.attributes.push_back({column.view()});
+      kinds.push_back(mean_for(column));
       out.attributes.push_back({attributes.back().data.data()});
     }
   }
-  apply_weld(old, weld, out, {.order = order});
-  mesh.positions = std::move(positions);
+  double largest_move = 0;
+  if (merge == Merge::mean) {
+    largest_move = apply_means(old, weld, kinds, out, {.order = order});
+  } else {
+    apply_weld(old, weld, out, {.order = order});
+  }
   mesh.attributes = std::move(attributes);
+  mesh.positions = std::move(positions);
+  return largest_move;
 }
 
-}  // namespace
-
-void renumber_vertices(Mesh& mesh, const Array<u32>& remap, const Array<u32>& sources, const Array<u32>& anchors,
-                       Order order) {
-  replace_vertices(mesh, {remap, sources, anchors}, order);
+void renumber_uses(Mesh& mesh, const Array<u32>& remap, const Array<u32>& sources) {
   for (const ElementKind& kind : element_kinds) {
     Array<u32>& indices = (mesh.*kind.elements).indices;
     parallel_for(indices.size(), [to = remap.data(), at = indices.data()](u64 c) { at[c] = to[at[c]]; });
   }
   for_each_table_index(mesh, remap.size(), [&](i64& index) { index = remap[index]; });
   move_part_starts(mesh, sources);
+}
+
+}  // namespace
+
+void renumber_vertices(Mesh& mesh, const Array<u32>& remap, const Array<u32>& sources, const Array<u32>& anchors,
+                       Order order) {
+  replace_vertices(mesh, {remap, sources, anchors}, order, Merge::first);
+  renumber_uses(mesh, remap, sources);
+}
+
+double merge_into_means(Mesh& mesh, const Weld& weld, Order order) {
+  const double largest_move = replace_vertices(mesh, view_of(weld), order, Merge::mean);
+  renumber_uses(mesh, weld.remap, weld.sources);
+  return largest_move;
 }
 
 Array<u32> drop_unused_vertices(Mesh& mesh) {

@@ -11,6 +11,9 @@ namespace meshweld {
 void renumber_vertices(Mesh& mesh, const Array<u32>& remap, const Array<u32>& sources, const Array<u32>& anchors,
                        Order order = Order::first);
 
+/// The same as `apply_means` does. Returns the largest move.
+double merge_into_means(Mesh& mesh, const Weld& weld, Order order);
+
 /// Drops the vertices that nothing uses, and returns their remap.
 Array<u32> drop_unused_vertices(Mesh& mesh);
 

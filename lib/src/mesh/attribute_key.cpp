@@ -7,11 +7,20 @@
 
 namespace meshweld {
 
+bool is_replaced(const Column& column, const Mesh& mesh, const Normals& normals) {
+  const bool holds_normals = usage_of(column) == Usage::normal || morphs(column, "normal");
+  if (normals.kind == Normals::Kind::compute) return holds_normals && mesh.faces.size() != 0;
+  const bool holds_tangents = usage_of(column) == Usage::tangent || morphs(column, "tangent");
+  return normals.kind == Normals::Kind::drop && (holds_normals || holds_tangents);
+}
+
 AttributeKey::AttributeKey(const Mesh& mesh, const MeshWeldOptions& options) {
   const AttributeMatcher matcher(options);
   matcher.check_names(KnownAttributes(mesh));
   for (const Column& column : mesh.attributes) {
-    if (column.is_list()) {
+    if (is_replaced(column, mesh, options.normals)) {
+      if (!column.is_list()) add_stream(column, column.view(), {{}, Match::ignore});
+    } else if (column.is_list()) {
       add_list(column, matcher.matching(column));
     } else {
       add_rows(column, matcher);

@@ -103,6 +103,20 @@ CornerColumn overlay(std::optional<CornerColumn> corners, Column vertices, const
   return std::move(*corners);
 }
 
+CornerValues::CornerValues(const Mesh& mesh, Usage usage)
+    : mesh_(mesh),
+      of_corners_(find_column(mesh.faces.corner_attributes, usage)),
+      of_vertices_(find_column(mesh.attributes, usage)) {
+  if (of_corners_ != nullptr && !fits(of_corners_->values, 3, 4)) of_corners_ = nullptr;
+  if (of_vertices_ != nullptr && !fits(*of_vertices_, 3, 4)) of_vertices_ = nullptr;
+}
+
+Vec3<double> CornerValues::at(u64 corner, const Vec3<double>& if_missing) const {
+  if (of_corners_ != nullptr && of_corners_->row(corner) != no_index)
+    return vector_in(of_corners_->values, of_corners_->row(corner));
+  return of_vertices_ != nullptr ? vector_in(*of_vertices_, mesh_.faces.indices[corner]) : if_missing;
+}
+
 bool follows_vertices(const Mesh& mesh, const CornerColumn& column) {
   if (column.indices.empty()) return false;
   const Array<u32>& vertices = mesh.faces.indices;

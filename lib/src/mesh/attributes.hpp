@@ -24,6 +24,26 @@ Column round_to_bytes(const Column& colours);
 /// Corner values where there are some, and the vertex's elsewhere.
 CornerColumn overlay(std::optional<CornerColumn> corners, Column vertices, const Array<u32>& indices);
 
+/// Reads the first three components of an attribute at the faces' corners, whether it is theirs or their vertices'.
+class CornerValues {
+ public:
+  CornerValues(const Mesh& mesh, Usage usage);
+
+  [[nodiscard]] bool empty() const { return of_corners_ == nullptr && of_vertices_ == nullptr; }
+  [[nodiscard]] Vec3<double> at(u64 corner, const Vec3<double>& if_missing = {}) const;
+
+ private:
+  const Mesh& mesh_;
+  const CornerColumn* of_corners_;
+  const Column* of_vertices_;
+};
+
+/// The first three components of a row.
+inline Vec3<double> vector_in(const Column& column, u64 row) {
+  const Stream values = stream_of(column.view());
+  return {values.number(row, 0), values.number(row, 1), values.number(row, 2)};
+}
+
 /// Whether all corners of each vertex have the same row.
 bool follows_vertices(const Mesh& mesh, const CornerColumn& column);
 

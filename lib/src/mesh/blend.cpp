@@ -1,22 +1,15 @@
 #include "mesh/blend.hpp"
 
 #include <cmath>
-#include <limits>
 #include <vector>
 
 #include "mesh/columns.hpp"
+#include "meshweld/weld_mesh.hpp"
 
 namespace meshweld {
 namespace {
 
 bool is_skin(Usage usage) { return usage == Usage::skin_joints || usage == Usage::skin_weights; }
-bool is_direction(Usage usage) { return usage == Usage::normal || usage == Usage::tangent; }
-
-bool is_quantity(const Column& column) {
-  const Usage usage = usage_of(column);
-  if (column.is_list() || is_skin(usage) || usage == Usage::label || usage == Usage::vertex_index) return false;
-  return column.type >= Scalar::float32 || usage != Usage::other;
-}
 
 /// Fills in new rows. Their values stay doubles until the end, so that rounding does not add up along an edge.
 template <class T>
@@ -26,7 +19,7 @@ class Interpolator {
       : values_(column.values<T>()),
         width_(column.components),
         first_new_row_(first_new_row),
-        is_direction_(is_direction(usage_of(column)) && width_ >= 3),
+        is_direction_(mean_for(column) == Mean::direction && width_ >= 3),
         exact_(values_.size() - first_new_row * width_) {}
 
   void fill(u64 row, const Blend& blend) {
@@ -39,7 +32,7 @@ class Interpolator {
     if (is_direction_) restore_direction(out, blend);
     const bool takes_neighbour = blend.neighbour != no_index && is_near_neighbour(out, blend);
     for (u32 c = 0; c < width_; ++c)
-      values_[row * width_ + c] = takes_neighbour ? values_[u64{blend.neighbour} * width_ + c] : rounded(out[c]);
+      values_[row * width_ + c] = takes_neighbour ? values_[u64{blend.neighbour} * width_ + c] : rounded_to<T>(out[c]);
   }
 
  private:
@@ -48,15 +41,6 @@ class Interpolator {
     return static_cast<double>(values_[row * width_ + component]);
   }
   [[nodiscard]] Vec3<double> direction(u64 row) const { return {value(row, 0), value(row, 1), value(row, 2)}; }
-
-  static T rounded(double value) {
-    if constexpr (std::is_floating_point_v<T>) {
-      return static_cast<T>(value);
-    } else {
-      if (value >= static_cast<double>(std::numeric_limits<T>::max())) return std::numeric_limits<T>::max();
-      return static_cast<T>(std::round(std::max(value, static_cast<double>(std::numeric_limits<T>::lowest()))));
-    }
-  }
 
   /// A fourth number is a tangent's handedness, which is not interpolated.
   void restore_direction(std::span<double> out, const Blend& blend) const {
@@ -100,7 +84,7 @@ void append_blends(Column& column, std::span<const Blend> blends) {
     rows.push_back(row);
   }
   column = take_rows(column, rows);
-  if (!is_quantity(column)) return;
+  if (mean_for(column) == Mean::first) return;
   with_type(column.type, [&]<class T>(T /*zero*/) {
     Interpolator<T> interpolator(column, first_new_row);
     for (std::size_t k = 0; k < blends.size(); ++k) interpolator.fill(first_new_row + k, blends[k]);

@@ -56,20 +56,6 @@ void turn_column(Column& column, UpAxis from, UpAxis to) {
   turn_rows<double>(column, from, to);
 }
 
-void turn_mesh(Mesh& mesh, UpAxis from, UpAxis to) {
-  if (mesh.positions.components == 2) mesh.positions = reshape(mesh.positions, mesh.positions.type, 3);
-  turn_column(mesh.positions, from, to);
-  const auto turn_if_direction = [&](Column& column) {
-    const bool is_direction = usage_of(column) == Usage::normal || usage_of(column) == Usage::tangent;
-    if (is_direction && column.components >= 3) turn_column(column, from, to);
-  };
-  for (Column& column : mesh.attributes) turn_if_direction(column);
-  for (const ElementKind& kind : element_kinds) {
-    for (Column& column : (mesh.*kind.elements).attributes) turn_if_direction(column);
-    for (CornerColumn& column : (mesh.*kind.elements).corner_attributes) turn_if_direction(column.values);
-  }
-}
-
 /// It divides by 1000 rather than multiply by 0.001, which no double holds.
 void scale_positions(Column& positions, double from_unit, double to_unit) {
   const double factor = from_unit > to_unit ? from_unit / to_unit : 1;
@@ -94,6 +80,25 @@ std::string unit_name(double metres) {
 }
 
 }  // namespace
+
+void for_each_vector_column(Mesh& mesh, Callback<Column&> use) {
+  const auto use_if_vectors = [&](Column& column) {
+    const bool holds_vectors = usage_of(column) == Usage::normal || usage_of(column) == Usage::tangent ||
+                               morphs(column, "position") || morphs(column, "normal") || morphs(column, "tangent");
+    if (holds_vectors && column.components >= 3) use(column);
+  };
+  for (Column& column : mesh.attributes) use_if_vectors(column);
+  for (const ElementKind& kind : element_kinds) {
+    for (Column& column : (mesh.*kind.elements).attributes) use_if_vectors(column);
+    for (CornerColumn& column : (mesh.*kind.elements).corner_attributes) use_if_vectors(column.values);
+  }
+}
+
+void turn_mesh(Mesh& mesh, UpAxis from, UpAxis to) {
+  if (mesh.positions.components == 2) mesh.positions = reshape(mesh.positions, mesh.positions.type, 3);
+  turn_column(mesh.positions, from, to);
+  for_each_vector_column(mesh, [&](Column& column) { turn_column(column, from, to); });
+}
 
 Frame parts_that_differ(const Frame& frame, const Frame& other) {
   Frame differing;

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "mesh/origin.hpp"
+#include "platform/parallel.hpp"
 
 namespace meshweld {
 
@@ -14,6 +15,12 @@ inline bool is_unknown(const Frame& frame) { return frame.metres_per_unit == 0 &
 
 /// `frame`, with what it does not know taken from `fallback`.
 Frame completed(Frame frame, const Frame& fallback);
+
+/// Calls `use` with the normals, the tangents, and what morph targets add to those and to the positions.
+void for_each_vector_column(Mesh& mesh, Callback<Column&> use);
+
+/// Turns the positions and those columns from one known up axis to another.
+void turn_mesh(Mesh& mesh, UpAxis from, UpAxis to);
 
 /// Scales and turns a checked mesh from its own frame into another, as far as both are known, and notes the result in
 /// its origin. Normals and tangents turn too. No turn mirrors, so the winding holds. Scaled positions become doubles.

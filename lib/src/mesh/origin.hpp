@@ -20,6 +20,10 @@ struct Frame {
   UpAxis up = UpAxis::unknown;
 };
 
+enum class ColourSpace { unknown, srgb, linear };
+
+enum class NormalsOn { vertices, corners, nothing };
+
 /// What code outside a format has to know of it.
 struct FormatTraits {
   std::string_view name{};  ///< Its usual extension.
@@ -30,6 +34,9 @@ struct FormatTraits {
   bool face_normals = false;    ///< Each face has a normal, which mostly repeats its winding.
   bool normalises = false;      ///< It makes normals unit long, and holds 1 - v in a float.
   bool loosely_parsed = false;  ///< Its reader can miss the nearest float by a step or two.
+  ColourSpace colours = ColourSpace::srgb;
+  ColourSpace material_colours = ColourSpace::unknown;
+  NormalsOn normals_on = NormalsOn::vertices;
   /// What the files that we write declare. Without `declares_frame`, it is only what their readers assume.
   Frame frame{};
   bool declares_frame = false;
@@ -38,7 +45,7 @@ struct FormatTraits {
 };
 
 /// Of a mesh that a program built, and of one that was joined from files of different kinds.
-inline constexpr FormatTraits no_format{};
+inline constexpr FormatTraits no_format{.colours = ColourSpace::unknown};
 inline constexpr FormatTraits mixed_formats{.name = "mixed"};
 
 struct detail::Origin {

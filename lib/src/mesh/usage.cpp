@@ -3,12 +3,20 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "meshweld/weld_mesh.hpp"
 
 namespace meshweld {
 namespace {
 
 constexpr std::array<std::pair<Usage, std::string_view>, 4> customary_names{
     {{Usage::normal, "normal"}, {Usage::uv, "uv"}, {Usage::color, "color"}, {Usage::homogeneous_w, "w"}}};
+
+/// Point-cloud programs store classes as floats, under names such as "scalar_Classification".
+bool names_a_label(std::string_view name) {
+  const std::size_t separator = name.rfind('_');
+  const std::string_view last_word = separator == std::string_view::npos ? name : name.substr(separator + 1);
+  return is_one_of(last_word, {"label", "labels", "class", "classification", "id", "index", "instance", "segment"});
+}
 
 }  // namespace
 
@@ -19,6 +27,25 @@ Usage usage_of(const Column& column) {
   }
   const bool names_vertices = is_one_of(column.name, {"vertex_index", "vertex_indices", "vertex1", "vertex2"});
   return names_vertices ? Usage::vertex_index : Usage::other;
+}
+
+Mean mean_for(const Column& column) {
+  if (column.is_list()) return Mean::first;
+  switch (usage_of(column)) {
+    case Usage::normal:
+    case Usage::tangent: return Mean::direction;
+    case Usage::label:
+    case Usage::skin_joints:
+    case Usage::skin_weights:
+    case Usage::vertex_index: return Mean::first;
+    case Usage::other:
+      return column.type >= Scalar::float32 && !names_a_label(column.name) ? Mean::number : Mean::first;
+    default: return Mean::number;
+  }
+}
+
+bool morphs(const Column& column, std::string_view attribute) {
+  return usage_of(column) == Usage::morph_offset && column.name.ends_with("_" + std::string(attribute));
 }
 
 std::string_view customary_name(Usage usage) {

@@ -13,6 +13,9 @@ namespace meshweld {
 /// The name that stands for a usage, such as "normal". Empty if it has none.
 std::string_view customary_name(Usage usage);
 
+/// Whether it holds what a morph target adds to "position", "normal" or "tangent".
+bool morphs(const Column& column, std::string_view attribute);
+
 /// What a column is looked up by: its usage or, for one that only its format understands, its name.
 class ColumnKey {
  public:

@@ -53,7 +53,11 @@ bool is_deformable(const Mesh& mesh, const MeshWeldOptions& options) {
 }
 
 void apply_merges(Mesh& mesh, Weld found, const MeshWeldOptions& options, MeshWeldReport& report) {
-  renumber_vertices(mesh, found.remap, found.sources, found.anchors, options.weld.order);
+  if (options.merge == Merge::mean) {
+    report.largest_move = merge_into_means(mesh, found, options.weld.order);
+  } else {
+    renumber_vertices(mesh, found.remap, found.sources, found.anchors, options.weld.order);
+  }
   report.remap = std::move(found.remap);
   clean_up(mesh, found, options, report);
   merge_corner_values(mesh);

@@ -1,8 +1,12 @@
-#include "meshweld/weld_mesh.hpp"
+#include "ops/weld_mesh.hpp"
 
+#include "base/arguments.hpp"
+#include "base/message.hpp"
 #include "mesh/attribute_matcher.hpp"
+#include "mesh/reframing.hpp"
 #include "mesh/validate.hpp"
 #include "ops/merge_vertices.hpp"
+#include "ops/normals.hpp"
 #include "ops/repair/steps.hpp"
 #include "ops/scope.hpp"
 #include "ops/weld_together.hpp"
@@ -21,16 +25,29 @@ Weld search_for_merges(const Mesh& mesh, const MeshWeldOptions& options, MeshWel
 
 }  // namespace
 
+void check_weld_options(const MeshWeldOptions& options) {
+  repair::check_max_gap(options.max_gap);
+  check_crease_angle(options.normals.angle);
+  if (options.scale == 0 || !is_finite(options.scale))
+    fail(ErrorCode::invalid_argument, "`scale` takes a finite number other than 0");
+}
+
+MeshWeldReport weld_and_repair(Mesh& mesh, const MeshWeldOptions& options) {
+  if (repair::steps_of(options).any()) return std::move(weld_together({&mesh}, options).front());
+  MeshWeldReport report;
+  apply_merges(mesh, search_for_merges(mesh, options, report), options, report);
+  return report;
+}
+
 MeshWeldReport weld_mesh(Mesh& mesh, const MeshWeldOptions& options) {
   MeshWeldReport report;
   with_threads(options.weld.execution.threads, [&] {
     check_mesh(mesh);
+    check_weld_options(options);
     AttributeMatcher(options).check_names(KnownAttributes(mesh));
-    if (repair::steps_of(options).any()) {
-      report = std::move(weld_together({&mesh}, options).front());
-    } else {
-      apply_merges(mesh, search_for_merges(mesh, options, report), options, report);
-    }
+    Reframing{options.scale, options.up}.apply_to(mesh);
+    report = weld_and_repair(mesh, options);
+    report.crease_vertices = set_normals({&mesh}, options);
   });
   return report;
 }

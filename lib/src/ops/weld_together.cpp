@@ -59,6 +59,8 @@ class JointWeld {
     places_ = in_stage(0.2, [&] { return weld(positions, how_); });
 
     repair::Surface surface(whole, places_);
+    if (options_.merge == Merge::mean)
+      apply_means(positions, view_of(places_), {}, {{surface.points.data.data()}}, how_);
     if (options_.per_object) {
       surface.objects.resize(surface.place_count());
       gather(view_of(objects_of_vertices(whole)), places_.anchors, surface.objects.data());

@@ -36,6 +36,15 @@ MW_INLINE T load(const void* from) {
 #endif
 }
 
+template <class T>
+MW_INLINE void store(void* to, T value) {
+#ifdef __CUDA_ARCH__
+  *static_cast<T*>(to) = value;
+#else
+  std::memcpy(to, &value, sizeof value);
+#endif
+}
+
 template <class To, class From>
 MW_INLINE To same_bits(From from) {
   static_assert(sizeof(To) == sizeof(From));
@@ -52,6 +61,9 @@ MW_INLINE void atomic_store(u32& word, u32 value) { *static_cast<volatile u32*>(
 MW_INLINE u32 atomic_replace(u32& word, u32 expected, u32 value) { return atomicCAS(&word, expected, value); }
 MW_INLINE u32 atomic_max(u32& word, u32 value) { return atomicMax(&word, value); }
 MW_INLINE void atomic_flip(u32& word, u32 bits) { atomicXor(&word, bits); }
+MW_INLINE u32 atomic_exchange(u32& word, u32 value) { return atomicExch(&word, value); }
+MW_INLINE void atomic_add(u64& word, u64 value) { atomicAdd(reinterpret_cast<unsigned long long*>(&word), value); }
+MW_INLINE u32 lowest_bit(u32 bits) { return __ffs(bits) - 1; }
 #else
 inline constexpr bool on_gpu = false;
 MW_INLINE u32 count_bits(u32 bits) { return static_cast<u32>(std::popcount(bits)); }
@@ -69,6 +81,12 @@ MW_INLINE u32 atomic_max(u32& word, u32 value) {
   return seen;
 }
 MW_INLINE void atomic_flip(u32& word, u32 bits) { std::atomic_ref(word).fetch_xor(bits, std::memory_order_relaxed); }
+MW_INLINE u32 atomic_exchange(u32& word, u32 value) {
+  return std::atomic_ref(word).exchange(value, std::memory_order_relaxed);
+}
+MW_INLINE void atomic_add(u64& word, u64 value) { std::atomic_ref(word).fetch_add(value, std::memory_order_relaxed); }
+/// The place of the lowest bit that is set. There has to be one.
+MW_INLINE u32 lowest_bit(u32 bits) { return static_cast<u32>(std::countr_zero(bits)); }
 #endif
 
 /// Asks for memory that will soon be needed.

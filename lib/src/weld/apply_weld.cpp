@@ -1,7 +1,7 @@
 // The calls of meshweld/apply.hpp on host memory.
 #include "base/arguments.hpp"
 #include "weld/cpu/engine.hpp"
-#include "weld/pipeline/apply.hpp"
+#include "weld/pipeline/means.hpp"
 
 namespace meshweld {
 
@@ -9,6 +9,16 @@ void apply_weld(const Vertices& vertices, const WeldView& weld, const VertexBuff
   check_apply_weld(vertices, weld, out);
   cpu::Engine engine;
   with_threads(options.execution.threads, [&] { pipeline::apply_weld(engine, vertices, weld, out, options.order); });
+}
+
+double apply_means(const Vertices& vertices, const WeldView& weld, std::span<const Mean> kinds,
+                   const VertexBuffers& out, const WeldOptions& options) {
+  check_apply_means(vertices, weld, kinds, out);
+  cpu::Engine engine;
+  double largest_move = 0;
+  with_threads(options.execution.threads,
+               [&] { largest_move = pipeline::apply_means(engine, vertices, weld, kinds, out, options.order); });
+  return largest_move;
 }
 
 WeldEffects weld_effects(const Vertices& vertices, const WeldView& weld, const WeldOptions& options) {

@@ -84,6 +84,30 @@ Weld weld(const Vertices& vertices, const WeldOptions& options) {
   return result;
 }
 
+u64 find_normals_into(const View& positions, const FaceView& faces, const NormalBuffers& out,
+                      const NormalOptions& options) {
+  check_find_normals(positions, faces, out, options);
+  u64 count = 0;
+  with_threads(options.execution.threads, [&] {
+    run(
+        options.execution, false, [&] { count = cuda::normals_from_host(positions, faces, out, options); },
+        [&] { count = cpu::find_normals(positions, faces, out, options); });
+  });
+  return count;
+}
+
+VertexNormals find_normals(const View& positions, const FaceView& faces, const NormalOptions& options) {
+  check_positions(positions);
+  check_face_arrays(faces, max_normal_corners);
+  const u64 room = positions.count + faces.indices.size();  // What is never touched takes no memory.
+  VertexNormals found{Array<u32>(faces.indices.size()), Array<float>(3 * room), Array<u32>(room)};
+  const u64 count =
+      find_normals_into(positions, faces, {found.indices.data(), found.normals.data(), found.sources.data()}, options);
+  found.normals.resize(3 * count);
+  found.sources.resize(count);
+  return found;
+}
+
 Bounds bounds(const View& positions, const Execution& execution) {
   check_positions(positions);
   Bounds result;

@@ -42,7 +42,7 @@ TEST(Stitch, ItClosesGapsUpToTheWidest) {
   expect_only_welded(tiles(0.003), {.stitch = true});  // The diagonal is 2.24.
   EXPECT_EQ(topology(welded(tiles(0.003), {.stitch = true, .max_gap = 0.004})).parts, 1);
   expect_only_welded(tiles(1e-9), {.stitch = true, .max_gap = 0.0});
-  EXPECT_THAT([] { welded(cube(), {.stitch = true, .max_gap = Tolerance::automatic()}); },
+  EXPECT_THAT([] { welded(cube(), {.stitch = true, .max_gap = meshweld::Tolerance::automatic()}); },
               fails_with(ErrorCode::invalid_argument, "`max_gap`"));
 }
 

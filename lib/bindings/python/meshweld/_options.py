@@ -9,6 +9,8 @@ from ._errors import require
 
 Path = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 Order = Literal["first", "sorted"]
+Merge = Literal["first", "mean"]
+Normals = float | Literal["flat", "drop", "keep"]
 Tolerance = float | str
 """A distance, a share of the bounding-box diagonal such as "0.01%", or "auto"."""
 
@@ -65,6 +67,10 @@ class MeshWeldOptions(MatchOptions, total=False):
     manifold: bool
     max_gap: Tolerance
     across_primitives: bool
+    scale: float
+    up: str | None
+    merge: Merge
+    normals: Normals | None
 
 
 class BatchOptions(MeshWeldOptions, InputOptions, FormatOptions, total=False):
@@ -155,14 +161,18 @@ CONVERTERS: dict[str, Callable[[Any], object]] = {
     "format": str,
     "ignore": names_in,
     "max_gap": distance_or_text,
+    "merge": one_of("merge", "first", "mean"),
     "normal_angle": float,
+    "normals": str,
     "order": one_of("order", "first", "sorted"),
     "precision": one_of("precision", "keep", "float32", "float64"),
     "preview": encoded,
     "remap": encoded,
     "require": one_of("require", "none", "watertight", "manifold", "solid"),
+    "scale": float,
     "threads": amount("threads", 31),
     "tolerance": distance_or_text,
+    "up": str,
     "view": direction,
 }
 

@@ -42,6 +42,17 @@ class Topology:
 
 
 @dataclass(frozen=True)
+class EdgeCounts:
+    """How faces connect, going by their indices alone."""
+
+    edges: int
+    open_edges: int
+    non_manifold_edges: int
+    parts: int
+    watertight: bool
+
+
+@dataclass(frozen=True)
 class Defect:
     kind: str
     position: Point
@@ -85,6 +96,8 @@ class VertexChanges:
     after: int = 0
     written: int | None = None
     unused: int = 0
+    at_creases: int = 0
+    """Added so that each has one normal."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -126,6 +139,12 @@ class WeldReport:
 
 
 @dataclass(frozen=True)
+class SizeChange:
+    before: int
+    after: int | None
+
+
+@dataclass(frozen=True)
 class TopologyChange:
     before: Topology
     after: Topology
@@ -143,6 +162,8 @@ class FileReport(Journal, WeldReport):
     requirement_met: bool | None
     made_non_manifold: bool
     across_primitives_would_help: bool
+    flat_shaded: bool
+    bytes: SizeChange
     device: str
     error: ClassVar[None] = None
 

@@ -3,10 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy
+
 from . import _core
 from ._arrays import as_matrix
+from ._errors import require
 from ._kinds import FLOATS, INTEGERS, Numpy, dtype_name
-from ._reports import FaceChanges, KeptApart
+from ._reports import EdgeCounts, FaceChanges, KeptApart
 
 NO_INDEX = 0xFFFFFFFF
 
@@ -28,6 +31,7 @@ class Steps:
         self.remap = self.table(len(positions))
         self.sources = self.table(len(positions))
         self.anchors: Any = self.table(len(positions)) if columns else None
+        self.kept: Any = None  # If unused vertices were dropped, the others.
 
     def table(self, rows: int) -> Any:
         return self.kind.empty((rows,), "int32")
@@ -92,6 +96,7 @@ class Steps:
         out = self.kind.empty(tuple(faces.shape), dtype_name(faces))
         if len(faces) != 0:
             self.runner.reindex(*map(self.export, (faces, renumbering, out)))
+        self.kept = self.public(kept[:used], count)
         self.remap = self.gather(renumbering, self.remap)
         self.sources = self.gather(self.sources, kept[:used])
         self.anchors = self.gather(self.anchors, kept[:used])
@@ -127,3 +132,51 @@ class Steps:
         written = zip(self.columns.items(), attributes, strict=True)
         columns = {name: result_for(array, self.sources, room) for (name, array), room in written}
         return result_for(self.positions, self.anchors, positions), columns
+
+    def average(self) -> tuple[Any, dict[str, Any], float]:
+        """The new positions and attributes as means, and the largest move. It has to come before `drop_unused`."""
+        has_gradient = any(getattr(array, "requires_grad", False) for array in (self.positions, *self.columns.values()))
+        require(not has_gradient, "a mean has no gradient; detach the arrays, or average them by the weld's remap")
+        count = len(self.sources)
+        positions, *rows = (
+            self.kind.empty((count, matrix.shape[1]), dtype_name(matrix)) for matrix in (self.positions, *self.matrices)
+        )
+        move = 0.0
+        if count != 0:
+            destinations = [self.export(room) for room in rows]
+            move = self.runner.average(
+                *self.exported_vertices(), *self.exported_tables(), self.export(positions), destinations
+            )
+        columns = {
+            name: self.kind.convert(room, dtype_name(array)).reshape(count, *array.shape[1:])
+            for (name, array), room in zip(self.columns.items(), rows, strict=True)
+        }
+        return positions, columns, move
+
+    def as_table(self, faces: Any) -> Any:
+        return faces if dtype_name(faces) == "int32" else self.kind.convert(faces, "int32")
+
+    def topology(self, faces: Any) -> EdgeCounts:
+        return EdgeCounts(*self.runner.topology(self.export(self.as_table(faces)), len(self.sources)))
+
+    def shade(self, positions: Any, faces: Any, has_seams: bool) -> tuple[Any, Any, Any | None]:
+        """Takes new faces, which it may change. Updates the tables.
+
+        Returns the faces, the normals and, if creases have split vertices, the old number of each.
+        """
+        room = len(positions) + faces.shape[0] * faces.shape[1]
+        indices = self.as_table(faces)
+        normals = self.kind.empty((room, 3), "float32")
+        sources = self.table(room)
+        arrays = (self.kind.packed(positions), indices, self.anchors if has_seams else None, normals, sources)
+        count = self.runner.normals(*map(self.export, arrays)) if room != 0 else 0
+        normals = self.kind.copy(normals[:count])
+        if count == len(positions):
+            return faces, normals, None
+
+        dtype = dtype_name(faces)
+        require(count - 1 <= numpy.iinfo(dtype).max, f"creases make {count} vertices, which {dtype} cannot number")
+        self.sources = self.gather(self.sources, sources[:count])
+        self.anchors = self.gather(self.anchors, sources[:count])
+        faces = indices if dtype == "int32" else self.kind.convert(self.public(indices, count), dtype)
+        return faces, normals, self.public(sources[:count], count)

@@ -8,8 +8,8 @@ from . import _core
 from ._arrays import adopt_faces, adopt_vertices, flatten, mesh_of_arrays, unpack
 from ._errors import require
 from ._kinds import adopt, kind_of
-from ._options import MeshWeldOptions, Order, ThreadOptions, Tolerance, native_options
-from ._reports import FaceChanges, VertexChanges, WeldReport
+from ._options import Merge, MeshWeldOptions, Normals, Order, ThreadOptions, Tolerance, native_options
+from ._reports import EdgeCounts, FaceChanges, VertexChanges, WeldReport
 from ._steps import Steps
 
 Array = TypeVar("Array")
@@ -37,6 +37,8 @@ class Welded(Generic[Array]):
     face_sources: Array | None
     """For each face, the input face. None if no face was dropped."""
     report: WeldReport = field(default_factory=WeldReport)
+    topology: EdgeCounts | None = None
+    """If it was asked for: of the welded faces, before creases split any vertex."""
 
     def __iter__(self) -> Iterator[Any]:
         return iter((self.vertices, self.faces))
@@ -63,6 +65,13 @@ def crack_tolerance(vertices: Any, faces: Any, options: dict[str, object]) -> fl
     return _core.crack_tolerance(mesh_of_arrays(vertices, faces, {}), options)
 
 
+def take_rows(positions: Any, columns: dict[str, Any], rows: Any | None) -> tuple[Any, dict[str, Any]]:
+    """None stands for all of them."""
+    if rows is None:
+        return positions, columns
+    return positions[rows], {name: array[rows] for name, array in columns.items()}
+
+
 def weld(
     vertices: HasVertices[Array] | Array,
     faces: Any = None,
@@ -78,6 +87,9 @@ def weld(
     drop_duplicate_faces: bool = False,
     drop_unused: bool = False,
     deformable: bool = False,
+    merge: Merge = "first",
+    normals: Normals | None = None,
+    topology: bool = False,
     threads: int = 0,
 ) -> Welded[Array]:
     """Merges vertices within `tolerance` whose `attributes` match, reindexes `faces`, and drops those that collapse.
@@ -85,6 +97,8 @@ def weld(
     `vertices` is (n, 3) or (n, 2), with optional (m, k) `faces`; or a soup of shape (m, k, 3); or an object that has
     `vertices` and `faces`. `tolerance` is a distance, a percentage such as "0.01%", or "auto". Results have the inputs'
     kind, device and dtypes. On a GPU the work goes on the current stream, and the call waits for it.
+
+    `normals` is a crease angle in degrees or "flat", and puts new ones in `attributes["normal"]`; or it is "drop".
     """
     chosen = {
         "tolerance": tolerance,
@@ -96,6 +110,8 @@ def weld(
         "keep_degenerate": keep_degenerate,
         "drop_duplicate_faces": drop_duplicate_faces,
         "deformable": deformable,
+        "merge": merge,
+        "normals": normals,
         "threads": threads,
     }
     options = native_options(chosen, MeshWeldOptions)
@@ -106,7 +122,11 @@ def weld(
         leading = tuple(given.shape[:-1])
         is_soup = len(leading) == 2
         require(faces is None or not is_soup, "a soup of shape (faces, corners, 3) takes no faces")
-        require(faces is not None or is_soup or not drop_unused, "`drop_unused` needs faces")
+        needing_faces = {"drop_unused": drop_unused, "normals": runner.computes_normals(), "topology": topology}
+        for name, is_asked in needing_faces.items():
+            require(faces is not None or is_soup or not is_asked, f"`{name}` needs faces")
+        if not runner.keeps_normals():
+            attributes = {name: array for name, array in attributes.items() if str(name).lower() != "normal"}
         faces = None if faces is None else adopt_faces(kind, faces)
         columns = {name: flatten(adopt(kind, array, name), leading, name) for name, array in attributes.items()}
         steps = Steps(kind, runner, flatten(given, leading, "vertices"), columns)
@@ -127,9 +147,21 @@ def weld(
             faces, face_sources, face_changes = steps.clean(steps.public(steps.remap, count).reshape(leading), None)
         elif faces is not None:
             faces, face_sources, face_changes = steps.clean(faces, steps.remap)
+        if merge == "mean":
+            positions, columns, largest_move = steps.average()
         if drop_unused:
             faces = steps.drop_unused(faces)
-        positions, columns = steps.apply(order == "sorted")
+        if merge == "mean":
+            positions, columns = take_rows(positions, columns, steps.kept)
+        else:
+            positions, columns = steps.apply(order == "sorted")
+        used = len(positions)
+
+        edge_counts = steps.topology(faces) if topology else None
+        if runner.computes_normals():
+            faces, new_normals, copied_from = steps.shade(positions, faces, has_seams=bool(columns))
+            positions, columns = take_rows(positions, columns, copied_from)
+            columns["normal"] = new_normals
 
         return Welded(
             vertices=positions,
@@ -140,12 +172,15 @@ def weld(
             anchors=steps.public(steps.anchors, size),
             face_sources=face_sources,
             report=WeldReport(
-                vertices=VertexChanges(before=size, after=len(positions), unused=count - len(positions)),
+                vertices=VertexChanges(
+                    before=size, after=len(positions), unused=count - used, at_creases=len(positions) - used
+                ),
                 faces=face_changes,
                 tolerance=distance,
                 largest_move=largest_move,
                 kept_apart=kept_apart,
             ),
+            topology=edge_counts,
         )
 
 

@@ -4,10 +4,10 @@
 #include <cmath>
 
 #include "base/message.hpp"
+#include "files/preview/surface_look.hpp"
 #include "mesh/face_geometry.hpp"
 #include "mesh/origin.hpp"
 #include "meshweld/bounds.hpp"
-#include "meshweld/triangulate.hpp"
 #include "ops/diagnosis.hpp"
 #include "ops/topology/survey.hpp"
 
@@ -42,25 +42,68 @@ void aim(Camera& camera, bool z_is_up, const ViewDirection& view) {
   camera.up = cross(camera.towards_eye, camera.right);
 }
 
+constexpr int colour_bits = 24;
+
+Point as_shares(const Colour& colour) { return vec3_cast<double>(Vec3<u8>{colour[0], colour[1], colour[2]}) / 255; }
+
+u64 packed_colour(const Point& shares) {
+  const auto byte = [](double share) { return static_cast<u64>(std::round(255 * std::fmin(std::fmax(share, 0), 1))); };
+  return byte(shares.x) << 16 | byte(shares.y) << 8 | byte(shares.z);
+}
+
+/// Lights one triangle by its stored normals and colours, where it has them. Its back is plain.
+class TriangleShader {
+ public:
+  TriangleShader(const SurfaceLook& look, u64 face, const Camera& camera, const std::array<Point, 3>& turned)
+      : facing_(unit_or_zero(winding_normal(turned[0], turned[1], turned[2]))) {
+    for (u64 k = 0; k < 3; ++k) {
+      const Point normal = unit_or_zero(look.normal_at(3 * face + k));
+      normals_[k] = {dot(normal, camera.right), dot(normal, camera.up), dot(normal, camera.towards_eye)};
+      colours_[k] = look.colour_at(3 * face + k, as_shares(front_colour));
+    }
+  }
+
+  /// The weights are those of the second and the third corner.
+  [[nodiscard]] u64 colour_at(double second, double third) const {
+    const auto mixed = [&](const std::array<Point, 3>& v) {
+      return v[0] + (v[1] - v[0]) * second + (v[2] - v[0]) * third;
+    };
+    if (facing_.z < 0) return lit(as_shares(back_colour), -facing_);
+    const Point stored = unit_or_zero(mixed(normals_));
+    return lit(mixed(colours_), stored == Point{} ? facing_ : stored);
+  }
+
+ private:
+  static u64 lit(const Point& colour, const Point& normal) {
+    constexpr Point towards_light{-0.3, 0.5, 0.81};
+    constexpr double ambient = 0.4;
+    return packed_colour(colour * (ambient + (1 - ambient) * std::max(0.0, dot(towards_light, normal))));
+  }
+
+  Point facing_;
+  std::array<Point, 3> normals_{};
+  std::array<Point, 3> colours_{};
+};
+
 class Raster {
  public:
-  Raster(const Mesh& mesh, const Camera& camera)
-      : positions_(mesh.positions.view()),
+  Raster(const SurfaceLook& look, const Camera& camera)
+      : look_(look),
+        positions_(look.mesh().positions.view()),
         camera_(camera),
-        surfaces_(mesh.faces.size() != 0),
+        surfaces_(look.mesh().faces.size() != 0),
         surface_(side * side, 0) {
     for (Array<u32>& layer : marks_) layer.assign(side * side, 0);
   }
 
-  void triangle(std::span<const u32> corners) {
+  void triangle(u64 face) {
+    const std::span<const u32> corners = look_.mesh().faces.view()[face];
     const std::array turned{turn(camera_, positions_[corners[0]]), turn(camera_, positions_[corners[1]]),
                             turn(camera_, positions_[corners[2]])};
     const Point a = on_screen(turned[0]), b = on_screen(turned[1]), c = on_screen(turned[2]);
     const double area = (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
     if (area == 0 || !is_finite(area)) return;
-    const double slope_x = ((b.z - a.z) * (c.y - a.y) - (c.z - a.z) * (b.y - a.y)) / area;
-    const double slope_y = ((c.z - a.z) * (b.x - a.x) - (b.z - a.z) * (c.x - a.x)) / area;
-    u32 look = 0;
+    std::optional<TriangleShader> shader;  // Most triangles of a large mesh cover no sample.
     for (int y = first_sample(std::min({a.y, b.y, c.y})); y < first_sample(std::max({a.y, b.y, c.y})); ++y) {
       double from = side, to = 0;
       for (auto [p, q] : {std::pair{&a, &b}, {&b, &c}, {&c, &a}}) {
@@ -70,19 +113,34 @@ class Raster {
         from = std::min(from, x);
         to = std::max(to, x);
       }
-      const int end = first_sample(to);
-      if (look == 0 && first_sample(from) < end) look = look_of(turned);
-      const double row_z = a.z + (y - a.y) * slope_y;
-      u32* row = &surface_[y * side];
-      for (int x = first_sample(from); x < end; ++x) atomic_max(row[x], depth(row_z + (x - a.x) * slope_x) << 9 | look);
+      for (int x = first_sample(from); x < first_sample(to); ++x) {
+        const double second = ((x - a.x) * (c.y - a.y) - (y - a.y) * (c.x - a.x)) / area;
+        const double third = ((b.x - a.x) * (y - a.y) - (b.y - a.y) * (x - a.x)) / area;
+        if (!shader) shader.emplace(look_, face, camera_, turned);
+        const u32 z = depth(a.z + (b.z - a.z) * second + (c.z - a.z) * third);
+        paint(y * side + x, z, [&] { return shader->colour_at(second, third); });
+      }
     }
   }
 
   [[nodiscard]] Point seen(const Point& position) const { return on_screen(turn(camera_, position)); }
   [[nodiscard]] Point seen(u32 vertex) const { return seen(positions_[vertex]); }
 
-  /// A mark or, without one, a line of the mesh itself. The ends are on the screen.
-  void stroke(const Point& a, const Point& b, std::optional<Mark> mark = {}) {
+  /// A line or a point of the mesh itself. Without a colour, it is a grey that pales towards the eye.
+  void line(u32 from, u32 to) {
+    for_each_sample(seen(from), seen(to), [&](int at, u32 z) {
+      const Point grey = as_shares(front_colour) * (0.15 + 0.5 * z / depth_steps);
+      paint(at, z, [&] { return packed_colour(look_.colour_of_vertex(from, grey)); });
+    });
+  }
+
+  /// The ends are on the screen.
+  void stroke(const Point& a, const Point& b, Mark mark) {
+    for_each_sample(a, b, [&](int at, u32 z) { atomic_max(marks_[static_cast<int>(mark)][at], z); });
+  }
+
+  template <class Use>
+  static void for_each_sample(const Point& a, const Point& b, const Use& use) {
     const double length = std::max(std::abs(b.x - a.x), std::abs(b.y - a.y));
     if (!is_finite(a) || !is_finite(b) || length > 4 * side) return;
     for (int step = 0, steps = static_cast<int>(length) + 1; step <= steps; ++step) {
@@ -90,13 +148,7 @@ class Raster {
       const double x = a.x + t * (b.x - a.x), y = a.y + t * (b.y - a.y);
       const u32 z = depth(a.z + t * (b.z - a.z));
       for (int row = first_sample(y - 1.5); row < first_sample(y + 1.5); ++row) {
-        for (int column = first_sample(x - 1.5); column < first_sample(x + 1.5); ++column) {
-          if (mark) {
-            atomic_max(marks_[static_cast<int>(*mark)][row * side + column], z);
-          } else {
-            atomic_max(surface_[row * side + column], z << 9 | (40 + (z >> 14) * 2));
-          }
-        }
+        for (int column = first_sample(x - 1.5); column < first_sample(x + 1.5); ++column) use(row * side + column, z);
       }
     }
   }
@@ -136,32 +188,34 @@ class Raster {
             side / 2.0 * (1 - (p.y - camera_.shift[1]) * camera_.zoom), p.z};
   }
 
-  /// The brightness, and 256 more for the back of a face.
-  static u32 look_of(const std::array<Point, 3>& p) {
-    constexpr Point towards_light{-0.3, 0.5, 0.81};
-    const Point n = winding_normal(p[0], p[1], p[2]);
-    const double light = std::abs(dot(towards_light, n)) / length(n);
-    return (n.z < 0 ? 256 : 0) + static_cast<u32>(100 + 155 * std::fmin(light, 1.0));
+  /// It asks for the colour only if nothing hides it yet.
+  template <class FindColour>
+  void paint(int at, u32 z, const FindColour& find_colour) {
+    const std::atomic_ref word(surface_[at]);
+    u64 found = word.load(std::memory_order_relaxed);
+    if (z < found >> colour_bits) return;
+    const u64 offered = u64{z} << colour_bits | find_colour();
+    while (found < offered && !word.compare_exchange_weak(found, offered, std::memory_order_relaxed)) {
+    }
   }
 
   /// Where the depth jumps, so that parallel faces do not run into each other.
   [[nodiscard]] bool is_outline(int at) const {
     const auto jumps = [&](int step) {
       const auto z = [&](int k) {
-        return static_cast<int>(surface_[std::clamp(at + k * step, 0, side * side - 1)] >> 9);
+        return static_cast<int>(surface_[std::clamp(at + k * step, 0, side * side - 1)] >> colour_bits);
       };
       return z(0) != 0 && 2 * z(0) - z(-1) - z(1) > static_cast<int>(depth_slack);
     };
     return surfaces_ && (jumps(1) || jumps(side));
   }
 
-  [[nodiscard]] bool is_hidden(u32 z, int at) const { return z + depth_slack < surface_[at] >> 9; }
+  [[nodiscard]] bool is_hidden(u32 z, int at) const { return z + depth_slack < surface_[at] >> colour_bits; }
 
   [[nodiscard]] Colour sample(int at) const {
-    const u32 word = surface_[at];
+    const u64 word = surface_[at];
     Colour colour{255, 255, 255};
-    for (int c = 0; c < 3 && word != 0; ++c)
-      colour[c] = static_cast<u8>(((word & 256) != 0 ? back_colour : front_colour)[c] * (word & 255) / 255);
+    for (int c = 0; c < 3 && word != 0; ++c) colour[c] = static_cast<u8>(word >> (16 - 8 * c));
     if (is_outline(at)) colour = {60, 60, 60};
     for (const bool hidden : {true, false}) {
       for (std::size_t mark = 0; mark < marks_.size(); ++mark) {
@@ -172,10 +226,11 @@ class Raster {
     return colour;
   }
 
+  const SurfaceLook& look_;
   Positions positions_;
   const Camera& camera_;
   bool surfaces_;
-  Array<u32> surface_;                                 ///< A depth, above nine bits for the look.
+  Array<u64> surface_;                                 ///< A depth, above a colour.
   std::array<Array<u32>, mark_colours.size()> marks_;  ///< Depths.
 };
 
@@ -250,19 +305,17 @@ Camera camera_for(const Mesh& mesh, const ViewDirection& view) {
 }
 
 MarkCounts draw_view(const Mesh& mesh, const Camera& camera, Canvas& canvas, int left, int top) {
-  Raster raster(mesh, camera);
-  const bool has_polygons = !mesh.faces.offsets.empty() || mesh.faces.arity != 3;
-  const Array<u32> cut = has_polygons ? triangles_of(mesh) : Array<u32>();
-  const FaceView triangles{has_polygons ? cut : mesh.faces.indices};
-  parallel_for(triangles.size(), [&](u64 f) { raster.triangle(triangles[f]); });
+  const SurfaceLook look(mesh);
+  Raster raster(look, camera);
+  parallel_for(look.mesh().faces.size(), [&](u64 f) { raster.triangle(f); });
   const FaceView lines = mesh.lines.view();
   parallel_for(lines.size(), [&](u64 l) {
-    for (u64 k = 1; k < lines[l].size(); ++k) raster.stroke(raster.seen(lines[l][k - 1]), raster.seen(lines[l][k]));
+    for (u64 k = 1; k < lines[l].size(); ++k) raster.line(lines[l][k - 1], lines[l][k]);
   });
   const bool cloud = mesh.faces.size() + lines.size() == 0;
   parallel_for(cloud ? mesh.vertex_count() : mesh.points.indices.size(), [&](u64 p) {
     const u32 vertex = cloud ? static_cast<u32>(p) : mesh.points.indices[p];
-    raster.stroke(raster.seen(vertex), raster.seen(vertex));
+    raster.line(vertex, vertex);
   });
 
   const MarkCounts counts = mark_defects(raster, mesh);

@@ -36,6 +36,8 @@ class Notes {
   using Stamps = std::map<std::filesystem::path, FileStamp>;
   std::shared_ptr<Stamps> inputs = std::make_shared<Stamps>();
 
+  u64 input_bytes = 0;  ///< Of the inputs and their buffers, as they are stored.
+
  private:
   bool add_warning(const std::string& text) {
     if (!told_.insert(text).second) return false;

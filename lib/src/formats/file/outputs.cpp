@@ -17,6 +17,7 @@ void Outputs::add_whole(const fs::path& path, std::string_view bytes) {
   if (FileStamp::of(path)) replaces_a_companion_ = true;
   OutputFile& file = add(path);
   file.write(bytes);
+  companion_bytes_ += bytes.size();
   note_if_input(main_path_);
   note_if_input(path);
   close(file);  // A scene can have more textures than a process has descriptors.

@@ -34,6 +34,9 @@ class Outputs {
   /// Whether `add_whole` was given a file that exists.
   [[nodiscard]] bool replaces_a_companion() const { return replaces_a_companion_; }
 
+  /// Of all that `add_whole` was given.
+  [[nodiscard]] u64 companion_bytes() const { return companion_bytes_; }
+
   /// No two renames are atomic together. So where a companion is replaced, a form of the main file that needs neither
   /// the old companion nor the new has to stand in between.
   OutputFile& add_interim();
@@ -56,6 +59,7 @@ class Outputs {
   std::deque<OutputFile> files_;
   std::optional<OutputFile> interim_;
   bool replaces_a_companion_ = false;
+  u64 companion_bytes_ = 0;
   std::filesystem::path main_path_;
   std::set<std::filesystem::path> paths_;
   std::set<std::filesystem::path> replaced_inputs_;  ///< Resolved.

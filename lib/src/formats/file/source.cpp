@@ -21,6 +21,7 @@ Source::Source(const std::filesystem::path& path, const ReadOptions& options, st
       bytes_(file_.bytes()) {
   std::error_code ignored;
   folder_ = std::filesystem::absolute(path, ignored).parent_path();
+  notes_->input_bytes += file_.bytes().size();
   if (const auto& stamp = file_.stamp(); stamp && path != "-") notes_->inputs->emplace(resolved(path), *stamp);
 }
 

@@ -5,6 +5,7 @@
 #include "formats/gltf/extensions.hpp"
 #include "formats/gltf/flatten.hpp"
 #include "formats/gltf/gltf.hpp"
+#include "formats/gltf/place_scenes.hpp"
 #include "formats/gltf/store.hpp"
 #include "formats/input.hpp"
 #include "mesh/validate.hpp"
@@ -56,6 +57,12 @@ class GltfContents final : public Contents {
     return groups;
   }
 
+  void reframe(const Reframing& change) override {
+    document_.guarded([&] { place_scenes(document_, change.placement()); });
+    reframings_.push_back(change);
+    edited_ = true;
+  }
+
   void check() const override {
     for (const Mesh& mesh : meshes_) check_mesh(mesh);
   }
@@ -68,6 +75,7 @@ class GltfContents final : public Contents {
     store_edits();
     auto origin = std::make_shared<Origin>(input_->new_origin());
     origin->text_container = input_->codec().traits.name == gltf_codec.traits.name;
+    for (const Reframing& change : reframings_) change.apply_to(*origin);
     std::vector<std::string> left_out;
     Mesh mesh = flatten(document_, *origin, left_out);
     if (!left_out.empty())
@@ -169,6 +177,7 @@ class GltfContents final : public Contents {
   std::vector<Geometry> geometries_;  ///< One for each mesh.
   std::vector<Digest> stored_;        ///< For each mesh, what the tree holds of it.
   std::vector<PrimitivePlace> passed_through_;
+  std::vector<Reframing> reframings_;
   bool edited_ = false;
 };
 

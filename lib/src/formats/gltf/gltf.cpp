@@ -5,7 +5,15 @@
 namespace meshweld::io {
 namespace {
 
-constexpr Frame gltf_frame{.metres_per_unit = 1, .up = UpAxis::y};
+constexpr FormatTraits gltf_traits(std::string_view name) {
+  return {.name = name,
+          .polygons = false,
+          .normalises = true,
+          .colours = ColourSpace::linear,
+          .material_colours = ColourSpace::linear,
+          .frame = {.metres_per_unit = 1, .up = UpAxis::y},
+          .declares_frame = true};
+}
 
 /// The header of a binary STL may start with the same word, but not with a version after it.
 bool claims_glb(const Clues& clues) {
@@ -21,14 +29,14 @@ bool claims_gltf(const Clues& clues) { return clues.opening().starts_with('{') &
 }  // namespace
 
 const Codec gltf_codec{
-    .traits = {.name = "gltf", .polygons = false, .normalises = true, .frame = gltf_frame, .declares_frame = true},
+    .traits = gltf_traits("gltf"),
     .claims_text = claims_gltf,
     .open = open_gltf,
     .write = [](Mesh& mesh, Target& target) { write_gltf(mesh, false, target); },
 };
 
 const Codec glb_codec{
-    .traits = {.name = "glb", .polygons = false, .normalises = true, .frame = gltf_frame, .declares_frame = true},
+    .traits = gltf_traits("glb"),
     .claims_bytes = claims_glb,
     .open = open_gltf,
     .write = [](Mesh& mesh, Target& target) { write_gltf(mesh, true, target); },

@@ -46,7 +46,9 @@ class BufferLoader {
       source_.fail(message("{} is at {}, but only local files are read", where, quote(uri)), ErrorCode::unsupported);
     const References references = source_.references();
     const std::filesystem::path file = references.locate(*path);
-    if (const auto stamp = FileStamp::of(file)) source_.notes()->inputs->emplace(resolved(file), *stamp);
+    const auto stamp = FileStamp::of(file);
+    if (stamp && source_.notes()->inputs->emplace(resolved(file), *stamp).second)
+      source_.notes()->input_bytes += stamp->size;
     count_bytes_of(file, where);
     auto bytes = references.read(file);
     if (!bytes) source_.fail(message("{}: {}", where, references.explain(file)), ErrorCode::io_failure);

@@ -33,6 +33,7 @@ std::string semantic_for_new(const Column& column, const ColumnsBySemantic& take
     case Usage::further_uv: return first_free_set("TEXCOORD", taken);
     case Usage::color:
     case Usage::further_color: return first_free_set("COLOR", taken);
+    case Usage::morph_offset: return custom_semantic(column.name).substr(1);
     default: return custom_semantic(column.name);
   }
 }
@@ -114,8 +115,11 @@ void match_attributes(Json& primitive, const ColumnsBySemantic& column_of_semant
     }
   };
   drop_missing(primitive["attributes"], "");
-  for (std::size_t target = 0; target < list_in(primitive, "targets").size(); ++target)
-    drop_missing(primitive["targets"][target], target_prefix(target));
+  for (std::size_t target = 0; target < list_in(primitive, "targets").size(); ++target) {
+    Json& offsets = primitive["targets"][target];
+    drop_missing(offsets, target_prefix(target));
+    if (column_of_semantic.contains(target_prefix(target) + "NORMAL")) offsets.emplace("NORMAL", nullptr);
+  }
   for (const auto& [semantic, column] : column_of_semantic) {
     if (usage_of(*column) != Usage::morph_offset) primitive["attributes"].emplace(semantic, nullptr);
   }

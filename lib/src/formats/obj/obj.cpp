@@ -20,6 +20,9 @@ bool claims_obj(const Clues& clues) {
 
 }  // namespace
 
-const Codec obj_codec{.traits = {.name = "obj"}, .claims_text = claims_obj, .read = read_obj, .write = write_obj};
+const Codec obj_codec{.traits = {.name = "obj", .normals_on = NormalsOn::corners},
+                      .claims_text = claims_obj,
+                      .read = read_obj,
+                      .write = write_obj};
 
 }  // namespace meshweld::io

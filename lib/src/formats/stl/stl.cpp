@@ -57,6 +57,7 @@ const Codec stl_codec{
                .shared_vertices = false,
                .material_names = false,
                .face_normals = true,
+               .normals_on = NormalsOn::nothing,
                .frame = {.metres_per_unit = 0.001, .up = UpAxis::z},
                .make_portable = settle_facet_data},
     .claims_bytes = claims_stl_bytes,

@@ -51,6 +51,13 @@ class ThreeMfContents final : public Contents {
     return meshes_;
   }
 
+  void reframe(const Reframing& change) override {
+    auto moved = std::make_shared<Project>(*project_);
+    for (Instance& item : moved->models[0].items) item.placement = change.placement() * item.placement;
+    project_ = std::move(moved);
+    reframings_.push_back(change);
+  }
+
   void check() const override {
     for (const Mesh& mesh : meshes_) check_mesh(mesh);
   }
@@ -65,6 +72,7 @@ class ThreeMfContents final : public Contents {
                   ErrorCode::unsupported);
     }
     auto origin = std::make_shared<Origin>(new_origin());
+    for (const Reframing& change : reframings_) change.apply_to(*origin);
     std::set<std::string> left_out = project_->not_flattened;
     const auto geometry_of = [&](std::size_t object) {
       for (Mesh& volume : volumes_of(object)) {
@@ -110,6 +118,7 @@ class ThreeMfContents final : public Contents {
   }
 
   bool differs_from_file(const WriteOptions& options) override {
+    if (!reframings_.empty()) return true;
     for (std::size_t mesh = 0; mesh < meshes_.size(); ++mesh) {
       fit(mesh);
       if (is_edited(mesh)) return true;
@@ -186,12 +195,15 @@ class ThreeMfContents final : public Contents {
       }
     }
 
+    const bool edits_meshes = !std::ranges::all_of(splices, &std::vector<Splice>::empty);
+    if (!reframings_.empty()) store_items(project_->models[0], splices[0]);
+
     std::vector<EditedPart> parts;
     for (std::size_t model = 0; model < splices.size(); ++model) {
       const XmlPart& part = project_->models[model].part;
       if (!splices[model].empty()) parts.push_back({part.entry, apply_splices(part.text(), std::move(splices[model]))});
     }
-    if (parts.empty()) return parts;
+    if (!edits_meshes) return parts;
     for (const std::string& loss : project_->spoilt_by_edits) target.report_loss(loss);
     for (EditedPart& part : update_slicer_settings(*project_, new_volumes)) parts.push_back(std::move(part));
     return parts;
@@ -202,7 +214,8 @@ class ThreeMfContents final : public Contents {
   std::vector<Mesh> meshes_;
   std::vector<Digest> digests_;  ///< Of each mesh as it was read.
   std::vector<Mesh> passed_through_;
-  std::vector<Place> places_;        ///< One for each object.
+  std::vector<Place> places_;  ///< One for each object.
+  std::vector<Reframing> reframings_;
   std::set<std::string> obstacles_;  ///< Those that have not been warned of.
 };
 

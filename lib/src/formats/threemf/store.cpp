@@ -232,4 +232,15 @@ void store_geometry(Geometry geometry, const Object& object, std::string_view te
   GeometryStore(std::move(geometry), object, text, target, splices).run();
 }
 
+void store_items(const Model& model, std::vector<Splice>& splices) {
+  model.part.require_utf8();
+  for (const Instance& item : model.items) {
+    std::vector<std::string> numbers;
+    for (std::size_t column = 0; column < 4; ++column) {
+      for (const auto& row : item.placement.rows) numbers.push_back(message("{}", row[column] + 0.0));
+    }
+    splices.push_back(set_attribute(model.part.text(), item.tag, "transform", join(numbers, " ")));
+  }
+}
+
 }  // namespace meshweld::io::threemf

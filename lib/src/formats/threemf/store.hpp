@@ -10,4 +10,7 @@ namespace meshweld::io::threemf {
 void store_geometry(Geometry geometry, const Object& object, std::string_view text, Target& target,
                     std::vector<Splice>& splices);
 
+/// The same for the placements of its build items.
+void store_items(const Model& model, std::vector<Splice>& splices);
+
 }  // namespace meshweld::io::threemf

@@ -23,6 +23,8 @@ bool claims_bare_model(const Clues& clues) {
 const Codec threemf_codec{
     .traits = {.name = "3mf",
                .polygons = false,
+               .material_colours = ColourSpace::srgb,
+               .normals_on = NormalsOn::nothing,
                .frame = {.metres_per_unit = threemf::metres_per_millimetre, .up = UpAxis::z},
                .declares_frame = true},
     .claims_bytes = claims_package,

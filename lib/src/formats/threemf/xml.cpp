@@ -203,12 +203,18 @@ std::optional<RawTag::Attribute> RawTag::next() {
                    {opening + 1, closing}};
 }
 
-Splice set_attribute(std::string_view text, u64 offset, std::string_view attribute, u64 value) {
+Splice set_attribute(std::string_view text, u64 offset, std::string_view attribute, const std::string& value) {
   RawTag tag(text, offset);
+  u64 end = tag.offset();
   while (const auto found = tag.next()) {
-    if (found->name == attribute) return {found->place, to_text(value)};
+    if (found->name == attribute) return {found->place, value};
+    end = tag.offset();
   }
-  fail(ErrorCode::invalid_argument, "<{}> has no {}", tag.name(), attribute);
+  return {{end, end}, message(" {}=\"{}\"", attribute, value)};
+}
+
+Splice set_attribute(std::string_view text, u64 offset, std::string_view attribute, u64 value) {
+  return set_attribute(text, offset, attribute, to_text(value));
 }
 
 std::string apply_splices(std::string_view text, std::vector<Splice> splices) {

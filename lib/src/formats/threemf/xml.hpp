@@ -81,7 +81,8 @@ struct Splice {
   std::string text;
 };
 
-/// Gives an attribute that the tag at `offset` has a new value.
+/// Gives the tag at `offset` an attribute, or gives that a new value.
+Splice set_attribute(std::string_view text, u64 offset, std::string_view attribute, const std::string& value);
 Splice set_attribute(std::string_view text, u64 offset, std::string_view attribute, u64 value);
 
 /// The splices do not overlap.

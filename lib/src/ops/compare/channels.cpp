@@ -126,7 +126,7 @@ Channel level(ColumnPair& pair, const Attribute& how, const std::vector<std::str
   Channel channel{a.name};
   const bool rescale = usage_of(a) == Usage::color && (a.type != b.type || a.type >= Scalar::float32);
   if (rescale) channel.unit = full_colour(std::min(a.type, b.type));
-  if (channel.unit != 1) channel.allowance = Channel::Allowance::decimals;
+  if (channel.unit != 1 || (rescale && one_normalises)) channel.allowance = Channel::Allowance::decimals;
   if (one_normalises && usage_of(a) == Usage::normal) channel.allowance = Channel::Allowance::direction;
   if (one_normalises && usage_of(a) == Usage::uv) channel.allowance = Channel::Allowance::flipped_v;
   tidy(a, rescale);

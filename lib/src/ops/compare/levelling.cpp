@@ -5,7 +5,7 @@
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "mesh/attributes.hpp"
-#include "mesh/origin.hpp"
+#include "mesh/colour_space.hpp"
 #include "mesh/parts.hpp"
 #include "mesh/triangulate.hpp"
 
@@ -154,6 +154,7 @@ Rounding level_formats(MeshPair& meshes, std::vector<std::string>& notes) {
   on_both([&](Mesh& mesh, const Mesh& other) {
     use_plain_names(mesh);
     level_polygons(mesh, other, notes);
+    if (format_of(other).colours == ColourSpace::srgb) convert_colours(mesh, ColourSpace::srgb);
   });
   on_both([&](Mesh& mesh, const Mesh& other) {
     level_facets(mesh, other);

@@ -25,6 +25,7 @@ u64 Workspace::bytes() const { return 0; }
 
 bool started(int) { return false; }
 u32 weld_from_host(const Vertices&, const WeldBuffers&, const WeldOptions&) { refuse(); }
+u32 normals_from_host(const View&, const FaceView&, const NormalBuffers&, const NormalOptions&) { refuse(); }
 void bounds_from_host(const View&, const BoundsPlan&, const Execution&, Bounds*) { refuse(); }
 void count_from_one(u32*, u64, Stream) { refuse(); }
 
@@ -37,6 +38,14 @@ void apply_weld(const Vertices&, const WeldView&, const VertexBuffers&, const We
 WeldEffects weld_effects(const Vertices&, const WeldView&, const WeldOptions&, Workspace&, Stream) { refuse(); }
 u64 find_used_vertices(std::span<const View>, u64, u32*, u32*, Workspace&, Stream) { refuse(); }
 FaceCounts clean_faces_into(const FaceRows&, const FaceBuffers&, Workspace&, const CleanOptions&, Stream) { refuse(); }
+double apply_means(const Vertices&, const WeldView&, std::span<const Mean>, const VertexBuffers&, const WeldOptions&,
+                   Workspace&, Stream) {
+  refuse();
+}
+u64 find_normals_into(const View&, const FaceView&, const NormalBuffers&, Workspace&, const NormalOptions&, Stream) {
+  refuse();
+}
+Topology topology(const FaceView&, u64, Workspace&, Stream) { refuse(); }
 Bounds bounds(const View&, Workspace&, Stream) { refuse(); }
 
 std::size_t weld_scratch_bytes(u64, std::size_t) { refuse(); }

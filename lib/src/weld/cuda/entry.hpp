@@ -10,6 +10,8 @@ namespace meshweld::cuda {
 bool started(int index);
 
 u32 weld_from_host(const Vertices& vertices, const WeldBuffers& out, const WeldOptions& options);
+u32 normals_from_host(const View& positions, const FaceView& faces, const NormalBuffers& out,
+                      const NormalOptions& options);
 void bounds_from_host(const View& positions, const BoundsPlan& plan, const Execution& execution, Bounds* out);
 
 /// Takes device memory, and waits for the stream.

@@ -29,6 +29,11 @@ class Call {
     return host != nullptr ? static_cast<const T*>(send(view_of(host, count, 1)).data) : nullptr;
   }
 
+  template <class T>
+  std::span<const T> send(std::span<const T> host) {
+    return host.empty() ? host : std::span(send(host.data(), host.size()), host.size());
+  }
+
  private:
   DeviceScope scope_;
   Pool pool_;
@@ -53,6 +58,23 @@ u32 weld_from_host(const Vertices& vertices, const WeldBuffers& out, const WeldO
   if (out.sources != nullptr) download(tables.sources, found * sizeof(u32), out.sources);
   if (out.anchors != nullptr) download(tables.anchors, found * sizeof(u32), out.anchors);
   return found;
+}
+
+u32 normals_from_host(const View& positions, const FaceView& faces, const NormalBuffers& out,
+                      const NormalOptions& options) {
+  Call call(options.execution);
+  const u64 corners = faces.indices.size();
+  const u64 room = positions.count + corners;
+  const FaceView sent_faces{call.send(faces.indices), call.send(faces.offsets), faces.arity};
+  const NormalOptions sent_options{options.angle, call.send(options.clusters), call.send(options.groups)};
+  const NormalBuffers tables{call.room<u32>(corners), call.room<float>(3 * room), call.room<u32>(room)};
+
+  const u32 count = run_find_normals(call.queue(), call.send(positions), sent_faces, tables, sent_options);
+  call.queue().wait();
+  download(tables.normals, 3 * sizeof(float) * count, out.normals);
+  download(tables.sources, sizeof(u32) * count, out.sources);
+  download(tables.indices, sizeof(u32) * corners, out.indices);
+  return count;
 }
 
 void bounds_from_host(const View& positions, const BoundsPlan& plan, const Execution& execution, Bounds* out) {

@@ -45,6 +45,11 @@ WeldEffects run_weld_effects(const Queue& queue, const Vertices& vertices, const
 u32 run_find_used(const Queue& queue, std::span<const View> indices, u32 vertex_count, u32* remap, u32* kept);
 FaceCounts run_clean_faces(const Queue& queue, const FaceRows& faces, const FaceBuffers& out,
                            const CleanOptions& options);
+u32 run_find_normals(const Queue& queue, const View& positions, const FaceView& faces, const NormalBuffers& out,
+                     const NormalOptions& options);
+double run_apply_means(const Queue& queue, const Vertices& vertices, const WeldView& weld, std::span<const Mean> kinds,
+                       const VertexBuffers& out, Order order);
+Topology run_topology(const Queue& queue, const FaceView& faces, u32 vertex_count);
 
 // The calls below that take a plain stream never allocate or wait.
 

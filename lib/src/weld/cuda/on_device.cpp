@@ -90,6 +90,17 @@ void apply_weld(const Vertices& vertices, const WeldView& weld, const VertexBuff
   });
 }
 
+double apply_means(const Vertices& vertices, const WeldView& weld, std::span<const Mean> kinds,
+                   const VertexBuffers& out, const WeldOptions& options, Workspace& workspace, Stream stream) {
+  check_apply_means(vertices, weld, kinds, out);
+  const PointerChecks checks{stream};
+  checks.apply_weld(vertices, weld, out);
+  checks.view(view_of(weld.remap), "remap");
+  return run_and_wait(workspace, stream, [&](const Queue& queue) {
+    return run_apply_means(queue, vertices, weld, kinds, out, options.order);
+  });
+}
+
 WeldEffects weld_effects(const Vertices& vertices, const WeldView& weld, const WeldOptions& options,
                          Workspace& workspace, Stream stream) {
   PointerChecks{stream}.weld_effects(vertices, weld, options);
@@ -110,6 +121,21 @@ FaceCounts clean_faces_into(const FaceRows& faces, const FaceBuffers& out, Works
   PointerChecks{stream}.clean_faces(faces, out, options);
   return run_and_wait(workspace, stream,
                       [&](const Queue& queue) { return run_clean_faces(queue, faces, out, options); });
+}
+
+u64 find_normals_into(const View& positions, const FaceView& faces, const NormalBuffers& out, Workspace& workspace,
+                      const NormalOptions& options, Stream stream) {
+  PointerChecks{stream}.find_normals(positions, faces, out, options);
+  return run_and_wait(workspace, stream,
+                      [&](const Queue& queue) { return run_find_normals(queue, positions, faces, out, options); });
+}
+
+Topology topology(const FaceView& faces, u64 vertex_count, Workspace& workspace, Stream stream) {
+  check_vertex_count(vertex_count);
+  check_face_arrays(faces, max_vertices);
+  PointerChecks{stream}.face_arrays(faces);
+  return run_and_wait(workspace, stream,
+                      [&](const Queue& queue) { return run_topology(queue, faces, static_cast<u32>(vertex_count)); });
 }
 
 }  // namespace meshweld::cuda

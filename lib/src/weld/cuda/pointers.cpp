@@ -129,4 +129,22 @@ void PointerChecks::clean_faces(const FaceRows& faces, const FaceBuffers& out, c
   if (out.corner_sources != nullptr) array(out.corner_sources, indices.count * indices.components, "corner_sources");
 }
 
+void PointerChecks::face_arrays(const FaceView& faces) const {
+  view(view_of(faces.indices), "indices");
+  view(view_of(faces.offsets), "offsets");
+}
+
+void PointerChecks::find_normals(const View& positions, const FaceView& faces, const NormalBuffers& out,
+                                 const NormalOptions& options) const {
+  check_find_normals(positions, faces, out, options);
+  view(positions, "positions");
+  face_arrays(faces);
+  view(view_of(options.clusters), "clusters");
+  view(view_of(options.groups), "groups");
+  const u64 room = positions.count + faces.indices.size();
+  array(out.indices, faces.indices.size(), "the new indices");
+  array(out.normals, 3 * room, "normals");
+  array(out.sources, room, "sources");
+}
+
 }  // namespace meshweld::cuda

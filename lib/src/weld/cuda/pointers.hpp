@@ -28,6 +28,9 @@ struct PointerChecks {
   void weld_effects(const Vertices& vertices, const WeldView& weld, const WeldOptions& options) const;
   void find_used(std::span<const View> indices, u64 vertex_count, const u32* remap, const u32* kept) const;
   void clean_faces(const FaceRows& faces, const FaceBuffers& out, const CleanOptions& options) const;
+  void face_arrays(const FaceView& faces) const;
+  void find_normals(const View& positions, const FaceView& faces, const NormalBuffers& out,
+                    const NormalOptions& options) const;
 };
 
 }  // namespace meshweld::cuda

@@ -57,15 +57,23 @@ void apply_weld(Engine& engine, const Vertices& vertices, const WeldView& weld, 
 }
 
 template <WeldEngine Engine, class T>
-double largest_move(Engine& engine, Points<T> points, const WeldView& weld) {
-  const u32* remap = weld.remap.data();
-  const u32* anchors = weld.anchors.data();
+double largest_move(Engine& engine, Points<T> before, Points<T> after, std::span<const u32> remap, const u32* rows) {
+  const u32* new_vertices = remap.data();
   // Doubles that are not negative sort as their bits do. A vertex that is not finite has not moved, and gives a NaN.
-  const u64 bits = engine.largest(static_cast<u32>(weld.remap.size()), [=] MW_HD(u32 v) {
-    const double squared = squared_distance(points[v], points[anchors[remap[v]]]);
+  const u64 bits = engine.largest(static_cast<u32>(remap.size()), [=] MW_HD(u32 v) {
+    const double squared = squared_distance(before[v], after[row_of(rows, new_vertices[v])]);
     return same_bits<u64>(squared > 0 ? squared : 0.0);
   });
   return std::sqrt(same_bits<double>(bits));
+}
+
+/// `rows` names each new vertex's row of `after`, unless it is null.
+template <WeldEngine Engine>
+double largest_move(Engine& engine, const View& before, const View& after, std::span<const u32> remap,
+                    const u32* rows) {
+  if (before.type == Scalar::float32)
+    return largest_move(engine, points_of<float>(before), points_of<float>(after), remap, rows);
+  return largest_move(engine, points_of<double>(before), points_of<double>(after), remap, rows);
 }
 
 template <WeldEngine Engine>
@@ -75,9 +83,8 @@ WeldEffects weld_effects(Engine& engine, const Vertices& vertices, const WeldVie
   check_sources_and_anchors(engine, weld, vertices.positions.count);
   if (tolerance != 0) {
     check_table(engine, weld.remap, weld.anchors.size(), "remap");
-    const bool narrow = vertices.positions.type == Scalar::float32;
-    effects.largest_move = narrow ? largest_move(engine, points_of<float>(vertices.positions), weld)
-                                  : largest_move(engine, points_of<double>(vertices.positions), weld);
+    effects.largest_move =
+        largest_move(engine, vertices.positions, vertices.positions, weld.remap, weld.anchors.data());
   }
   if (vertices.attributes.empty() || weld.sources.empty()) return effects;
 

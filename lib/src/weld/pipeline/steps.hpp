@@ -6,16 +6,6 @@
 
 namespace meshweld::pipeline {
 
-/// The counterpart of `load`.
-template <class T>
-MW_INLINE void store(void* to, T value) {
-  if constexpr (on_gpu) {
-    *static_cast<T*>(to) = value;
-  } else {
-    std::memcpy(to, &value, sizeof value);
-  }
-}
-
 template <class Test>
 struct InvertedIfPasses {
   Test test;

@@ -1,0 +1,166 @@
+#include "ops/normals.hpp"
+
+#include <map>
+
+#include "base/text.hpp"
+#include "mesh/attribute_key.hpp"
+#include "mesh/attributes.hpp"
+#include "mesh/face_geometry.hpp"
+#include "mesh/joined.hpp"
+#include "mesh/parts.hpp"
+#include "meshweld/normals.hpp"
+#include "ops/normal_followers.hpp"
+#include "platform/call.hpp"
+
+namespace meshweld {
+namespace {
+
+/// For each face, its smoothing group, with 0 for none. Empty if no face has one: exporters write "s off" unasked.
+Array<u32> smoothing_groups(const Mesh& mesh) {
+  const auto has_group = [](const Part& part) { return !is_one_of(part.smoothing, {"", "0", "off"}); };
+  if (std::ranges::none_of(mesh.parts, has_group)) return {};
+  Array<u32> groups(mesh.faces.size(), 0);
+  std::map<std::string_view, u32> numbers;
+  for (std::size_t p = 0; p < mesh.parts.size(); ++p) {
+    if (!has_group(mesh.parts[p])) continue;
+    const u32 number = numbers.try_emplace(mesh.parts[p].smoothing, static_cast<u32>(numbers.size() + 1)).first->second;
+    const Range faces = elements_of_part(mesh, p);
+    std::fill(groups.data() + faces.begin, groups.data() + faces.end, number);
+  }
+  return groups;
+}
+
+void drop_from(Elements& elements) {
+  const ColumnKey normal(Usage::normal);
+  std::erase_if(elements.attributes, [&](const Column& column) { return normal.matches(column); });
+  std::erase_if(elements.corner_attributes, [&](const CornerColumn& column) { return normal.matches(column); });
+}
+
+void drop_normals(Mesh& mesh) {
+  std::erase_if(mesh.attributes, [&](const Column& column) { return is_replaced(column, mesh, Normals::drop()); });
+  for (const ElementKind& kind : element_kinds) drop_from(mesh.*kind.elements);
+}
+
+/// A column that was there keeps its place and its names.
+void store_on_vertices(Mesh& mesh, Column normals) {
+  Column* old = find_column(mesh.attributes, Usage::normal);
+  if (old == nullptr) return mesh.attributes.push_back(std::move(normals));
+  normals.name = old->name;
+  normals.usage = old->usage;
+  if (old->component_names.size() == 3) normals.component_names = old->component_names;
+  std::ranges::stable_sort(normals.component_names, {}, [](const std::string& name) { return meaning_of(name).place; });
+  *old = std::move(normals);
+}
+
+/// New normals for several meshes, and each one's share of them.
+class JointNormals {
+ public:
+  JointNormals(const std::vector<Mesh*>& meshes, const MeshWeldOptions& options)
+      : meshes_(meshes), joined_({meshes.begin(), meshes.end()}), execution_(without_handler(options.weld.execution)) {
+    const Mesh& whole = joined_.whole();
+    const auto can_make_seams = [&](const Column& column) { return !is_replaced(column, whole, options.normals); };
+    const bool has_seams = meshes.size() > 1 || std::ranges::any_of(whole.attributes, can_make_seams);
+    const Array<u32> clusters =
+        has_seams ? weld({whole.positions.view()}, {.execution = execution_}).remap : Array<u32>();
+    const Array<u32> groups = smoothing_groups(whole);
+    found_ =
+        find_normals(whole.positions.view(), whole.faces.view(), {options.normals.angle, clusters, groups, execution_});
+  }
+
+  [[nodiscard]] u64 copies() const { return found_.sources.size() - joined_.start(meshes_.size()).vertex; }
+
+  /// For a single mesh.
+  void store_on_corners() && {
+    Mesh& mesh = *meshes_.front();
+    take_attribute(mesh.attributes, Usage::normal, 1, no_index);
+    mesh.faces.corner_attributes.push_back({make_column("normal", normals()), std::move(found_.indices)});
+    merge_corner_values(mesh);
+  }
+
+  void split_and_store() && {
+    const Column all = make_column("normal", normals());
+    u64 next_copy = joined_.start(meshes_.size()).vertex;
+    for (std::size_t m = 0; m < meshes_.size(); ++m)
+      store_on_vertices(*meshes_[m], take_rows(all, split(m, next_copy)));
+    follow_normals(meshes_, execution_);
+  }
+
+ private:
+  [[nodiscard]] View normals() const { return view_of(found_.normals.data(), found_.sources.size(), 3); }
+
+  /// Gives a mesh its copies, which follow those of the mesh before. Returns the joint numbers of its vertices.
+  Array<u32> split(std::size_t number, u64& next_copy) {
+    Mesh& mesh = *meshes_[number];
+    const JoinedMeshes::Start start = joined_.start(number);
+    const u64 own = mesh.vertex_count();
+    const u64 first_copy = next_copy;
+    while (next_copy < found_.sources.size() && found_.sources[next_copy] < start.vertex + own) ++next_copy;
+    Array<u32> joint(own + next_copy - first_copy);
+    parallel_for(joint.size(),
+                 [&](u64 v) { joint[v] = static_cast<u32>(v < own ? start.vertex + v : first_copy + v - own); });
+    if (next_copy == first_copy) return joint;
+
+    Array<u32> sources(joint.size());
+    parallel_for(joint.size(), [&](u64 v) { sources[v] = static_cast<u32>(found_.sources[joint[v]] - start.vertex); });
+    mesh.positions = take_rows(mesh.positions, sources);
+    for (Column& column : mesh.attributes) column = take_rows(column, sources);
+    parallel_for(mesh.faces.indices.size(), [&](u64 corner) {
+      const u64 vertex = found_.indices[start.corner + corner];
+      if (vertex >= first_copy) mesh.faces.indices[corner] = static_cast<u32>(own + vertex - first_copy);
+    });
+    return joint;
+  }
+
+  const std::vector<Mesh*>& meshes_;
+  JoinedMeshes joined_;
+  Execution execution_;
+  VertexNormals found_;
+};
+
+}  // namespace
+
+u64 set_normals(std::vector<Mesh*> meshes, const MeshWeldOptions& options) {
+  if (options.normals.kind == Normals::Kind::drop) {
+    for (Mesh* mesh : meshes) drop_normals(*mesh);
+  }
+  std::erase_if(meshes, [](const Mesh* mesh) { return mesh->faces.size() == 0; });
+  if (options.normals.kind != Normals::Kind::compute || meshes.empty()) return 0;
+
+  const Stage stage(0);  // The weld has taken the whole share.
+  JointNormals normals(meshes, options);
+  for (Mesh* mesh : meshes) drop_from(mesh->faces);
+  if (options.normals.on_corners && meshes.size() == 1) {
+    std::move(normals).store_on_corners();
+    return 0;
+  }
+  const u64 copies = normals.copies();
+  std::move(normals).split_and_store();
+  return copies;
+}
+
+bool is_flat_shaded(const Mesh& mesh) {
+  constexpr u64 sampled_faces = 1000;
+  constexpr double least_flat_share = 0.95;
+  constexpr double same_direction = 1e-3;
+  const CornerValues normals(mesh, Usage::normal);
+  if (normals.empty()) return false;
+  const FaceView faces = mesh.faces.view();
+  const auto differ = [&](u64 a, u64 b) {
+    return length(unit_or_zero(normals.at(a)) - unit_or_zero(normals.at(b))) > same_direction;
+  };
+  u64 sampled = 0;
+  u64 flat = 0;
+  bool is_one_plane = true;
+  for (u64 face = 0; face < faces.size(); face += 1 + faces.size() / sampled_faces) {
+    bool is_flat = true;
+    for (u64 corner = faces.start(face); corner < faces.start(face + 1); ++corner) {
+      is_flat = is_flat && !differ(corner, faces.start(face));
+      is_one_plane = is_one_plane && !differ(corner, 0);
+    }
+    ++sampled;
+    flat += is_flat ? 1 : 0;
+  }
+  return !is_one_plane && static_cast<double>(flat) >= least_flat_share * static_cast<double>(sampled);
+}
+
+}  // namespace meshweld
