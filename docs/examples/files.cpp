@@ -6,7 +6,7 @@
 int main(int argc, char** argv) try {
   if (argc != 3) throw std::runtime_error("usage: files INPUT OUTPUT");
   meshweld::Mesh mesh = meshweld::read_mesh(argv[1]);
-  meshweld::weld_mesh(mesh, {.ignore = {"normal"}, .tolerance = meshweld::Tolerance::automatic()});
+  meshweld::weld_mesh(mesh, {.tolerance = meshweld::Tolerance::automatic()});
   const meshweld::WriteReport written = meshweld::write_mesh(std::move(mesh), argv[2]);
   std::printf("%s vertices\n", std::to_string(written.vertices).c_str());
 } catch (const meshweld::Error& error) {

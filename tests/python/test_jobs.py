@@ -8,6 +8,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from unittest.mock import ANY
 
 import meshweld
 import numpy as np
@@ -91,7 +92,7 @@ def test_info_topology_fingerprint_and_preview(data, tmp_path):
         assert (meshweld.topology(source), meshweld.fingerprint(source)) == (info.topology.stored, info.fingerprint)
         assert meshweld.preview(source) == (tmp_path / "a.png").read_bytes()
     assert meshweld.preview(mesh, mesh.weld()).startswith(b"\x89PNG")
-    assert meshweld.topology(np.eye(3), [[0, 1, 2]]) == meshweld.Topology(3, 0, 1, False)
+    assert meshweld.topology(np.eye(3), [[0, 1, 2]]) == meshweld.Topology(3, 0, 1, False, 0, 0, 1, 0, ANY, True, False)
 
 
 def test_diff(data):
