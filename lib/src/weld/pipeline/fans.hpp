@@ -11,8 +11,24 @@ namespace meshweld::pipeline {
 /// What was found at a position.
 enum Fans : u32 {
   one_fan,       ///< Or none. Its vertices have their normal.
-  several_fans,  ///< Its corners have their normals.
-  many_corners,  ///< They have yet to get them.
+  several_fans,  ///< Its corners have been settled.
+  many_corners,  ///< They have yet to be.
+};
+
+/// The corners that have one vertex and one normal are of a kind. The kind of a vertex's first corner keeps the vertex,
+/// and each other kind needs a copy.
+struct FoundNormals {
+  Normal* of_vertex;
+  Normal* of_corner;  ///< In the end, only those of the first corners of copies count.
+  u32* copy_starts;   ///< For each corner, the first corner of its copy, counting from 1; or 0 if it needs none.
+
+  MW_INLINE void settle(u32 corner, u32 vertex, const Normal& normal, u32 first_of_kind, u32 first_of_vertex) const {
+    const bool keeps_vertex = first_of_kind == first_of_vertex;
+    copy_starts[corner] = keeps_vertex ? 0 : first_of_kind + 1;
+    if (corner != first_of_kind) return;
+    Normal& place = keeps_vertex ? of_vertex[vertex] : of_corner[corner];
+    place = normal;
+  }
 };
 
 /// For each position, a linked list of its corners, in any order. Entries count from 1, and 0 ends a list.
@@ -53,23 +69,34 @@ class Umbrella {
     }
   }
 
-  MW_INLINE Fans write_normals(const Shading& shading, Normal* of_vertex, Normal* of_corner) const {
-    const u32 all = (1U << size_) - 1;
-    for (u32 left = all; left != 0;) {
-      const u32 fan = members_[lowest_bit(left)];
-      const Normal normal = normal_of(shading, fan);
-      u32 last_vertex = no_index;
-      for (u32 rest = fan; rest != 0; rest &= rest - 1) {
-        const u32 corner = wedges_[lowest_bit(rest)].corner;
-        const u32 vertex = shading.corners.vertices[corner];
-        if (fan != all) of_corner[corner] = normal;
-        if (fan == all && vertex != last_vertex) of_vertex[vertex] = normal;
-        last_vertex = vertex;
-      }
-      if (fan == all) return one_fan;
-      left &= ~fan;
+  [[nodiscard]] MW_INLINE bool is_one_fan() const { return size_ == 0 || count_bits(members_[0]) == size_; }
+
+  MW_INLINE void write_one_fan(const Shading& shading, Normal* of_vertex) const {
+    if (size_ == 0) return;
+    const Normal normal = normal_of(shading, members_[0]);
+    const u32 wedges_with_own_vertex = shading.clusters != nullptr ? size_ : 1;
+    for (u32 w = 0; w < wedges_with_own_vertex; ++w) of_vertex[shading.corners.vertices[wedges_[w].corner]] = normal;
+  }
+
+  MW_INLINE void settle_corners(const Shading& shading, const FoundNormals& found) const {
+    std::array<Normal, most_corners> normals;
+    std::array<u32, most_corners> vertices;
+    for (u32 w = 0; w < size_; ++w) {
+      const u32 first_member = lowest_bit(members_[w]);
+      normals[w] = first_member == w ? normal_of(shading, members_[w]) : normals[first_member];
+      vertices[w] = shading.corners.vertices[wedges_[w].corner];
     }
-    return size_ == 0 ? one_fan : several_fans;
+    for (u32 w = 0; w < size_; ++w) {
+      u32 first_of_kind = wedges_[w].corner;
+      u32 first_of_vertex = wedges_[w].corner;
+      for (u32 other = 0; other < size_; ++other) {
+        const u32 corner = wedges_[other].corner;
+        if (corner >= first_of_kind || vertices[other] != vertices[w]) continue;
+        first_of_vertex = corner < first_of_vertex ? corner : first_of_vertex;
+        if (normals[other] == normals[w]) first_of_kind = corner;
+      }
+      found.settle(wedges_[w].corner, vertices[w], normals[w], first_of_kind, first_of_vertex);
+    }
   }
 
  private:
@@ -158,6 +185,30 @@ void shade_by_sorting(Engine& engine, Shading shading, const u32* listed, u32 co
   engine.for_each(count, [=] MW_HD(u32 k) {
     const u32 first = fans.find(k);
     of_corner[listed[k]] = shading.normal_of_fan(sums[first], listed[first]);
+  });
+}
+
+/// Settles such corners, which have their normals, by welding them by vertex and normal.
+template <WeldEngine Engine>
+void settle_by_welding(Engine& engine, Corners corners, const u32* listed, u32 count, u32 vertex_count,
+                       FoundNormals found) {
+  const auto normal_buffer = gather_points(engine, points_of(found.of_corner), listed, count);
+  const auto vertex_buffer = looked_up(engine, corners.vertices, listed, count);
+  const auto kind_buffer = engine.template allocate<u32>(count);
+  const auto first_buffer = engine.template allocate<u32>(count);
+  const Normal* normals = normal_buffer.data();
+  const u32* vertices = vertex_buffer.data();
+  u32* kind_of_listed = kind_buffer.data();
+  u32* first_of_kind = first_buffer.data();
+  const auto labels = engine.upload(std::vector{stream_of(view_of(vertices, count, 1))});
+  engine.distinct(Key<float>{points_of(normals), {labels.data(), 1}}, count, kind_of_listed, first_of_kind);
+
+  const auto lowest_buffer = engine.template zeroed<u32>(vertex_count);
+  u32* lowest_corner = lowest_buffer.data();
+  engine.for_each(count, [=] MW_HD(u32 k) { offer_lowest(lowest_corner[vertices[k]], listed[k]); });
+  engine.for_each(count, [=] MW_HD(u32 k) {
+    found.settle(listed[k], vertices[k], normals[k], listed[first_of_kind[kind_of_listed[k]]],
+                 ~lowest_corner[vertices[k]]);
   });
 }
 

@@ -2,7 +2,7 @@
 //
 // 1. Each face is measured, and its corners are listed at their positions.
 // 2. Each position finds its fans. Most have one, and are done.
-// 3. The corners of the others are welded by vertex and normal, which gives the copies.
+// 3. At the others, a vertex gets a copy for each further normal.
 #pragma once
 
 #include "meshweld/normals.hpp"
@@ -27,50 +27,61 @@ void measure_faces(Engine& engine, Points<T> points, Shading shading, CornerList
     const u32 first = shading.corners.start(face);
     const u32 end = shading.corners.start(face + 1);
     normals[face] = measure_face(points, shading.corners.vertices + first, end - first, angles + first);
-    if (!shading.has_area(face)) return;
-    for (u32 corner = first; corner < end; ++corner) lists.push(shading.cluster_at(corner), corner);
+    const bool has_area = shading.has_area(face);
+    for (u32 corner = first; corner < end; ++corner) {
+      lists.links[corner] = 0;
+      if (has_area) lists.push(shading.cluster_at(corner), corner);
+    }
   });
 }
 
-/// The corners of faces with an area, at the positions that have at least so many fans.
+/// Finds the fans of each position that has few corners, and returns the most that it found. The head of each list
+/// becomes the position's `Fans`.
 template <WeldEngine Engine>
-Marked<Engine> mark_corners(Engine& engine, Shading shading, const u32* fans_at, Fans least) {
-  return engine.mark(shading.corners.count, [=] MW_HD(u32 corner) {
-    return fans_at[shading.cluster_at(corner)] >= least && shading.has_area(shading.corners.face_of(corner));
+u64 shade_umbrellas(Engine& engine, Shading shading, CornerLists lists, u32 cluster_count, FoundNormals found) {
+  return engine.largest(cluster_count, [=] MW_HD(u32 cluster) {
+    Umbrella umbrella;
+    u32 fans = many_corners;
+    if (umbrella.collect(shading, lists, cluster)) {
+      umbrella.join_smooth_faces(shading);
+      fans = umbrella.is_one_fan() ? one_fan : several_fans;
+    }
+    if (fans == one_fan) umbrella.write_one_fan(shading, found.of_vertex);
+    if (fans == several_fans) umbrella.settle_corners(shading, found);
+    lists.heads[cluster] = fans;
+    return fans;
   });
 }
 
-/// Gives the listed corners vertices that have their normals, and returns how many copies that took.
 template <WeldEngine Engine>
-u32 split_vertices(Engine& engine, const u32* listed, u32 count, const Normal* of_corner, u32 vertex_count,
-                   NormalBuffers out) {
-  const auto normal_buffer = gather_points(engine, points_of(of_corner), listed, count);
-  const auto vertex_buffer = looked_up(engine, out.indices, listed, count);
-  const auto kind_buffer = engine.template allocate<u32>(count);
-  const auto first_buffer = engine.template allocate<u32>(count);
-  const Normal* normals = normal_buffer.data();
-  const u32* vertices = vertex_buffer.data();
-  u32* kind_of_listed = kind_buffer.data();
-  u32* first_of_kind = first_buffer.data();
-  const auto labels = engine.upload(std::vector{stream_of(view_of(vertices, count, 1))});
-  const Key<float> key{points_of(normals), {labels.data(), 1}};
-  const u32 kinds = engine.distinct(key, count, kind_of_listed, first_of_kind);
-
-  const auto lowest_buffer = engine.template zeroed<u32>(vertex_count);
-  u32* lowest_kind = lowest_buffer.data();
-  engine.for_each(kinds, [=] MW_HD(u32 kind) { offer_lowest(lowest_kind[vertices[first_of_kind[kind]]], kind); });
-  const Marked<Engine> copied =
-      engine.mark(kinds, [=] MW_HD(u32 kind) { return ~lowest_kind[vertices[first_of_kind[kind]]] != kind; });
-  const Marks copies = copied.marks();
-  engine.for_each(count, [=] MW_HD(u32 k) {
-    const u32 kind = kind_of_listed[k];
-    const u32 vertex = copies.has(kind) ? vertex_count + copies.rank(kind) : vertices[k];
-    out.indices[listed[k]] = vertex;
-    if (first_of_kind[kind] != k) return;
-    reinterpret_cast<Normal*>(out.normals)[vertex] = normals[k];
-    out.sources[vertex] = vertices[k];
+void shade_crowds(Engine& engine, Shading shading, const u32* fans_at, u32 vertex_count, FoundNormals found) {
+  Marked<Engine> crowded = engine.mark(shading.corners.count, [=] MW_HD(u32 corner) {
+    return fans_at[shading.cluster_at(corner)] == many_corners && shading.has_area(shading.corners.face_of(corner));
   });
-  return copied.count;
+  const auto listed = select(engine, crowded, nullptr, shading.corners.count);
+  shade_by_sorting(engine, shading, listed.data(), crowded.count, found.of_corner);
+  settle_by_welding(engine, shading.corners, listed.data(), crowded.count, vertex_count, found);
+}
+
+/// Numbers the copies by their first corners, and returns how many they are.
+template <WeldEngine Engine>
+u32 add_copies(Engine& engine, Shading shading, const u32* fans_at, u32 vertex_count, FoundNormals found,
+               NormalBuffers out) {
+  const Marked<Engine> starting = engine.mark(shading.corners.count, [=] MW_HD(u32 corner) {
+    return found.copy_starts[corner] == corner + 1 && fans_at[shading.cluster_at(corner)] != one_fan;
+  });
+  const Marks starts = starting.marks();
+  engine.for_each(shading.corners.count, [=] MW_HD(u32 corner) {
+    if (found.copy_starts[corner] == 0 || fans_at[shading.cluster_at(corner)] == one_fan) return;
+    const u32 first = found.copy_starts[corner] - 1;
+    const u32 copy = vertex_count + starts.rank(first);
+    if (corner == first) {
+      found.of_vertex[copy] = found.of_corner[corner];
+      out.sources[copy] = shading.corners.vertices[corner];
+    }
+    out.indices[corner] = copy;
+  });
+  return starting.count;
 }
 
 template <WeldEngine Engine>
@@ -114,28 +125,11 @@ u32 find_normals(Engine& engine, const View& positions, const FaceView& faces, N
   }
 
   const auto corner_normals = engine.template allocate<Normal>(corners.count);
-  Normal* of_corner = corner_normals.data();
-  u32* fans_at = lists.heads;  // A list is read only once.
-  const u64 most_fans = engine.largest(cluster_count, [=] MW_HD(u32 cluster) {
-    Umbrella umbrella;
-    Fans found = many_corners;
-    if (umbrella.collect(shading, lists, cluster)) {
-      umbrella.join_smooth_faces(shading);
-      found = umbrella.write_normals(shading, of_vertex, of_corner);
-    }
-    fans_at[cluster] = found;
-    return u32{found};
-  });
+  const FoundNormals found{of_vertex, corner_normals.data(), lists.links};  // A list is read only once.
+  const u64 most_fans = shade_umbrellas(engine, shading, lists, cluster_count, found);
   if (most_fans == one_fan) return vertex_count;
-  if (most_fans == many_corners) {
-    Marked<Engine> crowded = mark_corners(engine, shading, fans_at, many_corners);
-    const auto listed = select(engine, crowded, nullptr, corners.count);
-    shade_by_sorting(engine, shading, listed.data(), crowded.count, of_corner);
-  }
-
-  Marked<Engine> unsettled = mark_corners(engine, shading, fans_at, several_fans);
-  const auto listed = select(engine, unsettled, nullptr, corners.count);
-  return vertex_count + split_vertices(engine, listed.data(), unsettled.count, of_corner, vertex_count, out);
+  if (most_fans == many_corners) shade_crowds(engine, shading, lists.heads, vertex_count, found);
+  return vertex_count + add_copies(engine, shading, lists.heads, vertex_count, found, out);
 }
 
 }  // namespace meshweld::pipeline
