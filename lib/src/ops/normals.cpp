@@ -52,6 +52,11 @@ void store_on_vertices(Mesh& mesh, Column normals) {
   *old = std::move(normals);
 }
 
+void copy_vertices(Mesh& mesh, const Array<u32>& sources) {
+  mesh.positions = take_rows(mesh.positions, sources);
+  for (Column& column : mesh.attributes) column = take_rows(column, sources);
+}
+
 /// New normals for several meshes, and each one's share of them.
 class JointNormals {
  public:
@@ -78,10 +83,17 @@ class JointNormals {
   }
 
   void split_and_store() && {
-    const Column all = make_column("normal", normals());
+    Column all = make_column("normal", normals());
     u64 next_copy = joined_.start(meshes_.size()).vertex;
-    for (std::size_t m = 0; m < meshes_.size(); ++m)
-      store_on_vertices(*meshes_[m], take_rows(all, split(m, next_copy)));
+    if (meshes_.size() == 1) {
+      Mesh& mesh = *meshes_.front();
+      if (copies() != 0) copy_vertices(mesh, found_.sources);
+      mesh.faces.indices = std::move(found_.indices);
+      store_on_vertices(mesh, std::move(all));
+    } else {
+      for (std::size_t m = 0; m < meshes_.size(); ++m)
+        store_on_vertices(*meshes_[m], take_rows(all, split(m, next_copy)));
+    }
     follow_normals(meshes_, execution_);
   }
 
@@ -102,8 +114,7 @@ class JointNormals {
 
     Array<u32> sources(joint.size());
     parallel_for(joint.size(), [&](u64 v) { sources[v] = static_cast<u32>(found_.sources[joint[v]] - start.vertex); });
-    mesh.positions = take_rows(mesh.positions, sources);
-    for (Column& column : mesh.attributes) column = take_rows(column, sources);
+    copy_vertices(mesh, sources);
     parallel_for(mesh.faces.indices.size(), [&](u64 corner) {
       const u64 vertex = found_.indices[start.corner + corner];
       if (vertex >= first_copy) mesh.faces.indices[corner] = static_cast<u32>(own + vertex - first_copy);

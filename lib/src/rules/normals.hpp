@@ -29,21 +29,28 @@ MW_INLINE float arc_tangent(float x) {
   return x + x * square * series;
 }
 
+/// From 0 to pi. It has no branch, so that a compiler can do the corners of a triangle at once.
+MW_INLINE float arc_cotangent(float x) {
+  constexpr float right_angle = std::numbers::pi_v<float> / 2;
+  const float size = fabsf(x);
+  const float inverse = 1 / size;
+  const float least = arc_tangent(size < inverse ? size : inverse);
+  const auto is_steep = static_cast<float>(size < inverse);
+  const auto is_obtuse = static_cast<float>(x < 0);
+  const float acute = is_steep * right_angle + (1 - 2 * is_steep) * least;
+  return is_obtuse * 2 * right_angle + (1 - 2 * is_obtuse) * acute;
+}
+
 /// From 0 to 2 pi, given its sine and cosine times any one factor. 0 if they give none.
 MW_INLINE float angle_of(double sine, double cosine) {
-  constexpr float pi = std::numbers::pi_v<float>;
-  const double rise = fabs(sine);
-  const double run = fabs(cosine);
-  const auto slope = static_cast<float>(rise < run ? rise / run : run / rise);
-  if (!is_finite(slope)) return 0;
-  const float acute = rise < run ? arc_tangent(slope) : pi / 2 - arc_tangent(slope);
-  const float convex = cosine < 0 ? pi - acute : acute;
-  return sine < 0 ? 2 * pi - convex : convex;
+  const float convex = arc_cotangent(static_cast<float>(cosine / fabs(sine)));
+  if (!is_finite(convex)) return 0;
+  return sine < 0 ? 2 * std::numbers::pi_v<float> - convex : convex;
 }
 
 /// Zero for a vector with no direction. It has no -0.
 MW_INLINE Normal to_normal(const Vec3<double>& vector, double size) {
-  if (!(size > 0) || !is_finite(size)) return {};
+  if (!is_finite(size) || !is_finite(1 / size)) return {};
   return vec3_cast<float>(vector * (1 / size)) + Normal{};
 }
 
@@ -54,9 +61,15 @@ MW_INLINE Normal measure_triangle(const Points<T>& points, const u32* vertices, 
   const Vec3<double> c = vec3_cast<double>(points[vertices[2]]);
   const Vec3<double> normal = winding_normal(a, b, c);
   const double twice_area = length(normal);
-  angles[0] = angle_of(twice_area, dot(b - a, c - a));
-  angles[1] = angle_of(twice_area, dot(c - b, a - b));
-  angles[2] = angle_of(twice_area, dot(a - c, b - c));
+  const Vec3<double> dots{dot(b - a, c - a), dot(c - b, a - b), dot(a - c, b - c)};
+  if (!is_finite(dots.x + dots.y + dots.z)) return {};
+  const Vec3<float> cotangent = vec3_cast<float>(dots * (1 / twice_area));
+  std::array<float, 4> lanes{cotangent.x, cotangent.y, cotangent.z, 1};
+#ifndef __CUDACC__
+#pragma GCC unroll 1  // Unrolled, it would not be vectorised.
+#endif
+  for (float& lane : lanes) lane = arc_cotangent(lane);
+  for (int k = 0; k < 3; ++k) angles[k] = lanes[k];
   return to_normal(normal, twice_area);
 }
 

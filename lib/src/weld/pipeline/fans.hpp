@@ -52,28 +52,41 @@ class Umbrella {
       const u32 face = shading.corners.face_of(corner);
       wedges_[size_] = {corner, face, shading.cluster_at(shading.corners.previous(corner, face)),
                         shading.cluster_at(shading.corners.next(corner, face))};
-      members_[size_] = static_cast<u16>(1U << size_);
       ++size_;
     }
     return true;
   }
 
-  MW_INLINE void join_smooth_faces(const Shading& shading) {
+  /// By a flood fill over the smooth edges.
+  MW_INLINE void find_fans(const Shading& shading) {
+    std::array<u16, most_corners> neighbours{};
     for (u32 a = 0; a < size_; ++a) {
       u32 across = 0;
       for (u32 b = 0; b < size_; ++b) across |= u32{wedges_[b].before == wedges_[a].after} << b;
-      for (across &= ~u32{members_[a]}; across != 0; across &= across - 1) {
+      for (; across != 0; across &= across - 1) {
         const u32 b = lowest_bit(across);
-        if (shading.are_smooth(wedges_[a].face, wedges_[b].face)) join(a, b);
+        if (!shading.are_smooth(wedges_[a].face, wedges_[b].face)) continue;
+        neighbours[a] |= static_cast<u16>(1U << b);
+        neighbours[b] |= static_cast<u16>(1U << a);
       }
+    }
+    for (u32 left = (1U << size_) - 1; left != 0;) {
+      u32 fan = 1U << lowest_bit(left);
+      while ((fan & left) != 0) {
+        const u32 wedge = lowest_bit(fan & left);
+        left &= ~(1U << wedge);
+        fan |= neighbours[wedge];
+      }
+      fans_[fan_count_] = static_cast<u16>(fan);
+      ++fan_count_;
     }
   }
 
-  [[nodiscard]] MW_INLINE bool is_one_fan() const { return size_ == 0 || count_bits(members_[0]) == size_; }
+  [[nodiscard]] MW_INLINE bool is_one_fan() const { return fan_count_ < 2; }
 
   MW_INLINE void write_one_fan(const Shading& shading, Normal* of_vertex) const {
     if (size_ == 0) return;
-    const Normal normal = normal_of(shading, members_[0]);
+    const Normal normal = normal_of(shading, fans_[0]);
     const u32 wedges_with_own_vertex = shading.clusters != nullptr ? size_ : 1;
     for (u32 w = 0; w < wedges_with_own_vertex; ++w) of_vertex[shading.corners.vertices[wedges_[w].corner]] = normal;
   }
@@ -81,11 +94,11 @@ class Umbrella {
   MW_INLINE void settle_corners(const Shading& shading, const FoundNormals& found) const {
     std::array<Normal, most_corners> normals;
     std::array<u32, most_corners> vertices;
-    for (u32 w = 0; w < size_; ++w) {
-      const u32 first_member = lowest_bit(members_[w]);
-      normals[w] = first_member == w ? normal_of(shading, members_[w]) : normals[first_member];
-      vertices[w] = shading.corners.vertices[wedges_[w].corner];
+    for (u32 fan = 0; fan < fan_count_; ++fan) {
+      const Normal normal = normal_of(shading, fans_[fan]);
+      for (u32 rest = fans_[fan]; rest != 0; rest &= rest - 1) normals[lowest_bit(rest)] = normal;
     }
+    for (u32 w = 0; w < size_; ++w) vertices[w] = shading.corners.vertices[wedges_[w].corner];
     for (u32 w = 0; w < size_; ++w) {
       u32 first_of_kind = wedges_[w].corner;
       u32 first_of_vertex = wedges_[w].corner;
@@ -107,11 +120,6 @@ class Umbrella {
     u32 after;
   };
 
-  MW_INLINE void join(u32 a, u32 b) {
-    const u16 both = members_[a] | members_[b];
-    for (u32 rest = both; rest != 0; rest &= rest - 1) members_[lowest_bit(rest)] = both;
-  }
-
   [[nodiscard]] MW_INLINE Normal normal_of(const Shading& shading, u32 fan) const {
     NormalSum sum{};
     u32 first_corner = no_index;
@@ -124,8 +132,9 @@ class Umbrella {
   }
 
   std::array<Wedge, most_corners> wedges_;
-  std::array<u16, most_corners> members_;  ///< For each wedge, a bit for each wedge of its fan.
+  std::array<u16, most_corners> fans_;  ///< A bit for each wedge.
   u32 size_ = 0;
+  u32 fan_count_ = 0;
 };
 
 /// The two sides of some corners, sorted by their edges. Side `2 * k` comes to listed corner `k`, and the next leaves.

@@ -43,7 +43,7 @@ u64 shade_umbrellas(Engine& engine, Shading shading, CornerLists lists, u32 clus
     Umbrella umbrella;
     u32 fans = many_corners;
     if (umbrella.collect(shading, lists, cluster)) {
-      umbrella.join_smooth_faces(shading);
+      umbrella.find_fans(shading);
       fans = umbrella.is_one_fan() ? one_fan : several_fans;
     }
     if (fans == one_fan) umbrella.write_one_fan(shading, found.of_vertex);
