@@ -9,7 +9,7 @@ namespace {
 
 using testing::ElementsAre;
 
-struct alignas(16) Vec3 {
+struct alignas(16) PaddedVector {
   float x, y, z;
 };
 struct Rgb {
@@ -19,7 +19,7 @@ enum class Surface : std::uint16_t { wood, iron };
 
 struct Padded {
   char flag;
-  Vec3 position;
+  PaddedVector position;
   Rgb colour;
   std::array<double, 2> uv;
   Surface surface;
@@ -121,8 +121,8 @@ TEST(ViewOf, DescribesARangeOrAMemberOfIt) {
   EXPECT_EQ(shape(view_of(corners, &Padded::position)), std::tuple(2, Scalar::float32, 3, sizeof(Padded)));
   EXPECT_EQ(shape(view_of(corners, &Padded::colour)), std::tuple(2, Scalar::uint8, 3, sizeof(Padded)));
   EXPECT_EQ(shape(view_of(corners, &Padded::uv)), std::tuple(2, Scalar::float64, 2, sizeof(Padded)));
-  EXPECT_EQ(shape(view_of(std::vector<Vec3>(5))), std::tuple(5, Scalar::float32, 3, 16));
-  EXPECT_EQ(shape(view_of(std::vector<Vec3>())), std::tuple(0, Scalar::float32, 3, 16));
+  EXPECT_EQ(shape(view_of(std::vector<PaddedVector>(5))), std::tuple(5, Scalar::float32, 3, 16));
+  EXPECT_EQ(shape(view_of(std::vector<PaddedVector>())), std::tuple(0, Scalar::float32, 3, 16));
   EXPECT_EQ(shape(view_of(corners[0].joints)), std::tuple(2, Scalar::int32, 2, 8));
   EXPECT_EQ(shape(view_of(std::vector<double>(6), 3)), std::tuple(2, Scalar::float64, 3, 24));
   EXPECT_THAT([] { view_of(std::vector<double>(7), 3); }, fails_with(ErrorCode::invalid_argument, "whole rows"));
