@@ -36,7 +36,7 @@ std::string list_defects(const MeshTopology& topology) {
     if (kind.count != 0) found.push_back(counted(kind.count, kind.one, kind.several));
   }
   if (!found.empty() || topology.solid()) return join(found);
-  return topology.edges == 0 ? "no faces" : "no volume";
+  return topology.edges == 0 ? "no faces that could be checked" : "no volume";
 }
 
 std::vector<std::string> describe_defects(const Diagnosis& diagnosis, bool verbose) {

@@ -200,9 +200,10 @@ void print_unmet_requirement(const FileReport& report, const Options& options) {
   if (report.requirement_met.value_or(true)) return;
   const Diagnosis& diagnosis = *report.diagnosis;
   const std::vector<std::string> places = describe_defects(diagnosis, false);
-  print_error(fmt::format("{}: not {}: {}", report.output.empty() ? inputs_text(report.inputs) : report.output,
+  const char* cause = report.made_non_manifold ? " (the weld joins surfaces that only touch; add --manifold)" : "";
+  print_error(fmt::format("{}: not {}: {}{}", report.output.empty() ? inputs_text(report.inputs) : report.output,
                           name_of(options.weld.require),
-                          places.empty() ? list_defects(diagnosis.topology) : join(places, "; ")));
+                          places.empty() ? list_defects(diagnosis.topology) : join(places, "; "), cause));
 }
 
 void print_totals(const BatchReport& report, const Options& options) {

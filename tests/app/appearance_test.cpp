@@ -94,7 +94,12 @@ TEST_F(Appearance, TangentsAndMorphTargetsFollowTheNewNormals) {
   expect_near(first("normal") + first("target_0_normal"), {-slope.x, 0, slope.z});
   expect_near(first("tangent") + first("target_0_tangent"), slope);
 
+  std::erase_if(document.meshes()[0].attributes,
+                [](const Column& column) { return column.name == "target_0_position"; });
   document.weld({.normals = Normals::drop()});
+  const auto target =
+      nlohmann::json::parse(document.to_bytes({.format = "gltf"}))["meshes"][0]["primitives"][0]["targets"][0];
+  EXPECT_TRUE(target.contains("POSITION"));
   EXPECT_THAT(document.to_bytes({.format = "gltf"}), AllOf(Not(HasSubstr("NORMAL")), Not(HasSubstr("TANGENT"))));
 }
 
@@ -154,8 +159,10 @@ TEST_F(Appearance, ASceneMovesAsAWholeAndIsNotConvertedTwice) {
 
 TEST_F(Appearance, HintsSpoilNothing) {
   const std::string flat = sh("meshweld $DATA/flat_cube.ply -o a.ply").err;
-  EXPECT_THAT(flat, AllOf(HasSubstr("--normals 30"), Not(HasSubstr("--ignore normal")), HasSubstr("blurs")));
-  EXPECT_THAT(sh("meshweld $DATA/torus.stl -o a.glb").err, HasSubstr("--normals 30"));
+  EXPECT_THAT(flat, AllOf(Not(HasSubstr("--normals 30")), Not(HasSubstr("--ignore normal")), HasSubstr("blurs")));
+  write_mesh(welded(ball(8), {.normals = Normals::flat()}), folder / "ball.ply");
+  EXPECT_THAT(sh("meshweld ball.ply -o a.ply").err, HasSubstr("flat-shaded; --normals 30"));
+  EXPECT_THAT(sh("meshweld ball.ply -o a.stl -q && meshweld a.stl -o a.glb").err, HasSubstr("--normals 30"));
   EXPECT_THAT(sh("meshweld $DATA/torus.stl -o b.glb --normals 60 && meshweld b.glb -o c.glb").err,
               Not(HasSubstr("--")));
   put_roof("", "");

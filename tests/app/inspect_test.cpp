@@ -181,6 +181,11 @@ TEST_F(Preview, ItShowsStoredColoursAndNormals) {
   }
 }
 
+TEST_F(Preview, TheCreasesOfNewNormalsAreNotMarked) {
+  ASSERT_EQ(sh("meshweld $DATA/broken.stl -o b.ply --repair --normals 30 --preview a.png").status, 0);
+  EXPECT_EQ(count(1, red) + count(1, blue), 0);
+}
+
 TEST_F(Preview, NeverOverwritesAMeshAndFailsWithIt) {
   EXPECT_THAT(error_of("cp $DATA/torus.stl a.png && meshweld info a.png --preview ./a.png"),
               HasSubstr("would overwrite a mesh"));

@@ -39,6 +39,21 @@ TEST_F(RepairCommand, ASplitDoesNotSurviveStl) {
             report_of("info a.stl")["topology"]["merged"]);
 }
 
+TEST_F(RepairCommand, SeamsDoNotOpenA3mf) {
+  ASSERT_EQ(sh("meshweld $DATA/flat_cube.ply -o a.3mf --repair").status, 0);
+  EXPECT_EQ(report_of("info a.3mf")["topology"]["stored"]["solid"], true);
+  EXPECT_EQ(report_of("info a.3mf")["attributes"][0]["name"], "color");
+}
+
+TEST_F(RepairCommand, CreasesDoNotJoinWhatWasSplit) {
+  const nlohmann::json report = report_of("$DATA/broken.stl -o a.glb --repair --normals 30 --require solid");
+  EXPECT_EQ(report["requirement_met"], true);
+  EXPECT_EQ(report["diagnosis"]["topology"]["parts"], 3);
+  EXPECT_THAT(sh("meshweld $DATA/broken.stl -o a.ply --repair -q && meshweld a.ply --check --require solid").err,
+              HasSubstr("add --manifold"));
+  EXPECT_EQ(sh("meshweld a.ply --check --manifold --require solid").status, 0);
+}
+
 TEST_F(RepairCommand, RequireGatesAFolder) {
   ASSERT_EQ(sh("mkdir in && cp $DATA/torus.stl $DATA/broken.stl in").status, 0);
   const Outcome run = sh("meshweld in --check --require solid --quiet");

@@ -42,7 +42,7 @@ TEST_F(Command, APercentageIsOfTheDiagonalAndALargeOneWarns) {
 
 TEST_F(Command, SaysWhyVerticesStayedApart) {
   EXPECT_THAT(sh("meshweld $DATA/flat_cube.ply -o a.ply").err,
-              HasSubstr("16 more vertices share a position but differ in normal or color; --ignore color merges some"));
+              HasSubstr("16 more vertices share a position but differ in normal or color; hard edges need that"));
   EXPECT_THAT(sh("meshweld --ignore normal,color $DATA/flat_cube.ply -o a.ply").err, HasSubstr("24 -> 8"));
   EXPECT_THAT(sh("meshweld $DATA/flat_cube.ply -o a.ply --normal-angle 90 --attribute-tolerance color=500").err,
               HasSubstr("24 -> 8"));

@@ -67,6 +67,15 @@ Diagnosis Condition::diagnose_as_written(const Mesh& mesh) const {
   return diagnose_together({&bare}, options_.mesh.max_gap);
 }
 
+Diagnosis Condition::diagnose_group(const MeshGroup& group) const {
+  const std::vector<const Mesh*> members = meshes_of(group, contents_.meshes());
+  const bool has_seams = members.size() > 1 || !members.front()->attributes.empty();
+  const bool split_as_one = members.size() == 1 || options_.mesh.across_primitives;
+  if (!has_seams || !split_as_one) return diagnose_together(members, options_.mesh.max_gap);
+  const Mesh seamless = without_seams(JoinedMeshes(members).whole(), options_.mesh);
+  return diagnose_together({&seamless}, options_.mesh.max_gap);
+}
+
 void Condition::add_topology_and_diagnosis(FileReport& report) {
   const std::span<const Mesh> meshes = contents_.meshes();
   MeshTopology after;
@@ -74,8 +83,7 @@ void Condition::add_topology_and_diagnosis(FileReport& report) {
   for (const MeshGroup& group : contents_.groups()) {
     const Mesh& first = meshes[group.front()];
     const bool is_soup = !output_.traits.shared_vertices;
-    const Diagnosis more =
-        is_soup ? diagnose_as_written(first) : diagnose_together(meshes_of(group, meshes), options_.mesh.max_gap);
+    const Diagnosis more = is_soup ? diagnose_as_written(first) : diagnose_group(group);
     add_diagnosis(total, more);
     if (is_soup || (group.size() == 1 && first.attributes.empty())) {
       add_topology(after, more.topology);

@@ -20,6 +20,7 @@ class Condition {
   void look_before(const Mesh& mesh);
   void add_topology_and_diagnosis(FileReport& report);
   [[nodiscard]] Diagnosis diagnose_as_written(const Mesh& mesh) const;
+  [[nodiscard]] Diagnosis diagnose_group(const MeshGroup& group) const;
   [[nodiscard]] bool weld_has_pinched(const FileReport& report) const;
   [[nodiscard]] bool welding_together_would_close_more(const MeshGroup& group) const;
 

@@ -7,6 +7,7 @@
 #include "mesh/attribute_matcher.hpp"
 #include "mesh/attributes.hpp"
 #include "ops/normals.hpp"
+#include "ops/repair/steps.hpp"
 
 namespace meshweld::io {
 namespace {
@@ -25,6 +26,8 @@ u64 count_flat_faces(const Mesh& mesh) {
   });
 }
 
+bool has_faces(const Mesh& mesh) { return mesh.faces.size() != 0; }
+
 }  // namespace
 
 WeldAdvice::WeldAdvice(std::span<const Mesh> meshes, const MeshWeldOptions& options, Notes& notes,
@@ -35,6 +38,9 @@ WeldAdvice::WeldAdvice(std::span<const Mesh> meshes, const MeshWeldOptions& opti
     for (const auto& entry : options.attribute_tolerances) warn_if_idle(mesh, "attribute_tolerances", entry.first);
   }
   if (options.normal_angle) warn_if_angle_is_idle();
+  const bool needs_faces = repair::steps_of(options).any() || options.normals.kind == Normals::Kind::compute;
+  if (needs_faces && !std::ranges::all_of(meshes, has_faces))
+    notes_.warn(subject_, "a repair and `normals` need faces, and leave points, lines, strips and fans as they are");
 }
 
 void WeldAdvice::warn_if_angle_is_idle() const {
@@ -56,7 +62,6 @@ void WeldAdvice::warn_if_angle_is_idle() const {
 
 void WeldAdvice::add_shading(const Codec& output, FileReport& report) const {
   const bool holds_normals = output.traits.normals_on != NormalsOn::nothing;
-  const auto has_faces = [](const Mesh& mesh) { return mesh.faces.size() != 0; };
   if (options_.normals.kind == Normals::Kind::keep) {
     const auto looks_flat = [&](const Mesh& mesh) {
       const bool is_for_viewers = output.traits.normalises;
@@ -68,14 +73,12 @@ void WeldAdvice::add_shading(const Codec& output, FileReport& report) const {
       all_faces += mesh.faces.size();
       if (looks_flat(mesh)) flat_faces += mesh.faces.size();
     }
-    report.flat_shaded = holds_normals && 2 * flat_faces > all_faces;
+    constexpr u64 most_faces_to_try = 20000;  // A larger mesh is sure to have a curve, and would take long.
+    report.flat_shaded = holds_normals && 2 * flat_faces > all_faces &&
+                         (all_faces > most_faces_to_try || std::ranges::any_of(meshes_, has_gentle_edges));
   }
-  if (options_.normals.kind != Normals::Kind::compute) return;
-  if (!holds_normals) {
+  if (options_.normals.kind == Normals::Kind::compute && !holds_normals)
     notes_.warn(subject_, message("a .{} file holds no vertex normals, so `normals` adds none", output.traits.name));
-  } else if (!std::ranges::all_of(meshes_, has_faces)) {
-    notes_.warn(subject_, "`normals` needs faces, and leaves points, lines, strips and fans as they are");
-  }
 }
 
 void WeldAdvice::warn_if_idle(const Mesh& mesh, const char* option, const std::string& attribute) const {
@@ -105,7 +108,7 @@ void WeldAdvice::warn_of_outcome(const FileReport& report) const {
   const u64 collapsed = report.weld.degenerate_faces - std::min(report.weld.degenerate_faces, flat_faces_);
   const bool is_worrying =
       static_cast<double>(collapsed) > worrying_collapse * static_cast<double>(report.faces.before);
-  if (report.weld.largest_move > 0 && is_worrying) {
+  if (uses_tolerance(options_) && report.weld.largest_move > 0 && is_worrying) {
     notes_.warn(subject_, message("the tolerance collapsed {} of {} faces; it may be too large", with_commas(collapsed),
                                   with_commas(report.faces.before)));
   }

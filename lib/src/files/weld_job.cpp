@@ -6,6 +6,7 @@
 #include "files/condition.hpp"
 #include "files/job.hpp"
 #include "files/join.hpp"
+#include "files/options_for_output.hpp"
 #include "files/preview/preview.hpp"
 #include "files/side_files.hpp"
 #include "files/weld_advice.hpp"
@@ -15,6 +16,7 @@
 #include "formats/output.hpp"
 #include "formats/single_mesh.hpp"
 #include "formats/text/decode.hpp"
+#include "ops/diagnosis.hpp"
 #include "ops/inspect.hpp"
 #include "ops/repair/steps.hpp"
 #include "platform/call.hpp"
@@ -56,7 +58,7 @@ class WeldJob {
     draw_before();
     wait_for_gpu();
     job_.stage("weld", weld_share, subject_, [&] { weld(); });
-    draw("after");
+    draw_after();
     if (compares()) {
       const double share = task_.kind == FileDestination::Kind::check ? 1 : compare_share;
       job_.stage("compare", share, subject_, [&] { report_.changed = contents_->differs_from_file(write_options_); });
@@ -160,27 +162,23 @@ class WeldJob {
     });
   }
 
-  [[nodiscard]] MeshWeldOptions options_for_output() const {
-    MeshWeldOptions fitted = options_.mesh;
-    const NormalsOn place = output_codec_->traits.normals_on;
-    fitted.normals.on_corners = place == NormalsOn::corners;
-    if (place == NormalsOn::nothing && fitted.normals.kind == Normals::Kind::compute) fitted.normals = Normals::drop();
-    return fitted;
-  }
-
   void weld() {
     Condition condition(*contents_, options_, *output_codec_, write_options_);
     report_.output_has_indices = output_codec_->traits.shared_vertices;
     const WeldAdvice advice(contents_->meshes(), options_.mesh, notes_, subject_);
     advice.add_shading(*output_codec_, report_);
-    weld_contents(*contents_, options_for_output(), report_);
+    weld_contents(*contents_, options_for_output(options_.mesh, output_codec_->traits, contents_->meshes()), report_);
     condition.add_to(report_);
     advice.warn_of_outcome(report_);
     if (report_.weld.device == Device::cuda) report_.device = message("cuda:{}", execution().cuda_index);
   }
 
-  void draw(const std::string& title) {
-    with_picture_of([&](const Mesh& mesh) { preview_.add(title, mesh); });
+  /// The creases of new normals are no defects, and are not marked.
+  void draw_after() {
+    with_picture_of([&](const Mesh& mesh) {
+      if (options_.mesh.normals.kind != Normals::Kind::compute) return preview_.add("after", mesh);
+      preview_.add("after, marked with seams closed", mesh, without_seams(mesh, options_.mesh));
+    });
   }
 
   /// Where faces share no vertices every edge is open, and the defects that are to be mended would not show.

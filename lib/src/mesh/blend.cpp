@@ -62,7 +62,8 @@ class Interpolator {
       miss = std::max(miss, std::abs(value(blend.neighbour, c) - out[c]));
     }
     const double rounding = std::is_floating_point_v<T> ? float_rounding * size : std::min(change, 1.0);
-    return miss <= allowed_share * change + rounding;
+    constexpr double widest_turn = 0.1;  // About six degrees.
+    return miss <= allowed_share * change + rounding && (!is_direction_ || miss <= widest_turn * size);
   }
 
   std::span<T> values_;

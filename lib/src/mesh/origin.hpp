@@ -37,6 +37,7 @@ struct FormatTraits {
   ColourSpace colours = ColourSpace::srgb;
   ColourSpace material_colours = ColourSpace::unknown;
   NormalsOn normals_on = NormalsOn::vertices;
+  bool values_on_corners = false;  ///< It has indices, but no values on vertices, so those need not keep any apart.
   /// What the files that we write declare. Without `declares_frame`, it is only what their readers assume.
   Frame frame{};
   bool declares_frame = false;

@@ -13,6 +13,7 @@ constexpr std::array<std::pair<Usage, std::string_view>, 4> customary_names{
 
 /// Point-cloud programs store classes as floats, under names such as "scalar_Classification".
 bool names_a_label(std::string_view name) {
+  if (name.ends_with("ID") || name.ends_with("Id")) return true;
   const std::size_t separator = name.rfind('_');
   const std::string_view last_word = separator == std::string_view::npos ? name : name.substr(separator + 1);
   return is_one_of(last_word, {"label", "labels", "class", "classification", "id", "index", "instance", "segment"});

@@ -15,6 +15,8 @@ std::string_view customary_name(Usage usage);
 
 /// Whether it holds what a morph target adds to "position", "normal" or "tangent".
 bool morphs(const Column& column, std::string_view attribute);
+/// What stands before the attribute in the name of such a column, as "target_0_" does.
+inline std::string morph_target_of(const Column& column) { return column.name.substr(0, column.name.rfind('_') + 1); }
 
 /// What a column is looked up by: its usage or, for one that only its format understands, its name.
 class ColumnKey {

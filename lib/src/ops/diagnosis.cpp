@@ -123,6 +123,16 @@ bool add_what_stitching_finds(const Mesh& mesh, const Tolerance& max_gap, Diagno
 
 }  // namespace
 
+Mesh without_seams(const Mesh& mesh, const MeshWeldOptions& options) {
+  Mesh bare = bare_faces(mesh);
+  if (repair::steps_of(options).split) {
+    weld_mesh(bare, {.weld = {.execution = on_this_cpu()}, .keep_degenerate = true, .manifold = true});
+  } else {
+    bare.faces.indices = with_seams_closed(mesh);
+  }
+  return bare;
+}
+
 repair::Surface stitched_copy(const Mesh& mesh, const Tolerance& max_gap) {
   repair::Surface surface(mesh, weld({mesh.positions.view()}, {.execution = on_this_cpu()}));
   close_gaps(surface, {.drop_repeats = true, .stitch = true, .max_gap = max_gap});

@@ -2,13 +2,17 @@
 
 #include <vector>
 
-#include "meshweld/diagnosis.hpp"
+#include "meshweld/weld_mesh.hpp"
 #include "ops/repair/surface.hpp"
 
 namespace meshweld {
 
 /// `diagnose` on checked meshes that lie in one space. The borders between them are seams.
 Diagnosis diagnose_together(const std::vector<const Mesh*>& meshes, const Tolerance& max_gap);
+
+/// The bare faces of a mesh that was welded with these options, with its seams closed. Sheets that they split stay
+/// apart.
+Mesh without_seams(const Mesh& mesh, const MeshWeldOptions& options);
 
 /// What `stitch` would make of a checked mesh after an exact weld of its positions.
 repair::Surface stitched_copy(const Mesh& mesh, const Tolerance& max_gap);

@@ -55,7 +55,7 @@ std::set<std::string> morph_targets(const std::vector<Mesh*>& meshes) {
   for (const Mesh* mesh : meshes) {
     for (const Column& column : mesh->attributes) {
       if (morphs(column, "position") || morphs(column, "normal") || morphs(column, "tangent"))
-        prefixes.insert(column.name.substr(0, column.name.rfind('_') + 1));
+        prefixes.insert(morph_target_of(column));
     }
   }
   return prefixes;

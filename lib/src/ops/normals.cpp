@@ -36,7 +36,20 @@ void drop_from(Elements& elements) {
   std::erase_if(elements.corner_attributes, [&](const CornerColumn& column) { return normal.matches(column); });
 }
 
+/// A morph target cannot be empty, so one that does not move the positions gets offsets of zero for them.
+void give_targets_positions(Mesh& mesh) {
+  for (std::size_t a = 0; a < mesh.attributes.size(); ++a) {
+    const Column& column = mesh.attributes[a];
+    if (!morphs(column, "normal") && !morphs(column, "tangent")) continue;
+    const std::string name = morph_target_of(column) + "position";
+    if (find_column(mesh.attributes, name) != nullptr) continue;
+    Array<std::byte> zeros(3 * sizeof(float) * mesh.vertex_count(), std::byte{0});
+    mesh.attributes.push_back({.name = name, .components = 3, .data = std::move(zeros), .usage = Usage::morph_offset});
+  }
+}
+
 void drop_normals(Mesh& mesh) {
+  give_targets_positions(mesh);
   std::erase_if(mesh.attributes, [&](const Column& column) { return is_replaced(column, mesh, Normals::drop()); });
   for (const ElementKind& kind : element_kinds) drop_from(mesh.*kind.elements);
 }
@@ -147,6 +160,24 @@ u64 set_normals(std::vector<Mesh*> meshes, const MeshWeldOptions& options) {
   const u64 copies = normals.copies();
   std::move(normals).split_and_store();
   return copies;
+}
+
+bool has_gentle_edges(const Mesh& mesh) {
+  constexpr double visible_turn = 0.01;
+  const Array<u32> clusters = weld({mesh.positions.view()}, {.execution = on_this_cpu()}).remap;
+  const FaceView faces = mesh.faces.view();
+  const Positions positions(mesh.positions.view());
+  const VertexNormals smooth =
+      find_normals(mesh.positions.view(), faces, {.clusters = clusters, .execution = on_this_cpu()});
+  const auto looks_curved = [&](u64 face) {
+    const Point3 flat = unit_or_zero(face_normal(positions, faces[face]));
+    for (u64 corner = faces.start(face); corner < faces.start(face + 1) && flat != Point3{}; ++corner) {
+      const auto normal = load<Vec3<float>>(&smooth.normals[3 * u64{smooth.indices[corner]}]);
+      if (length(vec3_cast<double>(normal) - flat) > visible_turn) return true;
+    }
+    return false;
+  };
+  return parallel_find(faces.size(), looks_curved) != faces.size();
 }
 
 bool is_flat_shaded(const Mesh& mesh) {

@@ -14,4 +14,7 @@ u64 set_normals(std::vector<Mesh*> meshes, const MeshWeldOptions& options);
 /// Whether the mesh stores normals, and those of nearly every face are all alike, though it is not one plane.
 bool is_flat_shaded(const Mesh& mesh);
 
+/// Whether normals at the default angle would look any different from flat ones.
+bool has_gentle_edges(const Mesh& mesh);
+
 }  // namespace meshweld

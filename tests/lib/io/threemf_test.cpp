@@ -9,6 +9,7 @@
 #include "mesh/columns.hpp"
 #include "support/files.hpp"
 #include "support/meshes.hpp"
+#include "support/shapes.hpp"
 
 namespace meshweld::test {
 namespace {
@@ -156,6 +157,15 @@ TEST_F(ThreeMf, AnEditKeepsEveryOtherByteUnderAnyPrefix) {
   Document document = open(clean);
   document.weld();
   EXPECT_EQ(document.to_bytes(), clean);
+}
+
+TEST_F(ThreeMf, TheEditedPartMayFollowMostOfTheArchive) {
+  std::string picture;
+  for (u64 k = 0; k < 4000; ++k) picture += raw(noise(k));
+  Document document =
+      Document::from_bytes(pack({{"0.png", picture}, {"z.model", model(object())}}, "z.model"), "a.3mf");
+  EXPECT_EQ(document.weld().vertices.after, 4);
+  EXPECT_EQ(unpack(document.to_bytes()).at("0.png"), picture);
 }
 
 TEST_F(ThreeMf, ColoursGoToFacesVerticesOrCorners) {

@@ -32,13 +32,13 @@ constexpr std::array<CountLabel, mark_colours.size()> count_labels{{{"open edges
 
 }  // namespace
 
-void Preview::add(const std::string& title, const Mesh& mesh) {
+void Preview::add(const std::string& title, const Mesh& mesh, const Mesh& marked) {
   if (!canvas_) {
     canvas_.emplace(2 * panel_width, legend_top + line_height + margin / 2);
     camera_ = camera_for(mesh, view_);
   }
   const int left = margin + panel_width * panels_++;
-  const MarkCounts counts = draw_view(mesh, camera_, *canvas_, left, view_top);
+  const MarkCounts counts = draw_view(mesh, marked, camera_, *canvas_, left, view_top);
   canvas_->text(left, margin, title, ink);
   canvas_->text(left, counts_top,
                 message("vertices: {}   faces: {}", with_commas(mesh.vertex_count()), with_commas(mesh.faces.size())),

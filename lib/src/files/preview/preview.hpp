@@ -15,7 +15,9 @@ class Preview {
   explicit Preview(const ViewDirection& view) : view_(view) { check_view_direction(view); }
 
   /// Draws the next panel. The first mesh sets the camera for both.
-  void add(const std::string& title, const Mesh& mesh);
+  void add(const std::string& title, const Mesh& mesh) { add(title, mesh, mesh); }
+  /// The same with the defects of another mesh of the same shape.
+  void add(const std::string& title, const Mesh& mesh, const Mesh& marked);
   [[nodiscard]] std::string png();
 
  private:

@@ -235,17 +235,19 @@ class Raster {
 };
 
 /// A chain of edges that is too small to see gets a ring, unless there are so many that rings would hide the mesh.
-void mark_edges(Raster& raster, const Adjacency& adjacency, const std::vector<u32>& edges, Mark mark) {
+void mark_edges(Raster& raster, const Positions& positions, const Adjacency& adjacency, const std::vector<u32>& edges,
+                Mark mark) {
   constexpr double least_visible_size = 16;
   constexpr std::size_t most_rings = 200;
   parallel_for(edges.size(), [&](u64 k) {
-    raster.stroke(raster.seen(adjacency.from(edges[k])), raster.seen(adjacency.to(edges[k])), mark);
+    raster.stroke(raster.seen(positions[adjacency.from(edges[k])]), raster.seen(positions[adjacency.to(edges[k])]),
+                  mark);
   });
   const Chains chains(adjacency, edges);
   std::vector<AlignedBox> boxes(chains.count);
   for (std::size_t k = 0; k < edges.size(); ++k) {
-    boxes[chains.chain_of_edge[k]].add(raster.seen(adjacency.from(edges[k])));
-    boxes[chains.chain_of_edge[k]].add(raster.seen(adjacency.to(edges[k])));
+    boxes[chains.chain_of_edge[k]].add(raster.seen(positions[adjacency.from(edges[k])]));
+    boxes[chains.chain_of_edge[k]].add(raster.seen(positions[adjacency.to(edges[k])]));
   }
   std::erase_if(boxes, [](const AlignedBox& box) {
     return std::max(box.high.x - box.low.x, box.high.y - box.low.y) >= least_visible_size;
@@ -257,10 +259,12 @@ void mark_edges(Raster& raster, const Adjacency& adjacency, const std::vector<u3
 MarkCounts mark_defects(Raster& raster, const Mesh& mesh) {
   const Adjacency adjacency(mesh.faces.view(), mesh.vertex_count());
   const Survey survey(adjacency, mesh.positions.view());
-  mark_edges(raster, adjacency, survey.open_edges, Mark::open_edge);
-  mark_edges(raster, adjacency, survey.non_manifold_edges, Mark::non_manifold_edge);
-  mark_edges(raster, adjacency, survey.flipped_edges, Mark::flipped_edge);
-  for (const u32 vertex : survey.non_manifold_vertices) raster.ring(raster.seen(vertex), Mark::non_manifold_vertex);
+  const Positions positions(mesh.positions.view());
+  mark_edges(raster, positions, adjacency, survey.open_edges, Mark::open_edge);
+  mark_edges(raster, positions, adjacency, survey.non_manifold_edges, Mark::non_manifold_edge);
+  mark_edges(raster, positions, adjacency, survey.flipped_edges, Mark::flipped_edge);
+  for (const u32 vertex : survey.non_manifold_vertices)
+    raster.ring(raster.seen(positions[vertex]), Mark::non_manifold_vertex);
   u64 t_junctions = 0;
   if (!survey.open_edges.empty()) {
     const repair::Surface stitched = stitched_copy(mesh, default_max_gap);
@@ -304,7 +308,7 @@ Camera camera_for(const Mesh& mesh, const ViewDirection& view) {
   return camera;
 }
 
-MarkCounts draw_view(const Mesh& mesh, const Camera& camera, Canvas& canvas, int left, int top) {
+MarkCounts draw_view(const Mesh& mesh, const Mesh& marked, const Camera& camera, Canvas& canvas, int left, int top) {
   const SurfaceLook look(mesh);
   Raster raster(look, camera);
   parallel_for(look.mesh().faces.size(), [&](u64 f) { raster.triangle(f); });
@@ -318,7 +322,7 @@ MarkCounts draw_view(const Mesh& mesh, const Camera& camera, Canvas& canvas, int
     raster.line(vertex, vertex);
   });
 
-  const MarkCounts counts = mark_defects(raster, mesh);
+  const MarkCounts counts = mark_defects(raster, marked);
   for (int p = 0; p < view_size * view_size; ++p)
     canvas.fill(left + p % view_size, top + p / view_size, 1, 1, raster.pixel(p % view_size, p / view_size));
   return counts;

@@ -39,6 +39,6 @@ struct Camera {
 void check_view_direction(const ViewDirection& view);
 Camera camera_for(const Mesh& mesh, const ViewDirection& view);
 
-MarkCounts draw_view(const Mesh& mesh, const Camera& camera, Canvas& canvas, int left, int top);
+MarkCounts draw_view(const Mesh& mesh, const Mesh& marked, const Camera& camera, Canvas& canvas, int left, int top);
 
 }  // namespace meshweld::io

@@ -118,7 +118,9 @@ void match_attributes(Json& primitive, const ColumnsBySemantic& column_of_semant
   for (std::size_t target = 0; target < list_in(primitive, "targets").size(); ++target) {
     Json& offsets = primitive["targets"][target];
     drop_missing(offsets, target_prefix(target));
-    if (column_of_semantic.contains(target_prefix(target) + "NORMAL")) offsets.emplace("NORMAL", nullptr);
+    for (const char* semantic : {"POSITION", "NORMAL"}) {
+      if (column_of_semantic.contains(target_prefix(target) + semantic)) offsets.emplace(semantic, nullptr);
+    }
   }
   for (const auto& [semantic, column] : column_of_semantic) {
     if (usage_of(*column) != Usage::morph_offset) primitive["attributes"].emplace(semantic, nullptr);
@@ -186,7 +188,10 @@ void store_geometry(const Mesh& mesh, GltfDocument& document, const Geometry& ge
   store(mesh.positions, position_users, Semantic::position);
   for_each_attribute(geometry.first_place().in(document), Targets::included,
                      [&](const std::string& semantic, const Json& /*index*/) {
-                       store(*column_of_semantic.at(semantic), users_of_semantic.at(semantic), Semantic::other);
+                       const Column& column = *column_of_semantic.at(semantic);
+                       const std::vector<Json*>& users = users_of_semantic.at(semantic);
+                       const bool needs_bounds = users.front()->is_null() && morphs(column, "position");
+                       store(column, users, needs_bounds ? Semantic::position : Semantic::other);
                      });
   for (std::size_t draw = 0; draw < geometry.draws.size(); ++draw) {
     if (index_users[draw].empty()) continue;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdlib>
 #include <memory>
 #include <new>
 #include <string>
@@ -13,6 +14,16 @@ namespace meshweld::io::threemf {
 /// How much is read from libzip at a time.
 inline constexpr u64 zip_piece_size = u64{1} << 20;
 
+/// Where libzip 1.7 appends to an archive, it frees the buffer even if that was only lent. So it gets one to own.
+inline zip_source_t* copy_for_libzip(std::string_view bytes) {
+  void* copy = std::malloc(bytes.size());
+  if (copy == nullptr) return nullptr;
+  std::memcpy(copy, bytes.data(), bytes.size());
+  zip_source_t* source = libzip().zip_source_buffer_create(copy, bytes.size(), 1, nullptr);
+  if (source == nullptr) std::free(copy);
+  return source;
+}
+
 /// An archive in memory. Changes go to a buffer of libzip's own.
 struct MemoryArchive {
   std::unique_ptr<zip_source_t, void (*)(zip_source_t*)> bytes{nullptr, libzip().zip_source_free};
@@ -20,7 +31,9 @@ struct MemoryArchive {
   std::string error;  ///< Why there is no archive.
 
   MemoryArchive(std::string_view original, int flags) {
-    bytes.reset(libzip().zip_source_buffer_create(original.data(), original.size(), 0, nullptr));
+    const bool is_edited = (flags & ZIP_RDONLY) == 0 && !original.empty();
+    bytes.reset(is_edited ? copy_for_libzip(original)
+                          : libzip().zip_source_buffer_create(original.data(), original.size(), 0, nullptr));
     if (!bytes) throw std::bad_alloc();
     zip_error_t cause;
     libzip().zip_error_init(&cause);

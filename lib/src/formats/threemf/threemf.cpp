@@ -25,6 +25,7 @@ const Codec threemf_codec{
                .polygons = false,
                .material_colours = ColourSpace::srgb,
                .normals_on = NormalsOn::nothing,
+               .values_on_corners = true,
                .frame = {.metres_per_unit = threemf::metres_per_millimetre, .up = UpAxis::z},
                .declares_frame = true},
     .claims_bytes = claims_package,
