@@ -159,8 +159,8 @@ TEST(Stitch, ObjectsStayApartIfAsked) {
 }
 
 TEST(Stitch, PositionsThatAreNotFiniteAreLeftAlone) {
-  const double nan = std::numeric_limits<double>::quiet_NaN();
-  const Facets broken{{along_x, {nan, 0, 0}, {0, AlignedBox::far, 0}}};
+  const double no_number = std::numeric_limits<double>::quiet_NaN();
+  const Facets broken{{along_x, {no_number, 0, 0}, {0, AlignedBox::far, 0}}};
   const Mesh mesh = welded(tiles(1e-4) + broken, {.repair = true});
   EXPECT_EQ(mesh.faces.size(), 9);
   EXPECT_EQ(topology(mesh).open_edges, 11);
