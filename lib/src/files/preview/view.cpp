@@ -61,10 +61,19 @@ class TriangleShader {
       normals_[k] = {dot(normal, camera.right), dot(normal, camera.up), dot(normal, camera.towards_eye)};
       colours_[k] = look.colour_at(3 * face + k, as_shares(front_colour));
     }
+    const auto is_even = [](const std::array<Point, 3>& values) {
+      return values[0] == values[1] && values[0] == values[2];
+    };
+    if (facing_.z < 0 || (is_even(normals_) && is_even(colours_))) even_colour_ = shade(0, 0);
   }
 
   /// The weights are those of the second and the third corner.
   [[nodiscard]] u64 colour_at(double second, double third) const {
+    return even_colour_ ? *even_colour_ : shade(second, third);
+  }
+
+ private:
+  [[nodiscard]] u64 shade(double second, double third) const {
     const auto mixed = [&](const std::array<Point, 3>& v) {
       return v[0] + (v[1] - v[0]) * second + (v[2] - v[0]) * third;
     };
@@ -73,7 +82,6 @@ class TriangleShader {
     return lit(mixed(colours_), stored == Point{} ? facing_ : stored);
   }
 
- private:
   static u64 lit(const Point& colour, const Point& normal) {
     constexpr Point towards_light{-0.3, 0.5, 0.81};
     constexpr double ambient = 0.4;
@@ -83,6 +91,7 @@ class TriangleShader {
   Point facing_;
   std::array<Point, 3> normals_{};
   std::array<Point, 3> colours_{};
+  std::optional<u64> even_colour_;
 };
 
 class Raster {

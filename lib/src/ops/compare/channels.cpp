@@ -190,8 +190,9 @@ bool Channel::agrees(Place a, Place b) const {
   if (std::memcmp(bytes(left, a), bytes(right, b), left.values.stride) == 0) return true;
   if (is_allowed(*this, a, b)) return true;
   if (match != Match::exact) return squared_gap(*this, a, b, match == Match::angle) <= limit;
-  const Stream both{bytes(left, a), static_cast<u64>(bytes(right, b) - bytes(left, a)), left.values.components,
-                    left.values.type};
+  const std::byte* lower = std::min(bytes(left, a), bytes(right, b), std::less());
+  const std::byte* upper = std::max(bytes(left, a), bytes(right, b), std::less());
+  const Stream both{lower, static_cast<u64>(upper - lower), left.values.components, left.values.type};
   return both.compare(0, 1) == 0;
 }
 
