@@ -15,7 +15,15 @@ function(meshweld_test name)
   target_link_libraries(${name} PRIVATE meshweld_weld_internal TBB::tbb GTest::gmock GTest::gtest_main)
   # The library under test stays optimised; test bodies compile twice as fast without.
   target_compile_options(${name} PRIVATE -O0)
-  add_test(NAME ${name} COMMAND ${name})
+  if(NOT MESHWELD_SANITIZE)
+    add_test(NAME ${name} COMMAND ${name})
+    return()
+  endif()
+  # Under a sanitizer the tests take minutes, so two halves can run side by side.
+  foreach(shard 0 1)
+    add_test(NAME ${name}_${shard} COMMAND ${name})
+    set_tests_properties(${name}_${shard} PROPERTIES ENVIRONMENT "GTEST_TOTAL_SHARDS=2;GTEST_SHARD_INDEX=${shard}")
+  endforeach()
 endfunction()
 
 set(folders lib/core lib/engines lib/mesh lib/repair lib/adapters lib/bindings)
