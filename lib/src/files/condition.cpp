@@ -21,6 +21,15 @@ std::vector<const Mesh*> meshes_of(const MeshGroup& group, std::span<const Mesh>
 /// In a soup, or nearly one, nothing says which faces belong together.
 bool shares_vertices(const Mesh& mesh) { return 2 * mesh.vertex_count() <= mesh.faces.indices.size(); }
 
+/// In parallel, since every plain weld of an indexed mesh pays for it.
+Elements bare_copy(const Elements& faces) {
+  Elements copy{Array<u32>(faces.indices.size()), faces.offsets, faces.arity};
+  parallel_blocks(copy.indices.size(), [&](u64 begin, u64 end) {
+    std::copy(faces.indices.data() + begin, faces.indices.data() + end, copy.indices.data() + begin);
+  });
+  return copy;
+}
+
 u64 open_edges_after(Mesh mesh, const MeshWeldOptions& options) {
   weld_mesh(mesh, options);
   return topology(mesh.faces.view(), mesh.vertex_count()).open_edges;
@@ -41,7 +50,7 @@ bool Condition::wants_topology() const {
 
 void Condition::look_before(const Mesh& mesh) {
   const bool may_pinch = shares_vertices(mesh) && !repair::steps_of(options_.mesh).any();
-  old_faces_.push_back(may_pinch ? Elements{mesh.faces.indices, mesh.faces.offsets, mesh.faces.arity} : Elements{});
+  old_faces_.push_back(may_pinch ? bare_copy(mesh.faces) : Elements{});
   old_vertex_counts_.push_back(mesh.vertex_count());
   if (!wants_topology()) return;
   const bool has_indices = origin_of(mesh).format.shared_vertices;
