@@ -29,10 +29,11 @@ bool accepted(Callback<> work) {
 
 /// What could be opened and welded has to open again in its own format.
 void edit_in_place(std::string_view bytes, const MeshWeldOptions& options) {
-  const std::string name = std::string("input.") + fuzzed_format();
+  std::string name = std::string("input.") + fuzzed_format();
   std::string saved;
   const auto edit = [&] {
     Document document = Document::from_bytes(bytes, name);
+    name = "saved." + document.format();  // Its content may be of another format than its name said.
     document.weld(options);
     saved = document.to_bytes();
   };
@@ -47,7 +48,10 @@ void try_bytes(std::string_view bytes) {
                                 .boundary_only = bit(4) && bit(5),
                                 .keep_degenerate = bit(6),
                                 .drop_duplicate_faces = bit(7),
-                                .drop_unused = bit(8)};
+                                .drop_unused = bit(8),
+                                .repair = bit(12) && bit(13),
+                                .merge = bit(14) ? Merge::mean : Merge::first,
+                                .normals = bit(15) ? Normals::smooth(30) : Normals()};
   if (bit(9)) return edit_in_place(bytes, options);
 
   Mesh mesh;
