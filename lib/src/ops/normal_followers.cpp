@@ -13,7 +13,7 @@
 namespace meshweld {
 namespace {
 
-/// A smaller change to a unit vector is not made. So sparse targets stay sparse, and a second run changes nothing.
+/// A smaller change to a unit vector is not made. So sparse targets stay sparse, and right tangents keep their bits.
 constexpr double least_change = 1e-5;
 
 Column* find_vectors(Mesh& mesh, const ColumnKey& key) {

@@ -1,7 +1,6 @@
 #include "ops/repair/loose_faces.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <optional>
 
 #include "mesh/face_geometry.hpp"
@@ -45,13 +44,7 @@ Array<u32> look_up(const Array<u32>& numbers, const Array<u32>& table) {
 }
 
 u64 count_open_edges(const Adjacency& adjacency) {
-  const auto count_block = [&](u64 begin, u64 end) {
-    u64 count = 0;
-    for (auto half = static_cast<u32>(begin); half < end; ++half) count += adjacency.is_open(half) ? 1 : 0;
-    return count;
-  };
-  const auto counts = map_blocks(adjacency.size(), count_block);
-  return std::reduce(counts.begin(), counts.end());
+  return parallel_sum(adjacency.size(), [&](u64 half) { return adjacency.is_open(static_cast<u32>(half)); });
 }
 
 Array<u32> anchors_within(const Surface& surface, double distance) {
