@@ -19,7 +19,7 @@ else()
   list(APPEND weld_sources src/weld/cuda/absent.cpp)
 endif()
 # A shared meshweld::io copies the objects that it needs, which must not bring the engines or the shared state along.
-meshweld_unite(weld_sources weld "${CMAKE_CURRENT_SOURCE_DIR}/src" APART "^weld/[^/]*$|^weld/cpu/|shared_state|parallel|message")
+meshweld_unite(weld_sources weld "${CMAKE_CURRENT_SOURCE_DIR}/src" APART "^weld/[^/]*$|^weld/cpu/|crack_tolerance|shared_state|parallel|message")
 meshweld_library(weld SOURCES ${weld_sources} LINKS ${weld_links})
 set_source_files_properties(src/weld/dispatch.cpp PROPERTIES COMPILE_DEFINITIONS MESHWELD_VERSION="${PROJECT_VERSION}")
 if(MESHWELD_SANITIZE MATCHES thread)

@@ -35,7 +35,7 @@ u64 grid();
 /// A named shape of 6 `side`^2 corners. Only the latest is kept, and the reference lasts until another is asked for.
 const Workload& workload(const std::string& shape, u64 side = grid());
 
-inline constexpr std::array exact_shapes{"coherent", "scattered", "welded", "lattice", "normal_uv", "doubles"};
+inline constexpr std::array exact_shapes{"coherent", "scattered", "tiles", "welded", "lattice", "normal_uv", "doubles"};
 
 /// Registers a benchmark whose body calls `measure`.
 void add(const std::string& name, const std::function<void(benchmark::State&)>& body);

@@ -42,8 +42,15 @@ void add_cpu_benchmarks() {
   }
   add_one("1000_corners/meshoptimizer", "coherent", 13, 2001, with_meshoptimizer);
   add_one("1000_corners/all_threads", "coherent", 13, 2001, with_meshweld(0));
-  add_one("jittered/one_thread", "jittered", grid(), slow_runs, with_meshweld(1));
-  add_one("jittered/all_threads", "jittered", grid(), 3, with_meshweld(0));
+  for (const auto& [corners, side, runs] : {std::tuple{"10k", 41, 1001}, {"100k", 129, 101}, {"1M", 408, 21}}) {
+    const std::string name = std::string("normal_uv_") + corners;
+    add_one(name + "/meshoptimizer", "normal_uv", side, runs, with_meshoptimizer);
+    add_one(name + "/one_thread", "normal_uv", side, runs, with_meshweld(1));
+  }
+  for (const std::string shape : {"jittered", "jittered_tiles"}) {
+    add_one(shape + "/one_thread", shape, grid(), slow_runs, with_meshweld(1));
+    add_one(shape + "/all_threads", shape, grid(), 3, with_meshweld(0));
+  }
 }
 
 }  // namespace meshweld::bench

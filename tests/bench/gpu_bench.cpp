@@ -1,6 +1,7 @@
 // The GPU engine beside the Thrust recipe. Times are wall times up to the count on the host, with pooled memory.
 #include "bench/bench.hpp"
 #include "bench/recipe.hpp"
+#include "mesh/columns.hpp"
 #include "meshweld/remap.hpp"
 #include "weld/cuda/staging.hpp"
 
@@ -53,6 +54,22 @@ void add_weld(const std::string& name, const std::string& shape, WeldOptions opt
       return options.order == Order::first ? d.fetch_remap() == d.load.expected.remap
                                            : d.load.same_merges(d.fetch_remap(), d.found);
     });
+    state.counters["scratch_bytes_per_corner"] = double(d.workspace.bytes()) / double(d.load.count);
+  });
+}
+
+/// The search for a tolerance on a soup, and the weld with it.
+void add_automatic(const std::string& name, const std::string& shape) {
+  add("gpu/" + name, [=](benchmark::State& state) {
+    OnDevice d(workload(shape));
+    const cuda::DeviceBuffer<u32> indices(d.pool, d.load.count);
+    cuda::upload(view_of(counting(d.load.count)), indices.data());
+    const Vertices soup = d.load.at(d.rows.data());
+    const auto call = [&] {
+      const double tolerance = cuda::crack_tolerance(soup.positions, {{indices.data(), d.load.count}}, d.workspace);
+      d.found = cuda::weld_into(soup, {d.remap.data(), d.sources.data()}, d.workspace, {tolerance});
+    };
+    measure(state, 1, 7, call, [&] { return d.fetch_remap() == d.load.expected.remap; });
     state.counters["scratch_bytes_per_corner"] = double(d.workspace.bytes()) / double(d.load.count);
   });
 }
@@ -142,10 +159,11 @@ void add_gpu_benchmarks() {
     if (shape == "coherent" || shape == "scattered" || shape == "lattice") add_normals(shape + "/normals", shape, 30);
     if (shape == "coherent") add_normals(shape + "/flat_normals", shape, 0);
   }
-  for (const std::string shape : {"jittered", "jittered_scattered"}) {
+  for (const std::string shape : {"jittered", "jittered_scattered", "jittered_tiles"}) {
     add_recipe(shape, shape);
     add_weld(shape + "/tolerance", shape, {});
     add_weld(shape + "/chain", shape, {.chain = true});
+    if (shape == "jittered") add_automatic(shape + "/auto", shape);
   }
   add_recipe("1M_corners", "coherent", 409);
   add_weld("1M_corners/first", "coherent", {}, 409);

@@ -16,6 +16,7 @@ void weld_hard_shape(benchmark::State& state, Hard shape, u64 count, const WeldO
     switch (shape) {
       case Hard::two_balls: return found == 2;
       case Hard::outlier: return found == count / 2 + 1;
+      case Hard::close_grid: return found == count / 2;
       case Hard::row: return found == (options.chain ? 1 : count / 2);
       case Hard::flat_grid:
         return options.chain ? found == 1

@@ -74,13 +74,26 @@ void fill(Workload& load, const Array<Float3>& points, const Make& make) {
                [&](u64 i) { std::memcpy(&load.bytes[i * load.row_size], make(points[i]).data(), load.row_size); });
 }
 
+constexpr u64 tile_side = 100;
+
+/// The points of a shape, and how many vertices they weld to, or 0 if that is not known.
+std::pair<Array<Float3>, u64> make_points(const std::string& shape, u64 side, float jitter) {
+  const u64 count = 6 * side * side;
+  const auto root = static_cast<u64>(std::sqrt(static_cast<double>(count)));
+  if (shape == "lattice") return {lattice_soup(count), 0};
+  if (shape == "welded") return {test::torus_vertices(root), root * root};
+  if (shape.ends_with("tiles")) {
+    const u64 across = root / tile_side;
+    const u64 distinct_across = across * (tile_side - 1);
+    return {test::torus_tiles(across, tile_side, jitter), distinct_across * distinct_across};
+  }
+  return {test::torus_soup(side, shape.ends_with("scattered"), jitter), side * side};
+}
+
 Workload make_workload(const std::string& shape, u64 side) {
   Workload load;
   const bool jittered = shape.starts_with("jittered");
-  const u64 count = 6 * side * side;
-  const auto points = shape == "lattice"  ? lattice_soup(count)
-                      : shape == "welded" ? test::torus_vertices(static_cast<u64>(std::sqrt(double(count))))
-                                          : test::torus_soup(side, shape.ends_with("scattered"), jittered ? 1e-5F : 0);
+  const auto [points, known] = make_points(shape, side, jittered ? 1e-5F : 0);
   if (shape == "doubles") {
     load.type = Scalar::float64;
     fill(load, points, [](const Float3& p) { return std::array{p[0] / 3.0, p[1] / 3.0, p[2] / 3.0}; });
@@ -94,8 +107,7 @@ Workload make_workload(const std::string& shape, u64 side) {
   load.options.tolerance = jittered ? 5e-5 : 0;
   load.options.execution.device = Device::cpu;
   load.expected = weld(load.vertices(), load.options);
-  const u64 known = shape == "welded" ? load.count : side * side;
-  if (shape != "lattice" && load.expected.sources.size() != known) throw std::runtime_error(shape + ": wrong count");
+  if (known != 0 && load.expected.sources.size() != known) throw std::runtime_error(shape + ": wrong count");
   return load;
 }
 

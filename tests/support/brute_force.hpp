@@ -29,6 +29,7 @@ inline Row row_of(const View& view, std::size_t index) {
       case Scalar::float64: read(double{}); break;
       case Scalar::uint8: read(std::uint8_t{}); break;
       case Scalar::int16: read(std::int16_t{}); break;
+      case Scalar::uint32: read(std::uint32_t{}); break;
       default: throw std::logic_error("the brute-force weld does not read this type");
     }
   }

@@ -54,9 +54,25 @@ inline Array<Float3> torus_soup(u64 grid, bool scattered = false, float jitter =
   return soup;
 }
 
+/// That torus as indexed patches of `patch` by `patch` vertices whose borders repeat, as the tiles of a scan do.
+inline Array<Float3> torus_tiles(u64 patches_across, u64 patch = 100, float jitter = 0) {
+  const u64 grid = patches_across * (patch - 1);
+  const Array<Float3> points = torus_vertices(grid);
+  Array<Float3> tiles(patches_across * patches_across * patch * patch);
+  parallel_for(tiles.size(), [&](u64 i) {
+    const u64 tile = i / (patch * patch);
+    const u64 row = tile / patches_across * (patch - 1) + i / patch % patch;
+    const u64 column = tile % patches_across * (patch - 1) + i % patch;
+    tiles[i] = points[row % grid * grid + column % grid];
+    for (u64 c = 0; c < 3 && jitter != 0; ++c) tiles[i][c] += jitter * noise(3 * i + c);
+  });
+  return tiles;
+}
+
 /// Inputs on which simple tolerance welds go quadratic. Each goes with a tolerance of 1.
-enum class Hard { identical, one_ball, row, flat_grid, outlier, two_balls };
-inline constexpr std::array hard_names{"identical", "one_ball", "row", "flat_grid", "outlier", "two_balls"};
+enum class Hard { identical, one_ball, row, flat_grid, close_grid, outlier, two_balls };
+inline constexpr std::array hard_names{"identical",  "one_ball", "row",      "flat_grid",
+                                       "close_grid", "outlier",  "two_balls"};
 
 inline Array<std::array<double, 3>> hard_points(Hard shape, u64 count) {
   Array<std::array<double, 3>> points(count);
@@ -72,6 +88,7 @@ inline Array<std::array<double, 3>> hard_points(Hard shape, u64 count) {
       case Hard::one_ball: points[i] = ball; break;
       case Hard::row: points[i] = {0.75 * double(i), 0, 0}; break;
       case Hard::flat_grid: points[i] = lattice(i, 0.1); break;
+      case Hard::close_grid: points[i] = lattice(i / 2, 1.5); break;
       case Hard::outlier:
         points[i] = i + 1 == count ? std::array{1e30, 0.0, 0.0} : lattice(i / 2, 20);
         points[i][2] = ball[2];

@@ -41,6 +41,15 @@ class Runner {
 
   [[nodiscard]] bool tolerance_needs_faces() const { return options_.tolerance.kind() == Tolerance::Kind::automatic; }
 
+  double crack_tolerance(const Input& positions, const Output& faces) {
+    const View points = view_from(positions);
+    const FaceView rows = face_view_of(faces);
+    double distance = 0;
+    run([&] { distance = meshweld::crack_tolerance(points, rows, options_.weld.execution); },
+        [&] { distance = cuda::crack_tolerance(points, rows, *workspace_, stream_); });
+    return distance;
+  }
+
   /// For any other tolerance. Only a percentage reads the positions.
   double distance_for(const Input& positions) {
     const bool is_percentage = options_.tolerance.kind() == Tolerance::Kind::percent;
@@ -227,6 +236,7 @@ void bind_arrays(nb::module_& module) {
       .def(nb::init<const nb::dict&>())
       .def(nb::init<const nb::dict&, std::uintptr_t, const nb::callable&>())
       .def("tolerance_needs_faces", &Runner::tolerance_needs_faces)
+      .def("crack_tolerance", &Runner::crack_tolerance, array(), array())
       .def("distance_for", &Runner::distance_for, array())
       .def("weld", &Runner::weld, array(), array(), nb::arg(), array(), array(), array().none())
       .def("effects", &Runner::effects, array(), array(), nb::arg(), array(), array(), array())

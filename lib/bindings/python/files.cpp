@@ -96,12 +96,6 @@ nb::tuple write_file(const MeshHandle& handle, const nb::bytes& name, const nb::
   return tuple_of(handle.read([&](const Mesh& mesh) { return write_mesh(mesh, path, options); }));
 }
 
-double find_crack_tolerance(const MeshHandle& handle, const nb::dict& given) {
-  const Execution execution = execution_from(given);
-  return handle.read(
-      [&](const Mesh& mesh) { return crack_tolerance(mesh.positions.view(), mesh.faces.view(), execution); });
-}
-
 nb::tuple find_topology(const MeshHandle& handle, const nb::dict& given) {
   const Execution execution = execution_from(given);
   const MeshTopology found = handle.read([&](const Mesh& mesh) { return topology(mesh, execution); });
@@ -206,7 +200,6 @@ void bind_files(nb::module_& module) {
   module.def("read_mesh", read_file)
       .def("read_bytes", read_bytes)
       .def("write_mesh", write_file)
-      .def("crack_tolerance", find_crack_tolerance)
       .def("topology", find_topology)
       .def("fingerprint", find_fingerprint)
       .def("inspect", inspect_mesh)

@@ -89,6 +89,10 @@ MESHWELD_API std::uint64_t find_normals_into(const View& positions, const FaceVi
                                              Workspace& workspace, const NormalOptions& options = {},
                                              Stream stream = nullptr);
 
+/// `crack_tolerance` of tolerance.hpp. Unless the mesh is a soup, the faces at its cracks are also checked on the host.
+MESHWELD_API double crack_tolerance(const View& positions, const FaceView& faces, Workspace& workspace,
+                                    Stream stream = nullptr);
+
 /// `topology` of topology.hpp.
 MESHWELD_API Topology topology(const FaceView& faces, std::uint64_t vertex_count, Workspace& workspace,
                                Stream stream = nullptr);

@@ -22,6 +22,8 @@ struct Marks {
   [[nodiscard]] MW_INLINE bool has(u32 item) const { return word(item).has(item); }
   /// How many items before this one are marked.
   [[nodiscard]] MW_INLINE u32 rank(u32 item) const { return word(item).rank(item); }
+  /// Any thread may. Ranks hold again once the marks have been counted.
+  MW_INLINE void add(u32 item) const { atomic_or(words[item / 32].bits, 1U << (item % 32)); }
 };
 
 }  // namespace meshweld

@@ -39,13 +39,27 @@ struct IndexTable {
   template <class Equals>
   MW_INLINE Claim claim(u32 hash, u32 item, Equals equals, u64& slot) const {
     const u32 mine = entry(hash, item);
-    for (slot = home(hash);; slot = next(slot)) {
-      // A GPU may read a stale slot from its L1 cache. That is harmless: the atomics below have the last word.
-      u32 seen = on_gpu ? slots[slot] : atomic_load(slots[slot]);
-      if (seen == 0) seen = atomic_replace(slots[slot], 0, mine);
-      if (seen == 0) return {item};
-      if (same_tag(seen, mine) && equals(item_in(seen))) return contest(slots[slot], seen, mine, mask);
-    }
+    Claim found{item};
+    slot = home(hash);
+    while (!try_slot(slot, mine, equals, found)) slot = next(slot);
+    return found;
+  }
+
+  /// Returns false if another key has the slot. `found` has to come as the item's own claim.
+  template <class Equals>
+  MW_INLINE bool try_slot(u64 slot, u32 mine, Equals equals, Claim& found) const {
+    // A GPU may read a stale slot from its L1 cache. That is harmless: the atomics below have the last word.
+    return try_slot(slot, on_gpu ? slots[slot] : atomic_load(slots[slot]), mine, equals, found);
+  }
+
+  /// The same given what the slot was seen to hold. Zero will always do, and spares a read where it is likely.
+  template <class Equals>
+  MW_INLINE bool try_slot(u64 slot, u32 seen, u32 mine, Equals equals, Claim& found) const {
+    if (seen == 0) seen = atomic_replace(slots[slot], 0, mine);
+    if (seen == 0) return true;
+    if (!same_tag(seen, mine) || !equals(item_in(seen))) return false;
+    found = contest(slots[slot], seen, mine, mask);
+    return true;
   }
 };
 

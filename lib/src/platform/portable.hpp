@@ -62,7 +62,10 @@ MW_INLINE u32 atomic_replace(u32& word, u32 expected, u32 value) { return atomic
 MW_INLINE u32 atomic_max(u32& word, u32 value) { return atomicMax(&word, value); }
 MW_INLINE void atomic_flip(u32& word, u32 bits) { atomicXor(&word, bits); }
 MW_INLINE u32 atomic_exchange(u32& word, u32 value) { return atomicExch(&word, value); }
-MW_INLINE void atomic_add(u64& word, u64 value) { atomicAdd(reinterpret_cast<unsigned long long*>(&word), value); }
+MW_INLINE u32 atomic_or(u32& word, u32 bits) { return atomicOr(&word, bits); }
+MW_INLINE u64 atomic_add(u64& word, u64 value) {
+  return atomicAdd(reinterpret_cast<unsigned long long*>(&word), value);
+}
 MW_INLINE u32 lowest_bit(u32 bits) { return __ffs(bits) - 1; }
 #else
 inline constexpr bool on_gpu = false;
@@ -84,7 +87,10 @@ MW_INLINE void atomic_flip(u32& word, u32 bits) { std::atomic_ref(word).fetch_xo
 MW_INLINE u32 atomic_exchange(u32& word, u32 value) {
   return std::atomic_ref(word).exchange(value, std::memory_order_relaxed);
 }
-MW_INLINE void atomic_add(u64& word, u64 value) { std::atomic_ref(word).fetch_add(value, std::memory_order_relaxed); }
+MW_INLINE u32 atomic_or(u32& word, u32 bits) { return std::atomic_ref(word).fetch_or(bits, std::memory_order_relaxed); }
+MW_INLINE u64 atomic_add(u64& word, u64 value) {
+  return std::atomic_ref(word).fetch_add(value, std::memory_order_relaxed);
+}
 /// The place of the lowest bit that is set. There has to be one.
 MW_INLINE u32 lowest_bit(u32 bits) { return static_cast<u32>(std::countr_zero(bits)); }
 #endif
@@ -104,6 +110,9 @@ MW_INLINE void offer_lowest(u32& word, u32 index) {
 }
 
 /// The first of `0..count` at which `before` is false. `before` is true up to some point and false after it.
+#ifdef __CUDACC__
+#pragma nv_exec_check_disable
+#endif
 template <class Before>
 MW_INLINE u64 first_not(u64 count, Before before) {
   u64 low = 0;

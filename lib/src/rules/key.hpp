@@ -139,16 +139,18 @@ struct Key {
 
   [[nodiscard]] MW_INLINE Position position(u32 item) const { return canonical(points[item]); }
 
-  [[nodiscard]] MW_INLINE u32 hash(u32 item, const Position& p) const {
-    Hasher hasher;
+  [[nodiscard]] MW_INLINE Hasher hasher(u32 item, const Position& p) const {
+    Hasher state;
     if constexpr (sizeof(T) == 4) {
-      hasher.add(p.x | u64{p.y} << 32).add(p.z);
+      state.add(p.x | u64{p.y} << 32).add(p.z);
     } else {
-      hasher.add(p.x).add(p.y).add(p.z);
+      state.add(p.x).add(p.y).add(p.z);
     }
-    rest.hash(item, hasher);
-    return hasher.finish();
+    rest.hash(item, state);
+    return state;
   }
+
+  [[nodiscard]] MW_INLINE u32 hash(u32 item, const Position& p) const { return hasher(item, p).finish(); }
 
   [[nodiscard]] MW_INLINE Position bits(u32 item) const {
     return Points<Bits<T>>{points.data, points.stride, points.dimensions}[item];

@@ -108,6 +108,25 @@ VertexNormals find_normals(const View& positions, const FaceView& faces, const N
   return found;
 }
 
+double search_cracks(const View& positions, const FaceView& faces, const PinchTest& pinches,
+                     const Execution& execution) {
+  check_positions(positions);
+  check_face_arrays(faces, max_vertices);
+  double tolerance = 0;
+  with_threads(execution.threads, [&] {
+    check_layout(faces);
+    check_indices(faces.indices, positions.count);
+    constexpr u64 welds_in_a_search = 3;
+    const bool gpu_is_faster =
+        execution.device == Device::automatic &&
+        gpu_pays(welds_in_a_search * positions.count, {.tolerance = 1}, cuda::started(execution.cuda_index));
+    run(
+        execution, gpu_is_faster, [&] { tolerance = cuda::cracks_from_host(positions, faces, pinches, execution); },
+        [&] { tolerance = cpu::search_cracks(positions, faces, pinches); });
+  });
+  return tolerance;
+}
+
 Bounds bounds(const View& positions, const Execution& execution) {
   check_positions(positions);
   Bounds result;

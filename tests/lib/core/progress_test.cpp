@@ -67,7 +67,8 @@ TEST(Cancelling, LeavesAMeshAsItWas) {
   const Execution stop{.on_progress = [](double done) { return done == 0; }};
   EXPECT_THAT([&] { weld_mesh(mesh, {.weld = {.execution = stop}}); }, fails_with(ErrorCode::cancelled, ""));
   EXPECT_EQ(mesh.positions.data, make_column("", view_of_rows(soup)).data);
-  EXPECT_THAT([&] { crack_tolerance(mesh.positions.view(), {}, stop); }, fails_with(ErrorCode::cancelled, ""));
+  const Array<u32> corners = counting(soup.size());
+  EXPECT_THAT([&] { crack_tolerance(mesh.positions.view(), {corners}, stop); }, fails_with(ErrorCode::cancelled, ""));
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
+#include "mesh/columns.hpp"
 #include "meshweld/cuda.hpp"
 #include "meshweld/meshweld.h"
+#include "meshweld/tolerance.hpp"
 #include "support/device.hpp"
 #include "support/engines.hpp"
 #include "support/entry_points.hpp"
@@ -27,6 +29,22 @@ TEST_F(Gpu, WeldsDeviceMemoryOnAStreamAndReusesItsWorkspace) {
 
   EXPECT_TRUE(std::ranges::equal(remap.get(), weld({view_of_rows(soup)}, on_cpu).remap));
   EXPECT_EQ(cuda::bounds(view, workspace), bounds(view_of_rows(soup)));
+}
+
+TEST_F(Gpu, FindsTheToleranceOfDeviceMemory) {
+  const auto soup = torus_soup(300, false, 1e-4F);
+  const Array<u32> corners = counting(soup.size());
+  const OnDevice positions(soup);
+  const OnDevice indices(corners);
+  cuda::Workspace workspace;
+  const double found = cuda::crack_tolerance({positions.data(), soup.size()}, {indices.span()}, workspace);
+  EXPECT_EQ(found, 4e-4);
+  EXPECT_EQ(found, crack_tolerance(view_of_rows(soup), {corners}, {Device::cpu}));
+  EXPECT_THAT(
+      [&] {
+        cuda::crack_tolerance({positions.data(), 9}, {indices.span()}, workspace);
+      },
+      fails_with(ErrorCode::index_out_of_range, "indices"));
 }
 
 /// The snippet of docs/cuda.md, word for word.

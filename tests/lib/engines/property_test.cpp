@@ -7,7 +7,7 @@ namespace meshweld::test {
 namespace {
 
 /// With the smallest blocks, a few hundred vertices are split as millions are: from 65 they meet the shared hash table
-/// and, on five threads, the rounds, and from 16 the sample sort.
+/// and the slabs or, on five threads, the rounds, and from 16 the sample sort.
 class Property : public EngineTest {
  protected:
   std::optional<BlockSizeScope> small_blocks{std::in_place, 32};

@@ -100,6 +100,7 @@ TEST_P(Tolerance, HardShapesGiveTheirKnownCounts) {
     EXPECT_EQ(found(Hard::one_ball, chain), 1);
     EXPECT_EQ(found(Hard::two_balls, chain), 2);
     EXPECT_EQ(found(Hard::row, chain), chain ? 1 : count / 2);
+    EXPECT_EQ(found(Hard::close_grid, chain), count / 2);
     EXPECT_EQ(found(Hard::outlier, chain), count / 2 + 1);
   }
   EXPECT_EQ(found(Hard::flat_grid, true), 1);

@@ -120,44 +120,5 @@ TEST(Topology, CountsEdgesAndParts) {
   EXPECT_FALSE(topology({}, 0).watertight());
 }
 
-using Cracks = EngineTest;
-
-TEST_P(Cracks, AJitteredClosedMeshComesOutWatertight) {
-  const auto soup = torus_soup(60, true, 1e-4F);
-  Indices corners(soup.size());
-  std::iota(corners.begin(), corners.end(), 0U);
-  const double tolerance = on_engine([&] { return crack_tolerance(view_of_rows(soup), {corners}, execution()); });
-  EXPECT_THAT(tolerance, testing::AnyOf(3e-4, 4e-4));  // Corners lie up to 3.5e-4 apart.
-  const Weld result = run({view_of_rows(soup)}, {tolerance});
-  EXPECT_EQ(topology({result.remap}, result.sources.size()), (Topology{3 * 60 * 60, 0, 0, 1}));
-}
-
-MESHWELD_ON_ENGINES(Cracks);
-
-TEST(CrackTolerance, IsZeroWithoutCracks) {
-  const auto soup = torus_soup(20);
-  Indices corners(soup.size());
-  std::iota(corners.begin(), corners.end(), 0U);
-  EXPECT_EQ(crack_tolerance(view_of_rows(soup), {corners}), 0);
-  corners.resize(corners.size() - 9);  // A real hole.
-  EXPECT_EQ(crack_tolerance(view_of_rows(soup), {corners}), 0);
-  EXPECT_EQ(crack_tolerance({}, {}), 0);
-}
-
-TEST(CrackTolerance, DoesNotPressSheetsTogether) {
-  const std::vector<double> xyz{0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 0.02, 1, 0, 0.02, 0, 1, 0.02};
-  EXPECT_EQ(crack_tolerance(view_of(xyz.data(), 6, 3), {Indices{0, 1, 2, 3, 4, 5}}), 0);
-  EXPECT_EQ(crack_tolerance(view_of(xyz.data(), 6, 3), {Indices{0, 1, 2, 5, 4, 3}}), 0);
-}
-
-TEST(CrackTolerance, ClosesACrackBesideRealBordersButSparesFineDetail) {
-  std::vector<double> xy{0, 0, 1, 0, 0, 1, /**/ 1.003, 0, 1, 1, 0, 1.003};
-  Indices faces{0, 1, 2, 3, 4, 5};
-  EXPECT_EQ(crack_tolerance(view_of(xy.data(), 6, 2), {faces}), 0.003);
-  xy.insert(xy.end(), {5, 5, 5.0001, 5, 5, 5.0001});
-  faces.insert(faces.end(), {6, 7, 8, 8, 7, 6});  // A tiny closed part.
-  EXPECT_EQ(crack_tolerance(view_of(xy.data(), 9, 2), {faces}), 0);
-}
-
 }  // namespace
 }  // namespace meshweld::test

@@ -26,6 +26,9 @@ class Numpy:
     def empty(self, shape: tuple[int, ...], dtype: str) -> Any:
         return self.library.empty(shape, dtype)
 
+    def counting(self, count: int) -> Any:
+        return self.library.arange(count, dtype="int64")
+
     def convert(self, array: Any, dtype: str) -> Any:
         return array.astype(dtype)
 
@@ -114,6 +117,9 @@ class Torch(Numpy):
 
     def empty(self, shape: tuple[int, ...], dtype: str) -> Any:
         return self.library.empty(shape, dtype=getattr(self.library, dtype), device=self.device)
+
+    def counting(self, count: int) -> Any:
+        return self.library.arange(count, device=self.device)
 
     def convert(self, array: Any, dtype: str) -> Any:
         return array.to(getattr(self.library, dtype))

@@ -156,6 +156,11 @@ class Steps:
     def as_table(self, faces: Any) -> Any:
         return faces if dtype_name(faces) == "int32" else self.kind.convert(faces, "int32")
 
+    def crack_tolerance(self, faces: Any) -> float:
+        return self.runner.crack_tolerance(
+            self.export(self.positions), self.export(self.kind.copy(self.as_table(faces)))
+        )
+
     def topology(self, faces: Any) -> EdgeCounts:
         return EdgeCounts(*self.runner.topology(self.export(self.as_table(faces)), len(self.sources)))
 

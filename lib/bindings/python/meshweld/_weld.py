@@ -4,8 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Generic, Protocol, TypeVar
 
-from . import _core
-from ._arrays import adopt_faces, adopt_vertices, flatten, mesh_of_arrays, unpack
+from ._arrays import adopt_faces, adopt_vertices, flatten, unpack
 from ._errors import require
 from ._kinds import adopt, kind_of
 from ._options import Merge, MeshWeldOptions, Normals, Order, ThreadOptions, Tolerance, native_options
@@ -54,15 +53,6 @@ class Bounds:
     min_index: tuple[int, ...]
     max_index: tuple[int, ...]
     count: int
-
-
-def crack_tolerance(vertices: Any, faces: Any, options: dict[str, object]) -> float:
-    """The search runs on the CPU, on a copy."""
-    has_faces = faces is not None or vertices.ndim == 3
-    require(
-        has_faces, "'auto' looks for cracks between faces; without them, the tolerance is a distance or a percentage"
-    )
-    return _core.crack_tolerance(mesh_of_arrays(vertices, faces, {}), options)
 
 
 def take_rows(positions: Any, columns: dict[str, Any], rows: Any | None) -> tuple[Any, dict[str, Any]]:
@@ -133,7 +123,11 @@ def weld(
         size = len(steps.positions)
 
         if runner.tolerance_needs_faces():
-            distance = crack_tolerance(given, faces, options)
+            require(
+                faces is not None or is_soup,
+                "'auto' looks for cracks between faces; without them, the tolerance is a distance or a percentage",
+            )
+            distance = steps.crack_tolerance(kind.counting(size).reshape(leading) if is_soup else faces)
         else:
             distance = runner.distance_for(steps.export(steps.positions))
         tables = steps.exported_tables()

@@ -6,37 +6,86 @@
 
 #include "base/table.hpp"
 #include "weld/cpu/engine.hpp"
+#include "weld/cpu/row_keys.hpp"
 
 namespace meshweld::cpu {
 namespace {
 
-/// One pass, no atomics: the table fits the cache.
+/// Returns the first item that equals this one, having entered it if that is itself.
 template <class K>
-u32 distinct_small(const K key, u32 count, u32* remap, u32* sources) {
-  const u64 size = 4 * u64{count};
+MW_INLINE u32 find_or_enter(const K& key, const IndexTable& table, u32 hash, u32 item) {
+  const u32 mine = table.entry(hash, item);
+  for (u64 slot = table.home(hash);; slot = table.next(slot)) {
+    const u32 seen = table.slots[slot];
+    if (seen == 0) {
+      table.slots[slot] = mine;
+      return item;
+    }
+    if (table.same_tag(seen, mine) && key.equal(item, table.item_in(seen))) return table.item_in(seen);
+  }
+}
+
+/// The item in a key's home slot if it looks like a match, and otherwise `item`. A branch would often mispredict.
+MW_INLINE u32 likely_match(const IndexTable& table, u32 hash, u32 item) {
+  const u32 seen = atomic_load(table.slots[table.home(hash)]);
+  const u32 all_ones_unless_alike = 0U - u32{!table.same_tag(seen, table.entry(hash, 0))};
+  return std::min(table.item_in(seen) | all_ones_unless_alike, item);
+}
+
+/// On one thread: one pass, with no atomics. Returns nothing once the table is over half full.
+template <class K>
+std::optional<u32> distinct_in_one_pass(const K key, u32 count, u64 size, u32* remap, u32* sources) {
+  constexpr u32 batch = 64;
+  constexpr u32 cached_items = 1U << 14;  // So many of the latest are likely to be in the cache still.
   const HostBuffer<u32> slots(size, Fill::zero);
   const IndexTable table{slots.data(), size, IndexTable::mask_for(count)};
+  std::array<u32, batch> hashes{};
   u32 found = 0;
-  for (u32 i = 0; i < count; ++i) {
-    const auto p = key.position(i);
-    const u32 hash = key.hash(i, p);
-    const u32 mine = table.entry(hash, i);
-    for (u64 slot = table.home(hash);; slot = table.next(slot)) {
-      const u32 seen = table.slots[slot];
-      if (seen == 0) {
-        table.slots[slot] = mine;
-        if (sources != nullptr) sources[found] = i;
-        remap[i] = found;
-        ++found;
-        break;
-      }
-      if (table.same_tag(seen, mine) && key.equal(i, p, table.item_in(seen))) {
-        remap[i] = remap[table.item_in(seen)];
-        break;
-      }
+  bool fetch_ahead = false;
+  for (u64 begin = 0; begin < count; begin += batch) {
+    const auto first = static_cast<u32>(begin);
+    const u32 length = std::min(batch, count - first);
+    if (found + length > size / 2) return std::nullopt;
+    if (begin % block_size() == 0) report_progress(begin, count);
+    for (u32 k = 0; k < length; ++k) {
+      hashes[k] = key.hash(first + k);
+      prefetch(&table.slots[table.home(hashes[k])]);
     }
+    for (u32 k = 0; fetch_ahead && k < length; ++k) {
+      const u32 likely = likely_match(table, hashes[k], first);
+      fetch(key, likely);
+      prefetch(&remap[likely]);
+    }
+    u32 farthest = 0;
+    const u32 lead = count - first > 3 * batch ? 2 * batch : 0;
+    for (u32 k = 0; k < length; ++k) {
+      const u32 item = first + k;
+      prefetch(key.address(item + lead));
+      const u32 leader = find_or_enter(key, table, hashes[k], item);
+      if (leader != item) {
+        remap[item] = remap[leader];
+        farthest = std::max(farthest, item - leader);
+        continue;
+      }
+      if (sources != nullptr) sources[found] = item;
+      remap[item] = found;
+      ++found;
+    }
+    fetch_ahead = farthest > cached_items;
   }
   return found;
+}
+
+template <class K>
+u32 distinct_serial(const K& key, u32 count, u32* remap, u32* sources) {
+  // A soup of triangles has a sixth as many vertices as corners, and one of quads a quarter. Only more need a second
+  // try.
+  const u64 for_all = 2 * u64{count};
+  const u64 first_size = count <= block_size() ? 2 * for_all : 2 * u64{count / 3};
+  const Stage stage(1);
+  for (u64 size = first_size;; size = for_all) {
+    if (const auto found = distinct_in_one_pass(key, count, size, remap, sources)) return *found;
+  }
 }
 
 /// Stores every key's hash, and estimates how many differ from the least hash in each of 1024 ranges (to about 3%).
@@ -52,7 +101,7 @@ u64 hash_and_estimate(const K& key, u32 count, u32* hashes) {
     u32* out = hashes;
     u32* least = gaps.data();
     for (auto i = static_cast<u32>(begin); i < end; ++i) {
-      const u32 hash = local.hash(i, local.position(i));
+      const u32 hash = local.hash(i);
       out[i] = hash;
       atomic_max(least[hash >> rest_bits], ~hash & rest);
     }
@@ -72,18 +121,12 @@ u32 enter_block(const K key, const IndexTable table, const Leaders leaders, u64 
   for (u64 i = begin; i < end; ++i) {
     if (i + slot_lead < end) {
       prefetch(&table.slots[table.home(remap[i + slot_lead])]);
-      // Unless the slot looks like a match, fetch something that is at hand anyway: a branch would often mispredict.
-      const u32 hash = remap[i + key_lead];
-      const u32 seen = atomic_load(table.slots[table.home(hash)]);
-      const u32 likely = table.item_in(seen) | (0U - u32{!table.same_tag(seen, table.entry(hash, 0))});
-      const std::byte* address = key.points.address(std::min<u64>(likely, i));
-      prefetch(address);
-      prefetch(address + sizeof(typename K::Position) - 1);
+      fetch(key, likely_match(table, remap[i + key_lead], static_cast<u32>(i)));
     }
     const auto item = static_cast<u32>(i);
     u64 slot = 0;
     const Claim claim = table.claim(
-        remap[i], item, [&](u32 other) { return key.equal(item, key.bits(item), other); }, slot);
+        remap[i], item, [&](u32 other) { return key.equal(item, other); }, slot);
     remap[i] = claim.first;
     leading |= u32{claim.first == item} << (i % 32);
     if (claim.displaced != no_index) {
@@ -115,9 +158,7 @@ u32 distinct_large(const K& key, u32 count, u32* remap, u32* sources, u32 expect
   {
     const Stage stage(0.8);
     const HostBuffer<u32> slots(size, Fill::zero);
-    // Threads that fault the same huge page would each clear one, so each takes its own pages first.
-    parallel_blocks(
-        size, [&](u64 begin, u64 /*end*/) { slots[begin] = 0; }, u64{1} << 19);
+    fault_in(slots.data(), size * sizeof(u32));
     const IndexTable table{slots.data(), size, IndexTable::mask_for(count)};
     parallel_blocks(
         count,
@@ -146,9 +187,9 @@ u32 distinct_large(const K& key, u32 count, u32* remap, u32* sources, u32 expect
 
 template <class T>
 u32 Engine::distinct(const Key<T>& key, u32 count, u32* remap, u32* sources, u32 expected) {
-  return with_plainest(key, [=](const auto& plain) {
-    return count <= 2 * block_size() ? distinct_small(plain, count, remap, sources)
-                                     : distinct_large(plain, count, remap, sources, expected);
+  return with_row_key(key, [=](const auto& rows) {
+    if (count <= 2 * block_size() || thread_count() == 1) return distinct_serial(rows, count, remap, sources);
+    return distinct_large(rows, count, remap, sources, expected);
   });
 }
 

@@ -4,11 +4,13 @@
 #include "meshweld/normals.hpp"
 #include "meshweld/weld.hpp"
 #include "rules/bounds.hpp"
+#include "weld/crack_search.hpp"
 
 namespace meshweld::cpu {
 
 u32 weld(const Vertices& vertices, const WeldBuffers& out, const WeldOptions& options);
 u32 find_normals(const View& positions, const FaceView& faces, const NormalBuffers& out, const NormalOptions& options);
+double search_cracks(const View& positions, const FaceView& faces, const PinchTest& pinches);
 void bounds(const View& positions, const BoundsPlan& plan, Bounds* out);
 
 }  // namespace meshweld::cpu

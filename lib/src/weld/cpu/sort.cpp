@@ -1,6 +1,7 @@
 // Sorting on the CPU, and the exact weld in sorted order.
 #include <algorithm>
 
+#include "weld/cpu/distribute.hpp"
 #include "weld/cpu/engine.hpp"
 
 namespace meshweld::cpu {
@@ -28,37 +29,14 @@ HostBuffer<Record> sorted_records(u32 count, const Make& make, const Less& less)
   std::vector<Record> splitters(buckets);
   for (u32 b = 0; b < buckets; ++b) splitters[b] = sample[b * oversample];
 
-  const u64 span = std::max(block_size(), divide_up(count, 8 * u64{thread_count()}));
-  const u64 spans = divide_up(count, span);
-  const HostBuffer<u16> bucket_of(count);
-  std::vector<u32> places(spans * buckets, 0);
-  parallel_blocks(
-      count,
-      [&](u64 begin, u64 end) {
-        for (u64 i = begin; i < end; ++i) {
-          const Record record = make(static_cast<u32>(i));
-          u32 bucket = 0;
-          for (u32 step = buckets / 2; step != 0; step /= 2)
-            bucket += less(record, splitters[bucket + step]) ? 0 : step;
-          bucket_of[i] = static_cast<u16>(bucket);
-          ++places[begin / span * buckets + bucket];
-        }
-      },
-      span);
-
-  std::vector<u32> starts(buckets + 1, count);
-  u32 total = 0;
-  for (u32 bucket = 0; bucket < buckets; ++bucket) {
-    starts[bucket] = total;
-    for (u64 s = 0; s < spans; ++s) total += std::exchange(places[s * buckets + bucket], total);
-  }
-  parallel_blocks(
-      count,
-      [&](u64 begin, u64 end) {
-        for (u64 i = begin; i < end; ++i)
-          records[places[begin / span * buckets + bucket_of[i]]++] = make(static_cast<u32>(i));
-      },
-      span);
+  const auto bucket_of = [&](u32 item) {
+    const Record record = make(item);
+    u32 bucket = 0;
+    for (u32 step = buckets / 2; step != 0; step /= 2) bucket += less(record, splitters[bucket + step]) ? 0 : step;
+    return bucket;
+  };
+  const std::vector<u32> starts =
+      distribute(count, buckets, bucket_of, [&](u32 item, u32 place) { records[place] = make(item); });
   parallel_tasks(buckets, [&](u64 b) { std::sort(records.data() + starts[b], records.data() + starts[b + 1], less); });
   return records;
 }

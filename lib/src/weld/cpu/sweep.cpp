@@ -1,118 +1,106 @@
-// Only anchors enter the grid. No two are within the tolerance, so a cell holds a bounded number of them.
+// The sweep in parallel. Walls across one axis cut the points into slabs whose tables fit the cache. Each slab settles
+// what no other can affect, and the few points at the walls are swept together afterwards.
 #include "weld/cpu/sweep.hpp"
 
 #include <algorithm>
-#include <array>
 #include <type_traits>
+#include <vector>
 
-#include "platform/memory.hpp"
-#include "platform/progress.hpp"
-#include "weld/pipeline/grid.hpp"
+#include "weld/cpu/distribute.hpp"
+#include "weld/cpu/engine.hpp"
+#include "weld/cpu/sweeper.hpp"
+#include "weld/cpu/walls.hpp"
+#include "weld/cpu/wavefront.hpp"
+#include "weld/pipeline/subspace.hpp"
 
 namespace meshweld::cpu {
 namespace {
 
 template <class T>
-class Sweep {
- public:
-  Sweep(const Space<T>& space, u32 count) : space_(space), count_(count), anchors_(u64{count} + 1) { rebuild(); }
-
-  void run(u32* out) {
-    std::array<u32, batch> hashes{};
-    for (u64 begin = 0; begin < count_; begin += batch) {
-      const auto size = static_cast<u32>(std::min<u64>(batch, count_ - begin));
-      if (begin % (64 * batch) == 0) report_progress(begin, count_);
-      adapt(begin);
-      for (u32 k = 0; k < size; ++k) {
-        hashes[k] = own_hash(static_cast<u32>(begin + k), space_.points[begin + k]);
-        prefetch(&head(hashes[k]));
-      }
-      for (u32 k = 0; k < size; ++k) prefetch(&anchors_[head(hashes[k])]);
-      for (u32 k = 0; k < size; ++k) out[begin + k] = settle(static_cast<u32>(begin + k), hashes[k]);
-    }
+std::optional<Walls> choose_walls(const Space<T>& space, u32 count, double reach) {
+  constexpr u32 most_slabs = 1024;
+  constexpr u32 samples_for_a_slab = 32;
+  constexpr double least_width = 64;  // In tolerances. Few points of such a slab are at its walls.
+  constexpr u64 blocks_for_a_slab = 2;
+  const auto slabs = static_cast<u32>(std::min<u64>(count / (blocks_for_a_slab * block_size()), most_slabs));
+  if (slabs < 2 || !is_finite(space.limit)) return std::nullopt;
+  const CoordinateSample sample = sample_coordinates(space.points, count, slabs * samples_for_a_slab);
+  std::optional<Walls> best;
+  const auto merit = [](const Walls& walls) { return std::pair(walls.slabs(), walls.clearance()); };
+  for (u32 axis = 0; axis < 3; ++axis) {
+    Walls walls(sample, axis, samples_for_a_slab, least_width * reach);
+    if (walls.slabs() > 1 && (!best || merit(walls) > merit(*best))) best = std::move(walls);
   }
+  return best;
+}
 
- private:
-  static constexpr u32 batch = 128;
-  static constexpr double narrowest = 2;
-
-  struct Anchor {
-    Vec3<T> point;
-    u32 item;
-    u32 next;    ///< In the same slot. Anchors count from 1, and 0 ends a list.
-    bool alone;  ///< No earlier anchor is within twice the tolerance, so whoever can join this one need not look on.
+template <class T>
+void settle_inside_slabs(const Space<T>& space, u32 count, const Walls& walls, double reach, u32* anchors,
+                         Marks for_later) {
+  const HostBuffer<u32> items(count);
+  fault_in(items.data(), count * sizeof(u32));
+  fault_in(anchors, count * sizeof(u32));
+  const auto slab_of = [&walls, points = space.points](u32 item) {
+    return walls.slab_of(walls.coordinate(points, item));
   };
+  const std::vector<u32> starts =
+      distribute(count, walls.slabs(), slab_of, [&](u32 item, u32 place) { items[place] = item; });
+  const std::size_t slabs = starts.size() - 1;
+  u32 largest = 0;
+  for (std::size_t s = 0; s < slabs; ++s) largest = std::max(largest, starts[s + 1] - starts[s]);
 
-  [[nodiscard]] u32& head(u32 hash) const { return heads_[slot_of(hash, slots_)]; }
-  [[nodiscard]] u32 own_hash(u32 item, const Vec3<T>& p) const { return hash_cell(grid_.cell(p), space_.label(item)); }
-
-  u32 settle(u32 item, u32 hash) {
-    const Vec3<T> p = space_.points[item];
-    for (u32 a = head(hash); a != 0; a = anchors_[a].next) {
-      const Anchor& anchor = anchors_[a];
-      if (anchor.alone && space_.joins(item, p, anchor.item, anchor.point)) return anchor.item;
-      if (width_ == narrowest) break;
+  // Neighbours write to the same cache lines, so each thread starts far from the others.
+  const u64 workers = std::min<u64>(thread_count(), slabs);
+  const u64 run = divide_up(slabs, workers);
+  std::atomic<u64> next_turn = 0;
+  parallel_tasks(workers, [&](u64 /*worker*/) {
+    Sweeper<T> sweeper(space, largest);
+    for (u64 turn = next_turn++; turn < run * workers; turn = next_turn++) {
+      report_progress(turn, run * workers);
+      const auto s = static_cast<u32>(turn % workers * run + turn / workers);
+      if (s >= slabs) continue;
+      Slab slab{.items = &items[starts[s]], .count = starts[s + 1] - starts[s], .axis = walls.axis()};
+      slab.for_later = for_later;
+      // A step outwards covers the rounding of the sum.
+      if (s != 0) slab.low = std::nextafter(walls.place(s - 1) + reach, slab.high);
+      if (s + 1 != slabs) slab.high = std::nextafter(walls.place(s) - reach, -slab.high);
+      if (sweeper.sweep(slab, anchors)) continue;
+      for (u32 k = 0; k < slab.count; ++k) for_later.add(slab.items[k]);
     }
+  });
+}
 
-    // Among crowded anchors none would be alone, and the wider look is not worth its cost.
-    bool alone = width_ != narrowest;
-    const double nearby = grid_.twice_reach_squared() + space_.limit;
-    const u32 label = space_.label(item);
-    u32 earliest = item;
-    static_cast<void>(grid_.around(p, p, alone ? 2 * grid_.reach : grid_.reach).any([&](const Cell& cell) {
-      for (u32 a = head(hash_cell(cell, label)); a != 0; a = anchors_[a].next) {
-        ++visits_;
-        const Anchor& anchor = anchors_[a];
-        if (squared_distance(p, anchor.point) > nearby && is_finite(p)) continue;
-        alone = false;
-        if (anchor.item < earliest && space_.joins(item, p, anchor.item, anchor.point)) earliest = anchor.item;
-      }
-      return false;
-    }));
-    if (earliest == item) {
-      ++anchor_count_;
-      anchors_[anchor_count_] = {p, item, head(hash), alone};
-      head(hash) = anchor_count_;
-    }
-    return earliest;
-  }
-
-  /// Grows the table as it fills, and narrows the cells once they prove crowded.
-  void adapt(u64 done) {
-    constexpr u64 usual_visits = 6;  // For each point. More cost more than narrower cells would.
-    constexpr u64 grace_visits = 4096;
-    const bool crowded = width_ != narrowest && visits_ > usual_visits * done + grace_visits;
-    if (crowded) {
-      width_ /= 2;
-      visits_ = 0;
-    }
-    if (crowded || (anchor_count_ > slots_ / 4 && slots_ < most_slots)) rebuild();
-  }
-
-  void rebuild() {
-    grid_ = Grid::make(space_.limit, width_);
-    slots_ = std::min(most_slots, 2 * std::max<u64>({6 * u64{anchor_count_}, count_ / 2, 1}));
-    heads_ = HostBuffer<u32>(slots_, Fill::zero);
-    for (u32 a = 1; a <= anchor_count_; ++a) {
-      u32& first = head(own_hash(anchors_[a].item, anchors_[a].point));
-      anchors_[a].next = first;
-      first = a;
-    }
-  }
-
-  static constexpr u64 most_slots = u64{1} << 32;
-  const Space<T> space_;
-  const u32 count_;
-  HostBuffer<Anchor> anchors_;
-  u32 anchor_count_ = 0;
-  HostBuffer<u32> heads_;
-  u64 slots_ = 0;
-  double width_ = 16;
-  Grid grid_{};
-  u64 visits_ = 0;
-};
+template <class T>
+void sweep_whole(const Space<T>& space, u32 count, u32* anchors) {
+  const Stage stage(1);
+  if (sweep_as_wavefront(space, count, anchors)) return;
+  Sweeper<T>(space, count).sweep({.items = nullptr, .count = count}, anchors);
+}
 
 }  // namespace
+
+template <class T>
+bool sweep_in_slabs(const Space<T>& space, u32 count, u32* anchors) {
+  if (space.span_count != 0) return false;
+  const double reach = Grid::make(space.limit, 1).reach;
+  const std::optional<Walls> walls = choose_walls(space, count, reach);
+  if (!walls) return false;
+
+  pipeline::Marked<Engine> left{Engine::zeroed<MarkWord>(Marks::words_for(count))};
+  in_stage(0.8, [&] { settle_inside_slabs(space, count, *walls, reach, anchors, left.marks()); });
+  left.count = count_marks(left.marks(), count);
+
+  constexpr u32 least_gain = 4;  // With less, the points depend on each other, and more walls would not help.
+  const auto sweep_rest = left.count < count / least_gain ? sweep<T> : sweep_whole<T>;
+  if (left.count == count) {
+    sweep_whole(space, count, anchors);
+  } else {
+    Engine engine;
+    const auto items = pipeline::select(engine, left, nullptr, count);
+    pipeline::cluster_subspace(engine, space, items.data(), left.count, anchors, sweep_rest);
+  }
+  return true;
+}
 
 template <class T>
 void sweep(const Space<T>& space, u32 count, u32* anchors) {
@@ -120,9 +108,11 @@ void sweep(const Space<T>& space, u32 count, u32* anchors) {
   if constexpr (std::is_same_v<T, double>) {
     if (space.span_count != 0) return sweep_features(space, count, false, anchors);
   }
-  Sweep<T>(space, count).run(anchors);
+  if (!sweep_in_slabs(space, count, anchors)) sweep_whole(space, count, anchors);
 }
 
+template bool sweep_in_slabs(const Space<float>&, u32, u32*);
+template bool sweep_in_slabs(const Space<double>&, u32, u32*);
 template void sweep(const Space<float>&, u32, u32*);
 template void sweep(const Space<double>&, u32, u32*);
 

@@ -8,7 +8,11 @@ namespace meshweld::cpu {
 template <class T>
 void sweep(const Space<T>& space, u32 count, u32* anchors);
 
-/// The same for a space that has spans and labels, with or without `chain`. The labels have to be small numbers.
+/// The same if walls can be found that cut the points into slabs. Otherwise it returns false, and does nothing.
+template <class T>
+bool sweep_in_slabs(const Space<T>& space, u32 count, u32* anchors);
+
+/// `sweep` for a space that has spans and labels, with or without `chain`. The labels have to be small numbers.
 void sweep_features(const Space<double>& space, u32 count, bool chain, u32* anchors);
 
 }  // namespace meshweld::cpu

@@ -26,6 +26,7 @@ u64 Workspace::bytes() const { return 0; }
 bool started(int) { return false; }
 u32 weld_from_host(const Vertices&, const WeldBuffers&, const WeldOptions&) { refuse(); }
 u32 normals_from_host(const View&, const FaceView&, const NormalBuffers&, const NormalOptions&) { refuse(); }
+double cracks_from_host(const View&, const FaceView&, const PinchTest&, const Execution&) { refuse(); }
 void bounds_from_host(const View&, const BoundsPlan&, const Execution&, Bounds*) { refuse(); }
 void count_from_one(u32*, u64, Stream) { refuse(); }
 
@@ -45,6 +46,7 @@ double apply_means(const Vertices&, const WeldView&, std::span<const Mean>, cons
 u64 find_normals_into(const View&, const FaceView&, const NormalBuffers&, Workspace&, const NormalOptions&, Stream) {
   refuse();
 }
+double search_cracks(const View&, const FaceView&, const PinchTest&, Workspace&, Stream) { refuse(); }
 Topology topology(const FaceView&, u64, Workspace&, Stream) { refuse(); }
 Bounds bounds(const View&, Workspace&, Stream) { refuse(); }
 

@@ -4,9 +4,11 @@
 #include <algorithm>
 
 #include "platform/memory.hpp"
+#include "platform/parallel.hpp"
 #include "weld/cpu/sweep.hpp"
 #include "weld/cuda/kernels.hpp"
 #include "weld/cuda/launch.cuh"
+#include "weld/cuda/repeats.cuh"
 #include "weld/pipeline/engine.hpp"
 
 namespace meshweld::cuda {
@@ -18,15 +20,25 @@ __global__ void __launch_bounds__(block_threads) mark_kernel(u32 count, Marks ma
   if (item % warp_threads == 0 && item < count) marks.words[item / warp_threads] = {bits, 0};
 }
 
-/// Each thread takes every so many items, so that few warps contend for the result.
-template <class Value>
-__global__ void __launch_bounds__(block_threads) largest_kernel(u32 count, u64* largest, Value value) {
-  unsigned long long found = 0;
+struct Largest {
+  __device__ static u64 of(u64 a, u64 b) { return max(a, b); }
+  __device__ static void offer(unsigned long long* result, u64 value) { atomicMax(result, value); }
+};
+
+struct ExclusiveOr {
+  __device__ static u64 of(u64 a, u64 b) { return a ^ b; }
+  __device__ static void offer(unsigned long long* result, u64 value) { atomicXor(result, value); }
+};
+
+/// Each thread takes every so many items, so that few warps contend for the result. Zero has to change nothing.
+template <class Reduction, class Value>
+__global__ void __launch_bounds__(block_threads) reduce_kernel(u32 count, unsigned long long* result, Value value) {
+  u64 found = 0;
   for (u64 item = thread_number(); item < count; item += u64{gridDim.x} * block_threads)
-    found = max(found, static_cast<unsigned long long>(value(static_cast<u32>(item))));
+    found = Reduction::of(found, value(static_cast<u32>(item)));
   for (u32 distance = warp_threads / 2; distance != 0; distance /= 2)
-    found = max(found, __shfl_down_sync(whole_warp, found, distance));
-  if (threadIdx.x % warp_threads == 0 && found != 0) atomicMax(reinterpret_cast<unsigned long long*>(largest), found);
+    found = Reduction::of(found, __shfl_down_sync(whole_warp, found, distance));
+  if (threadIdx.x % warp_threads == 0 && found != 0) Reduction::offer(result, found);
 }
 
 struct Engine {
@@ -78,19 +90,43 @@ struct Engine {
   template <class Test>
   pipeline::Marked<Engine> mark(u32 count, const Test& test) const {
     auto words = allocate<MarkWord>(Marks::words_for(count));
+    launch(mark_kernel<Test>, count, queue.stream, count, Marks{words.data()}, test);
+    return counted(std::move(words), count);
+  }
+
+  template <class Hashes>
+  pipeline::Marked<Engine> mark_repeats(u32 count, const Hashes& hashes, u64 expected) const {
+    auto words = zeroed<MarkWord>(Marks::words_for(count));
+    mark_repeated_hashes(queue, count, hashes, expected, {words.data()});
+    return counted(std::move(words), count);
+  }
+
+  /// Smaller tables stay in the L2 cache. It goes by the block size so that tests can make it small.
+  static u64 worth_filtering() { return 256 * block_size(); }
+
+  pipeline::Marked<Engine> counted(Buffer<MarkWord> words, u32 count) const {
     const auto scratch = allocate<std::byte>(count_marks_scratch(count));
     const auto total = allocate<u32>(1);
-    launch(mark_kernel<Test>, count, queue.stream, count, Marks{words.data()}, test);
     count_marks({words.data()}, count, total.data(), scratch.data(), queue.stream);
     return {std::move(words), queue.read(total.data())};
   }
 
+  template <class Reduction, class Value>
+  u64 reduce(u32 count, const Value& value) const {
+    const auto result = zeroed<unsigned long long>(1);
+    constexpr u32 most_threads = 1U << 18;  // About as many as the largest GPUs run at once.
+    launch(reduce_kernel<Reduction, Value>, std::min(count, most_threads), queue.stream, count, result.data(), value);
+    return queue.read(result.data());
+  }
+
   template <class Value>
   u64 largest(u32 count, const Value& value) const {
-    const auto result = zeroed<u64>(1);
-    constexpr u32 most_threads = 1U << 18;  // About as many as the largest GPUs run at once.
-    launch(largest_kernel<Value>, std::min(count, most_threads), queue.stream, count, result.data(), value);
-    return queue.read(result.data());
+    return reduce<Largest>(count, value);
+  }
+
+  template <class Value>
+  u64 exclusive_or(u32 count, const Value& value) const {
+    return reduce<ExclusiveOr>(count, value);
   }
 
   template <class T>
@@ -101,6 +137,10 @@ struct Engine {
   template <class T>
   u32 sorted_distinct(const Key<T>& key, u32 count, u32* remap, u32* sources) const {
     return sorted_weld(queue, key, count, remap, sources);
+  }
+
+  u32 weld(const Vertices& vertices, const WeldBuffers& out, const WeldOptions& options) const {
+    return run_weld(queue, vertices, out, options);
   }
 
   void sort_by_key(u64* keys, u32* items, u32 count) const;
@@ -117,6 +157,11 @@ struct Engine {
     on_host(space, count, anchors, [=](const Space<T>& copied, u32* found) { cpu::sweep(copied, count, found); });
   }
 
+  template <class T>
+  static bool sweep_in_slabs(const Space<T>& /*space*/, u32 /*count*/, u32* /*anchors*/) {
+    return false;
+  }
+
   void sweep_chains(const Space<double>& space, u32 count, u32* anchors) const {
     on_host(space, count, anchors,
             [=](const Space<double>& copied, u32* found) { cpu::sweep_features(copied, count, true, found); });
@@ -124,6 +169,7 @@ struct Engine {
 
   template <class T, class Settle>
   void on_host(Space<T> space, u32 count, u32* anchors, const Settle& settle) const {
+    const NvtxRange range("sweep on the host");
     const auto points = download(space.points.data, space.points.stride * count);
     const auto labels = download(space.labels, count);
     const auto spans = download(space.spans, space.span_count);
@@ -136,8 +182,12 @@ struct Engine {
     queue.wait();
   }
 
-  /// For each point, a round costs under a hundredth of the sweep.
-  static bool worth_a_round(u32 left, u32 settled, bool narrowest) { return !narrowest || settled >= left / 128; }
+  static constexpr bool sweeps_elsewhere = true;
+
+  /// For each point, a round costs under a hundredth of the sweep, and its launches as much as a thousand points.
+  static bool worth_a_round(u32 left, u32 settled, bool narrowest) {
+    return !narrowest || settled >= left / 128 + 1024;
+  }
 };
 
 static_assert(pipeline::WeldEngine<Engine>);

@@ -3,6 +3,7 @@
 
 #include "meshweld/cuda.hpp"
 #include "rules/bounds.hpp"
+#include "weld/crack_search.hpp"
 
 namespace meshweld::cuda {
 
@@ -12,6 +13,8 @@ bool started(int index);
 u32 weld_from_host(const Vertices& vertices, const WeldBuffers& out, const WeldOptions& options);
 u32 normals_from_host(const View& positions, const FaceView& faces, const NormalBuffers& out,
                       const NormalOptions& options);
+double cracks_from_host(const View& positions, const FaceView& faces, const PinchTest& pinches,
+                        const Execution& execution);
 void bounds_from_host(const View& positions, const BoundsPlan& plan, const Execution& execution, Bounds* out);
 
 /// Takes device memory, and waits for the stream.

@@ -34,6 +34,8 @@ class Call {
     return host.empty() ? host : std::span(send(host.data(), host.size()), host.size());
   }
 
+  FaceView send(const FaceView& host) { return {send(host.indices), send(host.offsets), host.arity}; }
+
  private:
   DeviceScope scope_;
   Pool pool_;
@@ -65,7 +67,7 @@ u32 normals_from_host(const View& positions, const FaceView& faces, const Normal
   Call call(options.execution);
   const u64 corners = faces.indices.size();
   const u64 room = positions.count + corners;
-  const FaceView sent_faces{call.send(faces.indices), call.send(faces.offsets), faces.arity};
+  const FaceView sent_faces = call.send(faces);
   const NormalOptions sent_options{options.angle, call.send(options.clusters), call.send(options.groups)};
   const NormalBuffers tables{call.room<u32>(corners), call.room<float>(3 * room), call.room<u32>(room)};
 
@@ -75,6 +77,14 @@ u32 normals_from_host(const View& positions, const FaceView& faces, const Normal
   download(tables.sources, sizeof(u32) * count, out.sources);
   download(tables.indices, sizeof(u32) * corners, out.indices);
   return count;
+}
+
+double cracks_from_host(const View& positions, const FaceView& faces, const PinchTest& pinches,
+                        const Execution& execution) {
+  Call call(execution);
+  const double tolerance = run_search_cracks(call.queue(), call.send(positions), call.send(faces), pinches);
+  call.queue().wait();
+  return tolerance;
 }
 
 void bounds_from_host(const View& positions, const BoundsPlan& plan, const Execution& execution, Bounds* out) {

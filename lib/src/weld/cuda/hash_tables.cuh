@@ -46,8 +46,40 @@ struct PositionTable {
   }
 };
 
+/// What a sample says about the input.
+struct SampleFindings {
+  u32 pairs;             ///< Of duplicates.
+  u32 far_pairs;         ///< Those that lie far apart in the input.
+  u32 steps;             ///< From a corner to a different one that follows it.
+  int step_exponents;    ///< The sum of the binary exponents of their lengths.
+  float cells_per_unit;  ///< For `NearSlots`, or 0 if they would not pay.
+};
+
+/// The vertices of one small cell of space first try a few slots of one cache line. Corners that follow each other in
+/// the input mostly lie close together, and so share their accesses to memory.
+struct NearSlots {
+  static constexpr u32 window = 32;
+  static constexpr u32 probes = 3;
+  static constexpr float steps_across_a_cell = 2;
+  const IndexTable& table;
+  float cells_per_unit;
+
+  template <class T, class Equals>
+  __device__ bool claim(const Vec3<T>& p, u32 hash, u32 item, Equals equals, Claim& found) const {
+    const auto cell = [&](T x) { return static_cast<u32>(__float2int_rd(static_cast<float>(x) * cells_per_unit)); };
+    const u32 cell_hash = Hasher().add(cell(p.x) | u64{cell(p.y)} << 32).add(cell(p.z)).finish();
+    const u64 first = slot_of(cell_hash, table.size - window) / window * window;
+    const u32 mine = table.entry(hash, item);
+    found = {item};
+    for (u32 probe = 0; probe < probes; ++probe) {
+      if (table.try_slot(first + ((hash >> 16) + probe) % window, 0, mine, equals, found)) return true;
+    }
+    return false;
+  }
+};
+
 struct HashTables {
-  u32* far_pairs;  ///< How many pairs of duplicates in the sample lie far apart.
+  SampleFindings* findings;
   IndexTable sample;
   IndexTable indices;
   Leaders leaders;
@@ -55,12 +87,12 @@ struct HashTables {
   u64 overflow_size;  ///< The size of the index table when it is behind the position table.
   void* scan_scratch;
 
-  [[nodiscard]] __device__ bool use_positions() const { return *far_pairs >= far_pairs_wanted; }
+  [[nodiscard]] __device__ bool use_positions() const { return findings->far_pairs >= far_pairs_wanted; }
 };
 
 /// The scratch memory, in order:
 ///
-///   far pairs | sample | marks | index table               |                | displaced by | the scan's scratch
+///    findings | sample | marks | index table               |                | displaced by | the scan's scratch
 ///                              | overflow | position table                  |
 ///
 /// Everything up to the end of the index table is cleared for every weld, and the position table only if it is used.
@@ -77,7 +109,7 @@ class ScratchLayout {
       const u64 position_bytes = (position_slots_ + PositionTable::probes) * sizeof(uint4);
       table_bytes = std::max(table_bytes, overflow_slots_ * sizeof(u32) + position_bytes);
     }
-    far_pairs_at_ = append(sizeof(u32));
+    findings_at_ = append(sizeof(SampleFindings));
     sample_at_ = append(sample_slots_ * sizeof(u32));
     marks_at_ = append(Marks::words_for(corners) * sizeof(MarkWord));
     tables_at_ = append(table_bytes);
@@ -92,7 +124,7 @@ class ScratchLayout {
     auto* start = static_cast<std::byte*>(scratch);
     const auto words_at = [start](u64 offset) { return reinterpret_cast<u32*>(start + offset); };
     const u32 mask = IndexTable::mask_for(static_cast<u32>(corners_));
-    return {.far_pairs = words_at(far_pairs_at_),
+    return {.findings = reinterpret_cast<SampleFindings*>(start + findings_at_),
             .sample = {words_at(sample_at_), sample_slots_, mask},
             .indices = {words_at(tables_at_), index_slots_, mask},
             .leaders = {{reinterpret_cast<MarkWord*>(start + marks_at_)}, words_at(displaced_by_at_)},
@@ -126,7 +158,7 @@ class ScratchLayout {
   u64 index_slots_ = 0;
   u64 overflow_slots_ = 0;
   u64 position_slots_ = 0;
-  u64 far_pairs_at_ = 0;
+  u64 findings_at_ = 0;
   u64 sample_at_ = 0;
   u64 marks_at_ = 0;
   u64 tables_at_ = 0;

@@ -7,8 +7,10 @@
 
 namespace meshweld::cuda {
 
-inline constexpr u32 per_thread = 4;
-inline constexpr u32 tile_size = block_threads * per_thread;
+/// Small blocks wait least for their slowest access to memory, which gains more than larger tiles would merge.
+inline constexpr u32 tile_threads = 64;
+inline constexpr u32 per_thread = 2;
+inline constexpr u32 tile_size = tile_threads * per_thread;
 
 /// The one key that a position table can hold.
 using PlainKey = Key<float, NoStreams>;
@@ -78,7 +80,7 @@ class Tile {
 
   /// Enters the leaders in the global tables, and notes the first equal item that each finds there.
   __device__ void enter_leaders(const HashTables& tables) {
-    for (u32 place = threadIdx.x; place < shared_.leader_count; place += block_threads) {
+    for (u32 place = threadIdx.x; place < shared_.leader_count; place += tile_threads) {
       const u32 leader = shared_.leaders[place];
       const u32 item = first_item_ + leader;
       const Claim claim = claim_globally(tables, shared_.hash_then_first[leader], item, shared_.positions[leader]);
@@ -100,7 +102,7 @@ class Tile {
   }
 
  private:
-  __device__ static u32 local(u32 k) { return k * block_threads + threadIdx.x; }
+  __device__ static u32 local(u32 k) { return k * tile_threads + threadIdx.x; }
   __device__ static u32 lane() { return threadIdx.x % warp_threads; }
   __device__ IndexTable own_table() const { return {shared_.slots, 2 * tile_size, 2 * tile_size - 1}; }
 
@@ -113,6 +115,11 @@ class Tile {
         if (tables.positions.claim(hash, item, position, equals, claim)) return claim;
         indices.size = tables.overflow_size;
       }
+    }
+    if (const float cells_per_unit = tables.findings->cells_per_unit; cells_per_unit != 0) {
+      Claim claim{};
+      const auto point = same_bits<decltype(key_.points[0])>(position);
+      if (NearSlots{indices, cells_per_unit}.claim(point, hash, item, equals, claim)) return claim;
     }
     u64 slot = 0;
     return indices.claim(hash, item, equals, slot);

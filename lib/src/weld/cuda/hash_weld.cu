@@ -3,7 +3,8 @@
 //   - Each tile merges its own duplicates in shared memory, and only its leaders go to the table.
 //   - The table is visited once. A leader that is displaced later leaves a forwarding index, and numbers come from
 //     marks that fit the L2 cache.
-//   - When a sample shows that duplicates lie far apart, comparing with the leader's position would be a second random
+//   - When a sample shows that duplicates lie close together in the input, neighbours in space get neighbouring slots.
+//   - When it shows that duplicates lie far apart, comparing with the leader's position would be a second random
 //     access, so a table whose slots hold the position goes in front.
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/tabulate_output_iterator.h>
@@ -18,17 +19,36 @@
 namespace meshweld::cuda {
 namespace {
 
-__global__ void count_far_pairs(PlainKey key, u32 count, HashTables tables) {
+template <class K>
+__global__ void take_sample(K key, u32 count, HashTables tables) {
   const auto samples = static_cast<u32>(tables.sample.size / slots_per_sample);
   const auto k = static_cast<u32>(thread_number());
   if (k >= samples) return;
-  const u32 item = k * (count / samples) + Hasher().add(k).finish() % (count / samples);
+  const u32 item = k * (count / samples) + Hasher().add(k).finish() % (count / samples - 1);
   const auto p = key.position(item);
   u64 slot = 0;
   const Claim claim = tables.sample.claim(
       key.hash(item, p), item, [&](u32 o) { return key.equal(item, p, o); }, slot);
   const u32 gap = claim.displaced != no_index ? claim.displaced - item : item - claim.first;
-  if (gap > cached_corners / 4) atomicAdd(tables.far_pairs, 1);
+  if (gap != 0) atomicAdd(&tables.findings->pairs, 1);
+  if (gap > cached_corners / 4) atomicAdd(&tables.findings->far_pairs, 1);
+
+  constexpr u32 samples_for_a_step = 64;
+  if (k % samples_for_a_step != 0) return;
+  const float step = length(vec3_cast<float>(key.points[item + 1] - key.points[item]));
+  if (step == 0 || !is_finite(step)) return;
+  atomicAdd(&tables.findings->steps, 1);
+  atomicAdd(&tables.findings->step_exponents, ilogbf(step));
+}
+
+/// Near slots crowd a table that distinct vertices will fill anyway, and gain nothing where duplicates are scattered.
+__global__ void choose_cells(HashTables tables) {
+  constexpr u32 pairs_of_a_soup = 24;
+  SampleFindings& findings = *tables.findings;
+  if (thread_number() != 0 || findings.pairs < pairs_of_a_soup || tables.use_positions() || findings.steps == 0) return;
+  const float usual_step =
+      exp2f(0.5F + static_cast<float>(findings.step_exponents) / static_cast<float>(findings.steps));
+  findings.cells_per_unit = 1 / (NearSlots::steps_across_a_cell * usual_step);
 }
 
 constexpr u32 slots_cleared_by_a_thread = 64;
@@ -39,15 +59,13 @@ __global__ void clear_positions(HashTables tables) {
   for (u64 s = thread_number(); s < slots; s += u64{gridDim.x} * block_threads) tables.positions.slots[s] = {};
 }
 
-/// The blocks that a multiprocessor has to have registers for. Asking for more costs time, except that doubles alone
-/// would miss a fifth block by three registers.
+/// Few enough for a multiprocessor to hold all the threads that it can, or three quarters with a wider key.
 template <class K>
-constexpr u32 resident_blocks = std::is_same_v<K, Key<double, NoStreams>> ? 5 : 4;
+constexpr u32 most_registers = std::is_same_v<K, PlainKey> ? 32 : 40;
 
 /// Leaves each item's leader so far in `remap`.
 template <class K>
-__global__ void __launch_bounds__(block_threads, resident_blocks<K>)
-    enter_tiles(K key, u32 count, HashTables tables, u32* remap) {
+__global__ void __maxnreg__(most_registers<K>) enter_tiles(K key, u32 count, HashTables tables, u32* remap) {
   __shared__ typename Tile<K>::SharedMemory shared;
   Tile<K> tile(shared, key, count);
   tile.load();
@@ -61,15 +79,17 @@ __global__ void __launch_bounds__(block_threads, resident_blocks<K>)
   tile.store_firsts(tables.leaders.marks, remap);
 }
 
-__global__ void __launch_bounds__(block_threads) renumber_tiles(Leaders leaders, u32 count, u32* remap, u32* sources) {
-  const u64 base = u64{blockIdx.x} * tile_size + threadIdx.x;
-  u32 firsts[per_thread];
+constexpr u32 renumbered_by_a_thread = 4;
+
+__global__ void __launch_bounds__(block_threads) renumber(Leaders leaders, u32 count, u32* remap, u32* sources) {
+  const u64 base = u64{blockIdx.x} * block_threads * renumbered_by_a_thread + threadIdx.x;
+  u32 firsts[renumbered_by_a_thread];
 #pragma unroll
-  for (u32 k = 0; k < per_thread; ++k)
+  for (u32 k = 0; k < renumbered_by_a_thread; ++k)
     firsts[k] = base + k * block_threads < count ? __ldcs(&remap[base + k * block_threads]) : 0;
 
 #pragma unroll
-  for (u32 k = 0; k < per_thread; ++k) {
+  for (u32 k = 0; k < renumbered_by_a_thread; ++k) {
     const u64 item = base + k * block_threads;
     if (item < count) leaders.renumber(static_cast<u32>(item), firsts[k], remap, sources);
   }
@@ -94,7 +114,7 @@ struct StoreBefore {
 
 void check_kernels_fit() {
   cudaFuncAttributes attributes{};
-  check(cudaFuncGetAttributes(&attributes, renumber_tiles));
+  check(cudaFuncGetAttributes(&attributes, renumber));
 }
 
 // A bound on CUB's need, of a few bytes for each tile of hundreds of words, that holds without asking a device.
@@ -112,19 +132,22 @@ u64 hash_weld_scratch(u64 count) { return ScratchLayout(count).bytes(); }
 
 template <class T>
 void hash_weld(const Key<T>& key, u32 count, u32* remap, u32* sources, u32* found, void* scratch, cudaStream_t stream) {
+  const NvtxRange range("hash weld");
   const ScratchLayout layout(count);
   const HashTables tables = layout.tables_in(scratch);
-  const u64 tile_threads = divide_up(count, tile_size) * block_threads;
   check(cudaMemsetAsync(scratch, 0, layout.cleared_bytes(), stream));
   with_plainest(key, [&]<class K>(const K& plain) {
+    if (tables.sample.size != 0) {
+      launch(take_sample<K>, tables.sample.size / slots_per_sample, stream, plain, count, tables);
+      launch(choose_cells, 1, stream, tables);
+    }
     if constexpr (std::is_same_v<K, PlainKey>) {
-      launch(count_far_pairs, tables.sample.size / slots_per_sample, stream, plain, count, tables);
       launch(clear_positions, tables.positions.size / slots_cleared_by_a_thread, stream, tables);
     }
-    launch(enter_tiles<K>, tile_threads, stream, plain, count, tables, remap);
+    launch_blocks(enter_tiles<K>, divide_up(count, tile_size), tile_threads, stream, plain, count, tables, remap);
   });
   count_marks(tables.leaders.marks, count, found, tables.scan_scratch, stream);
-  launch(renumber_tiles, tile_threads, stream, tables.leaders, count, remap, sources);
+  launch(renumber, divide_up(count, renumbered_by_a_thread), stream, tables.leaders, count, remap, sources);
 }
 
 template void hash_weld(const Key<float>&, u32, u32*, u32*, u32*, void*, cudaStream_t);

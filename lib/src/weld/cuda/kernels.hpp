@@ -4,6 +4,8 @@
 #include "base/marks.hpp"
 #include "platform/progress.hpp"
 #include "rules/bounds.hpp"
+#include "weld/crack_search.hpp"
+#include "weld/cuda/nvtx.hpp"
 #include "weld/cuda/pool.hpp"
 #include "weld/cuda/runtime.hpp"
 
@@ -49,6 +51,7 @@ u32 run_find_normals(const Queue& queue, const View& positions, const FaceView& 
                      const NormalOptions& options);
 double run_apply_means(const Queue& queue, const Vertices& vertices, const WeldView& weld, std::span<const Mean> kinds,
                        const VertexBuffers& out, Order order);
+double run_search_cracks(const Queue& queue, const View& positions, const FaceView& faces, const PinchTest& pinches);
 Topology run_topology(const Queue& queue, const FaceView& faces, u32 vertex_count);
 
 // The calls below that take a plain stream never allocate or wait.

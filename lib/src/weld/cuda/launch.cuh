@@ -11,13 +11,19 @@ inline constexpr u32 whole_warp = 0xFFFFFFFFU;
 
 __device__ inline u64 thread_number() { return u64{blockIdx.x} * block_threads + threadIdx.x; }
 
+template <class... Parameters, class... Arguments>
+void launch_blocks(void (*kernel)(Parameters...), u64 blocks, u32 threads_in_a_block, cudaStream_t stream,
+                   const Arguments&... arguments) {
+  if (blocks == 0) return;
+  forget_stale_error();
+  kernel<<<static_cast<unsigned>(blocks), threads_in_a_block, 0, stream>>>(arguments...);
+  check(cudaGetLastError());
+}
+
 /// Runs a kernel on at least `threads` threads, in whole blocks.
 template <class... Parameters, class... Arguments>
 void launch(void (*kernel)(Parameters...), u64 threads, cudaStream_t stream, const Arguments&... arguments) {
-  if (threads == 0) return;
-  forget_stale_error();
-  kernel<<<static_cast<unsigned>(divide_up(threads, block_threads)), block_threads, 0, stream>>>(arguments...);
-  check(cudaGetLastError());
+  launch_blocks(kernel, divide_up(threads, block_threads), block_threads, stream, arguments...);
 }
 
 template <class F>

@@ -1,4 +1,5 @@
 #include "weld/cuda/staging.hpp"
+#include "weld/cuda/nvtx.hpp"
 
 #include <array>
 #include <memory>
@@ -100,6 +101,7 @@ void pack(const View& from, u64 begin, u64 end, std::byte* to) {
 
 void upload(const View& from, void* to) {
   if (from.count == 0) return;
+  const NvtxRange range("upload");
   share_out(from.count * from.row_size(), [&](const Lane& lane, u64 begin, u64 end) {
     for (; begin < end; begin += piece_bytes) {
       const u64 turn = begin / piece_bytes;
@@ -114,6 +116,7 @@ void upload(const View& from, void* to) {
 
 void download(const void* from, u64 bytes, void* to) {
   if (bytes == 0) return;
+  const NvtxRange range("download");
   share_out(bytes, [&](const Lane& lane, u64 begin, u64 end) {
     const auto fetch = [&](u64 at) {
       const u64 turn = at / piece_bytes;

@@ -7,7 +7,21 @@
 
 namespace meshweld::cuda {
 
+namespace {
+
+__global__ void __launch_bounds__(bucket_threads) filter_bucket(HashBuckets buckets) {
+  __shared__ RepeatFilter filter;
+  filter.mark_bucket(buckets, blockIdx.x, {threadIdx.x, blockDim.x});
+}
+
+}  // namespace
+
+void filter_buckets(const HashBuckets& buckets, cudaStream_t stream) {
+  launch_blocks(filter_bucket, buckets.count, bucket_threads, stream, buckets);
+}
+
 void Engine::sort_by_key(u64* keys, u32* items, u32 count) const {
+  const NvtxRange range("sort");
   const auto spare_keys = allocate<u64>(count);
   const auto spare_items = allocate<u32>(count);
   cub::DoubleBuffer<u64> key_pair(keys, spare_keys.data());

@@ -10,7 +10,7 @@
 
 #include "rules/distance.hpp"
 #include "weld/pipeline/grid.hpp"
-#include "weld/pipeline/steps.hpp"
+#include "weld/pipeline/subspace.hpp"
 
 namespace meshweld::pipeline {
 
@@ -66,30 +66,11 @@ Marked<Engine> settle_round(Engine& engine, Space<T> space, Grid grid, u32 round
   });
 }
 
-/// Packs the points of `todo` and settles them one after another.
-template <WeldEngine Engine, class T>
-void sweep_rest(Engine& engine, Space<T> space, const u32* todo, u32 left, u32* anchors) {
-  if (todo == nullptr) return engine.sweep(space, left, anchors);
-  const Points<T> all = space.points;
-  const u64 width = space.span_count != 0 ? all.stride / sizeof(T) : all.dimensions;
-  auto rows = engine.template allocate<T>(width * left);
-  T* packed = rows.data();
-  engine.for_each(left, [=] MW_HD(u32 k) {
-    for (u64 c = 0; c < width; ++c) packed[k * width + c] = load<T>(all.address(row_of(todo, k)) + c * sizeof(T));
-  });
-  auto labels = looked_up(engine, space.labels, todo, left);
-  space.points = {reinterpret_cast<const std::byte*>(packed), width * sizeof(T), all.dimensions};
-  space.labels = labels.data();
-
-  auto found = engine.template allocate<u32>(left);
-  const u32* local = found.data();
-  engine.sweep(space, left, found.data());
-  engine.for_each(left, [=] MW_HD(u32 k) { anchors[row_of(todo, k)] = row_of(todo, local[k]); });
-}
-
 /// Gives each item its anchor.
 template <WeldEngine Engine, class T>
 void find_anchors(Engine& engine, const Space<T>& space, u32 count, u32* anchors) {
+  if (engine.sweep_in_slabs(space, count, anchors)) return;
+
   // Wide cells spare most points a look next door, but settle one anchor each a round: narrow them if that is slow.
   constexpr std::array<double, 3> widths{8, 2, 1};
   std::size_t width = 0;
@@ -106,7 +87,9 @@ void find_anchors(Engine& engine, const Space<T>& space, u32 count, u32* anchors
     narrowest = width + 1 == widths.size();
     if (settled < left / 3 && !narrowest) ++width;
   }
-  if (left != 0) sweep_rest(engine, space, todo.data(), left, anchors);
+  if (todo.data() == nullptr) return engine.sweep(space, count, anchors);
+  cluster_subspace(engine, space, todo.data(), left, anchors,
+                   [&](const Space<T>& rest, u32 size, u32* found) { engine.sweep(rest, size, found); });
 }
 
 }  // namespace meshweld::pipeline

@@ -29,14 +29,15 @@ struct CellRange {
   }
 };
 
-MW_INLINE u32 hash_cell(const Cell& cell, u32 label, u32 salt = 0) {
+MW_INLINE Hasher cell_hasher(const Cell& cell, u32 label, u32 salt = 0) {
   // Adding the label to a mixed state keeps it from cancelling against a coordinate.
   return Hasher()
       .add(static_cast<u64>(cell.x))
       .add(static_cast<u64>(cell.y) * 0xC2B2AE3D27D4EB4FULL + (label | u64{salt} << 32))
-      .add(static_cast<u64>(cell.z))
-      .finish();
+      .add(static_cast<u64>(cell.z));
 }
+
+MW_INLINE u32 hash_cell(const Cell& cell, u32 label, u32 salt = 0) { return cell_hasher(cell, label, salt).finish(); }
 
 /// A fine cell is a power of two wide, so that scaling is exact, and so small that all its points are within the
 /// tolerance of each other. A cell is 2^`shift` fine cells wide.
@@ -68,12 +69,13 @@ struct Grid {
   /// The cells that hold every point up to `margin` away from the box `low..high`, which lies in one fine cell.
   template <class T>
   [[nodiscard]] MW_INLINE CellRange around(const Vec3<T>& low, const Vec3<T>& high, double margin) const {
-    if (!is_finite(low)) {
-      const Cell own{own_cell(low.x), own_cell(low.y), own_cell(low.z)};
-      return {own, own};
-    }
-    return {{along(low.x, -margin), along(low.y, -margin), along(low.z, -margin)},
-            {along(high.x, margin), along(high.y, margin), along(high.z, margin)}};
+    return between(low, -margin, high, margin);
+  }
+
+  /// The cells that the cube from `p` to `p + margin` touches.
+  template <class T>
+  [[nodiscard]] MW_INLINE CellRange ahead(const Vec3<T>& p, double margin) const {
+    return between(p, 0, p, margin);
   }
 
   template <class T>
@@ -101,9 +103,25 @@ struct Grid {
   /// Keeps round coordinates, zero above all, away from the walls of a cell.
   [[nodiscard]] MW_INLINE i64 offset() const { return (i64{7} << shift) >> 4; }
 
-  [[nodiscard]] MW_INLINE i64 along(double x, double margin) const {
-    if (!(fabs(x * scale) < crowded)) return own_cell(x);
-    return (static_cast<i64>(floor((x + margin) * scale)) + offset()) >> shift;
+  [[nodiscard]] MW_INLINE bool is_ordinary(double x) const { return fabs(x * scale) < crowded; }
+
+  template <class T>
+  [[nodiscard]] MW_INLINE CellRange between(const Vec3<T>& low, double low_margin, const Vec3<T>& high,
+                                            double high_margin) const {
+    const auto each_axis = [&](auto cell_of) {
+      return CellRange{{cell_of(low.x, low_margin), cell_of(low.y, low_margin), cell_of(low.z, low_margin)},
+                       {cell_of(high.x, high_margin), cell_of(high.y, high_margin), cell_of(high.z, high_margin)}};
+    };
+    const auto ordinary_cell = [&](double x, double margin) {
+      return (static_cast<i64>(floor((x + margin) * scale)) + offset()) >> shift;
+    };
+    const Vec3<double> p = vec3_cast<double>(low);
+    if (is_ordinary(2 * (fabs(p.x) + fabs(p.y) + fabs(p.z)))) return each_axis(ordinary_cell);
+    if (!is_finite(low)) {
+      const Cell own{own_cell(low.x), own_cell(low.y), own_cell(low.z)};
+      return {own, own};
+    }
+    return each_axis([&](double x, double margin) { return is_ordinary(x) ? ordinary_cell(x, margin) : own_cell(x); });
   }
 };
 

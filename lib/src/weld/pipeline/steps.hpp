@@ -21,6 +21,12 @@ u32 find_first(Engine& engine, u32 count, const Test& test) {
 /// `rows[item]`, where a null list stands for 0, 1, 2 and so on.
 MW_INLINE u32 row_of(const u32* rows, u32 item) { return rows != nullptr ? rows[item] : item; }
 
+/// Writes 0, 1, 2 and so on.
+template <WeldEngine Engine>
+void write_counting(Engine& engine, u32 count, u32* out) {
+  engine.for_each(count, [=] MW_HD(u32 i) { out[i] = i; });
+}
+
 /// `out[i] = values[rows[i]]`. `out` may be `rows`; null `out` asks for nothing.
 template <WeldEngine Engine>
 void look_up(Engine& engine, const u32* values, const u32* rows, u32 count, u32* out) {
@@ -46,8 +52,16 @@ Buffer<Engine, Vec3<T>> gather_points(Engine& engine, Points<T> points, const u3
 
 /// The rows of the marked items, in order.
 template <WeldEngine Engine>
-void select_into(Engine& engine, Marked<Engine>& marked, const u32* rows, u32 count, u32* out) {
+void select_into(Engine& engine, const Marked<Engine>& marked, const u32* rows, u32 count, u32* out) {
   const Marks marks = marked.marks();
+  constexpr u32 items_for_a_sparse_mark = 8;
+  if (marked.count < count / items_for_a_sparse_mark) {
+    return engine.for_each(Marks::words_for(count), [=] MW_HD(u32 w) {
+      u32 place = marks.words[w].before;
+      for (u32 bits = marks.words[w].bits; bits != 0; bits &= bits - 1)
+        out[place++] = row_of(rows, 32 * w + lowest_bit(bits));
+    });
+  }
   engine.for_each(count, [=] MW_HD(u32 i) {
     if (marks.has(i)) out[marks.rank(i)] = row_of(rows, i);
   });
@@ -55,7 +69,7 @@ void select_into(Engine& engine, Marked<Engine>& marked, const u32* rows, u32 co
 
 /// The same into a new buffer, with room for `spare` more.
 template <WeldEngine Engine>
-Buffer<Engine, u32> select(Engine& engine, Marked<Engine>& marked, const u32* rows, u32 count, u32 spare = 0) {
+Buffer<Engine, u32> select(Engine& engine, const Marked<Engine>& marked, const u32* rows, u32 count, u32 spare = 0) {
   auto selected = engine.template allocate<u32>(u64{marked.count} + spare);
   select_into(engine, marked, rows, count, selected.data());
   return selected;

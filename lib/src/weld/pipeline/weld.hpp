@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "meshweld/weld.hpp"
-#include "weld/pipeline/anchors.hpp"
-#include "weld/pipeline/chains.hpp"
+#include "weld/pipeline/clusters.hpp"
+#include "weld/pipeline/distinct.hpp"
 #include "weld/pipeline/features.hpp"
 
 namespace meshweld::pipeline {
@@ -69,7 +69,8 @@ class Welder {
                u32* remap, u32* sources) {
     auto list = engine_.upload(streams);
     const Key<T> key{points, {list.data(), static_cast<u32>(streams.size()), rows}};
-    return sorted ? engine_.sorted_distinct(key, count, remap, sources) : engine_.distinct(key, count, remap, sources);
+    if (sorted) return engine_.sorted_distinct(key, count, remap, sources);
+    return pipeline::distinct(engine_, key, count, remap, sources);
   }
 
   /// Gives each item the first that equals it.
@@ -82,11 +83,7 @@ class Welder {
 
   template <class U>
   void cluster(const Space<U>& space, u32 count, u32* anchors) {
-    if (chain_) {
-      find_chains(engine_, space, count, anchors);
-    } else {
-      find_anchors(engine_, space, count, anchors);
-    }
+    find_clusters(engine_, space, count, chain_, anchors);
   }
 
   /// Without attributes a cluster is a new vertex, and its anchor is its source.

@@ -1,0 +1,25 @@
+// The search for a tolerance, as `ops` sees it. Pointers and sizes have been checked.
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "meshweld/cuda.hpp"
+
+namespace meshweld {
+
+/// Whether a remap makes faces less manifold. Both are in host memory.
+using PinchTest = std::function<bool(const FaceView&, std::span<const std::uint32_t>)>;
+
+/// On host memory, with the engine that `execution` chooses.
+double search_cracks(const View& positions, const FaceView& faces, const PinchTest& pinches,
+                     const Execution& execution);
+
+namespace cuda {
+
+/// On device memory.
+double search_cracks(const View& positions, const FaceView& faces, const PinchTest& pinches, Workspace& workspace,
+                     Stream stream);
+
+}  // namespace cuda
+}  // namespace meshweld
