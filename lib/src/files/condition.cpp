@@ -1,6 +1,7 @@
 #include "files/condition.hpp"
 
 #include "files/weld_advice.hpp"
+#include "mesh/bulk.hpp"
 #include "mesh/floats.hpp"
 #include "mesh/joined.hpp"
 #include "ops/diagnosis.hpp"
@@ -21,13 +22,14 @@ std::vector<const Mesh*> meshes_of(const MeshGroup& group, std::span<const Mesh>
 /// In a soup, or nearly one, nothing says which faces belong together.
 bool shares_vertices(const Mesh& mesh) { return 2 * mesh.vertex_count() <= mesh.faces.indices.size(); }
 
-/// In parallel, since every plain weld of an indexed mesh pays for it.
-Elements bare_copy(const Elements& faces) {
-  Elements copy{Array<u32>(faces.indices.size()), faces.offsets, faces.arity};
-  parallel_blocks(copy.indices.size(), [&](u64 begin, u64 end) {
-    std::copy(faces.indices.data() + begin, faces.indices.data() + end, copy.indices.data() + begin);
-  });
-  return copy;
+/// Whether the weld does to a mesh's positions and faces just what `merged_by_position` does.
+bool only_merges_positions(const Mesh& mesh, const MeshWeldOptions& options) {
+  const bool merges_otherwise = !mesh.attributes.empty() || uses_tolerance(options) || options.per_object ||
+                                options.boundary_only || options.weld.order != Order::first ||
+                                options.merge != Merge::first;
+  const bool cleans_otherwise = options.keep_degenerate || options.drop_duplicate_faces || options.drop_unused;
+  const bool does_more = repair::steps_of(options).any() || options.normals.kind == Normals::Kind::compute;
+  return !merges_otherwise && !cleans_otherwise && !does_more;
 }
 
 u64 open_edges_after(Mesh mesh, const MeshWeldOptions& options) {
@@ -49,12 +51,26 @@ bool Condition::wants_topology() const {
 }
 
 void Condition::look_before(const Mesh& mesh) {
+  OldMesh& old = old_meshes_.emplace_back(OldMesh{mesh.vertex_count()});
   const bool may_pinch = shares_vertices(mesh) && !repair::steps_of(options_.mesh).any();
-  old_faces_.push_back(may_pinch ? bare_copy(mesh.faces) : Elements{});
-  old_vertex_counts_.push_back(mesh.vertex_count());
-  if (!wants_topology()) return;
   const bool has_indices = origin_of(mesh).format.shared_vertices;
-  add_topology(before_, has_indices ? topology(mesh) : topology(merged_by_position(mesh, on_this_cpu())));
+  if (wants_topology() && has_indices && may_pinch) {
+    old.bare = bare_faces(mesh);
+    return;
+  }
+  if (may_pinch) old.bare.faces = {copy_of(mesh.faces.indices), copy_of(mesh.faces.offsets), mesh.faces.arity};
+  if (!wants_topology()) return;
+  old.becomes_its_merged_form = !has_indices && only_merges_positions(mesh, options_.mesh);
+  if (old.becomes_its_merged_form) return;
+  old.topology = has_indices ? topology(mesh) : topology(merged_by_position(mesh, on_this_cpu()));
+}
+
+MeshTopology Condition::topology_before(std::size_t mesh, const std::optional<MeshTopology>& now) const {
+  const OldMesh& old = old_meshes_[mesh];
+  if (old.topology) return *old.topology;
+  const Mesh& welded = contents_.meshes()[mesh];
+  if (!old.becomes_its_merged_form && !have_same_bare_faces(old.bare, welded)) return topology(old.bare);
+  return now ? *now : topology(welded);
 }
 
 void Condition::add_to(FileReport& report) {
@@ -72,8 +88,8 @@ void Condition::add_to(FileReport& report) {
 Diagnosis Condition::diagnose_as_written(const Mesh& mesh) const {
   Mesh bare = bare_faces(mesh);
   if (output_.writes_floats(mesh, write_options_)) bare.positions = as_floats(bare.positions);
-  weld_mesh(bare, {.weld = {.execution = on_this_cpu()}});
-  return diagnose_together({&bare}, options_.mesh.max_gap);
+  bare = merged_by_position(bare, on_this_cpu());
+  return diagnose_merged(bare, options_.mesh.max_gap);
 }
 
 Diagnosis Condition::diagnose_group(const MeshGroup& group) const {
@@ -87,20 +103,32 @@ Diagnosis Condition::diagnose_group(const MeshGroup& group) const {
 
 void Condition::add_topology_and_diagnosis(FileReport& report) {
   const std::span<const Mesh> meshes = contents_.meshes();
+  std::vector<std::optional<MeshTopology>> topology_of_mesh(meshes.size());
   MeshTopology after;
   Diagnosis total;
   for (const MeshGroup& group : contents_.groups()) {
     const Mesh& first = meshes[group.front()];
-    const bool is_soup = !output_.traits.shared_vertices;
-    const Diagnosis more = is_soup ? diagnose_as_written(first) : diagnose_group(group);
-    add_diagnosis(total, more);
-    if (is_soup || (group.size() == 1 && first.attributes.empty())) {
+    const bool is_merged =
+        old_meshes_[group.front()].becomes_its_merged_form && first.positions.type == Scalar::float32;
+    if (!output_.traits.shared_vertices && !is_merged) {
+      const Diagnosis more = diagnose_as_written(first);
+      add_diagnosis(total, more);
       add_topology(after, more.topology);
-    } else {
-      for (const std::size_t mesh : group) add_topology(after, topology(meshes[mesh]));
+      continue;
+    }
+    const Diagnosis more = is_merged ? diagnose_merged(first, options_.mesh.max_gap) : diagnose_group(group);
+    add_diagnosis(total, more);
+    const bool has_seams = group.size() > 1 || !first.attributes.empty();
+    for (const std::size_t mesh : group) {
+      const MeshTopology own = has_seams ? topology(meshes[mesh]) : more.topology;
+      topology_of_mesh[mesh] = own;
+      add_topology(after, own);
     }
   }
-  report.topology = {before_, after};
+  MeshTopology before;
+  for (std::size_t mesh = 0; mesh < meshes.size(); ++mesh)
+    add_topology(before, topology_before(mesh, topology_of_mesh[mesh]));
+  report.topology = {before, after};
   report.diagnosis = std::move(total);
 }
 
@@ -109,14 +137,15 @@ bool Condition::weld_has_pinched(const FileReport& report) const {
   u64 first_old = 0;
   u64 first_new = 0;
   for (std::size_t m = 0; m < meshes.size(); ++m) {
-    if (old_faces_[m].size() != 0 && meshes[m].vertex_count() != old_vertex_counts_[m]) {
-      const std::span<const u32> own = std::span(report.weld.remap).subspan(first_old, old_vertex_counts_[m]);
+    const OldMesh& old = old_meshes_[m];
+    if (old.bare.faces.size() != 0 && meshes[m].vertex_count() != old.vertex_count) {
+      const std::span<const u32> own = std::span(report.weld.remap).subspan(first_old, old.vertex_count);
       Array<u32> remap(own.size());
       parallel_for(own.size(),
                    [&](u64 v) { remap[v] = own[v] == no_index ? no_index : own[v] - static_cast<u32>(first_new); });
-      if (merging_pinches(old_faces_[m].view(), remap)) return true;
+      if (merging_pinches(old.bare.faces.view(), remap)) return true;
     }
-    first_old += old_vertex_counts_[m];
+    first_old += old.vertex_count;
     first_new += meshes[m].vertex_count();
   }
   return false;

@@ -16,8 +16,19 @@ class Condition {
   void add_to(FileReport& report);
 
  private:
+  /// What is kept of a mesh from before its weld. It is surveyed afterwards where it can be, since the weld often
+  /// leaves the very mesh to be surveyed.
+  struct OldMesh {
+    u64 vertex_count = 0;
+    Mesh bare{};  ///< With faces if the weld could pinch it, and with positions too if its survey is put off.
+    bool becomes_its_merged_form = false;
+    std::optional<MeshTopology> topology{};
+  };
+
   [[nodiscard]] bool wants_topology() const;
   void look_before(const Mesh& mesh);
+  /// `now` is that of the welded mesh, if it is known.
+  [[nodiscard]] MeshTopology topology_before(std::size_t mesh, const std::optional<MeshTopology>& now) const;
   void add_topology_and_diagnosis(FileReport& report);
   [[nodiscard]] Diagnosis diagnose_as_written(const Mesh& mesh) const;
   [[nodiscard]] Diagnosis diagnose_group(const MeshGroup& group) const;
@@ -28,9 +39,7 @@ class Condition {
   const FileWeldOptions& options_;
   const Codec& output_;
   const WriteOptions& write_options_;
-  MeshTopology before_;
-  std::vector<Elements> old_faces_;  ///< For each mesh. Empty for one that no weld could pinch.
-  std::vector<u64> old_vertex_counts_;
+  std::vector<OldMesh> old_meshes_;
 };
 
 }  // namespace meshweld::io

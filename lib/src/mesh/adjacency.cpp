@@ -3,8 +3,11 @@
 #include "mesh/adjacency.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "base/message.hpp"
+#include "mesh/bulk.hpp"
+#include "rules/faces.hpp"
 
 namespace meshweld {
 namespace {
@@ -24,6 +27,46 @@ void link_cycles(std::span<const EdgeKey> sorted, u32* radial) {
   }
 }
 
+/// Two sides of a triangle meet at its lowest vertex, and take one atomic exchange together. Returns false, and pushes
+/// nothing, if a side is collapsed.
+MW_INLINE bool push_triangle(const u32* vertices, u32 first, u32* links, u32* lists) {
+  const u32 a = vertices[0];
+  const u32 b = vertices[1];
+  const u32 c = vertices[2];
+  if (is_flat_triangle(a, b, c)) return false;
+  const u32 lowest = std::min({a, b, c});
+  const u32 middle = a ^ b ^ c ^ lowest ^ std::max({a, b, c});
+  const u32 earlier = lowest == c ? first + 1 : first;
+  const u32 later = lowest == b ? first + 1 : first + 2;
+  const u32 opposite = 3 * (first + 1) - earlier - later;
+  links[later] = earlier;
+  links[earlier] = atomic_exchange(lists[lowest], later);
+  links[opposite] = atomic_exchange(lists[middle], opposite);
+  return true;
+}
+
+/// Links the half-edges on the list of one vertex. `keys` is room to sort them in.
+void link_list(const Adjacency& adjacency, u32 first, u32* radial, std::vector<EdgeKey>& keys) {
+  const auto key_of = [&](u32 half) {
+    return EdgeKey{std::max(adjacency.from(half), adjacency.to(half))} << 32 | half;
+  };
+  std::array<EdgeKey, 16> few;  // Nearly all lists fit, and take an insertion sort.
+  std::size_t count = 0;
+  u32 half = first;
+  for (; half != no_index && count < few.size(); half = radial[half]) {
+    const EdgeKey key = key_of(half);
+    std::size_t place = few.size() - ++count;  // From the end, because a list runs from high numbers to low.
+    for (; place + 1 < few.size() && few[place + 1] < key; ++place) few[place] = few[place + 1];
+    few[place] = key;
+  }
+  if (half == no_index) return link_cycles(std::span(few).last(count), radial);
+
+  keys.assign(few.begin(), few.end());
+  for (; half != no_index; half = radial[half]) keys.push_back(key_of(half));
+  std::sort(keys.begin(), keys.end());
+  link_cycles(keys, radial);
+}
+
 }  // namespace
 
 Adjacency::Adjacency(const FaceView& faces, u64 vertex_count) : faces_(faces), vertex_count_(vertex_count) {
@@ -38,29 +81,21 @@ Adjacency::Adjacency(const FaceView& faces, u64 vertex_count) : faces_(faces), v
   }
 
   radial_.resize(corners);  // It holds the lists' links first.
-  Array<u32> list_at(vertex_count, no_index);
-  parallel_for(faces.size(), [&](u64 face) {
+  Array<u32> list_at = filled(vertex_count, no_index);
+  parallel_for(faces.size(), [faces, links = radial_.data(), lists = list_at.data()](u64 face) {
     const auto first = static_cast<u32>(faces.start(face));
     const auto end = static_cast<u32>(faces.start(face + 1));
+    if (end - first == 3 && push_triangle(&faces.indices[first], first, links, lists)) return;
     for (u32 half = first; half < end; ++half) {
       const u32 one = faces.indices[half];
       const u32 other = faces.indices[half + 1 == end ? first : half + 1];
-      const std::atomic_ref list(list_at[std::min(one, other)]);
-      radial_[half] = one == other ? no_index : list.exchange(half, std::memory_order_relaxed);
+      links[half] = one == other ? no_index : atomic_exchange(lists[std::min(one, other)], half);
     }
   });
 
   parallel_blocks(vertex_count, [&](u64 begin, u64 end) {
     std::vector<EdgeKey> keys;
-    for (u64 low = begin; low < end; ++low) {
-      if (list_at[low] == no_index) continue;
-      keys.clear();
-      for (u32 half = list_at[low]; half != no_index; half = radial_[half])
-        keys.push_back(EdgeKey{std::max(from(half), to(half))} << 32 | half);
-      std::reverse(keys.begin(), keys.end());  // The order in which they were pushed is nearly sorted.
-      std::sort(keys.begin(), keys.end());
-      link_cycles(keys, radial_.data());
-    }
+    for (u64 low = begin; low < end; ++low) link_list(*this, list_at[low], radial_.data(), keys);
   });
 }
 

@@ -1,8 +1,23 @@
 #include "mesh/joined.hpp"
 
 #include "mesh/append.hpp"
+#include "mesh/bulk.hpp"
+#include "mesh/columns.hpp"
 
 namespace meshweld {
+
+Mesh bare_faces(const Mesh& mesh) {
+  Column positions = column_like(mesh.positions, mesh.positions.type, mesh.positions.components, 0);
+  positions.data = copy_of(mesh.positions.data);
+  return {.positions = std::move(positions),
+          .faces = {copy_of(mesh.faces.indices), copy_of(mesh.faces.offsets), mesh.faces.arity}};
+}
+
+bool have_same_bare_faces(const Mesh& a, const Mesh& b) {
+  return a.positions.type == b.positions.type && a.positions.components == b.positions.components &&
+         a.faces.arity == b.faces.arity && have_same_bytes(a.positions.data, b.positions.data) &&
+         have_same_bytes(a.faces.indices, b.faces.indices) && have_same_bytes(a.faces.offsets, b.faces.offsets);
+}
 
 JoinedMeshes::JoinedMeshes(const std::vector<const Mesh*>& meshes) : only_(meshes.size() == 1 ? meshes[0] : nullptr) {
   Start next;

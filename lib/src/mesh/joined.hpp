@@ -9,9 +9,9 @@
 namespace meshweld {
 
 /// A mesh's positions and faces, without attributes.
-inline Mesh bare_faces(const Mesh& mesh) {
-  return {.positions = mesh.positions, .faces = {mesh.faces.indices, mesh.faces.offsets, mesh.faces.arity}};
-}
+Mesh bare_faces(const Mesh& mesh);
+/// Whether two meshes have the same positions and faces, bit for bit.
+bool have_same_bare_faces(const Mesh& a, const Mesh& b);
 
 /// It points at a single mesh, and copies several.
 class JoinedMeshes {

@@ -8,6 +8,7 @@
 #include "mesh/validate.hpp"
 #include "meshweld/remap.hpp"
 #include "ops/repair/steps.hpp"
+#include "ops/topology/chains.hpp"
 #include "ops/topology/survey.hpp"
 #include "platform/call.hpp"
 #include "platform/memory.hpp"
@@ -17,10 +18,19 @@ namespace {
 
 using DefectKind = Defect::Kind;
 
+Weld weld_positions(const Mesh& mesh) { return weld({mesh.positions.view()}, {.execution = on_this_cpu()}); }
+
+/// What that gives where all positions differ, but for the sources.
+Weld keep_positions(const Mesh& mesh) {
+  return {.remap = counting(mesh.vertex_count()), .sources = {}, .anchors = counting(mesh.vertex_count())};
+}
+
+using FindPlaces = Weld (*)(const Mesh&);
+
 /// The faces' indices with the ends of coinciding open edges merged. Vertices that only touch stay apart.
 Array<u32> with_seams_closed(const Mesh& mesh) {
   const FaceView faces = mesh.faces.view();
-  const Weld places = weld({mesh.positions.view()}, {.execution = on_this_cpu()});
+  const Weld places = weld_positions(mesh);
   Array<u32> indices = mesh.faces.indices;
   if (places.sources.size() == mesh.vertex_count()) return indices;
   reindex(indices, places.remap);
@@ -96,15 +106,18 @@ double gap_that_closes_all(const repair::Surface& stitched, const Tolerance& max
   return adjacency.open_edges().empty() ? margin * surface.report.widest_gap : 0;
 }
 
+Adjacency stitch_all(repair::Surface& surface, const Tolerance& max_gap) {
+  return close_gaps(surface, {.drop_repeats = true, .stitch = true, .max_gap = max_gap});
+}
+
 /// Returns false, and lists nothing, if a stitch would leave the mesh as it is.
-bool add_what_stitching_finds(const Mesh& mesh, const Tolerance& max_gap, Diagnosis& diagnosis) {
-  const repair::Surface surface = stitched_copy(mesh, max_gap);
+bool add_what_stitching_finds(repair::Surface surface, const Tolerance& max_gap, Diagnosis& diagnosis) {
+  Adjacency stitched = stitch_all(surface, max_gap);
   if (surface.is_as_welded()) {
     diagnosis.remedy.max_gap = gap_that_closes_all(surface, max_gap, diagnosis.topology.open_edges);
     return false;
   }
-  const Adjacency adjacency = surface.adjacency();
-  const Survey rest(adjacency, surface.points.view());
+  const Survey rest(std::move(stitched), surface.points.view());
   diagnosis.cracks = surface.report.stitched_vertices;
   diagnosis.t_junctions = surface.report.cut_edges;
   diagnosis.remedy.max_gap = gap_that_closes_all(surface, max_gap, rest.open_edges.size());
@@ -113,12 +126,38 @@ bool add_what_stitching_finds(const Mesh& mesh, const Tolerance& max_gap, Diagno
   diagnosis.remedy.stitch = diagnosis.cracks + diagnosis.t_junctions != 0;
   choose_later_steps(rest, diagnosis.remedy);
 
-  const DefectList list(diagnosis.defects, adjacency, surface.points.view());
+  const DefectList list(diagnosis.defects, rest.adjacency, rest.positions);
   list.add_holes(rest.open_edges);
   list.add_vertices(DefectKind::crack,
                     parallel_select(surface.place_count(), [&](u32 p) { return surface.stitched(p) != p; }));
   list.add_vertices(DefectKind::t_junction, surface.cut_at);
   return true;
+}
+
+/// The faces are the mesh's, perhaps with seams closed.
+Diagnosis diagnose_faces(const Mesh& mesh, const FaceView& faces, FindPlaces find_places, const Tolerance& max_gap) {
+  const Survey survey(faces, mesh.positions.view());
+  Diagnosis diagnosis{.topology = survey.topology};
+  const DefectList list(diagnosis.defects, survey.adjacency, survey.positions);
+  const auto stitching_helps = [&] {
+    repair::Surface surface(mesh, find_places(mesh));
+    return add_what_stitching_finds(std::move(surface), max_gap, diagnosis);
+  };
+  if (survey.topology.open_edges + survey.topology.non_manifold_edges == 0 || !stitching_helps()) {
+    diagnosis.real_holes = survey.topology.holes;
+    choose_later_steps(survey, diagnosis.remedy);
+    if (survey.soup) {
+      const Adjacency whole(faces, mesh.vertex_count());
+      DefectList(diagnosis.defects, whole, mesh.positions.view()).add_holes(whole.open_edges());
+    } else {
+      list.add_holes(survey.open_edges);
+    }
+  }
+  list.add_edges(DefectKind::non_manifold_edge, survey.non_manifold_edges);
+  list.add_vertices(DefectKind::non_manifold_vertex, survey.non_manifold_vertices);
+  list.add_edges(DefectKind::flipped_edge, survey.flipped_edges);
+  list.add_faces(DefectKind::inverted_part, survey.inverted_parts);
+  return diagnosis;
 }
 
 }  // namespace
@@ -133,10 +172,13 @@ Mesh without_seams(const Mesh& mesh, const MeshWeldOptions& options) {
   return bare;
 }
 
-repair::Surface stitched_copy(const Mesh& mesh, const Tolerance& max_gap) {
-  repair::Surface surface(mesh, weld({mesh.positions.view()}, {.execution = on_this_cpu()}));
-  close_gaps(surface, {.drop_repeats = true, .stitch = true, .max_gap = max_gap});
-  return surface;
+std::vector<Point3> find_t_junctions(const Mesh& merged, const Tolerance& max_gap) {
+  repair::Surface surface(merged, keep_positions(merged));
+  stitch_all(surface, max_gap);
+  std::vector<Point3> positions;
+  positions.reserve(surface.cut_at.size());
+  for (const u32 place : surface.cut_at) positions.push_back(surface.positions()[place]);
+  return positions;
 }
 
 Diagnosis diagnose_together(const std::vector<const Mesh*>& meshes, const Tolerance& max_gap) {
@@ -149,22 +191,12 @@ Diagnosis diagnose_together(const std::vector<const Mesh*>& meshes, const Tolera
     seamless = with_seams_closed(mesh);
     faces.indices = seamless;
   }
-  const Adjacency adjacency(faces, mesh.vertex_count());
-  const Survey survey(adjacency, mesh.positions.view());
+  return diagnose_faces(mesh, faces, weld_positions, max_gap);
+}
 
-  Diagnosis diagnosis{.topology = survey.topology};
-  const DefectList list(diagnosis.defects, adjacency, mesh.positions.view());
-  const bool has_bad_edges = !survey.open_edges.empty() || !survey.non_manifold_edges.empty();
-  if (!has_bad_edges || !add_what_stitching_finds(mesh, max_gap, diagnosis)) {
-    diagnosis.real_holes = survey.topology.holes;
-    choose_later_steps(survey, diagnosis.remedy);
-    list.add_holes(survey.open_edges);
-  }
-  list.add_edges(DefectKind::non_manifold_edge, survey.non_manifold_edges);
-  list.add_vertices(DefectKind::non_manifold_vertex, survey.non_manifold_vertices);
-  list.add_edges(DefectKind::flipped_edge, survey.flipped_edges);
-  list.add_faces(DefectKind::inverted_part, survey.inverted_parts);
-  return diagnosis;
+Diagnosis diagnose_merged(const Mesh& merged, const Tolerance& max_gap) {
+  const PageReuse reuse;
+  return diagnose_faces(merged, merged.faces.view(), keep_positions, max_gap);
 }
 
 Diagnosis diagnose(const Mesh& mesh, const Tolerance& max_gap, const Execution& execution) {

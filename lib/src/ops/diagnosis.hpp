@@ -10,12 +10,15 @@ namespace meshweld {
 /// `diagnose` on checked meshes that lie in one space. The borders between them are seams.
 Diagnosis diagnose_together(const std::vector<const Mesh*>& meshes, const Tolerance& max_gap);
 
+/// The same for one mesh that has no attributes, and no two vertices at one position.
+Diagnosis diagnose_merged(const Mesh& merged, const Tolerance& max_gap);
+
 /// The bare faces of a mesh that was welded with these options, with its seams closed. Sheets that they split stay
 /// apart.
 Mesh without_seams(const Mesh& mesh, const MeshWeldOptions& options);
 
-/// What `stitch` would make of a checked mesh after an exact weld of its positions.
-repair::Surface stitched_copy(const Mesh& mesh, const Tolerance& max_gap);
+/// Where `stitch` would cut the edges of a mesh that has no two vertices at one position.
+std::vector<Point3> find_t_junctions(const Mesh& merged, const Tolerance& max_gap);
 
 /// Adds the diagnosis of another mesh.
 void add_diagnosis(Diagnosis& total, const Diagnosis& more);

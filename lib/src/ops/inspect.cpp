@@ -2,7 +2,9 @@
 
 #include <set>
 
+#include "mesh/apply.hpp"
 #include "mesh/attribute_key.hpp"
+#include "mesh/bulk.hpp"
 #include "mesh/columns.hpp"
 #include "mesh/joined.hpp"
 #include "mesh/parts.hpp"
@@ -10,8 +12,12 @@
 #include "meshweld/apply.hpp"
 #include "meshweld/compare.hpp"
 #include "meshweld/weld_mesh.hpp"
+#include "ops/diagnosis.hpp"
+#include "ops/repair/steps.hpp"
 #include "platform/call.hpp"
+#include "platform/memory.hpp"
 #include "rules/bounds.hpp"
+#include "weld/clean_faces.hpp"
 
 namespace meshweld {
 namespace {
@@ -87,7 +93,6 @@ void count_elements(const Mesh& mesh, MeshInfo& info) {
 void count_duplicates(const Mesh& mesh, const Mesh& merged, const Execution& execution, MeshInfo& info) {
   info.duplicate_vertices = mesh.vertex_count() - merged.vertex_count();
   info.degenerate_faces = mesh.faces.size() - merged.faces.size();
-  info.duplicate_faces = clean_faces(merged.faces.view(), {.drop_duplicates = true}).duplicates;
   info.mergeable_vertices = info.duplicate_vertices;
   if (mesh.attributes.empty() || info.duplicate_vertices == 0) return;
   const AttributeKey key(mesh, {});
@@ -95,12 +100,23 @@ void count_duplicates(const Mesh& mesh, const Mesh& merged, const Execution& exe
   info.mergeable_vertices = mesh.vertex_count() - with_attributes.sources.size();
 }
 
+/// A face and its copy run along each of their edges the same way, which flips the edge or crowds it.
+u64 count_duplicate_faces(const Mesh& merged, const MeshTopology& topology) {
+  if (topology.flipped_edges + topology.non_manifold_edges == 0) return 0;
+  return clean_faces(merged.faces.view(), {.drop_duplicates = true}).duplicates;
+}
+
 }  // namespace
 
 Mesh merged_by_position(const Mesh& mesh, const Execution& execution) {
-  Mesh merged = bare_faces(mesh);
+  const Weld places = weld({mesh.positions.view()}, {.execution = execution});
+  Mesh merged{.positions = take_rows(mesh.positions, places.anchors),
+              .faces = {look_up(mesh.faces.indices, places.remap), copy_of(mesh.faces.offsets), mesh.faces.arity}};
   merged.origin = mesh.origin;
-  weld_mesh(merged, {.weld = {.execution = execution}});
+  if (needs_cleaning(merged.faces.view(), {})) {
+    CleanFaces cleaned = clean_faces(merged.faces.view());
+    replace_elements(merged, &Mesh::faces, cleaned);
+  }
   return merged;
 }
 
@@ -109,6 +125,8 @@ MeshInfo inspect(const Mesh& mesh, const Execution& execution, const Tolerance& 
   run_call(execution.threads, execution.on_progress, [&] {
     const Execution inner = without_handler(execution);
     check_mesh(mesh);
+    repair::check_max_gap(max_gap);
+    const PageReuse reuse;
     count_elements(mesh, info);
     info.bounds = bounds(mesh.positions.view());
     list_attributes(mesh, info);
@@ -116,9 +134,10 @@ MeshInfo inspect(const Mesh& mesh, const Execution& execution, const Tolerance& 
 
     const Mesh merged = in_stage(0.15, [&] { return merged_by_position(mesh, inner); });
     in_stage(0.15, [&] { count_duplicates(mesh, merged, inner, info); });
-    info.stored = in_stage(0.2, [&] { return topology(mesh); });
-    info.diagnosis = in_stage(0.2, [&] { return diagnose(merged, max_gap); });
+    info.diagnosis = in_stage(0.3, [&] { return diagnose_merged(merged, max_gap); });
     info.merged = info.diagnosis.topology;
+    info.duplicate_faces = count_duplicate_faces(merged, info.merged);
+    info.stored = have_same_bare_faces(mesh, merged) ? info.merged : in_stage(0.1, [&] { return topology(mesh); });
     if (info.merged.open_edges != 0) {
       const Stage stage(0.7);
       info.auto_tolerance = crack_tolerance(mesh.positions.view(), mesh.faces.view(), inner);

@@ -3,6 +3,7 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <limits>
@@ -32,7 +33,9 @@ thread_local PageReuse* page_reuse = nullptr;
 
 }  // namespace
 
-PageReuse::PageReuse() : outer_(std::exchange(page_reuse, this)) {}
+PageReuse::PageReuse() : outer_(page_reuse) {
+  if (outer_ == nullptr) page_reuse = this;
+}
 
 PageReuse::~PageReuse() {
   page_reuse = outer_;
@@ -80,6 +83,19 @@ void* allocate_bytes(std::size_t bytes, Fill fill) {
     if (fill == Fill::zero) std::memset(block, 0, used_before);
   }
   return block;
+}
+
+void reserve_on_huge_pages(std::string& bytes, std::size_t size) {
+  if (size <= bytes.capacity() || size < huge_page) return;
+  std::string larger;
+  larger.reserve(std::max(whole_pages(size + 1), 2 * bytes.capacity()));
+#ifdef MADV_HUGEPAGE
+  const auto address = reinterpret_cast<std::uintptr_t>(larger.data());
+  const std::size_t lead = whole_pages(address) - address;
+  madvise(larger.data() + lead, (larger.capacity() - lead) / huge_page * huge_page, MADV_HUGEPAGE);
+#endif
+  larger += bytes;
+  bytes = std::move(larger);
 }
 
 void ReleaseBytes::operator()(void* block) const noexcept { detail::deallocate(block, bytes); }

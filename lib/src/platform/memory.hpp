@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <memory>
 #include <span>
+#include <string>
 #include <type_traits>
 
 namespace meshweld {
@@ -17,8 +18,12 @@ enum class Fill {
 /// Release with `detail::deallocate`.
 void* allocate_bytes(std::size_t bytes, Fill fill);
 
+/// `reserve`, for bulk data that has to be a string. It grows by doubling, and leaves room for a little padding.
+void reserve_on_huge_pages(std::string& bytes, std::size_t size);
+
 /// For a scope, large blocks that this thread frees keep their pages, and the next ones that it allocates take those
-/// over. A job with many stages is spared most of its page faults, and its peak does not rise.
+/// over. A job with many stages is spared most of its page faults, and its peak does not rise. Inside
+/// another, it leaves the work to that one.
 class PageReuse {
  public:
   PageReuse();

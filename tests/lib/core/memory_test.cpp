@@ -16,6 +16,7 @@ TEST(PageReuse, BlocksKeepTheirContentsAndZeroedOnesAreZero) {
   const HostBuffer<char> kept(large);
   std::memset(kept.data(), 'k', large);
   for (const std::size_t size : {large, large / 2, 2 * large}) {
+    const PageReuse inner;
     std::memset(HostBuffer<char>(size).data(), 'x', size);
     EXPECT_TRUE(holds_only(HostBuffer<char>(size, Fill::zero), size, 0));
   }

@@ -51,6 +51,22 @@ TEST_F(WeldFile, JoinsChecksAndReplaces) {
   EXPECT_TRUE(diff_files(a, folder.put("b.obj", loose_obj)).same());
 }
 
+TEST_F(WeldFile, TheTopologyBeforeIsTheInputsWhateverTheWeldDoes) {
+  ASSERT_EQ(sh("meshweld $DATA/broken.stl -o broken.ply && meshweld $DATA/cracked.stl -o cracked.ply").status, 0);
+  const auto counts = [](const MeshTopology& t) { return std::tuple(t.edges, t.open_edges, t.parts, t.volume); };
+  for (const std::string name : {"broken", "cracked"}) {
+    const MeshTopology expected = topology(read_mesh(folder / (name + ".ply")));
+    for (const MeshWeldOptions& options : {MeshWeldOptions{}, {.tolerance = 2.0}, {.repair = true}}) {
+      for (const fs::path& input : {sample(name + ".stl"), folder / (name + ".ply")}) {
+        for (const char* output : {"b.ply", "b.stl"}) {
+          const FileReport report = weld_file(input, folder / output, {.mesh = options, .topology = true});
+          EXPECT_EQ(counts(report.topology.value().before), counts(expected)) << input << " to " << output;
+        }
+      }
+    }
+  }
+}
+
 TEST_F(WeldFile, AJoinBringsDeclaredUnitsTogether) {
   const fs::path obj = folder.put("a.obj", loose_obj);
   weld_file(obj, folder / "metres.glb");

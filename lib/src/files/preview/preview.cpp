@@ -38,7 +38,7 @@ void Preview::add(const std::string& title, const Mesh& mesh, const Mesh& marked
     camera_ = camera_for(mesh, view_);
   }
   const int left = margin + panel_width * panels_++;
-  const MarkCounts counts = draw_view(mesh, marked, camera_, *canvas_, left, view_top);
+  const MarkCounts counts = draw_view(mesh, marked, camera_, cache_, *canvas_, left, view_top);
   canvas_->text(left, margin, title, ink);
   canvas_->text(left, counts_top,
                 message("vertices: {}   faces: {}", with_commas(mesh.vertex_count()), with_commas(mesh.faces.size())),

@@ -24,6 +24,7 @@ class Preview {
   ViewDirection view_;
   std::optional<Canvas> canvas_;
   Camera camera_{};
+  ShapeCache cache_;
   int panels_ = 0;
 };
 

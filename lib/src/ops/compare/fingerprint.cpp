@@ -17,12 +17,19 @@ namespace {
 struct Corner {
   Vec3<u64> bits;
   bool operator==(const Corner& other) const { return bits == other.bits; }
-  bool operator<(const Corner& other) const { return std::memcmp(&bits, &other.bits, sizeof bits) < 0; }
+  bool operator<(const Corner& other) const {
+    const auto in_byte_order = [](u64 word) { return __builtin_bswap64(word); };
+    if (bits.x != other.bits.x) return in_byte_order(bits.x) < in_byte_order(other.bits.x);
+    if (bits.y != other.bits.y) return in_byte_order(bits.y) < in_byte_order(other.bits.y);
+    return in_byte_order(bits.z) < in_byte_order(other.bits.z);
+  }
 };
 
 Array<Corner> corners_of(const Column& column) {
   const Positions positions(column.view());
-  const auto plain = [](double value) { return canonical(keeps_digits(value) ? double{narrow(value)} : value); };
+  const auto plain = [is_wide = column.type == Scalar::float64](double value) {
+    return canonical(is_wide && keeps_digits(value) ? double{narrow(value)} : value);
+  };
   Array<Corner> corners(column.rows());
   parallel_for(corners.size(), [&](u64 v) {
     corners[v].bits = {plain(positions[v].x), plain(positions[v].y), plain(positions[v].z)};
@@ -30,17 +37,27 @@ Array<Corner> corners_of(const Column& column) {
   return corners;
 }
 
+/// Where the least rotation starts. That is the least corner, unless it has an equal.
+std::size_t first_corner(const std::vector<Corner>& corners) {
+  const auto least = std::min_element(corners.begin(), corners.end());
+  const bool is_tied = least != corners.end() && std::find(least + 1, corners.end(), *least) != corners.end();
+  return is_tied ? least_rotation(corners) : least - corners.begin();
+}
+
 Digest sum_of_hashes(char tag, const FaceView& elements, const Array<Corner>& all) {
   const auto in_block = [&](u64 begin, u64 end) {
     Digest sum;
     std::vector<Corner> corners;
-    std::string bytes;
+    std::string bytes(1, tag);
     for (u64 e = begin; e < end; ++e) {
-      corners.clear();
-      for (const u32 v : elements[e]) corners.push_back(all[v]);
-      std::rotate(corners.begin(), corners.begin() + static_cast<std::ptrdiff_t>(least_rotation(corners)),
-                  corners.end());
-      bytes.assign(1, tag).append(reinterpret_cast<const char*>(corners.data()), corners.size() * sizeof(Corner));
+      const std::span<const u32> vertices = elements[e];
+      corners.resize(vertices.size());
+      for (std::size_t k = 0; k < vertices.size(); ++k) corners[k] = all[vertices[k]];
+      bytes.resize(1 + corners.size() * sizeof(Corner));
+      for (std::size_t k = 0, from = first_corner(corners); k < corners.size(); ++k) {
+        store(&bytes[1 + k * sizeof(Corner)], corners[from]);
+        if (++from == corners.size()) from = 0;
+      }
       sum += digest_of(bytes);
     }
     return sum;

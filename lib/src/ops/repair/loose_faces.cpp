@@ -1,8 +1,8 @@
 #include "ops/repair/loose_faces.hpp"
 
 #include <algorithm>
-#include <optional>
 
+#include "mesh/bulk.hpp"
 #include "mesh/face_geometry.hpp"
 
 namespace meshweld::repair {
@@ -37,11 +37,8 @@ double height_of_thin_face(const Surface& surface) {
   return quantile(std::move(heights), 0.1);
 }
 
-Array<u32> look_up(const Array<u32>& numbers, const Array<u32>& table) {
-  Array<u32> found(numbers.size());
-  parallel_for(found.size(), [&](u64 k) { found[k] = table[numbers[k]]; });
-  return found;
-}
+/// Several threads may raise one at once.
+void raise_flag(u8& flag) { std::atomic_ref(flag).store(1, std::memory_order_relaxed); }
 
 u64 count_open_edges(const Adjacency& adjacency) {
   return parallel_sum(adjacency.size(), [&](u64 half) { return adjacency.is_open(static_cast<u32>(half)); });
@@ -89,9 +86,9 @@ class LooseFaces {
  private:
   void judge_clusters() {
     const FaceView faces = surface_.view();
-    closes_.assign(surface_.place_count(), 0);
-    harms_.assign(surface_.place_count(), 0);
-    crowds_.assign(surface_.place_count(), 0);
+    closes_ = filled<u8>(surface_.place_count(), 0);
+    harms_ = filled<u8>(surface_.place_count(), 0);
+    crowds_ = filled<u8>(surface_.place_count(), 0);
     mark_closed_and_unused_places();
 
     const Positions positions = surface_.positions();
@@ -100,16 +97,16 @@ class LooseFaces {
       const Point3 normal = face_normal(positions, after_.faces()[face]);
       normals[face] = vec3_cast<float>(unit_or_zero(normal));
       if (dot(normal, face_normal(positions, faces[face])) >= 0) return;
-      for (const u32 anchor : after_.faces()[face]) atomic_store(harms_[anchor], 1);
+      for (const u32 anchor : after_.faces()[face]) raise_flag(harms_[anchor]);
     });
 
     const auto normal_at = [&](u32 half) { return vec3_cast<double>(normals[after_.face_of(half)]); };
     parallel_for(after_.size(), [&](u64 corner) {
       const auto half = static_cast<u32>(corner);
       if (after_.is_open(half) || (after_.is_paired(half) && !after_.stands_for_edge(half))) return;
-      const auto mark_ends = [&](Array<u32>& marks) {
-        atomic_store(marks[after_.from(half)], 1);
-        atomic_store(marks[after_.to(half)], 1);
+      const auto mark_ends = [&](Array<u8>& marks) {
+        raise_flag(marks[after_.from(half)]);
+        raise_flag(marks[after_.to(half)]);
       };
       const bool is_folded =
           after_.is_paired(half) && is_fold(normal_at(half), normal_at(after_.radial(half)), after_.is_flipped(half));
@@ -143,15 +140,15 @@ class LooseFaces {
 
   /// Only places on open edges may move or be moved to. One that has been merged already is no longer there.
   void mark_closed_and_unused_places() {
-    Array<u32> is_open(surface_.place_count(), 0);
+    Array<u8> is_open = filled<u8>(surface_.place_count(), 0);
     parallel_for(before_.size(), [&](u64 corner) {
       const auto half = static_cast<u32>(corner);
       if (!before_.is_open(half)) return;
-      atomic_store(is_open[before_.from(half)], 1);
-      atomic_store(is_open[before_.to(half)], 1);
+      raise_flag(is_open[before_.from(half)]);
+      raise_flag(is_open[before_.to(half)]);
     });
     parallel_for(is_open.size(), [&](u64 place) {
-      if (is_open[place] == 0) atomic_store(harms_[anchor_of_place_[place]], 1);
+      if (is_open[place] == 0) raise_flag(harms_[anchor_of_place_[place]]);
     });
   }
 
@@ -160,9 +157,9 @@ class LooseFaces {
   Array<u32> anchor_of_place_;
   Array<u32> merged_indices_;  ///< If all clusters merge,
   Adjacency after_;            ///< and their adjacency.
-  Array<u32> closes_;          ///< For each anchor, whether its cluster closes an edge,
-  Array<u32> crowds_;          ///< whether it crowds one,
-  Array<u32> harms_;           ///< and whether it has to stay apart.
+  Array<u8> closes_;           ///< For each anchor, whether its cluster closes an edge,
+  Array<u8> crowds_;           ///< whether it crowds one,
+  Array<u8> harms_;            ///< and whether it has to stay apart.
 };
 
 void record_merges(const LooseFaces& found, Surface& surface) {
@@ -196,15 +193,10 @@ Adjacency join_loose_faces(Surface& surface, const Gaps& gaps) {
   if (static_cast<double>(surface.place_count()) <= least_places_for_a_corner * corners || distance <= 0)
     return surface.adjacency();
 
-  // On a few cores the weld runs on only one.
-  std::optional<Adjacency> before;
-  Array<u32> anchors;
-  parallel_tasks(2, [&](u64 task) {
-    if (task == 0) anchors = anchors_within(surface, distance);
-    if (task == 1) before = surface.adjacency();
-  });
-  LooseFaces found(surface, *before, std::move(anchors), gaps.noise);
-  if (!found.closes_most_edges()) return std::move(*before);
+  Array<u32> anchors = anchors_within(surface, distance);
+  Adjacency before = surface.adjacency();
+  LooseFaces found(surface, before, std::move(anchors), gaps.noise);
+  if (!found.closes_most_edges()) return before;
   record_merges(found, surface);
   return std::move(found).change_faces(surface);
 }

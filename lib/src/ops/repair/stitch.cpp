@@ -6,7 +6,7 @@
 
 #include "mesh/face_geometry.hpp"
 #include "ops/repair/straight_junctions.hpp"
-#include "ops/topology/survey.hpp"
+#include "ops/topology/chains.hpp"
 
 namespace meshweld::repair {
 namespace {

@@ -40,6 +40,8 @@ class Zipper {
         cut_edges(*gap);
         has_changed = stitches_.size() != made;
       }
+      // A wider gap would only repeat the last round.
+      if (std::ranges::all_of(open_, [&](u32 vertex) { return reach_[vertex] <= *gap; })) break;
     }
     return std::move(stitches_);
   }

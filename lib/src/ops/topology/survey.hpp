@@ -5,12 +5,21 @@
 
 #include "mesh/adjacency.hpp"
 #include "meshweld/diagnosis.hpp"
+#include "ops/topology/soup.hpp"
 
 namespace meshweld {
 
-/// The lists are in rising order, and edges are given as half-edges.
+/// The lists are in rising order, and name the half-edges, vertices and faces of `adjacency` and `positions`.
 struct Survey {
-  Survey(const Adjacency& adjacency, const View& positions);
+  Survey(Adjacency all_faces, const View& all_positions);
+  /// Of a soup, the lists and the adjacency hold only the faces that share vertices. `topology` counts all.
+  Survey(const FaceView& all_faces, const View& all_positions);
+  Survey(const Survey&) = delete;
+  Survey& operator=(const Survey&) = delete;
+
+  std::optional<Soup> soup;
+  View positions;
+  Adjacency adjacency;
 
   MeshTopology topology;
   std::vector<u32> open_edges;
@@ -19,18 +28,13 @@ struct Survey {
   std::vector<u32> non_manifold_vertices;
   std::vector<u32> inverted_parts;  ///< The first face of each.
   u64 unorientable_flips = 0;       ///< The flipped edges that no winding could mend.
+
+ private:
+  void find_defects();
+  void judge_shells();
 };
 
 /// The counts that need no positions.
 Topology count_edges_and_parts(const Adjacency& adjacency);
-
-/// Edges that are joined through their vertices.
-struct Chains {
-  Chains(const Adjacency& adjacency, const std::vector<u32>& edges);
-
-  std::vector<u32> chain_of_edge;  ///< For each of the edges given. Chains are numbered as they first occur.
-  u64 count = 0;
-  u64 loops = 0;  ///< The cycle rank.
-};
 
 }  // namespace meshweld

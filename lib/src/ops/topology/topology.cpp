@@ -16,7 +16,7 @@ MeshTopology topology(const Mesh& mesh, const Execution& execution) {
   MeshTopology found;
   run_call(execution.threads, execution.on_progress, [&] {
     check_mesh(mesh);
-    found = Survey(Adjacency(mesh.faces.view(), mesh.vertex_count()), mesh.positions.view()).topology;
+    found = Survey(mesh.faces.view(), mesh.positions.view()).topology;
   });
   return found;
 }

@@ -1,0 +1,34 @@
+#include "ops/topology/components.hpp"
+
+#include "base/union_find.hpp"
+#include "mesh/bulk.hpp"
+#include "mesh/columns.hpp"
+
+namespace meshweld {
+
+Components::Components(const Adjacency& adjacency)
+    : corner_of_vertex(filled(adjacency.vertex_count(), no_index)), part_of_vertex(adjacency.vertex_count()) {
+  Array<u32> parents = counting(adjacency.vertex_count());
+  const UnionFind sets{parents.data()};
+  parallel_for(adjacency.faces().size(), [sets, faces = adjacency.faces(), corner_of = corner_of_vertex.data()](u64 f) {
+    auto corner = static_cast<u32>(faces.start(f));
+    u32 root = no_index;
+    for (const u32 vertex : faces[f]) {
+      atomic_store(corner_of[vertex], corner++);
+      if (root == no_index) {
+        root = sets.find(vertex);
+      } else if (atomic_load(sets.parents[vertex]) != root) {
+        sets.join(vertex, root);
+      }
+    }
+  });
+  const auto is_used = [&](u64 vertex) { return corner_of_vertex[vertex] != no_index; };
+  first_vertices = parallel_select(parents.size(), [&](u32 v) { return parents[v] == v && is_used(v); });
+  for (u32 part = 0; part < first_vertices.size(); ++part) part_of_vertex[first_vertices[part]] = part;
+  parallel_for(parents.size(), [&](u64 vertex) {
+    const u32 first = sets.find(static_cast<u32>(vertex));
+    if (first != vertex) part_of_vertex[vertex] = part_of_vertex[first];
+  });
+}
+
+}  // namespace meshweld

@@ -1,0 +1,18 @@
+// The parts of a mesh: its faces, joined through their vertices.
+#pragma once
+
+#include <vector>
+
+#include "mesh/adjacency.hpp"
+
+namespace meshweld {
+
+struct Components {
+  explicit Components(const Adjacency& adjacency);
+
+  Array<u32> corner_of_vertex;      ///< Any one of its corners, or `no_index` if it has none.
+  Array<u32> part_of_vertex;        ///< Unset for a vertex without a corner.
+  std::vector<u32> first_vertices;  ///< Of each part.
+};
+
+}  // namespace meshweld
