@@ -28,10 +28,11 @@ file(REAL_PATH "${MESHWELD_ZIP_LIBRARY}" zip_file)
 string(REGEX MATCH "libzip\\.so\\.[0-9]+" zip_soname "${zip_file}")  # It is loaded at run time.
 target_compile_definitions(meshweld_io_objects PRIVATE MESHWELD_ZIP_NAME="${zip_soname}")
 target_link_libraries(meshweld_io_objects PRIVATE FastFloat::fast_float nlohmann_json::nlohmann_json)
-# These only walk a JSON tree, and compile in half the time so.
+# These only walk a JSON tree, and compile in half the time so. At -O1, GCC would keep the empty loops that make
+# and destroy the items of an Array.
 file(GLOB json_sources src/formats/gltf/*.cpp src/files/json.cpp)
 set_source_files_properties(${json_sources} "${CMAKE_BINARY_DIR}/meshweld-unity/io_formats_gltf.cpp"
-                            PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+                            PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
 
 if(MESHWELD_ASSIMP)
   find_package(assimp 5.1 QUIET)

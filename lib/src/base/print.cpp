@@ -26,12 +26,12 @@ char* print(char* out, double value) {
   const auto digits = static_cast<u64>(millionths);
   *out = '-';
   out = print(out + (std::signbit(value) ? 1 : 0), static_cast<u32>(digits / 1'000'000));
-  auto fraction = static_cast<u32>(digits % 1'000'000);
+  const auto fraction = static_cast<u32>(digits % 1'000'000);
   if (fraction == 0) return out;
   *out = '.';
-  for (int place = 6; place != 0; --place, fraction /= 10) out[place] = static_cast<char>('0' + fraction % 10);
-  for (out += 7; out[-1] == '0';) --out;
-  return out;
+  const u64 decimals = spread_digits(100 * fraction);
+  store(out + 1, decimals | eight_zeros);
+  return out + 9 - std::countl_zero(decimals) / 8;
 }
 
 }  // namespace meshweld

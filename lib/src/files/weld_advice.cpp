@@ -8,6 +8,7 @@
 #include "mesh/attributes.hpp"
 #include "ops/normals.hpp"
 #include "ops/repair/steps.hpp"
+#include "rules/faces.hpp"
 
 namespace meshweld::io {
 namespace {
@@ -18,12 +19,23 @@ constexpr double worrying_collapse = 0.1;
 /// Faces in which fewer than three sides have a length.
 u64 count_flat_faces(const Mesh& mesh) {
   const FaceView faces = mesh.faces.view();
-  const Positions positions(mesh.positions.view());
-  return parallel_sum(faces.size(), [&](u64 f) {
-    int sides = 0;
-    for_each_side(faces[f], [&](u32 a, u32 b) { sides += positions[a] == positions[b] ? 0 : 1; });
-    return sides < 3;
-  });
+  const auto count = [&](const auto points) {
+    if (faces.offsets.empty() && faces.arity == 3) {
+      return parallel_sum(faces.size(), [points, corners = faces.indices.data()](u64 f) {
+        const auto a = points[corners[3 * f]];
+        const auto b = points[corners[3 * f + 1]];
+        const auto c = points[corners[3 * f + 2]];
+        return a == b || b == c || c == a || is_flat_triangle(corners[3 * f], corners[3 * f + 1], corners[3 * f + 2]);
+      });
+    }
+    return parallel_sum(faces.size(), [&](u64 f) {
+      int sides = 0;
+      for_each_side(faces[f], [&](u32 a, u32 b) { sides += points[a] == points[b] ? 0 : 1; });
+      return sides < 3;
+    });
+  };
+  const View positions = mesh.positions.view();
+  return positions.type == Scalar::float32 ? count(points_of<float>(positions)) : count(points_of<double>(positions));
 }
 
 bool has_faces(const Mesh& mesh) { return mesh.faces.size() != 0; }

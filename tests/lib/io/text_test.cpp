@@ -44,6 +44,14 @@ TEST_F(Text, NumbersAreReadExactlyAndWrittenShortest) {
   EXPECT_EQ(to_text(1e30F), "1e+30");
 }
 
+TEST_F(Text, IndicesOfEveryLengthAreWrittenInFull) {
+  std::mt19937 random(1);
+  for (u32 power = 1; power < 1'000'000'000; power *= 10) {
+    for (const u32 value : {power - 1, power, 10 * power - 1, static_cast<u32>(random() % (10 * power)), no_index})
+      EXPECT_EQ(to_text(value), std::to_string(value));
+  }
+}
+
 TEST_F(Text, OtherSpellingsOfNumbers) {
   for (const char* word : {"+1.5", "1,5", "15E-001", "0.15D+01", ".15e1", "1,500000e+00"})
     EXPECT_EQ(number(word), 1.5) << word;

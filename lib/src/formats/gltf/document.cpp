@@ -3,6 +3,7 @@
 #include "formats/companions.hpp"
 #include "formats/gltf/file_users.hpp"
 #include "formats/gltf/uri.hpp"
+#include "platform/memory.hpp"
 
 namespace meshweld::io {
 namespace {
@@ -164,6 +165,7 @@ Json GltfDocument::add_view(u64 buffer, std::string_view bytes) {
   }
   std::string& all = buffers[buffer].bytes;
   all.resize(divide_up(all.size(), 4) * 4);
+  reserve_on_huge_pages(all, all.size() + bytes.size());
   Json view{{"buffer", buffer}, {"byteOffset", all.size()}, {"byteLength", bytes.size()}};
   all += bytes;
   stored_bytes += bytes.size();

@@ -3,8 +3,10 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <numeric>
 
 #include "formats/gltf/accessor.hpp"
+#include "mesh/bulk.hpp"
 #include "mesh/columns.hpp"
 #include "mesh/floats.hpp"
 
@@ -27,26 +29,33 @@ Scalar type_like(const Json& like, Scalar otherwise) {
   return like.is_null() ? otherwise : scalar_for_component_type(like["componentType"].get<u64>()).value_or(otherwise);
 }
 
-std::string bytes_of(const Column& column) {
-  return column.data.empty() ? "" : std::string(reinterpret_cast<const char*>(column.data.data()), column.data.size());
+/// The least and the greatest finite value of a component. If there is none, the first is the greater.
+std::pair<double, double> range_of(const Column& column, u32 component) {
+  using Limits = std::pair<double, double>;
+  constexpr Limits none{std::numeric_limits<double>::infinity(), -std::numeric_limits<double>::infinity()};
+  const auto widened = [](Limits a, Limits b) {
+    return Limits{std::min(a.first, b.first), std::max(a.second, b.second)};
+  };
+  const auto in_block = [&](u64 begin, u64 end) {
+    return with_type(column.type, [&]<class T>(T /*zero*/) {
+      Limits limits = none;
+      const T* values = column.values<T>().data() + component;
+      for (u64 row = begin, step = column.components; row < end; ++row) {
+        const auto value = static_cast<double>(values[row * step]);
+        if (is_finite(value)) limits = widened(limits, {value, value});
+      }
+      return limits;
+    });
+  };
+  const std::vector<Limits> of_blocks = map_blocks(column.rows(), in_block);
+  return std::accumulate(of_blocks.begin(), of_blocks.end(), none, widened);
 }
 
 void set_bounds(const Column& column, Json& accessor) {
   Json low = Json::array();
   Json high = Json::array();
-  const u64 rows = column.rows();
   for (u32 c = 0; c < column.components; ++c) {
-    double least = std::numeric_limits<double>::infinity();
-    double most = -least;
-    with_type(column.type, [&]<class T>(T /*zero*/) {
-      const T* values = column.values<T>().data();
-      for (u64 row = 0; row < rows; ++row) {
-        const auto value = static_cast<double>(values[row * column.components + c]);
-        if (!is_finite(value)) continue;
-        if (value < least) least = value;
-        if (value > most) most = value;
-      }
-    });
+    auto [least, most] = range_of(column, c);
     if (least > most) {
       least = 0;
       most = 0;
@@ -80,25 +89,25 @@ std::optional<PackedAccessor> pack_sparse(const Column& column, Json accessor) {
   for (u64 row = 0; row < count; ++row) {
     if (std::memcmp(column.data.data() + row * size, zeros.data(), size) != 0) rows.push_back(static_cast<u32>(row));
   }
-  if (rows.empty()) return PackedAccessor{std::move(accessor), ""};
+  if (rows.empty()) return PackedAccessor{std::move(accessor), {}};
   const Scalar row_type = rows.back() <= largest_of(Scalar::uint16) ? Scalar::uint16 : Scalar::uint32;
   if (rows.size() * (size + size_of(row_type)) > column.data.size()) return std::nullopt;
   accessor["sparse"]["count"] = rows.size();
   accessor["sparse"]["indices"]["componentType"] = component_type_for(row_type);
-  const Column numbers = reshape_items(make_column("", view_of(rows.data(), rows.size(), 1)), row_type);
-  return PackedAccessor{std::move(accessor), bytes_of(take_rows(column, rows)), 0, bytes_of(numbers)};
+  Column numbers = reshape_items(make_column("", view_of(rows.data(), rows.size(), 1)), row_type);
+  return PackedAccessor{std::move(accessor), take_rows(column, rows).data, 0, std::move(numbers.data)};
 }
 
-PackedAccessor pack_vertex_rows(const Column& column, Json like, Semantic semantic) {
+PackedAccessor pack_vertex_rows(Column column, Json like, Semantic semantic) {
   const bool was_sparse = !like.is_null() && !like.contains("bufferView");
   Json accessor = describe_column(column, std::move(like), semantic);
   if (auto sparse = was_sparse ? pack_sparse(column, accessor) : std::nullopt) return std::move(*sparse);
 
   const u64 size = column.view().row_size();
   const u64 stride = divide_up(size, vertex_alignment) * vertex_alignment;
-  if (stride == size) return {std::move(accessor), bytes_of(column), stride};
+  if (stride == size) return {std::move(accessor), std::move(column.data), stride};
   const u64 rows = column.rows();
-  std::string bytes(rows * stride, '\0');
+  Array<std::byte> bytes(rows * stride, std::byte{0});
   for (u64 row = 0; row < rows; ++row) std::memcpy(&bytes[row * stride], &column.data[row * size], size);
   return {std::move(accessor), std::move(bytes), stride};
 }
@@ -120,13 +129,13 @@ std::optional<Column> quantise(const Column& column, Scalar type, double scale, 
 
 }  // namespace
 
-PackedAccessor pack_attribute(const Column& column, Json like, Semantic semantic) {
+PackedAccessor pack_attribute(Column column, Json like, Semantic semantic) {
   const Scalar type = type_like(like, size_of(column.type) <= 2 ? column.type : Scalar::float32);
-  if (type == column.type) return pack_vertex_rows(column, std::move(like), semantic);
+  if (type == column.type) return pack_vertex_rows(std::move(column), std::move(like), semantic);
   if (type != Scalar::float32) {
     const double scale = like.value("normalized", false) && size_of(type) <= 2 ? largest_of(type) : 1;
-    if (const auto integers = quantise(column, type, scale, semantic))
-      return pack_vertex_rows(*integers, std::move(like), semantic);
+    if (auto integers = quantise(column, type, scale, semantic))
+      return pack_vertex_rows(std::move(*integers), std::move(like), semantic);
     like.erase("normalized");
   }
   return pack_vertex_rows(as_floats(column), std::move(like), semantic);
@@ -134,11 +143,16 @@ PackedAccessor pack_attribute(const Column& column, Json like, Semantic semantic
 
 PackedAccessor pack_indices(const Array<u32>& indices, Json like) {
   Scalar type = type_like(like, Scalar::uint16);
-  // The largest value of a type would restart a strip.
-  const double highest = indices.empty() ? 0 : std::ranges::max(indices);
-  if (highest >= largest_of(type)) type = highest >= largest_of(Scalar::uint16) ? Scalar::uint32 : Scalar::uint16;
-  const Column column = reshape_items(make_column("", view_of(indices.data(), indices.size(), 1)), type);
-  return {describe_column(column, std::move(like), Semantic::other), bytes_of(column)};
+  Column column = new_column("", Scalar::uint32, 1, indices.size());
+  copy_bytes(indices.data(), column.data.size(), column.data.data());
+  const auto reaches = [&](Scalar narrow_type) {  // The largest value of a type would restart a strip.
+    const auto is_too_high = [limit = static_cast<u32>(largest_of(narrow_type))](u32 index) { return index >= limit; };
+    return std::ranges::any_of(indices, is_too_high);
+  };
+  if (size_of(type) < sizeof(u32) && reaches(type)) type = reaches(Scalar::uint16) ? Scalar::uint32 : Scalar::uint16;
+  if (type != column.type) column = reshape_items(column, type);
+  Json accessor = describe_column(column, std::move(like), Semantic::other);
+  return {std::move(accessor), std::move(column.data)};
 }
 
 Json PackedAccessor::store(GltfDocument& document, u64 buffer, const std::function<u64(Json)>& place_view) const {
@@ -146,10 +160,10 @@ Json PackedAccessor::store(GltfDocument& document, u64 buffer, const std::functi
   constexpr int element_array_buffer = 34963;
   Json accessor = json;
   if (!sparse_rows.empty()) {
-    accessor["sparse"]["indices"]["bufferView"] = place_view(document.add_view(buffer, sparse_rows));
-    accessor["sparse"]["values"]["bufferView"] = place_view(document.add_view(buffer, bytes));
+    accessor["sparse"]["indices"]["bufferView"] = place_view(document.add_view(buffer, as_text(sparse_rows)));
+    accessor["sparse"]["values"]["bufferView"] = place_view(document.add_view(buffer, as_text(bytes)));
   } else if (!bytes.empty()) {
-    Json view = document.add_view(buffer, bytes);
+    Json view = document.add_view(buffer, as_text(bytes));
     if (stride != 0) view["byteStride"] = stride;
     view["target"] = stride != 0 ? array_buffer : element_array_buffer;
     accessor["bufferView"] = place_view(std::move(view));

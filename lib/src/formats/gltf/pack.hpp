@@ -10,9 +10,9 @@ namespace meshweld::io {
 /// An accessor that is ready but for its buffer views.
 struct PackedAccessor {  // NOLINT(bugprone-exception-escape): a false alarm about the JSON library's move.
   Json json;
-  std::string bytes;  ///< All the rows, or the sparse ones. Empty if it is sparse and all zeros.
-  u64 stride = 0;     ///< 0 for indices and sparse rows.
-  std::string sparse_rows{};
+  Array<std::byte> bytes;  ///< All the rows, or the sparse ones. Empty if it is sparse and all zeros.
+  u64 stride = 0;          ///< 0 for indices and sparse rows.
+  Array<std::byte> sparse_rows{};
 
   bool operator==(const PackedAccessor&) const = default;
 
@@ -20,11 +20,15 @@ struct PackedAccessor {  // NOLINT(bugprone-exception-escape): a false alarm abo
   [[nodiscard]] Json store(GltfDocument& document, u64 buffer, const std::function<u64(Json)>& place_view) const;
 };
 
+inline std::string_view as_text(const Array<std::byte>& bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
 enum class Semantic { position, other };
 
 /// Packs vertex data in the type that `like` has if that can hold it, or in the column's own if `like` is null. It is
 /// sparse if `like` is, and that is smaller. The rest of `like` is kept.
-PackedAccessor pack_attribute(const Column& column, Json like, Semantic semantic);
+PackedAccessor pack_attribute(Column column, Json like, Semantic semantic);
 
 /// Keeps the width that `like` has if the indices fit it.
 PackedAccessor pack_indices(const Array<u32>& indices, Json like);

@@ -38,7 +38,8 @@ void AccessorRewriter::keep_accessors_in(const Json& tree) {
 void AccessorRewriter::replace(std::vector<Json*> users, PackedAccessor packed) {
   const std::optional<u64> old_accessor = whole_number(*users.front());
   if (old_accessor) {
-    const std::pair key{*old_accessor, digest_of(packed.bytes).low ^ digest_of(packed.sparse_rows).high};
+    const std::pair key{*old_accessor,
+                        digest_of(as_text(packed.bytes)).low ^ digest_of(as_text(packed.sparse_rows)).high};
     const auto [first, last] = replacements_of_accessor_.equal_range(key);
     for (auto entry = first; entry != last; ++entry) {
       Replacement& other = replacements_[entry->second];

@@ -11,6 +11,7 @@
 #include "formats/gltf/primitive.hpp"
 #include "formats/gltf/used_vertices.hpp"
 #include "formats/obj/materials.hpp"
+#include "mesh/bulk.hpp"
 #include "mesh/parts.hpp"
 #include "mesh/triangulate.hpp"
 
@@ -52,8 +53,9 @@ std::vector<BatchedNode> gather_nodes(const Mesh& mesh) {
           batch_of_node_material_and_mode.try_emplace({node->second, part.material, modes[kind]}, batches.size());
       if (is_new_batch) batches.push_back({part.material, modes[kind]});
       Array<u32>& indices = batches[batch->second].indices;
-      indices.insert(indices.end(), view.indices.data() + view.start(range.begin),
-                     view.indices.data() + view.start(range.end));
+      const u64 count = view.start(range.end) - view.start(range.begin);
+      indices.resize(indices.size() + count);
+      copy_bytes(&view.indices[view.start(range.begin)], count * sizeof(u32), &indices[indices.size() - count]);
     }
   }
   return nodes;
@@ -113,7 +115,9 @@ class SceneWriter {
   Json make_primitive(Batch batch) {
     const Array<u32> rows = keeps_all_vertices_ ? counting(mesh_.vertex_count()) : used_.renumber({&batch.indices});
     written_ += rows.size();
-    for (const u32 row : rows) is_written_[row] = 1;
+    if (!keeps_all_vertices_) {
+      for (const u32 row : rows) is_written_[row] = 1;
+    }
 
     Json attributes;
     attributes["POSITION"] = add_accessor(pack_attribute(take_rows(mesh_.positions, rows), {}, Semantic::position));
@@ -121,7 +125,7 @@ class SceneWriter {
       Column column = take_rows(all, rows);
       const bool holds_directions = column.name == "NORMAL" || column.name == "TANGENT";
       if (holds_directions && !make_directions_valid(column, batch.indices, target_)) continue;
-      attributes[column.name] = add_accessor(pack_attribute(column, {}, Semantic::other));
+      attributes[all.name] = add_accessor(pack_attribute(std::move(column), {}, Semantic::other));
     }
     Json primitive;
     primitive["attributes"] = std::move(attributes);

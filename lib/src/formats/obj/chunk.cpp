@@ -5,6 +5,7 @@ namespace {
 
 constexpr std::array element_names{"face", "line", "point"};
 constexpr std::array pool_names{"vertex", "texture coordinate", "normal"};
+constexpr std::size_t lines_at_once = 128;
 
 class ObjParser {
  public:
@@ -13,7 +14,7 @@ class ObjParser {
 
   void run() {
     while (in_.skip_space()) {
-      if (usual_line()) continue;
+      if (usual_vertices() || usual_triangles()) continue;
       const char first = lower(in_.peek());
       const bool one_letter = is_space(in_.peek(1));
       const char second = lower(in_.peek(1));
@@ -35,20 +36,32 @@ class ObjParser {
   }
 
  private:
-  /// Takes the vertices and triangles that most files are made of by a shorter way.
-  MW_INLINE bool usual_line() {
-    if (std::array<double, 3> point{}; in_.peek() == 'v' && in_.plain_triple(1, point)) {
-      chunk_.pools[position_pool].push_back(point);
-      chunk_.extra_sizes.add(0);
-    } else if (std::array<u64, 3> corners{}; in_.peek() == 'f' && context_ == nullptr && in_.plain_triple(1, corners)) {
-      for (const u64 corner : corners)
-        chunk_.elements[face_kind].indices[position_pool].push_back(static_cast<u32>(corner - 1));
-      chunk_.highest[position_pool] = std::max({chunk_.highest[position_pool], corners[0], corners[1], corners[2]});
-      chunk_.elements[face_kind].sizes.add(3);
-    } else {
-      return false;
+  // These two take the lines that most files are made of by a shorter way.
+  bool usual_vertices() {
+    const std::size_t count = in_.plain_triples<double>('v', usual_points_);
+    if (count == 0) return false;
+    auto& pool = chunk_.pools[position_pool];
+    pool.insert(pool.end(), usual_points_.begin(), usual_points_.begin() + count);
+    chunk_.extra_sizes.add(RowSizes{count, 0});
+    return true;
+  }
+
+  bool usual_triangles() {
+    const std::size_t count = context_ == nullptr ? in_.plain_triples<u32>('f', usual_corners_) : 0;
+    if (count == 0) return false;
+    ObjChunk::Elements& faces = chunk_.elements[face_kind];
+    Array<u32>& indices = faces.indices[position_pool];
+    indices.resize(indices.size() + 3 * count);
+    u32* out = indices.data() + indices.size() - 3 * count;
+    u64 highest = chunk_.highest[position_pool];
+    for (const std::array<u32, 3>& corners : std::span(usual_corners_).first(count)) {
+      for (const u32 corner : corners) {
+        *out++ = corner - 1;
+        highest = std::max<u64>(highest, corner);
+      }
     }
-    in_.skip();
+    chunk_.highest[position_pool] = highest;
+    faces.sizes.add(RowSizes{count, 3});
     return true;
   }
 
@@ -150,6 +163,8 @@ class ObjParser {
   Scanner in_;
   ObjChunk& chunk_;
   const ObjContext* context_;
+  std::array<std::array<double, 3>, lines_at_once> usual_points_{};
+  std::array<std::array<u32, 3>, lines_at_once> usual_corners_{};
 };
 
 void clear(ObjChunk& chunk) {

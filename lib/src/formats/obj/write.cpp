@@ -175,23 +175,28 @@ class Writer {
     const FaceView view = (mesh_.*element_kinds[kind].elements).view();
     const Array<u32>& uvs = data_.indices[kind][uv_pool];
     const Array<u32>& normals = data_.indices[kind][normal_pool];
+    const u32* uv_of_corner = uvs.empty() ? nullptr : uvs.data();
+    const u32* normal_of_corner = normals.empty() ? nullptr : normals.data();
+    constexpr u64 longest_corner = 36;  // With a keyword and a line end of its own.
+    const u64 corners = view.start(range.end) - view.start(range.begin);
+    char* at = out.room(corners * longest_corner + longest_number);
     for (u64 e = range.begin; e < range.end; ++e) {
       const u64 begin = view.start(e);
       const u64 end = view.start(e + 1);
       if (begin == end) continue;
-      char* at = out.room((end - begin + 1) * 36 + longest_number);
       *at++ = "flp"[kind];
       for (u64 c = begin; c < end; ++c) {
         *at++ = ' ';
         at = print(at, view.indices[c] + 1);
-        const u32 uv = uvs.empty() ? no_index : uvs[c];
-        const u32 normal = normals.empty() ? no_index : normals[c];
+        const u32 uv = uv_of_corner == nullptr ? no_index : uv_of_corner[c];
+        const u32 normal = normal_of_corner == nullptr ? no_index : normal_of_corner[c];
         if (uv != no_index || normal != no_index) *at++ = '/';
         if (uv != no_index) at = print(at, uv + 1);
         if (normal != no_index) at = print(print(at, "/"), normal + 1);
       }
-      out.end_at(print(at, "\n"));
+      *at++ = '\n';
     }
+    out.end_at(at);
   }
 
   const Mesh& mesh_;

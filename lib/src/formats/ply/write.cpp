@@ -23,6 +23,12 @@ void write_text_rows(const PlyOutputTable& table, u64 begin, u64 end, Bytes& out
   }
 }
 
+/// Whether a property lies right after a run of bytes that starts with another, as y lies after x.
+bool continues_run(const PlyOutput& first, u64 run, const PlyOutput& next) {
+  return !first.property.list && !next.property.list && next.numbers.type == first.numbers.type &&
+         next.numbers.stride == first.numbers.stride && next.numbers.data == first.numbers.data + run;
+}
+
 /// Writes rows whose lists are as long as the first one's, a property at a time.
 void write_alike_rows(const PlyOutputTable& table, u64 row, u64 count, bool swapped, Bytes& out) {
   const auto items = [&](const PlyOutput& o) { return o.start(row + 1) - o.start(row); };
@@ -32,7 +38,8 @@ void write_alike_rows(const PlyOutputTable& table, u64 row, u64 count, bool swap
   }
   char* const start = out.room(count * row_size);
   auto* at = reinterpret_cast<std::byte*>(start);
-  for (const PlyOutput& o : table.outputs) {
+  for (auto next = table.outputs.begin(); next != table.outputs.end();) {
+    const PlyOutput& o = *next++;
     const u64 length = items(o);
     if (o.property.list) {
       const u64 width = size_of(o.property.count_type.scalar);
@@ -40,9 +47,11 @@ void write_alike_rows(const PlyOutputTable& table, u64 row, u64 count, bool swap
       at += width;
     }
     const u64 width = size_of(o.numbers.type);
-    copy_runs(at, row_size, o.numbers.data + o.start(row) * o.numbers.stride, length * o.numbers.stride, count,
-              length * width, swapped ? width : 1);
-    at += length * width;
+    u64 run = length * width;
+    for (; next != table.outputs.end() && continues_run(o, run, *next); ++next) run += width;
+    copy_runs(at, row_size, o.numbers.data + o.start(row) * o.numbers.stride, length * o.numbers.stride, count, run,
+              swapped ? width : 1);
+    at += run;
   }
   out.end_at(start + count * row_size);
 }

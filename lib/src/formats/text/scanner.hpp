@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstring>
+#include <span>
 #include <string>
 
 #include "base/text.hpp"
@@ -74,26 +75,23 @@ class Scanner {
     return value;
   }
 
-  /// The usual line, read without a store to this scanner in between: a keyword of `lead` letters, and three short
-  /// decimals or three positive indices, each after one space. Stops at the line's end, or else consumes nothing.
+  /// The usual lines, read without a store to this scanner in between: a keyword of one letter, and three short
+  /// decimals or three positive indices, each after one space. Returns how many of them it has read, up to the room.
   template <class T>
-  MW_INLINE bool plain_triple(int lead, std::array<T, 3>& values) {
-    const char* p = at_ + lead;
-    for (T& value : values) {
-      if (*p++ != ' ') return false;
-      if constexpr (std::is_floating_point_v<T>) {
-        if (!short_decimal(p, value)) return false;
-      } else {
-        const char* first = p;
-        value = 0;
-        take_digits(p, value);
-        if (value == 0 || p - first > 18) return false;
-      }
+  std::size_t plain_triples(char keyword, std::span<std::array<T, 3>> room) {
+    const char* line = at_;
+    const char* const end = end_;
+    std::size_t count = 0;
+    for (; count < room.size() && line < end && *line == keyword; ++count) {
+      const char* p = line + 1;
+      std::array<T, 3>& values = room[count];
+      if (!plain_number(p, values[0]) || !plain_number(p, values[1]) || !plain_number(p, values[2])) break;
+      if (*p == '\r') ++p;
+      if (*p != '\n') break;
+      line = p + 1;
     }
-    if (*p == '\r') ++p;
-    if (*p != '\n') return false;
-    at_ = p;
-    return true;
+    at_ = line;
+    return count;
   }
 
   /// An optional sign and up to 18 digits, whatever follows them. Consumes nothing if there are none.
@@ -119,18 +117,40 @@ class Scanner {
   static constexpr std::array<double, 16> powers_of_ten{1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                                         1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
 
+  /// How many of eight characters are digits, before the first that is none.
+  MW_INLINE static int count_digits(u64 text) {
+    constexpr u64 ones = 0x0101010101010101ULL;
+    const u64 values = text ^ (ones * '0');
+    return std::countr_zero(((values + ones * 0x76) | values) & (ones * 0x80)) / 8;
+  }
+
+  /// The number that the first one to eight characters spell.
+  MW_INLINE static u64 value_of_digits(u64 text, int count) {
+    u64 word = text << (64 - 8 * count) & 0x0F0F0F0F0F0F0F0FULL;
+    word = (word * (10 * 0x100 + 1)) >> 8 & 0x00FF00FF00FF00FFULL;
+    word = (word * (100 * 0x10000 + 1)) >> 16 & 0x0000FFFF0000FFFFULL;
+    return (word * (10000 * 0x100000000ULL + 1)) >> 32;
+  }
+
   /// Appends a run of digits to `value`, eight at a time and without a branch on how many there are.
   MW_INLINE static void take_digits(const char*& p, u64& value) {
-    constexpr u64 ones = 0x0101010101010101ULL;
     static constexpr std::array<u64, 9> scale{1, 10, 100, 1000, 10'000, 100'000, 1'000'000, 10'000'000, 100'000'000};
     for (int count = 8; count == 8 && is_digit(*p); p += count) {
-      u64 word = load<u64>(p) ^ (ones * '0');
-      count = std::countr_zero(((word + ones * 0x76) | word) & (ones * 0x80)) / 8;
-      word <<= 64 - 8 * count;
-      word = (word * (10 * 0x100 + 1)) >> 8 & 0x00FF00FF00FF00FFULL;
-      word = (word * (100 * 0x10000 + 1)) >> 16 & 0x0000FFFF0000FFFFULL;
-      value = value * scale[count] + ((word * (10000 * 0x100000000ULL + 1)) >> 32);
+      const u64 text = load<u64>(p);
+      count = count_digits(text);
+      value = value * scale[count] + value_of_digits(text, count);
     }
+  }
+
+  MW_INLINE static bool plain_number(const char*& p, double& value) { return *p++ == ' ' && short_decimal(p, value); }
+
+  MW_INLINE static bool plain_number(const char*& p, u32& index) {
+    if (*p++ != ' ') return false;
+    const char* first = p;
+    u64 digits = 0;
+    take_digits(p, digits);
+    index = static_cast<u32>(digits);
+    return digits != 0 && p - first <= 9;
   }
 
   /// Up to 15 digits and their power of ten are exact doubles, so one division rounds correctly.
