@@ -11,6 +11,10 @@ from typing import Any
 
 import numpy as np
 
+from mesh_files import read_stl_corners, write_ply
+
+MODULES = {"vtk_weld": "vtk", "meshlib": "meshlib.mrmeshpy", "meshlib_repair": "meshlib.mrmeshpy"}
+
 
 def vtk_read(vtk: Any, source: str) -> Any:
     reader = getattr(vtk, f"vtk{Path(source).suffix[1:].upper()}Reader")()
@@ -37,8 +41,7 @@ def vtk_write(vtk: Any, mesh: Any, target: str) -> None:
 
 def manifold_repair(manifold3d: Any, source: str, target: str, tolerance: float) -> None:
     """It has no reader or writer, so NumPy does that. What it refuses is written as merged."""
-    facets = np.fromfile(source, [("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("extra", "<u2")], offset=84)
-    points = np.ascontiguousarray(facets["corners"]).reshape(-1, 3)
+    points = np.ascontiguousarray(read_stl_corners(Path(source)))
     faces: Any = np.arange(len(points), dtype=np.uint32).reshape(-1, 3)
     mesh = manifold3d.Mesh(points, faces).merge(tolerance)
     try:
@@ -48,12 +51,7 @@ def manifold_repair(manifold3d: Any, source: str, target: str, tolerance: float)
         remap = np.arange(len(points), dtype=np.uint32)
         remap[mesh.merge_from_vert] = mesh.merge_to_vert
         faces = remap[faces]
-    rows = np.empty(len(faces), [("size", "u1"), ("corners", "<u4", 3)])
-    rows["size"], rows["corners"] = 3, faces
-    header = ["ply", "format binary_little_endian 1.0", f"element vertex {len(points)}"]
-    header += [f"property float {axis}" for axis in "xyz"]
-    header += [f"element face {len(faces)}", "property list uchar uint vertex_indices", "end_header\n"]
-    Path(target).write_bytes("\n".join(header).encode() + points.tobytes() + rows.tobytes())
+    write_ply(Path(target), points, faces)
 
 
 def weld(peer: str, library: Any, source: str, target: str, tolerance: float) -> None:
@@ -62,7 +60,12 @@ def weld(peer: str, library: Any, source: str, target: str, tolerance: float) ->
         vtk_write(library, mesh if source.endswith(".stl") else vtk_clean(library, mesh, tolerance), target)
     elif peer == "manifold3d":
         manifold_repair(library, source, target, tolerance)
-    elif peer == "meshlib.mrmeshpy":
+    elif peer == "meshlib":
+        mesh = library.loadMesh(source)  # Its STL reader merges as it reads.
+        if not source.endswith(".stl"):
+            library.uniteCloseVertices(mesh, tolerance, True)
+        library.saveMesh(mesh, target)
+    elif peer == "meshlib_repair":
         mesh = library.loadMesh(source)
         library.uniteCloseVertices(mesh, tolerance, True)
         library.fillHoles(mesh, mesh.topology.findHoleRepresentiveEdges())  # Its way to close a T-junction.
@@ -80,7 +83,7 @@ def weld(peer: str, library: Any, source: str, target: str, tolerance: float) ->
 
 def main() -> None:
     peer, source, target, tolerance = sys.argv[1:]
-    library = importlib.import_module(peer.removesuffix("_weld"))
+    library = importlib.import_module(MODULES.get(peer, peer))
     if peer.startswith("vtk"):
         library.vtkSMPTools.SetBackend("STDThread")  # The wheel is single-threaded unless told.
     mesh = vtk_read(library, source) if peer == "vtk_weld" else None

@@ -15,7 +15,12 @@ from pathlib import Path
 JITTER = "1e-5"
 TOLERANCE = "5e-5"
 DAMAGE = {"sound": ["0"], "jittered": [JITTER], "T-junctions": ["0", "t-junctions"]}
-REPAIR_PEERS = ["manifold3d", "meshlib.mrmeshpy"]
+REPAIR_PEERS = ["manifold3d", "meshlib_repair"]
+FLAGS = {
+    "meshweld": ["-q"],
+    "meshweld_weld": ["--json"],
+    "meshweld_one_thread": ["-q", "--device", "cpu", "--threads", "1"],
+}
 
 
 @dataclass
@@ -69,7 +74,7 @@ class Processes:
 
     def command(self, contender: str, source: Path, target: Path, tolerance: str) -> list[object]:
         if contender.startswith("meshweld"):
-            flags = {"meshweld_weld": ["--json"], "meshweld": ["-q"]}.get(contender, ["-q", "--device", contender[9:]])
+            flags = FLAGS.get(contender, ["-q", "--device", contender.removeprefix("meshweld_")])
             return [self.binaries / "meshweld", source, "-o", target, "-t", tolerance, *flags]
         if contender == "admesh":
             return ["admesh", "--exact", f"--write-off={target}", source]
@@ -77,7 +82,8 @@ class Processes:
             return ["assimp", "export", source, target, "-jiv", *(["-fplyb"] if target.suffix == ".ply" else [])]
         return [sys.executable, Path(__file__).with_name("peers.py"), contender, source, target, tolerance]
 
-    def measure(self, case: str, contender: str, source: Path, grid: int, runs: int, tolerance: str = "0") -> Row:
+    def measure(self, case: str, contender: str, source: Path, vertices: int, runs: int, tolerance: str = "0") -> Row:
+        """Right if the output has so many vertices."""
         extension = "off" if contender == "admesh" else "obj" if source.suffix == ".obj" else "ply"
         target = self.folder / f"out.{extension}"
         command = self.command(contender, source, target, tolerance)
@@ -88,14 +94,13 @@ class Processes:
             if contender == "meshweld_weld":
                 last.seconds = json.loads(last.output)["stages"]["weld"]
             seconds.append(float(last.output.split()[-1]) if command[0] == sys.executable else last.seconds)
-        vertices = count_vertices(target)
-        counters = {"vertices": float(vertices)}
+        counters = {"vertices": float(count_vertices(target))}
         if source.stat().st_size > 10**7:  # Below that, the peak is this interpreter's, which the child starts from.
             counters["peak_memory_over_file"] = last.peak_bytes / source.stat().st_size
-        return Row(case, contender, 1000 * statistics.median(seconds), vertices == grid * grid, counters)
+        return Row(case, contender, 1000 * statistics.median(seconds), counters["vertices"] == vertices, counters)
 
     def files(self) -> Iterator[Row]:
-        libraries = ["vtk", "open3d", "trimesh"]
+        libraries = ["vtk", "open3d", "trimesh", "meshlib"]
         for case, extension, jittered, peers in [
             ("STL to PLY", "stl", False, [*libraries, "assimp", "admesh"]),
             ("PLY to PLY", "ply", False, [*libraries, "assimp"]),
@@ -105,20 +110,18 @@ class Processes:
             source = self.soup(1000, extension, JITTER if jittered else "0")
             for contender in [*peers, "meshweld"]:
                 runs = 9 if contender == "meshweld" else 1 if extension == "obj" else 3
-                yield self.measure(case, contender, source, 1000, runs, TOLERANCE if jittered else "0")
+                yield self.measure(case, contender, source, 1000**2, runs, TOLERANCE if jittered else "0")
 
     def start(self) -> Iterator[Row]:
         source = self.soup(1, "stl")
         run([self.binaries / "meshweld", Path(__file__).parents[2] / "data/crate.obj", "-q", "-o", source])
         for contender in ["admesh", "meshweld"]:
-            row = self.measure("12 triangles", contender, source, 0, 301)
-            row.right = row.counters["vertices"] == 8
-            yield row
+            yield self.measure("12 triangles", contender, source, 8, 301)
 
     def tolerance(self) -> Iterator[Row]:
         source = self.soup(1000, "ply", JITTER)
         for contender in ["vtk_weld", "meshweld_weld"]:
-            yield self.measure("jittered", contender, source, 1000, 5, TOLERANCE)
+            yield self.measure("jittered", contender, source, 1000**2, 5, TOLERANCE)
 
     def devices(self) -> Iterator[Row]:
         for jitter, tolerance in [("0", "0"), (JITTER, TOLERANCE)]:
@@ -127,12 +130,21 @@ class Processes:
                 case = f"{6 * grid * grid:.0e} corners, -t {tolerance}"
                 for device in ["cpu", "cuda", "auto"]:
                     runs = 7 if grid > 2000 else 3 if device == "cuda" else 15
-                    yield self.measure(case, f"meshweld_{device}", source, grid, runs, tolerance)
+                    yield self.measure(case, f"meshweld_{device}", source, grid**2, runs, tolerance)
 
     def growth(self) -> Iterator[Row]:
         for grid in [1000, 3162]:
-            row = self.measure("STL to PLY", "meshweld", self.soup(grid, "stl"), grid, 5)
+            row = self.measure("STL to PLY", "meshweld", self.soup(grid, "stl"), grid**2, 5)
             row.contender = f"{2 * grid * grid / 1e6:.0f}M"
+            yield row
+
+    def threads(self) -> Iterator[Row]:
+        grid = int(os.environ.get("MESHWELD_BENCH_GRID", 2000))
+        source = self.soup(grid, "stl")
+        case = f"STL to PLY, {2 * grid * grid:,} triangles, {len(os.sched_getaffinity(0))} cores"
+        for contender in ["meshweld_one_thread", "meshweld_cpu"]:
+            row = self.measure(case, contender, source, grid**2, 7)
+            row.contender = "one_thread" if contender == "meshweld_one_thread" else "all_threads"
             yield row
 
     def batch(self) -> Iterator[Row]:
@@ -226,4 +238,4 @@ class Processes:
                 yield self.shaded(case, contender, source, stage)
 
     def huge(self) -> Iterator[Row]:
-        yield self.measure("300M triangles", "meshweld", self.soup(12248, "stl"), 12248, 1)
+        yield self.measure("300M triangles", "meshweld", self.soup(12248, "stl"), 12248**2, 1)

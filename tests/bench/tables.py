@@ -8,6 +8,8 @@ from dataclasses import asdict
 from pathlib import Path
 
 import arrays
+import corpus
+import option_costs
 from processes import REPAIR_PEERS, Processes, Row
 
 IN_PROCESS = ["gpu", "cpu", "scaling", "read"]
@@ -17,6 +19,7 @@ WHOLE_PROCESSES = [
     "tolerance",
     "devices",
     "growth",
+    "threads",
     "huge",
     "batch",
     "diff",
@@ -24,10 +27,11 @@ WHOLE_PROCESSES = [
     "repair_growth",
     "normals",
 ]
-TABLES = [*IN_PROCESS, *WHOLE_PROCESSES, "python"]
+IN_MODULES = {"options": option_costs.rows, "corpus": corpus.rows}
+TABLES = [*IN_PROCESS, *WHOLE_PROCESSES, *IN_MODULES, "python"]
 PEERS = {"recipe", "copy", "pinned_copies", "meshoptimizer", "tinyobjloader", "1M", "2M", "meshweld_cpu"}
 PEERS |= {"vtk", "vtk_weld", "open3d", "trimesh", "assimp", "admesh", "torch_unique", "shell_loop", "two_welds"}
-PEERS |= {"plain_weld", "200k", *REPAIR_PEERS}
+PEERS |= {"plain_weld", "200k", "meshlib", "one_thread", *REPAIR_PEERS}
 TITLES = {
     "gpu": "On the GPU, against Thrust sort, unique and lower_bound",
     "files": "From file to file, against the fastest other tool",
@@ -91,7 +95,8 @@ def main() -> int:
             rows = list(arrays.rows())
         else:
             with tempfile.TemporaryDirectory() as folder:
-                rows = list(getattr(Processes(binaries, Path(folder)), table)())
+                processes = Processes(binaries, Path(folder))
+                rows = list(IN_MODULES[table](processes) if table in IN_MODULES else getattr(processes, table)())
         for row, ratio in zip(rows, speed_ups(rows), strict=True):
             notes = [
                 f"{key} {value:.8g}" if key == "vertices" else f"{key} {value:.3g}"
