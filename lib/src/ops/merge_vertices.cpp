@@ -4,6 +4,7 @@
 #include "mesh/attribute_key.hpp"
 #include "mesh/columns.hpp"
 #include "meshweld/apply.hpp"
+#include "ops/crack_tolerance.hpp"
 #include "platform/call.hpp"
 #include "weld/clean_faces.hpp"
 
@@ -22,6 +23,16 @@ void clean_up(Mesh& mesh, const Weld& found, const MeshWeldOptions& options, Mes
   if (cleaned.degenerate + cleaned.duplicates != 0) report.face_sources = std::move(cleaned.face_sources);
 }
 
+void report_merges(const Vertices& vertices, const AttributeKey& key, const Weld& found, const WeldOptions& how,
+                   MeshWeldReport& report) {
+  report.tolerance = how.tolerance;
+  report.device = found.device;
+  const WeldEffects effects = weld_effects(vertices, view_of(found), how);
+  report.largest_move = effects.largest_move;
+  report.kept_apart = effects.kept_apart;
+  report.kept_apart_by = key.column_names(effects.kept_apart_by);
+}
+
 }  // namespace
 
 WeldOptions resolve_tolerance(const Mesh& mesh, const MeshWeldOptions& options) {
@@ -38,13 +49,21 @@ Weld find_merges(const Mesh& mesh, const MeshWeldOptions& options, const Array<u
   const AttributeKey key(mesh, options);
   const Vertices vertices{mesh.positions.view(), key.attributes(), labels.empty() ? nullptr : labels.data()};
   Weld found = weld(vertices, how);
-  report.tolerance = how.tolerance;
-  report.device = found.device;
-  const WeldEffects effects = weld_effects(vertices, view_of(found), how);
-  report.largest_move = effects.largest_move;
-  report.kept_apart = effects.kept_apart;
-  report.kept_apart_by = key.column_names(effects.kept_apart_by);
+  report_merges(vertices, key, found, how, report);
   return found;
+}
+
+Weld resolve_and_find_merges(const Mesh& mesh, const MeshWeldOptions& options, const Array<u32>& labels,
+                             MeshWeldReport& report) {
+  const bool is_plain =
+      mesh.attributes.empty() && labels.empty() && !options.weld.chain && options.weld.order == Order::first;
+  if (!is_plain || options.tolerance.kind() != Tolerance::Kind::automatic)
+    return find_merges(mesh, options, labels, resolve_tolerance(mesh, options), report);
+  const View positions = mesh.positions.view();
+  internal::CrackWeld found =
+      internal::weld_cracks(positions, mesh.faces.view(), without_handler(options.weld.execution));
+  report_merges({positions}, AttributeKey(mesh, options), found.weld, {found.tolerance}, report);
+  return std::move(found.weld);
 }
 
 bool is_deformable(const Mesh& mesh, const MeshWeldOptions& options) {

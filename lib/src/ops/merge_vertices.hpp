@@ -12,6 +12,10 @@ WeldOptions resolve_tolerance(const Mesh& mesh, const MeshWeldOptions& options);
 Weld find_merges(const Mesh& mesh, const MeshWeldOptions& options, const Array<std::uint32_t>& labels,
                  const WeldOptions& how, MeshWeldReport& report);
 
+/// Both of those, which can share their work.
+Weld resolve_and_find_merges(const Mesh& mesh, const MeshWeldOptions& options, const Array<std::uint32_t>& labels,
+                             MeshWeldReport& report);
+
 /// Merges the vertices, and cleans up as the options say.
 void apply_merges(Mesh& mesh, Weld found, const MeshWeldOptions& options, MeshWeldReport& report);
 

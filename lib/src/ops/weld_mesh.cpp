@@ -18,7 +18,7 @@ Weld search_for_merges(const Mesh& mesh, const MeshWeldOptions& options, MeshWel
   const Stage stage(0.8);
   const Array<u32> labels = scope_labels(mesh, options);
   ProgressScope progress(options.weld.execution.on_progress);
-  Weld found = find_merges(mesh, options, labels, resolve_tolerance(mesh, options), report);
+  Weld found = resolve_and_find_merges(mesh, options, labels, report);
   progress.finish();
   return found;
 }

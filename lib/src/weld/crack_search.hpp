@@ -11,9 +11,14 @@ namespace meshweld {
 /// Whether a remap makes faces less manifold. Both are in host memory.
 using PinchTest = std::function<bool(const FaceView&, std::span<const std::uint32_t>)>;
 
-/// On host memory, with the engine that `execution` chooses.
-double search_cracks(const View& positions, const FaceView& faces, const PinchTest& pinches,
-                     const Execution& execution);
+struct FoundCracks {
+  double tolerance = 0;
+  std::uint32_t welded_vertices = 0;  ///< If not 0, the search has left the weld with that tolerance in its buffers.
+};
+
+/// On host memory, with the engine that `execution` chooses. Any of the buffers may be null.
+FoundCracks search_cracks(const View& positions, const FaceView& faces, const PinchTest& pinches,
+                          const WeldBuffers& out, const Execution& execution);
 
 namespace cuda {
 

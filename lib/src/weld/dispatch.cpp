@@ -108,11 +108,11 @@ VertexNormals find_normals(const View& positions, const FaceView& faces, const N
   return found;
 }
 
-double search_cracks(const View& positions, const FaceView& faces, const PinchTest& pinches,
-                     const Execution& execution) {
+FoundCracks search_cracks(const View& positions, const FaceView& faces, const PinchTest& pinches,
+                          const WeldBuffers& out, const Execution& execution) {
   check_positions(positions);
   check_face_arrays(faces, max_vertices);
-  double tolerance = 0;
+  FoundCracks found;
   with_threads(execution.threads, [&] {
     check_layout(faces);
     check_indices(faces.indices, positions.count);
@@ -121,10 +121,11 @@ double search_cracks(const View& positions, const FaceView& faces, const PinchTe
         execution.device == Device::automatic &&
         gpu_pays(welds_in_a_search * positions.count, {.tolerance = 1}, cuda::started(execution.cuda_index));
     run(
-        execution, gpu_is_faster, [&] { tolerance = cuda::cracks_from_host(positions, faces, pinches, execution); },
-        [&] { tolerance = cpu::search_cracks(positions, faces, pinches); });
+        execution, gpu_is_faster,
+        [&] { found.tolerance = cuda::cracks_from_host(positions, faces, pinches, execution); },
+        [&] { found = cpu::search_cracks(positions, faces, pinches, out); });
   });
-  return tolerance;
+  return found;
 }
 
 Bounds bounds(const View& positions, const Execution& execution) {

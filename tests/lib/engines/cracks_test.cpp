@@ -2,6 +2,7 @@
 #include "meshweld/remap.hpp"
 #include "meshweld/tolerance.hpp"
 #include "meshweld/topology.hpp"
+#include "meshweld/weld_mesh.hpp"
 #include "support/engines.hpp"
 #include "support/shapes.hpp"
 
@@ -37,6 +38,17 @@ TEST_P(Cracks, TheWholeSoupOverrulesItsSample) {
   EXPECT_EQ(with_last(wider_crack), 1e-3);
   const Array<Float3> fine_detail{{0, 0, 0}, {2.5e-4F, 0, 0}, {0, 0.1F, 0}};
   EXPECT_EQ(with_last(fine_detail), 2e-4);
+}
+
+TEST_P(Cracks, AutomaticGivesTheWeldOfItsTolerance) {
+  const auto soup = torus_soup(80, false, 1e-4F);
+  const auto welded = [&](const meshweld::Tolerance& tolerance) {
+    Mesh mesh{.positions = make_column("position", view_of_rows(soup)), .faces = {counting(soup.size())}};
+    const MeshWeldReport report =
+        on_engine([&] { return weld_mesh(mesh, {.weld = {.execution = execution()}, .tolerance = tolerance}); });
+    return std::tuple(report.tolerance, report.largest_move, report.remap, mesh.positions.data, mesh.faces.indices);
+  };
+  EXPECT_TRUE(welded(meshweld::Tolerance::automatic()) == welded(4e-4));
 }
 
 TEST_P(Cracks, JitteredTilesOfQuadsComeOutWatertight) {

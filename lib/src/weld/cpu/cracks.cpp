@@ -5,10 +5,11 @@
 
 namespace meshweld::cpu {
 
-double search_cracks(const View& positions, const FaceView& faces, const PinchTest& pinches) {
+FoundCracks search_cracks(const View& positions, const FaceView& faces, const PinchTest& pinches,
+                          const WeldBuffers& out) {
   const PageReuse reuse;
   Engine engine;
-  return pipeline::search_cracks(engine, positions, faces, pinches);
+  return pipeline::search_cracks(engine, positions, faces, pinches, out);
 }
 
 }  // namespace meshweld::cpu

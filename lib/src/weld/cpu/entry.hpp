@@ -10,7 +10,8 @@ namespace meshweld::cpu {
 
 u32 weld(const Vertices& vertices, const WeldBuffers& out, const WeldOptions& options);
 u32 find_normals(const View& positions, const FaceView& faces, const NormalBuffers& out, const NormalOptions& options);
-double search_cracks(const View& positions, const FaceView& faces, const PinchTest& pinches);
+FoundCracks search_cracks(const View& positions, const FaceView& faces, const PinchTest& pinches,
+                          const WeldBuffers& out);
 void bounds(const View& positions, const BoundsPlan& plan, Bounds* out);
 
 }  // namespace meshweld::cpu

@@ -6,7 +6,7 @@ namespace meshweld::cuda {
 
 double run_search_cracks(const Queue& queue, const View& positions, const FaceView& faces, const PinchTest& pinches) {
   Engine engine{queue};
-  return pipeline::search_cracks(engine, positions, faces, pinches);
+  return pipeline::search_cracks(engine, positions, faces, pinches, {}).tolerance;
 }
 
 }  // namespace meshweld::cuda

@@ -67,6 +67,14 @@ class Climb {
   /// For a step that is known to close cracks: whether it spares all detail, and leaves nothing to do.
   bool is_final(u32 step) { return !weld_eats_detail(step) && is_last_change({step + 1, scales_.steps.end}); }
 
+  /// Into those of the buffers that are not null. Returns the number of new vertices.
+  u32 copy_last_weld(const WeldBuffers& out) {
+    look_up(engine_, remap_.data(), nullptr, mesh_.vertex_count, out.remap);
+    look_up(engine_, anchors_.data(), nullptr, cluster_count_, out.sources);
+    look_up(engine_, anchors_.data(), nullptr, cluster_count_, out.anchors);
+    return cluster_count_;
+  }
+
   std::optional<u32> best_step(std::optional<u32> guess) {
     Steps steps = scales_.steps;
     if (guess) {

@@ -11,8 +11,9 @@ namespace meshweld::pipeline {
 /// A quantile of the finite lengths of some sides, or of a sample if they are many. Null stands for all sides.
 template <WeldEngine Engine, class T>
 double length_quantile(Engine& engine, CrackView<T> mesh, const u32* sides, u32 count, double share) {
-  constexpr u32 most_measured = 1U << 15;
-  const ItemSample sample(count, most_measured);
+  constexpr u32 most_measured = 1U << 17;
+  constexpr u32 sample_of_more = 1U << 14;  // A size far below the count, so that all sides are about as likely.
+  const ItemSample sample(count, count <= most_measured ? count : sample_of_more);
   const auto buffer = engine.template allocate<u64>(sample.size);
   const auto unused_items = engine.template zeroed<u32>(sample.size);
   u64* lengths = buffer.data();  // Doubles that are not negative sort as their bits do.
@@ -76,8 +77,8 @@ std::optional<u32> choose_step(Engine& engine, const CrackMesh<Engine, T>& mesh,
 
 /// In a noisy soup a sample nearly always has the answer, which one weld of the input as it is can then confirm.
 template <class T, WeldEngine Engine>
-std::optional<u32> step_of_noisy_soup(Engine& engine, const View& positions, const FaceView& faces,
-                                      const PinchTest& pinches) {
+std::optional<FoundCracks> search_noisy_soup(Engine& engine, const View& positions, const FaceView& faces,
+                                             const PinchTest& pinches, const WeldBuffers& out) {
   const auto sides = static_cast<u32>(faces.indices.size());
   if (sides < sides_worth_sampling || positions.count < sides / 2) return std::nullopt;
   const CrackMesh<Engine, T> input = unmerged_mesh<T>(engine, positions, faces);
@@ -89,27 +90,31 @@ std::optional<u32> step_of_noisy_soup(Engine& engine, const View& positions, con
   const CrackScales scales = measure_scales(engine, sample);
   if (!scales.is_soup) return std::nullopt;
   const std::optional<u32> guess = choose_step(engine, sample, scales, {});
-  if (!guess || !Climb<Engine, T>(engine, input, 0, scales, pinches).is_final(*guess)) return std::nullopt;
-  return guess;
+  if (!guess) return std::nullopt;
+  Climb<Engine, T> climb(engine, input, 0, scales, pinches);
+  if (!climb.is_final(*guess)) return std::nullopt;
+  return FoundCracks{ladder(*guess), climb.copy_last_weld(out)};
 }
 
 template <class T, WeldEngine Engine>
-double search_cracks_as(Engine& engine, const View& positions, const FaceView& faces, const PinchTest& pinches) {
-  if (const auto step = in_stage(0.5, [&] { return step_of_noisy_soup<T>(engine, positions, faces, pinches); }))
-    return ladder(*step);
+FoundCracks search_cracks_as(Engine& engine, const View& positions, const FaceView& faces, const PinchTest& pinches,
+                             const WeldBuffers& out) {
+  const auto in_soup = in_stage(0.5, [&] { return search_noisy_soup<T>(engine, positions, faces, pinches, out); });
+  if (in_soup) return *in_soup;
   const CrackMesh<Engine, T> mesh = make_crack_mesh<T>(engine, positions, faces);
-  if (mesh.open_sides.count == 0) return 0;
+  if (mesh.open_sides.count == 0) return {};
   const CrackScales scales = measure_scales(engine, mesh);
   const std::optional<u32> step = choose_step(engine, mesh, scales, pinches);
-  return step ? ladder(*step) : 0;
+  return {step ? ladder(*step) : 0};
 }
 
 /// Pointers and sizes have been checked. Indices and offsets are checked here.
 template <WeldEngine Engine>
-double search_cracks(Engine& engine, const View& positions, const FaceView& faces, const PinchTest& pinches) {
-  if (faces.indices.empty()) return 0;
-  if (positions.type == Scalar::float32) return search_cracks_as<float>(engine, positions, faces, pinches);
-  return search_cracks_as<double>(engine, positions, faces, pinches);
+FoundCracks search_cracks(Engine& engine, const View& positions, const FaceView& faces, const PinchTest& pinches,
+                          const WeldBuffers& out) {
+  if (faces.indices.empty()) return {};
+  if (positions.type == Scalar::float32) return search_cracks_as<float>(engine, positions, faces, pinches, out);
+  return search_cracks_as<double>(engine, positions, faces, pinches, out);
 }
 
 }  // namespace meshweld::pipeline

@@ -11,14 +11,18 @@
 
 namespace meshweld::pipeline {
 
-/// Items that are spread over `0..count` at random, none of them twice.
+/// Items that are spread over `0..count` at random, none of them twice: one for each remainder by the size.
 struct ItemSample {
   u32 size;
-  u32 choices;
+  u32 rounds;
+  u32 left_over;
 
-  ItemSample(u32 count, u32 wanted) : size(std::min(count, wanted)), choices(count / size) {}
+  ItemSample(u32 count, u32 wanted) : size(std::min(count, wanted)), rounds(count / size), left_over(count % size) {}
 
-  MW_INLINE u32 operator[](u32 k) const { return k + size * (Hasher().add(k).finish() % choices); }
+  MW_INLINE u32 operator[](u32 k) const {
+    const u32 choices = rounds + (k < left_over ? 1 : 0);
+    return k + size * (Hasher().add(k).finish() % choices);
+  }
 };
 
 /// By the birthday problem, 8 sqrt(n) items hold about 32 pairs for each further copy of the average item.
