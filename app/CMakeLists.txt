@@ -14,9 +14,10 @@ add_executable(meshweld ${sources})
 target_include_directories(meshweld PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
 meshweld_configure(meshweld)
 target_link_libraries(meshweld PRIVATE meshweld_options)
-# Nothing here is on a hot path, and CLI11 and {fmt} compile slowly.
+# Nothing here is on a hot path, and CLI11 and {fmt} compile slowly. At -O1, GCC would keep the empty loop that destroys
+# the items of an Array.
 foreach(target meshweld meshweld_options)
-  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Os>)
 endforeach()
 
 if(SKBUILD)

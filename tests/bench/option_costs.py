@@ -124,4 +124,4 @@ def rows(processes: Processes) -> Iterator[Row]:
     yield from costs.jittered()
     yield from costs.preview("200,000 slivers", slivers(200_000))
     yield from costs.preview("10,000 coincident faces", coincident(10_000, 0))
-    yield from costs.preview("10,000 nearly coincident faces", coincident(10_000, 1e-5))
+    yield from costs.preview("10,000 nearly coincident faces", coincident(10_000, 1e-7))
