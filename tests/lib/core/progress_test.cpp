@@ -1,5 +1,6 @@
 #include <thread>
 
+#include "mesh/columns.hpp"
 #include "meshweld/bounds.hpp"
 #include "meshweld/weld_mesh.hpp"
 #include "support/engines.hpp"

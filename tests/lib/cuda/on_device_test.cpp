@@ -31,6 +31,18 @@ TEST_F(Gpu, WeldsDeviceMemoryOnAStreamAndReusesItsWorkspace) {
   EXPECT_EQ(cuda::bounds(view, workspace), bounds(view_of_rows(soup)));
 }
 
+/// Large enough for neighbours in space to get neighbouring slots, even where a crowd of them shares one cell.
+TEST_F(Gpu, WeldsALargeCoherentSoupAsTheCpuDoes) {
+  auto soup = torus_soup(900);
+  for (u32 k = 0; k < 20'000; ++k) {
+    const float odd = std::array{NAN, INFINITY, -1e30F, -0.0F, 0.0F}[k % 5];
+    soup[200 * k] = {odd, 1e-9F * static_cast<float>(k % 999), 0};
+  }
+  const View positions = view_of_rows(soup);
+  for (const Vertices& vertices : {Vertices{positions}, Vertices{positions, {{positions}}}})
+    EXPECT_TRUE(same_weld(weld(vertices, on_gpu), weld(vertices, on_cpu)));
+}
+
 TEST_F(Gpu, FindsTheToleranceOfDeviceMemory) {
   const auto soup = torus_soup(300, false, 1e-4F);
   const Array<u32> corners = counting(soup.size());
