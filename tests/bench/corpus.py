@@ -1,10 +1,9 @@
-"""The table of real meshes: every STL below the folders in MESHWELD_BENCH_CORPUS, grouped by size.
+"""The table of real meshes: the STL and PLY files below the folders in MESHWELD_BENCH_CORPUS, grouped by size.
 
-A packed file is unpacked first, since admesh cannot read it. A row gives the mean over its files of each one's median.
+admesh reads only plain STL, so the rest are converted first. A row gives the mean over its files of each one's median.
 """
 
 import bisect
-import gzip
 import os
 import statistics
 import subprocess
@@ -13,19 +12,18 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mesh_files import count_distinct, read_stl_corners
-from processes import Processes, Row
+from processes import Processes, Row, run
 
+ENDINGS = (".stl", ".stl.gz", ".ply", ".ply.gz")
 RUNS = 5
 GROUP_STARTS = [0, 1_000, 10_000, 100_000, 1_000_000]
 
 
 def find_files() -> list[Path]:
     folders = [Path(name) for name in os.environ.get("MESHWELD_BENCH_CORPUS", "").split(os.pathsep) if name]
-    paths = [
-        path for folder in folders for path in folder.rglob("*") if path.name.lower().endswith((".stl", ".stl.gz"))
-    ]
+    paths = [path for folder in folders for path in folder.rglob("*") if path.name.lower().endswith(ENDINGS)]
     if not paths:
-        sys.exit("set MESHWELD_BENCH_CORPUS to a folder of STL files")
+        sys.exit("set MESHWELD_BENCH_CORPUS to a folder of STL or PLY files")
     return sorted(paths)
 
 
@@ -50,7 +48,10 @@ def rows(processes: Processes) -> Iterator[Row]:
     source = processes.folder / "input.stl"
     groups: dict[int, list[tuple[Row, Row]]] = {}
     for path in find_files():
-        source.write_bytes(gzip.decompress(path.read_bytes()) if path.suffix.lower() == ".gz" else path.read_bytes())
+        if path.suffix.lower() == ".stl":
+            source.write_bytes(path.read_bytes())
+        else:
+            run([processes.binaries / "meshweld", "-q", path, "-o", source, "--keep-degenerate"])
         corners = read_stl_corners(source)
         vertices = count_distinct(corners)
         ours = processes.measure(path.name, "meshweld", source, vertices, RUNS)
