@@ -35,7 +35,7 @@ void add_one(const std::string& name, const std::string& shape, u64 side, int ru
 void add_cpu_benchmarks() {
   benchmark::AddCustomContext("meshoptimizer", std::to_string(MESHOPTIMIZER_VERSION));
   const int slow_runs = grid() > 2000 ? 1 : 5;
-  for (const std::string shape : exact_shapes) {
+  for (const std::string shape : {"coherent", "scattered", "tiles", "normal_uv"}) {
     add_one(shape + "/meshoptimizer", shape, grid(), slow_runs, with_meshoptimizer);
     add_one(shape + "/one_thread", shape, grid(), slow_runs, with_meshweld(1));
     add_one(shape + "/all_threads", shape, grid(), 5, with_meshweld(0));

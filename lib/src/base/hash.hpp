@@ -7,6 +7,10 @@ namespace meshweld {
 /// Folds the high half down after each multiply, because lattice coordinates differ in their high bits alone.
 class Hasher {
  public:
+  Hasher() = default;
+  /// For a state that is mixed already.
+  MW_INLINE explicit Hasher(u64 state) : state_(state) {}
+
   MW_INLINE Hasher& add(u64 word) {
     state_ = (state_ ^ word) * 0x9E3779B97F4A7C15ULL;
     state_ ^= state_ >> 32;

@@ -56,7 +56,7 @@ TEST_F(Gpu, FindsTheToleranceOfDeviceMemory) {
       [&] {
         cuda::crack_tolerance({positions.data(), 9}, {indices.span()}, workspace);
       },
-      fails_with(ErrorCode::index_out_of_range, "indices"));
+      fails_with(ErrorCode::index_out_of_range, "face 3"));
 }
 
 /// The snippet of docs/cuda.md, word for word.

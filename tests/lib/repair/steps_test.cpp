@@ -1,5 +1,6 @@
 // Each step of a repair, on the smallest mesh that shows it.
 #include "support/engines.hpp"
+#include "support/shapes.hpp"
 #include "support/solids.hpp"
 
 namespace meshweld::test {
@@ -126,6 +127,21 @@ TEST(Stitch, ItLeavesHolesSheetsAndScraps) {
   const Facets wedge = sheet({}, along_x, along_y, 50, 1) + turned(sheet({}, {1, -0.02, 0}, -along_y, 50, 1)) +
                        sheet({-1, -1, 0}, along_x, along_y * 2.0, 1, 2);
   expect_only_welded(wedge, {.stitch = true});
+}
+
+/// Trying every vertex against every edge there would take minutes.
+TEST(Stitch, APileOfSheetsIsNoCrack) {
+  Facets pile;
+  for (u64 k = 0; k < 300; ++k) {
+    const auto moved = [&](const Point3& p, u64 corner) {
+      const u64 n = 9 * k + 3 * corner;
+      return p + Point3{noise(n), noise(n + 1), noise(n + 2)} * 2e-5;
+    };
+    pile.push_back({moved(along_x, 0), moved(along_y, 1), moved(along_z, 2)});
+  }
+  Mesh mesh = soup_of(pile);
+  EXPECT_EQ(weld_mesh(mesh, {.stitch = true}).repair.cut_edges, 0);
+  EXPECT_EQ(mesh.faces.size(), pile.size());
 }
 
 TEST(Stitch, AThinPlateKeepsBothSides) {

@@ -13,6 +13,9 @@ namespace {
 /// A gap is a crack only if it is this much narrower than an odd edge at it is long. Anything wider is a hole.
 constexpr double widest_share_of_edge = 0.25;
 constexpr double gap_growth = 4;
+/// With more open vertices or edges than these within its gap, a vertex is in a pile of sheets, and not at a crack.
+constexpr std::size_t most_vertices_in_gap = 128;
+constexpr u32 most_edges_in_gap = 16;
 
 class Zipper {
  public:
@@ -33,6 +36,7 @@ class Zipper {
     while (levels.back() / gap_growth > gaps_.noise) levels.push_back(levels.back() / gap_growth);
     if (gaps_.noise < gaps_.widest) levels.push_back(gaps_.noise);
     for (auto gap = levels.rbegin(); gap != levels.rend(); ++gap) {
+      leave_out_piles(*gap);
       for (bool has_changed = true; has_changed;) {
         poll_progress();
         const std::size_t made = stitches_.size();
@@ -87,6 +91,27 @@ class Zipper {
       if (takes_part_[vertex]) items.push_back({point(vertex), vertex});
     }
     tree_.emplace(std::move(items));
+  }
+
+  [[nodiscard]] bool is_in_pile(u32 vertex, double gap) const {
+    const double radius = std::min(gap, reach_[vertex]);
+    std::size_t count = 0;
+    const auto may_hold_more = [&](const AlignedBox& box) {
+      return count <= most_vertices_in_gap && box.squared_distance_to(point(vertex)) <= radius * radius;
+    };
+    tree_->search(point(vertex), may_hold_more, [&](const PointTree::Item& item) {
+      const double apart = distance(vertex, item.number);
+      if (item.number != vertex && apart <= std::min(radius, reach_[item.number])) ++count;
+    });
+    return count > most_vertices_in_gap;
+  }
+
+  void leave_out_piles(double gap) {
+    survey();
+    const std::vector<u32> piled =
+        parallel_select(open_.size(), [&](u32 k) { return takes_part_[open_[k]] && is_in_pile(open_[k], gap); });
+    for (const u32 k : piled) takes_part_[open_[k]] = false;
+    if (!piled.empty()) tree_.reset();
   }
 
   [[nodiscard]] bool is_nearer(const Pair& one, const Pair& other) const {
@@ -170,12 +195,23 @@ class Zipper {
     });
   }
 
+  void leave_out_piles(std::vector<Crossing>& crossings) {
+    if (crossings.size() <= most_edges_in_gap) return;
+    std::vector<u32> edges_beside(patchwork_.rim_size(), 0);
+    for (const Crossing& crossing : crossings) {
+      if (++edges_beside[crossing.vertex] > most_edges_in_gap) takes_part_[crossing.vertex] = false;
+    }
+    if (std::erase_if(crossings, [&](const Crossing& crossing) { return !takes_part_[crossing.vertex]; }) != 0)
+      tree_.reset();
+  }
+
   void cut_edges(double gap) {
     survey();
     const std::vector<std::pair<u32, u32>> edges = odd_edges();
     std::vector<Crossing> crossings = collect_blocks<Crossing>(edges.size(), [&](u64 k, std::vector<Crossing>& found) {
       add_crossings(static_cast<u32>(k), edges[k].first, edges[k].second, gap, found);
     });
+    leave_out_piles(crossings);
     const auto ranks = [&](const Crossing& crossing) {
       return std::tuple(rank(crossing.vertex), rank(edges[crossing.edge].first), rank(edges[crossing.edge].second));
     };
@@ -218,7 +254,7 @@ class Zipper {
 
   Patchwork& patchwork_;
   const Surface& surface_;
-  const std::vector<bool>& takes_part_;
+  std::vector<bool> takes_part_;
   const std::vector<u32>& chain_;
   double share_of_edge_;
   Gaps gaps_;

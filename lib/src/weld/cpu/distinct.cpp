@@ -32,6 +32,29 @@ MW_INLINE u32 likely_match(const IndexTable& table, u32 hash, u32 item) {
   return std::min(table.item_in(seen) | all_ones_unless_alike, item);
 }
 
+/// Gives an item its new number, and returns the count of new vertices so far.
+MW_INLINE u32 number_item(u32 item, u32 leader, u32 found, u32* remap, u32* sources) {
+  if (leader != item) {
+    remap[item] = remap[leader];
+    return found;
+  }
+  if (sources != nullptr) sources[found] = item;
+  remap[item] = found;
+  return found + 1;
+}
+
+/// The table fits the cache, so nothing needs fetching ahead.
+template <class K>
+u32 distinct_small(const K key, u32 count, u32* remap, u32* sources) {
+  const u64 size = 4 * u64{count};
+  const HostBuffer<u32> slots(size, Fill::zero);
+  const IndexTable table{slots.data(), size, IndexTable::mask_for(count)};
+  u32 found = 0;
+  for (u32 item = 0; item < count; ++item)
+    found = number_item(item, find_or_enter(key, table, key.hash(item), item), found, remap, sources);
+  return found;
+}
+
 /// On one thread: one pass, with no atomics. Returns nothing once the table is over half full.
 template <class K>
 std::optional<u32> distinct_in_one_pass(const K key, u32 count, u64 size, u32* remap, u32* sources) {
@@ -62,14 +85,8 @@ std::optional<u32> distinct_in_one_pass(const K key, u32 count, u64 size, u32* r
       const u32 item = first + k;
       prefetch(key.address(item + lead));
       const u32 leader = find_or_enter(key, table, hashes[k], item);
-      if (leader != item) {
-        remap[item] = remap[leader];
-        farthest = std::max(farthest, item - leader);
-        continue;
-      }
-      if (sources != nullptr) sources[found] = item;
-      remap[item] = found;
-      ++found;
+      found = number_item(item, leader, found, remap, sources);
+      farthest = std::max(farthest, item - leader);
     }
     fetch_ahead = farthest > cached_items;
   }
@@ -80,10 +97,8 @@ template <class K>
 u32 distinct_serial(const K& key, u32 count, u32* remap, u32* sources) {
   // A soup of triangles has a sixth as many vertices as corners, and one of quads a quarter. Only more need a second
   // try.
-  const u64 for_all = 2 * u64{count};
-  const u64 first_size = count <= block_size() ? 2 * for_all : 2 * u64{count / 3};
   const Stage stage(1);
-  for (u64 size = first_size;; size = for_all) {
+  for (u64 size = 2 * u64{count / 3};; size = 2 * u64{count}) {
     if (const auto found = distinct_in_one_pass(key, count, size, remap, sources)) return *found;
   }
 }
@@ -188,6 +203,7 @@ u32 distinct_large(const K& key, u32 count, u32* remap, u32* sources, u32 expect
 template <class T>
 u32 Engine::distinct(const Key<T>& key, u32 count, u32* remap, u32* sources, u32 expected) {
   return with_row_key(key, [=](const auto& rows) {
+    if (count <= block_size()) return distinct_small(rows, count, remap, sources);
     if (count <= 2 * block_size() || thread_count() == 1) return distinct_serial(rows, count, remap, sources);
     return distinct_large(rows, count, remap, sources, expected);
   });

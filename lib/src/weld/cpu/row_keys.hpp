@@ -5,6 +5,7 @@
 #include <array>
 #include <limits>
 #include <optional>
+#include <span>
 
 #include "rules/key.hpp"
 
@@ -78,17 +79,17 @@ class PackedKey {
   }
 
   [[nodiscard]] MW_INLINE u32 hash(u32 item) const {
-    // A sum of products by different odd numbers: the multiplies overlap, where a chain of them would wait.
-    constexpr std::array<u64, 2 * PackedRows::most_vectors> factors{
+    // A sum of folded products of the vectors' halves, as in wyhash. The multiplies overlap.
+    constexpr std::array<u64, 2 * PackedRows::most_vectors> salts{
         0xC2B2AE3D27D4EB4FULL, 0x9FB21C651E98DF25ULL, 0xBF58476D1CE4E5B9ULL, 0x94D049BB133111EBULL,
         0xFF51AFD7ED558CCDULL, 0xC4CEB9FE1A85EC53ULL, 0x5851F42D4C957F2DULL, 0xD1342543DE82EF95ULL};
     u64 sum = 0;
     for (u32 v = 0; v < vectors; ++v) {
-      Halves halves = same_bits<Halves>(hashed_words(item, v));
-      halves ^= halves >> 32;
-      sum += halves[0] * factors[2 * v] + halves[1] * factors[2 * v + 1];
+      const Halves halves = same_bits<Halves>(hashed_words(item, v)) ^ load<Halves>(&salts[2 * v]);
+      const Wide product = Wide{halves[0]} * halves[1];
+      sum += static_cast<u64>(product) ^ static_cast<u64>(product >> 64);
     }
-    return Hasher().add(sum).finish();
+    return Hasher(sum).finish();
   }
 
   [[nodiscard]] bool equal(u32 a, u32 b) const {
@@ -103,6 +104,7 @@ class PackedKey {
  private:
   using Words = std::int32_t __attribute__((vector_size(PackedRows::vector_bytes)));
   using Floats = float __attribute__((vector_size(PackedRows::vector_bytes)));
+  __extension__ using Wide = unsigned __int128;
   using Halves = u64 __attribute__((vector_size(PackedRows::vector_bytes)));
 
   static constexpr u32 lanes = PackedRows::vector_bytes / PackedRows::word_bytes;
@@ -118,7 +120,7 @@ class PackedKey {
     const Words bits = words(item, v);
     const Floats numbers = same_bits<Floats>(bits) + 0.0F;
     const auto plain = same_bits<Words>(numbers < infinity ? numbers : infinity);
-    return bits ^ ((bits ^ plain) & is_float_[v]);
+    return is_float_[v] < 0 ? plain : bits;
   }
 
   [[nodiscard]] __attribute__((noinline)) bool equal_as_numbers(u32 a, u32 b) const {
