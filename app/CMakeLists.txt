@@ -8,15 +8,19 @@ meshweld_configure(meshweld_options)
 target_link_libraries(meshweld_options PUBLIC meshweld_io_internal fmt::fmt-header-only PRIVATE CLI11::CLI11)
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
-list(REMOVE_ITEM sources ${option_sources})
+list(REMOVE_ITEM sources ${option_sources} main.cpp)
 meshweld_unite(sources command "${CMAKE_CURRENT_SOURCE_DIR}")
-add_executable(meshweld ${sources})
-target_include_directories(meshweld PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+add_library(meshweld_commands OBJECT ${sources})
+target_include_directories(meshweld_commands PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+meshweld_configure(meshweld_commands)
+target_link_libraries(meshweld_commands PRIVATE meshweld_options)
+
+add_executable(meshweld main.cpp)
 meshweld_configure(meshweld)
-target_link_libraries(meshweld PRIVATE meshweld_options)
+target_link_libraries(meshweld PRIVATE meshweld_commands meshweld_options)
 # Nothing here is on a hot path, and CLI11 and {fmt} compile slowly. At -O1, GCC would keep the empty loop that destroys
 # the items of an Array.
-foreach(target meshweld meshweld_options)
+foreach(target meshweld meshweld_commands meshweld_options)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Os>)
 endforeach()
 
@@ -25,6 +29,13 @@ if(SKBUILD)
   return()
 endif()
 install(TARGETS meshweld)
+
+if(MESHWELD_MPI)
+  add_executable(meshweld-mpi mpi/main.cpp)
+  meshweld_configure(meshweld-mpi)
+  target_link_libraries(meshweld-mpi PRIVATE meshweld_mpi_internal meshweld_commands meshweld_options MPI::MPI_CXX)
+  install(TARGETS meshweld-mpi)
+endif()
 
 if(NOT CMAKE_CROSSCOMPILING)
   add_executable(meshweld_manual manual/main.cpp)

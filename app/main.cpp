@@ -1,61 +1,11 @@
-#include <fcntl.h>
-#include <unistd.h>
-
-#include <csignal>
 #include <exception>
-#include <span>
 
 #include "commands.hpp"
-#include "console.hpp"
-#include "meshweld/json.hpp"
-#include "text.hpp"
+#include "process.hpp"
 
 namespace {
 
 using namespace meshweld::app;
-
-void leave(std::string_view message) {
-  meshweld::remove_temporary_files();
-  [[maybe_unused]] const auto ended = write(STDERR_FILENO, "\n", progress_is_shown() ? 1 : 0);
-  [[maybe_unused]] const auto written = write(STDERR_FILENO, message.data(), message.size());
-}
-
-/// Dies of the signal after tidying up, so that a shell loop around us stops too.
-void on_interrupt(int number) {
-  leave("meshweld: interrupted\n");
-  std::signal(number, SIG_DFL);
-  std::raise(number);
-}
-
-void on_lost_mapping(int /*number*/) {
-  leave("meshweld: the input shrank or became unreadable while it was read\n");
-  _exit(status_error);
-}
-
-/// oneTBB ends the process when a worker cannot start another, which happens when memory is short.
-[[noreturn]] void on_terminate() {
-  leave("meshweld: out of memory or threads; --threads 1 needs less\n");
-  _exit(status_error);
-}
-
-void handle_signals() {
-  // A closed pipe and a file size limit then fail the write, with a message.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
-  std::signal(SIGBUS, on_lost_mapping);
-  std::set_terminate(on_terminate);
-  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
-    if (std::signal(number, on_interrupt) == SIG_IGN) std::signal(number, SIG_IGN);
-  }
-}
-
-/// Otherwise a file could get the number of a closed stream, and our messages with it. Each is opened the wrong way
-/// round, so that using it still fails.
-void occupy_closed_streams() {
-  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
-  }
-}
 
 int run_command(const Options& options) {
   if (options.command == Command::info) return info_command(options);
@@ -63,34 +13,13 @@ int run_command(const Options& options) {
   return options.output.empty() ? batch_command(options) : weld_command(options);
 }
 
-int run(const Options& options) {
-  int status = 0;
-  try {
-    status = run_command(options);
-  } catch (const std::bad_alloc&) {
-    throw std::runtime_error(join(options.inputs) + ": out of memory");
-  }
-  hide_progress();
-  return status;
-}
-
-/// A program that asked for JSON gets it for a failure too, even one in the options.
-void report_failure(const char* message, std::span<char*> arguments) try {
-  print_error(message);
-  const auto options = std::span(arguments.begin(), std::ranges::find(arguments, std::string_view("--")));
-  if (std::ranges::count(options, std::string_view("--json")) != 0) print_json(meshweld::error_json(message));
-} catch (const std::exception&) {
-  return;  // Standard output is what failed.
-}
-
 }  // namespace
 
 int main(int argc, char** argv) {
-  occupy_closed_streams();
-  handle_signals();
+  prepare_process();
   try {
     const std::optional<Options> options = parse_options(argc, argv);
-    return options ? run(*options) : 0;
+    return options ? run_to_the_end(*options, run_command) : 0;
   } catch (const std::exception& error) {
     report_failure(error.what(), std::span(argv, argc));
     return status_error;

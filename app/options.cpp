@@ -55,6 +55,12 @@ any error.)"},
 The status is 0 if they are the same, 1 if they differ and 2 for any error.)"},
 }};
 
+constexpr Texts mpi_texts{
+    "", "mpirun -n N meshweld-mpi INPUT... -o OUTPUT [options]",
+    "Welds on all ranks together, and writes the bytes that meshweld would.",
+    R"(It reads and writes STL, PLY and OBJ, on a file system that all ranks see. An option that needs the whole
+mesh in one place, such as --repair, is refused. --threads and --memory-limit are for each rank.)"};
+
 /// Adds options to one section of the help.
 struct Section {
   CLI::App& app;
@@ -198,6 +204,11 @@ void add_running(const Section& section, Options& o) {
   section.value("--threads", "N", "The most CPU threads to use; 0 (default) is all", [&](const std::string& text) {
     execution.threads = static_cast<unsigned>(amount<int>("--threads", "a whole number of 0 or more", text, text));
   });
+  if (o.command != Command::weld) return;
+  section.value("--memory-limit", "SIZE", "Weld in parts, within this much memory, as in 512M or 8G",
+                [&](const std::string& text) { o.weld.memory_limit = parse_memory_size(text); });
+  section.text("--temp-dir", "DIR", "Where a weld in parts keeps its temporary files (default: beside the output)",
+               o.weld.temp_dir);
 }
 
 void add_reporting(const Section& section, Options& o) {
@@ -224,8 +235,7 @@ struct Formatter : CLI::Formatter {
   std::string make_positionals(const CLI::App* /*app*/) const override { return {}; }
 };
 
-void declare(CLI::App& app, Options& o) {
-  const Texts& own = texts[static_cast<int>(o.command)];
+void declare(CLI::App& app, const Texts& own, Options& o) {
   const auto formatter = std::make_shared<Formatter>();
   formatter->usage = own.usage;
   formatter->column_width(34);
@@ -257,7 +267,7 @@ void declare(CLI::App& app, Options& o) {
 
 }  // namespace
 
-std::optional<Options> parse_options(int argc, const char* const* argv) {
+std::optional<Options> parse_options(int argc, const char* const* argv, Program program) {
   Options o;
   std::string help = "; see meshweld --help";
   for (const Command command : {Command::info, Command::diff}) {
@@ -266,7 +276,7 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
     help = "; see meshweld " + std::string(argv[1]) + " --help";
   }
   CLI::App app;
-  declare(app, o);
+  declare(app, program == Program::mpi ? mpi_texts : texts[static_cast<int>(o.command)], o);
   try {
     const int command_words = o.command == Command::weld ? 0 : 1;
     app.parse(argc - command_words, argv + command_words);
@@ -292,7 +302,7 @@ std::vector<CommandHelp> describe_commands() {
     Options o;
     o.command = static_cast<Command>(commands.size());
     CLI::App app;
-    declare(app, o);
+    declare(app, own, o);
     CommandHelp& help = commands.emplace_back(CommandHelp{own.name, own.usage, own.summary, own.footer, {}});
     for (const CLI::Option* option : app.get_options()) {
       if (!option->nonpositional()) continue;

@@ -10,6 +10,8 @@ namespace meshweld::app {
 
 enum class Command { weld, info, diff };
 
+enum class Program { plain, mpi };
+
 struct Options {
   Command command = Command::weld;
   std::vector<std::string> inputs;
@@ -24,7 +26,7 @@ struct Options {
 };
 
 /// Nothing if the arguments asked only for help or the version, which have then been printed. Throws for bad ones.
-std::optional<Options> parse_options(int argc, const char* const* argv);
+std::optional<Options> parse_options(int argc, const char* const* argv, Program program = Program::plain);
 
 /// Refuses options that do not go together.
 void check_options(const Options& options);

@@ -149,6 +149,12 @@ void print_hints(const FileReport& report, const Options& options) {
   if (report.weld.kept_apart != 0) print_line(describe_kept_apart(report));
 }
 
+std::string describe_parts(const PartsReport& parts) {
+  const std::string blocks = counted(parts.blocks, "block", "blocks");
+  if (parts.temporary_bytes == 0) return blocks;
+  return fmt::format("{}, with {} of temporary files", blocks, size_text(parts.temporary_bytes));
+}
+
 std::string one_line_summary(const FileReport& report, const Options& options) {
   std::string line =
       fmt::format("{}: vertices {}, faces {}", heading(report, options), vertex_counts(report), face_counts(report));
@@ -180,6 +186,7 @@ void print_summary(const FileReport& report, const Options& options) {
   print_row("bounds", box_text(report.bounds));
   if (!report.output.empty())
     print_row("size", fmt::format("{} -> {}", size_text(report.bytes.before), size_text(report.bytes.after)));
+  if (report.in_parts) print_row("in parts", describe_parts(*report.in_parts));
   print_row("device", report.device);
   print_row("time", times(report, options.verbose));
   print_hints(report, options);

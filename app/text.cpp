@@ -11,25 +11,38 @@ namespace meshweld::app {
 namespace {
 
 /// The options that the library's messages may name.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 17> flag_of_option{{
+constexpr auto flag_of_option = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"`allow_outside_references`", "--allow-outside-references"},
     {"`attribute_tolerances`", "--attribute-tolerance"},
+    {"`boundary_only`", "--boundary-only"},
+    {"`chain`", "--chain"},
     {"`check`", "--check"},
     {"`format`", "--format"},
     {"`in_place`", "--in-place"},
     {"`keep_degenerate`", "--keep-degenerate"},
+    {"`manifold`", "--manifold"},
     {"`max_gap`", "--max-gap"},
+    {"`memory_limit`", "--memory-limit"},
+    {"`merge`", "--merge"},
     {"`normal_angle`", "--normal-angle"},
     {"`normals`", "--normals"},
+    {"`order`", "--order"},
+    {"`orient`", "--orient"},
     {"`output`", "-o"},
+    {"`per_object`", "--per-object"},
     {"`precision`", "--precision"},
     {"`preview`", "--preview"},
     {"`remap`", "--remap"},
+    {"`repair`", "--repair"},
+    {"`require`", "--require"},
     {"`scale`", "--scale"},
+    {"`stitch`", "--stitch"},
+    {"`temp_dir`", "--temp-dir"},
     {"`tolerance`", "--tolerance"},
+    {"`topology`", "--topology"},
     {"`up`", "--up"},
     {"`view`", "--view"},
-}};
+});
 
 }  // namespace
 

@@ -27,9 +27,15 @@ FileDestination batch_destination(const Options& options) {
 }  // namespace
 
 int weld_command(const Options& options) {
+  const FileWeld weld = [](std::span<const std::filesystem::path> inputs, const std::string& output,
+                           const FileWeldOptions& job) { return weld_file(inputs, output, job); };
+  return weld_command_with(weld, options);
+}
+
+int weld_command_with(FileWeld weld, const Options& options) {
   FileWeldOptions job = job_for(options);
   const Listener listener(options, job, job.mesh.weld.execution);
-  const FileReport report = weld_file(input_paths(options), options.output, job);
+  const FileReport report = weld(input_paths(options), options.output, job);
   if (options.json) {
     print_json(to_json(report));
   } else if (!options.quiet) {

@@ -56,6 +56,28 @@ TEST_F(Faults, AnInterruptWhileTheOutputIsOpen) {
   expect_untouched({"pipe"});
 }
 
+TEST_F(Faults, AWeldInParts) {
+  const std::string weld = "meshweld --memory-limit 4K -o out.obj $DATA/torus.stl ";
+  EXPECT_THAT(error_of("ulimit -f 100; " + weld), HasSubstr("cannot write a temporary file: File too large"));
+  EXPECT_THAT(error_of(weld + "--temp-dir absent"), HasSubstr("absent: cannot make a temporary file"));
+  EXPECT_THAT(error_of(weld + "absent.stl"), HasSubstr("absent.stl: cannot open"));
+  EXPECT_THAT(error_of(weld + "--stitch"), HasSubstr("--stitch cannot work in parts, under --memory-limit"));
+  // A file with holes takes no room, but its temporary files would.
+  EXPECT_THAT(error_of("truncate -s $(( $(df -B1 --output=avail . | tail -1) + 2**30 )) huge.stl;"
+                       "meshweld --memory-limit 1T huge.stl -o out.obj; status=$?; rm huge.stl; exit $status"),
+              HasSubstr("MiB are free; --temp-dir names another folder"));
+  expect_untouched();
+}
+
+TEST_F(Faults, AKillWhileThePartsAreOnTheDisk) {
+  // The remap is a pipe that is full, so the run stops there, after the weld.
+  const Outcome run =
+      sh("seq 30000 | sed 's/.*/v & 0 0/' >a.obj; mkfifo pipe; exec 3<>pipe;"
+         "meshweld a.obj --memory-limit 1M -o out.obj --remap pipe & head -c 1 <&3; kill -KILL $!; wait $!");
+  EXPECT_EQ(run.status, 128 + SIGKILL);
+  expect_untouched({"a.obj", "pipe"});
+}
+
 TEST_F(Faults, ALackOfMemory) {
 #ifdef MESHWELD_SANITIZED
   GTEST_SKIP() << "a sanitizer cannot start under a memory limit";

@@ -30,7 +30,7 @@ std::vector<Inclusion> inclusions_in(const std::string& folder) {
 
 /// The place of a path's first folder among the layers.
 std::ptrdiff_t layer_of(const fs::path& path) {
-  const std::vector<fs::path> layers{"platform", "base", "rules", "weld", "mesh", "ops", "formats", "files"};
+  const std::vector<fs::path> layers{"platform", "base", "rules", "weld", "mesh", "ops", "formats", "blocks", "files"};
   const auto found = std::ranges::find(layers, *path.begin());
   EXPECT_NE(found, layers.end()) << path << " is in no layer";
   return found - layers.begin();

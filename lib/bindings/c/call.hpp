@@ -9,6 +9,7 @@
 #include <span>
 
 #include "base/message.hpp"
+#include "meshweld/bounds.hpp"
 #include "meshweld/meshweld_repair.h"
 #include "meshweld/weld_mesh.hpp"
 
@@ -107,6 +108,20 @@ inline Vertices vertices_of(const meshweld_view* positions, const meshweld_optio
         {view_from(&one.values, "an attribute"), choice(one.match, Match::ignore, "match"), one.tolerance});
   }
   return all;
+}
+
+inline meshweld_box box_of(const Bounds& found, bool one_based) {
+  const std::uint64_t base = one_based && !found.empty() ? 1 : 0;
+  meshweld_box box{};
+  for (int axis = 0; axis < 3; ++axis) {
+    box.min[axis] = found.min[axis];
+    box.max[axis] = found.max[axis];
+    box.centroid[axis] = found.centroid[axis];
+    box.min_index[axis] = base + found.min_index[axis];
+    box.max_index[axis] = base + found.max_index[axis];
+  }
+  box.count = found.count;
+  return box;
 }
 
 inline void set_repair_steps(int steps, const char* max_gap, MeshWeldOptions& options) {

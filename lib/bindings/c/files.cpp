@@ -71,7 +71,9 @@ FileWeldOptions file_options_of(const meshweld_file_options& from) {
           .remap = text_or_empty(from.remap),
           .preview = text_or_empty(from.preview),
           .require = choice(from.require, Requirement::solid, "require"),
-          .view = from.view != nullptr ? ViewDirection({from.view[0], from.view[1], from.view[2]}) : std::nullopt};
+          .view = from.view != nullptr ? ViewDirection({from.view[0], from.view[1], from.view[2]}) : std::nullopt,
+          .memory_limit = from.memory_limit,
+          .temp_dir = text_or_empty(from.temp_dir)};
 }
 
 FileDestination destination_of(int mode, const char* output) {

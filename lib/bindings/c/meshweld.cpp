@@ -234,15 +234,7 @@ meshweld_status meshweld_bounds(const meshweld_view* positions, meshweld_box* bo
     Bounds found;
     call.run([&] { found = bounds(view, call.execution()); },
              [&] { found = cuda::bounds(view, call.workspace(), call.stream()); });
-    const u64 base = call.one_based() && !found.empty() ? 1 : 0;
-    for (int axis = 0; axis < 3; ++axis) {
-      out.min[axis] = found.min[axis];
-      out.max[axis] = found.max[axis];
-      out.centroid[axis] = found.centroid[axis];
-      out.min_index[axis] = base + found.min_index[axis];
-      out.max_index[axis] = base + found.max_index[axis];
-    }
-    out.count = found.count;
+    out = box_of(found, call.one_based());
   });
 }
 

@@ -1,6 +1,96 @@
+! What the modules meshweld and meshweld_mpi share. It is no part of their interface.
+module meshweld_c_interface
+  use, intrinsic :: iso_c_binding
+  implicit none
+
+  integer(c_int32_t), parameter :: int32 = 4, float32 = 8, float64 = 9, order_sorted = 1, memory_device = 1
+
+  type, bind(c) :: c_view
+    type(c_ptr) :: data = c_null_ptr
+    integer(c_int64_t) :: count = 0
+    integer(c_int32_t) :: type = float32, components = 3
+    integer(c_size_t) :: stride = 0
+  end type
+
+  type, bind(c) :: c_options
+    integer(c_size_t) :: size = 0
+    real(c_double) :: tolerance = 0
+    integer(c_int32_t) :: chain = 0, order = 0
+    type(c_ptr) :: attributes = c_null_ptr
+    integer(c_size_t) :: attribute_count = 0
+    type(c_ptr) :: labels = c_null_ptr
+    integer(c_int32_t) :: one_based = 1, memory = 0
+    type(c_ptr) :: stream = c_null_ptr, workspace = c_null_ptr
+    integer(c_int32_t) :: device = 0, cuda_index = 0
+    integer(c_int64_t) :: threads = 0, device_memory_limit = 0
+    type(c_funptr) :: on_progress = c_null_funptr
+    type(c_ptr) :: progress_context = c_null_ptr
+  end type
+
+  ! Points of any kind, ready for the C interface.
+  type :: request
+    type(c_view) :: view
+    type(c_options) :: options
+  end type
+
+  interface on_host
+    module procedure floats_on_host, doubles_on_host
+  end interface
+
+  interface
+    type(c_ptr) function c_last_error() bind(c, name="meshweld_last_error")
+      import
+    end function
+
+    integer(c_size_t) function c_length(text) bind(c, name="strlen")
+      import
+      type(c_ptr), value :: text
+    end function
+  end interface
+
+contains
+
+  type(request) function request_for(extents, scalar) result(job)
+    integer(c_int64_t), intent(in) :: extents(2)
+    integer(c_int32_t), intent(in) :: scalar
+    job%view = c_view(count=extents(2), type=scalar, components=int(min(extents(1), 4_c_int64_t), c_int32_t))
+    job%options%size = c_sizeof(job%options)
+  end function
+
+  type(request) function floats_on_host(points) result(job)
+    real(c_float), contiguous, target, intent(in) :: points(:, :)
+    job = request_for(shape(points, c_int64_t), float32)
+    if (size(points, kind=c_int64_t) > 0) job%view%data = c_loc(points)
+  end function
+
+  type(request) function doubles_on_host(points) result(job)
+    real(c_double), contiguous, target, intent(in) :: points(:, :)
+    job = request_for(shape(points, c_int64_t), float64)
+    if (size(points, kind=c_int64_t) > 0) job%view%data = c_loc(points)
+  end function
+
+  ! As with allocate, `errmsg` is set only on an error.
+  subroutine finish(status, stat, errmsg)
+    integer(c_int), intent(in) :: status
+    integer, intent(out) :: stat
+    character(*), optional, intent(inout) :: errmsg
+    character(kind=c_char), pointer :: text(:)
+    integer :: k
+    stat = status
+    if (stat == 0 .or. .not. present(errmsg)) return
+    call c_f_pointer(c_last_error(), text, [c_length(c_last_error())])
+    errmsg = ""
+    do k = 1, min(len(errmsg), size(text))
+      errmsg(k:k) = text(k)
+    end do
+  end subroutine
+
+end module
+
 ! The Fortran interface, over the C one. Points are columns, as in points(3, n), and every index counts from 1.
 module meshweld
   use, intrinsic :: iso_c_binding
+  use meshweld_c_interface
   implicit none
   private
   public :: meshweld_weld, meshweld_bounds, meshweld_box, meshweld_device_points
@@ -48,30 +138,6 @@ module meshweld
     module procedure bounds_float, bounds_double, bounds_device
   end interface
 
-  integer(c_int32_t), parameter :: int32 = 4, float32 = 8, float64 = 9, order_sorted = 1, memory_device = 1
-
-  type, bind(c) :: c_view
-    type(c_ptr) :: data = c_null_ptr
-    integer(c_int64_t) :: count = 0
-    integer(c_int32_t) :: type = float32, components = 3
-    integer(c_size_t) :: stride = 0
-  end type
-
-  type, bind(c) :: c_options
-    integer(c_size_t) :: size = 0
-    real(c_double) :: tolerance = 0
-    integer(c_int32_t) :: chain = 0, order = 0
-    type(c_ptr) :: attributes = c_null_ptr
-    integer(c_size_t) :: attribute_count = 0
-    type(c_ptr) :: labels = c_null_ptr
-    integer(c_int32_t) :: one_based = 1, memory = 0
-    type(c_ptr) :: stream = c_null_ptr, workspace = c_null_ptr
-    integer(c_int32_t) :: device = 0, cuda_index = 0
-    integer(c_int64_t) :: threads = 0, device_memory_limit = 0
-    type(c_funptr) :: on_progress = c_null_funptr
-    type(c_ptr) :: progress_context = c_null_ptr
-  end type
-
   type, bind(c) :: c_faces
     integer(c_size_t) :: size = 0
     type(c_view) :: indices
@@ -88,12 +154,6 @@ module meshweld
 
   type, bind(c) :: c_face_counts
     integer(c_int64_t) :: faces = 0, corners = 0, degenerate = 0, duplicates = 0
-  end type
-
-  ! Points of any kind, ready for the C interface.
-  type :: request
-    type(c_view) :: view
-    type(c_options) :: options
   end type
 
   interface
@@ -118,15 +178,6 @@ module meshweld
       type(c_face_counts), intent(inout) :: counts
       type(c_options), intent(in) :: options
     end function
-
-    type(c_ptr) function c_last_error() bind(c, name="meshweld_last_error")
-      import
-    end function
-
-    integer(c_size_t) function c_length(text) bind(c, name="strlen")
-      import
-      type(c_ptr), value :: text
-    end function
   end interface
 
 contains
@@ -141,8 +192,7 @@ contains
     logical, optional, intent(in) :: sorted, chain
     character(*), optional, intent(inout) :: errmsg
     type(request) :: job
-    job = on_host(shape(points, c_int64_t), float32)
-    if (size(points, kind=c_int64_t) > 0) job%view%data = c_loc(points)
+    job = on_host(points)
     call weld_host(job, remap, count, stat, sources, tolerance, sorted, chain, errmsg)
   end subroutine
 
@@ -155,8 +205,7 @@ contains
     logical, optional, intent(in) :: sorted, chain
     character(*), optional, intent(inout) :: errmsg
     type(request) :: job
-    job = on_host(shape(points, c_int64_t), float64)
-    if (size(points, kind=c_int64_t) > 0) job%view%data = c_loc(points)
+    job = on_host(points)
     call weld_host(job, remap, count, stat, sources, tolerance, sorted, chain, errmsg)
   end subroutine
 
@@ -181,8 +230,7 @@ contains
     integer, intent(out) :: stat
     character(*), optional, intent(inout) :: errmsg
     type(request) :: job
-    job = on_host(shape(points, c_int64_t), float32)
-    if (size(points, kind=c_int64_t) > 0) job%view%data = c_loc(points)
+    job = on_host(points)
     call finish(c_bounds(job%view, box, job%options), stat, errmsg)
   end subroutine
 
@@ -192,8 +240,7 @@ contains
     integer, intent(out) :: stat
     character(*), optional, intent(inout) :: errmsg
     type(request) :: job
-    job = on_host(shape(points, c_int64_t), float64)
-    if (size(points, kind=c_int64_t) > 0) job%view%data = c_loc(points)
+    job = on_host(points)
     call finish(c_bounds(job%view, box, job%options), stat, errmsg)
   end subroutine
 
@@ -286,16 +333,9 @@ contains
     if (stat == meshweld_ok) count = int(counts%faces)
   end subroutine
 
-  type(request) function on_host(extents, scalar) result(job)
-    integer(c_int64_t), intent(in) :: extents(2)
-    integer(c_int32_t), intent(in) :: scalar
-    job%view = c_view(count=extents(2), type=scalar, components=int(min(extents(1), 4_c_int64_t), c_int32_t))
-    job%options%size = c_sizeof(job%options)
-  end function
-
   type(request) function on_device(points) result(job)
     type(meshweld_device_points), intent(in) :: points
-    job = on_host([int(points%dimensions, c_int64_t), points%count], -1_c_int32_t)
+    job = request_for([int(points%dimensions, c_int64_t), points%count], -1_c_int32_t)
     if (points%kind == c_float) job%view%type = float32
     if (points%kind == c_double) job%view%type = float64
     job%view%data = points%address
@@ -348,22 +388,6 @@ contains
     if (present(chain)) options%chain = merge(1_c_int32_t, 0_c_int32_t, chain)
     call finish(c_weld(job%view, tables(1), tables(2), c_null_ptr, found, options), stat, errmsg)
     if (stat == meshweld_ok) count = int(found)
-  end subroutine
-
-  ! As with allocate, `errmsg` is set only on an error.
-  subroutine finish(status, stat, errmsg)
-    integer(c_int), intent(in) :: status
-    integer, intent(out) :: stat
-    character(*), optional, intent(inout) :: errmsg
-    character(kind=c_char), pointer :: text(:)
-    integer :: k
-    stat = status
-    if (stat == meshweld_ok .or. .not. present(errmsg)) return
-    call c_f_pointer(c_last_error(), text, [c_length(c_last_error())])
-    errmsg = ""
-    do k = 1, min(len(errmsg), size(text))
-      errmsg(k:k) = text(k)
-    end do
   end subroutine
 
 end module

@@ -2,7 +2,7 @@ find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(meshweld_python NB_SUPPRESS_WARNINGS module.cpp options.cpp arrays.cpp store.cpp mesh.cpp files.cpp)
+nanobind_add_module(meshweld_python NB_SUPPRESS_WARNINGS module.cpp options.cpp arrays.cpp store.cpp mesh.cpp files.cpp ranks.cpp)
 meshweld_configure(meshweld_python)
 target_link_libraries(meshweld_python PRIVATE meshweld_io_internal)
 # PyTorch and CuPy bring CUDA runtimes of their own, which must not meet ours.

@@ -55,4 +55,5 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   meshweld::python::bind_arrays(module);
   meshweld::python::bind_mesh(module);
   meshweld::python::bind_files(module);
+  meshweld::python::bind_ranks(module);
 }

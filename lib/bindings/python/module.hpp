@@ -39,5 +39,6 @@ void bind_options(nb::module_& module);
 void bind_arrays(nb::module_& module);
 void bind_mesh(nb::module_& module);
 void bind_files(nb::module_& module);
+void bind_ranks(nb::module_& module);
 
 }  // namespace meshweld::python

@@ -163,6 +163,9 @@ FileWeldOptions file_options_from(const nb::dict& given) {
   read(given, "remap", options.remap);
   read(given, "preview", options.preview);
   read(given, "require", options.require);
+  if (given.contains("memory_limit"))
+    options.memory_limit = parse_memory_size(nb::cast<std::string>(given["memory_limit"]));
+  read(given, "temp_dir", options.temp_dir);
   read(given, "view", options.view);
   return options;
 }

@@ -56,11 +56,15 @@ typedef struct meshweld_file_options {
   int32_t merge_mean;
   double scale;   /* 0 is 1. */
   const char* up; /* Such as "z:y". */
+
+  /* Beyond memory. */
+  uint64_t memory_limit; /* In bytes. */
+  const char* temp_dir;
 } meshweld_file_options;
 
 /* clang-format off */
 #define MESHWELD_FILE_OPTIONS_INIT {sizeof(meshweld_file_options), NULL, NULL, NULL, 0, NULL, NULL, NULL, 0, 0, 0, 0, 0, 0, \
-                                    0, NULL, 0, 0, 0, 0, 0, NULL, NULL, 0, 0, NULL, 0, NULL, NULL, 0, 0, NULL}
+                                    0, NULL, 0, 0, 0, 0, 0, NULL, NULL, 0, 0, NULL, 0, NULL, NULL, 0, 0, NULL, 0, NULL}
 /* clang-format on */
 
 /* The library makes it, so later releases may add fields at the end. */

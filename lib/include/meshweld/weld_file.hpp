@@ -60,6 +60,22 @@ struct FileWeldOptions {
 
   Requirement require = Requirement::none;  ///< It sets `requirement_met`. The output is written either way.
   ViewDirection view{};                     ///< Of the preview.
+
+  /// The most memory that the job may take, in bytes. It then goes in parts, through temporary files, and gives the
+  /// same bytes. With 0, only inputs that would not fit the machine do. docs/scale.md lists what cannot work in parts.
+  std::uint64_t memory_limit = 0;
+  std::filesystem::path temp_dir{};  ///< For those files. If empty, the output's folder.
+};
+
+/// Bytes from text such as "128M" or "1.5G", in which K, M, G and T are powers of 1024. Throws `invalid_argument` for
+/// any other text, and for less than a byte.
+MESHWELD_API std::uint64_t parse_memory_size(std::string_view text);
+
+/// How a weld in parts went.
+struct PartsReport {
+  std::uint64_t blocks = 0;
+  std::uint64_t memory_limit = 0;     ///< 0 across ranks that have none.
+  std::uint64_t temporary_bytes = 0;  ///< The most that this process had on the disk.
 };
 
 struct FileReport : DocumentReport, Journal {
@@ -80,6 +96,8 @@ struct FileReport : DocumentReport, Journal {
   bool flat_shaded = false;        ///< A viewer shows most of the result as facets, which `normals` would smooth.
   /// The size of the inputs with their buffers, and of the output with the files beside it; 0 if there is none.
   BeforeAndAfter<std::uint64_t> bytes{};
+  /// Set if the weld went in parts. Then `weld` has no remap, and the three hints above are not looked for.
+  std::optional<PartsReport> in_parts{};
 };
 
 /// Reads, welds and writes. A scene that keeps its format is welded mesh by mesh, and keeps all else. The output and

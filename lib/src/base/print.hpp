@@ -28,13 +28,15 @@ MW_INLINE u64 spread_digits(u32 value) {
 
 inline constexpr u64 eight_zeros = 0x3030303030303030ULL;
 
-inline char* print(char* out, u32 value) {
-  if (value >= 100'000'000) return print(out, u64{value});
-  const u64 digits = spread_digits(value);
+inline char* print(char* out, u64 value) {
+  if (value >= 100'000'000) return std::to_chars(out, out + longest_number, value).ptr;
+  const u64 digits = spread_digits(static_cast<u32>(value));
   const int leading_zeros = std::countr_zero(digits | u64{1} << 56) / 8;
   store(out, (digits | eight_zeros) >> 8 * leading_zeros);
   return out + 8 - leading_zeros;
 }
+
+inline char* print(char* out, u32 value) { return print(out, u64{value}); }
 
 /// The fewest digits that give the value back, without an exponent unless the value is very small or very large.
 char* print(char* out, double value);

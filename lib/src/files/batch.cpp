@@ -6,8 +6,10 @@
 #include <mutex>
 
 #include "base/text.hpp"
+#include "files/in_parts/job.hpp"
 #include "files/plan.hpp"
 #include "files/weld_job.hpp"
+#include "formats/file/gzip.hpp"
 #include "formats/gltf/file_users.hpp"
 #include "platform/parallel.hpp"
 
@@ -19,7 +21,6 @@ namespace fs = std::filesystem;
 // Work is counted in bytes of input.
 constexpr u64 large_file = u64{8} << 20;
 constexpr u64 work_of_any_file = u64{1} << 14;
-constexpr u64 usual_gzip_ratio = 4;
 
 u64 work_for(const std::string& input) {
   std::error_code error;
@@ -48,7 +49,8 @@ class Batch {
       total_work_ += turns_.back().work;
     }
     file_users_ = std::make_shared<FileUsers>(std::move(inputs));
-    const auto is_small = [](const Turn& turn) { return turn.work < large_file; };
+    // A memory limit is for one file at a time.
+    const auto is_small = [&](const Turn& turn) { return turn.work < large_file && options.memory_limit == 0; };
     small_turns_ = std::stable_partition(turns_.begin(), turns_.end(), is_small) - turns_.begin();
   }
 
@@ -190,6 +192,7 @@ BatchReport weld_batch(std::span<const std::filesystem::path> inputs, const File
   const auto start = std::chrono::steady_clock::now();
   io::refuse_side_files(options);
   io::check_destination(folder, options);
+  if (options.memory_limit != 0) io::check_options_work_in_parts(folder.kind(), options);
   BatchReport batch{io::Batch(io::plan_batch(inputs, folder, options.format), folder, options, on_file).run()};
   for (const FileReport& report : batch.files) {
     if (!report.error.empty()) {

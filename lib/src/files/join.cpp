@@ -14,30 +14,13 @@
 namespace meshweld::io {
 namespace {
 
-/// Text and binary tiles meet only if the same digits become the same numbers.
-void level_precision(std::vector<Mesh>& meshes) {
-  if (std::ranges::none_of(meshes, [](const Mesh& mesh) { return mesh.positions.type == Scalar::float32; })) return;
-  for (Mesh& mesh : meshes) {
-    if (!origin_of(mesh).text) continue;
-    narrow_if_lossless(mesh.positions);
-    for (Column& column : mesh.attributes) narrow_if_lossless(column);
+/// Files may list the components of one attribute in different orders.
+bool differ_in_spelling(std::span<const Mesh> meshes, Usage usage) {
+  std::set<std::vector<std::string>> spellings;
+  for (const Mesh& mesh : meshes) {
+    if (const Column* column = find_column(mesh.attributes, usage)) spellings.insert(column->component_names);
   }
-}
-
-/// Files may list the components of one attribute in different orders, and colours on different scales.
-void level_attributes(std::vector<Mesh>& meshes, bool mixed) {
-  for (const Usage usage : {Usage::normal, Usage::uv, Usage::color}) {
-    std::set<std::vector<std::string>> spellings;
-    for (const Mesh& mesh : meshes) {
-      if (const Column* column = find_column(mesh.attributes, usage)) spellings.insert(column->component_names);
-    }
-    if (spellings.size() < 2 && !mixed) continue;
-    for (Mesh& mesh : meshes) {
-      auto column = mixed && usage == Usage::color ? take_colours(mesh.attributes)
-                                                   : take_attribute(mesh.attributes, usage, 1, no_index);
-      if (column) mesh.attributes.push_back(std::move(*column));
-    }
-  }
+  return spellings.size() > 1;
 }
 
 bool has_material_definitions(const Mesh& mesh) {
@@ -73,34 +56,45 @@ void Joiner::name_solids(std::span<Mesh> meshes, std::span<const std::string> fi
   }
 }
 
-void Joiner::unite_origins(std::vector<Mesh>& meshes) {
-  for (Mesh& mesh : meshes) {
-    convert_colours(mesh, output_->traits.colours);
-    convert_material_colours(mesh, output_->traits.material_colours);
-  }
+void Joiner::survey(std::span<const Mesh> meshes) {
   origin_ = origin_of(meshes[0]);
   origin_.materials.clear();
-  bool mixed = false;
   for (const Mesh& mesh : meshes) {
     const Origin& own = origin_of(mesh);
-    mixed = mixed || !comes_from(mesh, origin_.format) || !same_colour_convention(mesh, meshes[0]);
+    mixed_ = mixed_ || !comes_from(mesh, origin_.format) || !same_colour_convention(mesh, meshes[0]);
     origin_.text = origin_.text || own.text;
     origin_.face_normals_oppose = origin_.face_normals_oppose || own.face_normals_oppose;
     if (!own.folder.empty()) origin_.further_folders.insert(resolved(own.folder));
     for (const std::string& keyword : own.numbered_statements) add_once(origin_.numbered_statements, keyword);
   }
-  level_precision(meshes);
-  level_attributes(meshes, mixed);
-  if (!mixed) return;
-  for (Mesh& mesh : meshes) {
-    make_portable(mesh);
-    // The other meshes' facets would get no normal at all.
-    if (comes_from(mesh, stl_codec.traits) && output_ == &stl_codec)
-      take_attribute(mesh.faces.attributes, Usage::normal, 3, 3);
+  const auto has_floats = [](const Mesh& mesh) { return mesh.positions.type == Scalar::float32; };
+  narrows_text_ = origin_.text && std::ranges::any_of(meshes, has_floats);
+  for (const Usage usage : {Usage::normal, Usage::uv, Usage::color}) {
+    if (mixed_ || differ_in_spelling(meshes, usage)) respelled_.push_back(usage);
   }
+  if (!mixed_) return;
   origin_.format = mixed_formats;
   origin_.format.colours = output_->traits.colours;
   origin_.header.clear();
+}
+
+void Joiner::level(Mesh& mesh) const {
+  // Text and binary tiles meet only if the same digits become the same numbers.
+  if (narrows_text_ && origin_of(mesh).text) {
+    narrow_if_lossless(mesh.positions);
+    for (Column& column : mesh.attributes) narrow_if_lossless(column);
+  }
+  // Formats also have colours on different scales.
+  for (const Usage usage : respelled_) {
+    auto column = mixed_ && usage == Usage::color ? take_colours(mesh.attributes)
+                                                  : take_attribute(mesh.attributes, usage, 1, no_index);
+    if (column) mesh.attributes.push_back(std::move(*column));
+  }
+  if (!mixed_) return;
+  make_portable(mesh);
+  // The other meshes' facets would get no normal at all.
+  if (comes_from(mesh, stl_codec.traits) && output_ == &stl_codec)
+    take_attribute(mesh.faces.attributes, Usage::normal, 3, 3);
 }
 
 std::string Joiner::free_name(const std::string& name) {
@@ -187,7 +181,16 @@ void Joiner::number_textures(Mesh& mesh) {
 }
 
 Mesh Joiner::join(std::vector<Mesh> meshes) {
-  unite_origins(meshes);
+  for (Mesh& mesh : meshes) {
+    convert_colours(mesh, output_->traits.colours);
+    convert_material_colours(mesh, output_->traits.material_colours);
+  }
+  survey(meshes);
+  for (Mesh& mesh : meshes) level(mesh);
+  return assemble(std::move(meshes));
+}
+
+Mesh Joiner::assemble(std::vector<Mesh> meshes) {
   const bool numbers_textures = output_ == &ply_codec && std::ranges::any_of(meshes, lists_textures) &&
                                 std::ranges::none_of(meshes, has_material_definitions);
   for (Mesh& mesh : meshes) {

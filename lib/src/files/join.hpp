@@ -21,10 +21,15 @@ class Joiner {
 
   Mesh join(std::vector<Mesh> meshes);
 
+  // The steps of a join, for meshes in blocks. Only `level` looks at rows, and it does nothing unless it `levels`.
+  void survey(std::span<const Mesh> meshes);
+  [[nodiscard]] bool levels() const { return narrows_text_ || !respelled_.empty(); }
+  void level(Mesh& mesh) const;
+  Mesh assemble(std::vector<Mesh> meshes);
+
  private:
   using Renames = std::map<std::string, std::string>;
 
-  void unite_origins(std::vector<Mesh>& meshes);
   void take_materials(Mesh& mesh, bool first);
   void take_library(const std::string& name, const Mesh& mesh, bool first, Renames& renames,
                     std::vector<std::string>& unread);
@@ -33,6 +38,9 @@ class Joiner {
 
   const Codec* output_;
   Origin origin_;
+  bool mixed_ = false;  ///< The formats differ.
+  bool narrows_text_ = false;
+  std::vector<Usage> respelled_;  ///< The attributes that are brought into their usual shape.
   std::set<std::string> material_names_;
   std::map<std::string, int> copies_of_name_;
   std::map<std::pair<std::filesystem::path, std::string>, Renames> libraries_;  ///< By folder and text.

@@ -58,6 +58,10 @@ Json describe(const RepairReport& r) {
           {"split_vertices", r.split_vertices}};
 }
 
+Json describe(const PartsReport& r) {
+  return {{"blocks", r.blocks}, {"memory_limit", r.memory_limit}, {"temporary_bytes", r.temporary_bytes}};
+}
+
 Json describe(const Bounds& b) { return b.empty() ? Json() : Json{{"min", b.min}, {"max", b.max}}; }
 
 Json with_journal(Json json, const Journal& journal) {
@@ -106,6 +110,7 @@ Json describe(const FileReport& r) {
           {"flat_shaded", r.flat_shaded},
           {"bytes", {{"before", r.bytes.before}, {"after", written(r.bytes.after)}}},
           {"device", r.device},
+          {"in_parts", r.in_parts ? describe(*r.in_parts) : Json()},
       },
       r);
 }

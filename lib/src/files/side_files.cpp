@@ -43,15 +43,19 @@ void check_preview_is_no_texture(const std::filesystem::path& preview, const Mes
   }
 }
 
-void write_npy(std::span<const u32> values, OutputFile& file) {
+std::string npy_header(Scalar unsigned_type, u64 count) {
   constexpr std::string_view magic_and_version("\x93NUMPY\1\0", 8);
   constexpr std::size_t data_offset = 128;
-  constexpr u16 header_size = data_offset - magic_and_version.size() - sizeof(u16);
-  std::string header = message("{{'descr': '<u4', 'fortran_order': False, 'shape': ({},), }}", values.size());
-  header.resize(header_size - 1, ' ');
-  file.write(magic_and_version);
-  file.write({reinterpret_cast<const char*>(&header_size), sizeof header_size});
-  file.write(header + "\n");
+  constexpr u16 text_size = data_offset - magic_and_version.size() - sizeof(u16);
+  std::string header(magic_and_version);
+  header.append(reinterpret_cast<const char*>(&text_size), sizeof text_size);
+  header += message("{{'descr': '<u{}', 'fortran_order': False, 'shape': ({},), }}", size_of(unsigned_type), count);
+  header.resize(data_offset - 1, ' ');
+  return header + "\n";
+}
+
+void write_npy(std::span<const u32> values, OutputFile& file) {
+  file.write(npy_header(Scalar::uint32, values.size()));
   file.write({reinterpret_cast<const char*>(values.data()), values.size_bytes()});
 }
 

@@ -22,4 +22,7 @@ void check_preview_is_no_texture(const std::filesystem::path& preview, const Mes
 /// Writes a one-dimensional uint32 array in NumPy's .npy format, version 1.
 void write_npy(std::span<const u32> values, OutputFile& file);
 
+/// What such a file starts with.
+std::string npy_header(Scalar unsigned_type, u64 count);
+
 }  // namespace meshweld::io

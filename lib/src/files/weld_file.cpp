@@ -7,14 +7,11 @@
 #include "formats/gltf/file_users.hpp"
 
 namespace meshweld {
+namespace {
 
-FileReport weld_file(const std::filesystem::path& input, const FileDestination& output,
-                     const FileWeldOptions& options) {
-  return weld_file(std::span(&input, 1), output, options);
-}
-
-FileReport weld_file(std::span<const std::filesystem::path> inputs, const FileDestination& output,
-                     const FileWeldOptions& options) {
+/// `team` is null for a job of this process alone.
+FileReport weld_into_one_file(blocks::Team* team, std::span<const std::filesystem::path> inputs,
+                              const FileDestination& output, const FileWeldOptions& options) {
   io::check_destination(output, options);
   const bool has_path = output.kind() == FileDestination::Kind::path;
   FileReport report;
@@ -35,9 +32,30 @@ FileReport weld_file(std::span<const std::filesystem::path> inputs, const FileDe
     report.output = io::plan_batch(inputs, output, "").front().output;
   }
   io::WeldTask task{output.kind(), has_path ? io::FormatFrom::output_name : io::FormatFrom::input};
+  task.team = team;
   task.batch.file_users =
       std::make_shared<io::FileUsers>(std::vector<std::filesystem::path>(report.inputs.begin(), report.inputs.end()));
   io::run_weld_job(task, options, report);
+  return report;
+}
+
+}  // namespace
+
+FileReport weld_file(const std::filesystem::path& input, const FileDestination& output,
+                     const FileWeldOptions& options) {
+  return weld_file(std::span(&input, 1), output, options);
+}
+
+FileReport weld_file(std::span<const std::filesystem::path> inputs, const FileDestination& output,
+                     const FileWeldOptions& options) {
+  return weld_into_one_file(nullptr, inputs, output, options);
+}
+
+FileReport internal::weld_file_across(const detail::Transport& transport, std::span<const std::filesystem::path> inputs,
+                                      const std::filesystem::path& output, const FileWeldOptions& options) {
+  blocks::Team team(transport);
+  FileReport report;
+  team.run([&] { report = weld_into_one_file(&team, inputs, output, options); });
   return report;
 }
 

@@ -4,6 +4,7 @@
 #include <future>
 
 #include "files/condition.hpp"
+#include "files/in_parts/job.hpp"
 #include "files/job.hpp"
 #include "files/join.hpp"
 #include "files/options_for_output.hpp"
@@ -44,13 +45,13 @@ void start_object(Mesh& mesh, const std::filesystem::path& file) {
 class WeldJob {
  public:
   WeldJob(const WeldTask& task, const FileWeldOptions& options, Job& job, FileReport& report)
-      : task_(task), options_(options), job_(job), notes_(*job.notes()), report_(report), preview_(options.view) {
-    write_options_.format = options.format;
-    write_options_.encoding = options.encoding;
-    write_options_.precision = options.precision;
-    write_options_.ignore = options.mesh.ignore;
-    write_options_.copy_references = options.copy_references;
-  }
+      : task_(task),
+        options_(options),
+        job_(job),
+        notes_(*job.notes()),
+        report_(report),
+        write_options_(write_options_for(options)),
+        preview_(options.view) {}
 
   void run() {
     job_.stage("read", read_share, "", [&] { read(); });
@@ -237,14 +238,31 @@ class WeldJob {
   std::future<std::string> gpu_start_;
 };
 
+void weld_whole_or_in_parts(const WeldTask& task, const FileWeldOptions& options, Job& job, FileReport& report) {
+  if (task.team != nullptr || options.memory_limit != 0) {
+    blocks::Team solo;
+    weld_in_parts(task.team != nullptr ? *task.team : solo, options.memory_limit, task, options, job, report);
+  } else if (!weld_in_parts_if_too_large(task, options, job, report)) {
+    WeldJob(task, options, job, report).run();
+  }
+}
+
 }  // namespace
+
+WriteOptions write_options_for(const FileWeldOptions& options) {
+  return {.format = options.format,
+          .encoding = options.encoding,
+          .precision = options.precision,
+          .ignore = options.mesh.ignore,
+          .copy_references = options.copy_references};
+}
 
 void run_weld_job(const WeldTask& task, const FileWeldOptions& options, FileReport& report) {
   Job job(options.on_warning, options.on_stage);
   Journal& journal = report;
   const Execution& execution = options.mesh.weld.execution;
   try {
-    run_call(execution.threads, execution.on_progress, [&] { WeldJob(task, options, job, report).run(); });
+    run_call(execution.threads, execution.on_progress, [&] { weld_whole_or_in_parts(task, options, job, report); });
   } catch (...) {
     journal = std::move(job.notes()->journal());
     throw;

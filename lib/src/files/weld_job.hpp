@@ -1,5 +1,6 @@
 #pragma once
 
+#include "blocks/team.hpp"
 #include "formats/file/outputs.hpp"
 #include "meshweld/weld_file.hpp"
 
@@ -12,12 +13,25 @@ struct WeldTask {
   FileDestination::Kind kind;
   FormatFrom format_from;
   BatchContext batch{};
+  blocks::Team* team = nullptr;           ///< Set for a job across ranks.
+  std::optional<u64> available_memory{};  ///< In place of what the system says.
 };
 
 /// Welds `report.inputs` into `report.output`, and fills in the rest of the report; after an error, its journal.
 void run_weld_job(const WeldTask& task, const FileWeldOptions& options, FileReport& report);
 
+WriteOptions write_options_for(const FileWeldOptions& options);
+
 /// Refuses the options that write a further file, for a job that has no one output.
 void refuse_side_files(const FileWeldOptions& options);
 
 }  // namespace meshweld::io
+
+namespace meshweld::internal {
+
+/// `weld_file` by all ranks together. It is exported for `meshweld::mpi`.
+MESHWELD_API FileReport weld_file_across(const detail::Transport& transport,
+                                         std::span<const std::filesystem::path> inputs,
+                                         const std::filesystem::path& output, const FileWeldOptions& options);
+
+}  // namespace meshweld::internal

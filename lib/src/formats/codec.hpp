@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "formats/stretches.hpp"
 #include "formats/target.hpp"
 
 namespace meshweld::io {
@@ -42,6 +43,9 @@ struct Codec {
   void (*write)(Mesh& mesh, Target& target) = nullptr;
   /// A format without shared vertices says whether it will round the positions, which can join them.
   bool (*writes_floats)(const Mesh& mesh, const WriteOptions& options) = nullptr;
+
+  /// A format that works in blocks can cut a file into stretches, and its writer knows of `Target::window`.
+  std::unique_ptr<Stretches> (*cut)(Source& source, const Cutting& cutting) = nullptr;
 };
 
 /// In the order in which they may claim a file.

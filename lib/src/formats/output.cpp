@@ -7,16 +7,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_stream(const fs::path& path) {
-  std::error_code error;
-  return path == "-" || path == "/dev/stdout" || fs::is_other(path, error);
-}
-
 bool ends_in_gz(const fs::path& path) { return lower(path.filename().string()).ends_with(".gz"); }
 
 bool can_write(const Codec& codec) { return codec.write != nullptr; }
 
 }  // namespace
+
+bool is_stream(const fs::path& path) {
+  std::error_code error;
+  return path == "-" || path == "/dev/stdout" || fs::is_other(path, error);
+}
 
 OutputFormat output_format(const fs::path& path, const std::string& format) {
   const fs::path named = format.empty() ? path : fs::path("." + format);
@@ -44,10 +44,11 @@ Output::Output(const fs::path& path, WriteOptions options, Notes& notes)
   destination_ = [&file = files_.add(path)](std::string_view bytes) { file.write(bytes); };
 }
 
-Output::Output(std::function<void(std::string_view)> destination, WriteOptions options, Notes& notes)
+Output::Output(std::function<void(std::string_view)> destination, WriteOptions options, Notes& notes, std::string name)
     : options_(std::move(options)),
       notes_(notes),
       format_(output_format("-", options_.format)),
+      name_(std::move(name)),
       files_(notes.inputs),
       destination_(std::move(destination)) {}
 
@@ -59,7 +60,7 @@ const Codec& Output::codec_for(const std::string& input_format) const {
   return *same;
 }
 
-WriteReport Output::write(Contents& contents) {
+WriteReport Output::write(Contents& contents, Window* window) {
   const Codec& codec = codec_for(contents.format());
   if (!contents.fits(codec)) {
     SingleMesh whole(contents.take_whole(notes_), contents.format(), contents.notes());
@@ -67,11 +68,13 @@ WriteReport Output::write(Contents& contents) {
   }
 
   const auto count_and_send = [&](std::string_view bytes) {
+    if (window != nullptr) return window->write(window->section, bytes);
     bytes_ += bytes.size();
     destination_(bytes);
   };
   Sink sink(count_and_send, format_.gzip);
   Target target{name_, folder_, stem_, options_, sink, files_, notes_};
+  target.window = window;
   WriteReport report = contents.write(codec, target);
   sink.finish();
   renumbered_ = target.renumbered;

@@ -9,6 +9,9 @@ struct OutputFormat {
   bool gzip = false;
 };
 
+/// Whether the path stands for a pipe or a device.
+bool is_stream(const std::filesystem::path& path);
+
 /// What `format` or else the path asks for. Throws `unsupported` for a format that cannot be written.
 OutputFormat output_format(const std::filesystem::path& path, const std::string& format);
 
@@ -19,13 +22,15 @@ class Output {
   Output(const std::filesystem::path& path, WriteOptions options, Notes& notes);
 
   /// Hands the bytes to a function instead.
-  Output(std::function<void(std::string_view)> destination, WriteOptions options, Notes& notes);
+  Output(std::function<void(std::string_view)> destination, WriteOptions options, Notes& notes,
+         std::string name = "output");
 
   /// The format that will be written for an input of this one.
   [[nodiscard]] const Codec& codec_for(const std::string& input_format) const;
 
   /// That may use the contents up. The report lists all the losses in the notes.
-  WriteReport write(Contents& contents);
+  /// The bytes of a window go to that window instead, and its report counts only its own faces.
+  WriteReport write(Contents& contents, Window* window = nullptr);
 
   /// Whether the format put the vertices in an order of its own.
   [[nodiscard]] bool renumbered() const { return renumbered_; }
@@ -35,13 +40,14 @@ class Output {
 
   /// For further files that are to appear together with this one.
   Outputs& files() { return files_; }
+  OutputFile& main_file() { return files_.main_file(); }
   void commit() { files_.commit(); }
 
  private:
   WriteOptions options_;
   Notes& notes_;
   OutputFormat format_;
-  std::string name_ = "output";
+  std::string name_;
   std::filesystem::path folder_;
   std::string stem_;
   bool renumbered_ = false;

@@ -35,7 +35,7 @@ WriteReport SingleMesh::write(const Codec& codec, Target& target) {
   convert_colours(mesh_, codec.traits.colours);
   convert_material_colours(mesh_, codec.traits.material_colours);
   codec.write(mesh_, target);
-  return {mesh_.vertex_count() + target.copied_vertices, mesh_.faces.size()};
+  return {mesh_.vertex_count() + target.copied_vertices, target.own_faces(mesh_).size()};
 }
 
 bool SingleMesh::differs_from_file(const WriteOptions& options) {

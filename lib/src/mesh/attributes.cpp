@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "mesh/consensus.hpp"
+
 namespace meshweld {
 namespace {
 
@@ -61,27 +63,30 @@ std::optional<Column> take_colours(std::vector<Column>& columns) {
   const auto no_byte = [&](u64 i) {
     return items.number(i, 0) != std::clamp(std::floor(items.number(i, 0)), 0.0, 255.0);
   };
-  if (parallel_find(count, [&](u64 i) { return items.number(i, 0) > 1; }) == count ||
-      parallel_find(count, no_byte) != count)
-    return colours;
+  const auto above_one = [&](u64 i) { return items.number(i, 0) > 1; };
+  if (holds_throughout(parallel_find(count, above_one) == count)) return colours;
+  if (!holds_throughout(parallel_find(count, no_byte) == count)) return colours;
   return reshape_items(unit_colours(reshape_items(*colours, Scalar::uint8)), Scalar::float32);
 }
 
 bool is_opaque(const Column& colours) {
   const Stream stream = stream_of(colours.view());
+  const auto lets_light_through = [&](u64 v) { return stream.number(v, 3) != 1; };
   return colours.components < 4 ||
-         parallel_find(colours.rows(), [&](u64 v) { return stream.number(v, 3) != 1; }) == colours.rows();
+         holds_throughout(parallel_find(colours.rows(), lets_light_through) == colours.rows());
 }
 
 Column colours_as_bytes(const Column& colours) {
   Column scaled = reshape_items(colours, Scalar::float64);
+  bool are_bytes = true;
   for (double& channel : scaled.values<double>()) {
     const double byte = std::nearbyint(channel * 255);
     // Six decimals of n / 255 are this close to it.
-    if (!(std::abs(channel * 255 - byte) < 2e-4 && byte >= 0 && byte <= 255)) return colours;
+    are_bytes = std::abs(channel * 255 - byte) < 2e-4 && byte >= 0 && byte <= 255;
+    if (!are_bytes) break;
     channel = byte;
   }
-  return reshape_items(scaled, Scalar::uint8);
+  return holds_throughout(are_bytes) ? reshape_items(scaled, Scalar::uint8) : colours;
 }
 
 Column round_to_bytes(const Column& colours) {

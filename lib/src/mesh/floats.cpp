@@ -7,10 +7,17 @@
 
 #include "base/text.hpp"
 #include "mesh/columns.hpp"
+#include "mesh/consensus.hpp"
 
 namespace meshweld {
 
 bool overflows_float(double value) { return is_finite(value) && std::abs(value) >= 0x1.ffffffp127; }
+
+std::optional<u64> first_too_large_for_float(const Column& column) {
+  const auto values = column.values<double>();
+  const u64 first = parallel_find(values.size(), [&](u64 i) { return overflows_float(values[i]); });
+  return first != values.size() ? std::optional(first / column.components) : std::nullopt;
+}
 
 float narrow(double value) {
   constexpr double largest = std::numeric_limits<float>::max();
@@ -56,7 +63,7 @@ Column as_floats(const Column& column) {
 }
 
 void narrow_if_lossless(Column& column) {
-  if (column.type == Scalar::float64 && keeps_all_digits(column)) column = as_floats(column);
+  if (column.type == Scalar::float64 && holds_throughout(keeps_all_digits(column))) column = as_floats(column);
 }
 
 }  // namespace meshweld

@@ -1,12 +1,17 @@
 // Doubles as floats.
 #pragma once
 
+#include <optional>
+
 #include "meshweld/mesh.hpp"
 
 namespace meshweld {
 
 /// Whether a finite double is too large for a float.
 bool overflows_float(double value);
+
+/// The first row of a column of doubles that has such a one.
+std::optional<std::uint64_t> first_too_large_for_float(const Column& column);
 
 /// The nearest float, or an infinity.
 float narrow(double value);

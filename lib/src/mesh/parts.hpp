@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 
 #include "meshweld/mesh.hpp"
@@ -18,7 +19,14 @@ inline constexpr std::array<ElementKind, 3> element_kinds{
 
 struct Range {
   u64 begin, end;
+
+  [[nodiscard]] u64 size() const { return end - begin; }
 };
+
+/// What two ranges have in common. If that is nothing, it still lies inside `b`.
+inline Range overlap_of(Range a, Range b) {
+  return {std::clamp(a.begin, b.begin, b.end), std::clamp(a.end, b.begin, b.end)};
+}
 
 inline Range vertices_of_part(const Mesh& mesh, std::size_t part) {
   return {mesh.parts[part].first_vertex,

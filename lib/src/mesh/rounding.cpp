@@ -15,12 +15,10 @@ constexpr double visible_share = 0.01;
 
 /// Edges of no length, or of no finite one, are left out.
 void sample_edge_lengths(const Positions& positions, const FaceView& elements, std::vector<double>& lengths) {
-  constexpr u64 sampled_elements = 4096;
-  constexpr u64 most_edges_of_one = 16;
-  const u64 step = 1 + elements.size() / sampled_elements;
+  const u64 step = edge_sample_step(elements.size());
   for (u64 e = 0; e < elements.size(); e += step) {
     const auto corners = elements[e];
-    for (u64 c = 0; c < std::min<u64>(corners.size(), most_edges_of_one); ++c) {
+    for (u64 c = 0; c < std::min<u64>(corners.size(), most_sampled_edges); ++c) {
       const double edge = length(positions[corners[(c + 1) % corners.size()]] - positions[corners[c]]);
       if (edge > 0 && is_finite(edge)) lengths.push_back(edge);
     }
@@ -28,17 +26,8 @@ void sample_edge_lengths(const Positions& positions, const FaceView& elements, s
 }
 
 double short_edge(const Mesh& mesh) {
-  const Positions positions(mesh.positions.view());
-  std::vector<double> lengths;
-  sample_edge_lengths(positions, mesh.faces.view(), lengths);
-  sample_edge_lengths(positions, mesh.lines.view(), lengths);
-  if (lengths.empty()) {
-    const Bounds box = bounds(mesh.positions.view(), on_this_cpu());
-    return box.count == 0 ? 0 : diagonal_length(box) / std::sqrt(static_cast<double>(box.count));
-  }
-  const auto decile = lengths.begin() + static_cast<std::ptrdiff_t>(lengths.size() / 10);
-  std::nth_element(lengths.begin(), decile, lengths.end());
-  return *decile;
+  const double edge = short_edge_of_elements(mesh);
+  return edge != 0 ? edge : spacing_in(bounds(mesh.positions.view(), on_this_cpu()));
 }
 
 /// How far rounding moves the vertex that it moves most, or `least` if that is more.
@@ -71,15 +60,38 @@ double diagonal_length(const Bounds& box) {
   return std::hypot(box.max[0] - box.min[0], box.max[1] - box.min[1], box.max[2] - box.min[2]);
 }
 
+double short_edge_of_elements(const Mesh& mesh) {
+  const Positions positions(mesh.positions.view());
+  std::vector<double> lengths;
+  sample_edge_lengths(positions, mesh.faces.view(), lengths);
+  sample_edge_lengths(positions, mesh.lines.view(), lengths);
+  if (lengths.empty()) return 0;
+  const auto decile = lengths.begin() + static_cast<std::ptrdiff_t>(lengths.size() / 10);
+  std::nth_element(lengths.begin(), decile, lengths.end());
+  return *decile;
+}
+
+double spacing_in(const Bounds& box) {
+  return box.count == 0 ? 0 : diagonal_length(box) / std::sqrt(static_cast<double>(box.count));
+}
+
 double longest_unseen_move(const Mesh& mesh) { return visible_share * short_edge(mesh); }
+
+double largest_visible_rounding(const Column& positions, double edge) {
+  if (edge == 0) return 0;
+  const double move = largest_rounding_move(positions, visible_share * edge);
+  return move <= visible_share * edge ? 0 : move;
+}
+
+std::optional<std::string> describe_rounding(double move, double edge) {
+  if (move == 0) return std::nullopt;
+  return message("by up to {:.3g}, {:.0f}% of a short edge", move, 100 * move / edge);
+}
 
 std::optional<std::string> visible_rounding(const Mesh& mesh) {
   if (mesh.positions.type != Scalar::float64) return std::nullopt;
   const double edge = short_edge(mesh);
-  if (edge == 0) return std::nullopt;
-  const double move = largest_rounding_move(mesh.positions, visible_share * edge);
-  if (move <= visible_share * edge) return std::nullopt;
-  return message("by up to {:.3g}, {:.0f}% of a short edge", move, 100 * move / edge);
+  return describe_rounding(largest_visible_rounding(mesh.positions, edge), edge);
 }
 
 }  // namespace meshweld

@@ -21,4 +21,20 @@ double longest_unseen_move(const Mesh& mesh);
 /// coordinate whose float keeps all its digits does not move.
 std::optional<std::string> visible_rounding(const Mesh& mesh);
 
+// The steps of that, for a mesh in blocks.
+
+/// The sample is every so many elements, and the first edges of each.
+inline std::uint64_t edge_sample_step(std::uint64_t elements) {
+  constexpr std::uint64_t sampled_elements = 4096;
+  return 1 + elements / sampled_elements;
+}
+inline constexpr std::uint64_t most_sampled_edges = 16;
+
+/// 0 if no edge has a length.
+double short_edge_of_elements(const Mesh& mesh);
+double spacing_in(const Bounds& box);
+/// 0 if no move shows beside such an edge.
+double largest_visible_rounding(const Column& positions, double edge);
+std::optional<std::string> describe_rounding(double move, double edge);
+
 }  // namespace meshweld

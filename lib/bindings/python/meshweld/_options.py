@@ -76,6 +76,9 @@ class MeshWeldOptions(MatchOptions, total=False):
 class BatchOptions(MeshWeldOptions, InputOptions, FormatOptions, total=False):
     topology: bool
     require: Literal["none", "watertight", "manifold", "solid"] | None
+    memory_limit: int | str | None
+    """In bytes, or such as "512M"."""
+    temp_dir: Path | None
 
 
 class ViewOptions(TypedDict, total=False):
@@ -161,6 +164,7 @@ CONVERTERS: dict[str, Callable[[Any], object]] = {
     "format": str,
     "ignore": names_in,
     "max_gap": distance_or_text,
+    "memory_limit": str,
     "merge": one_of("merge", "first", "mean"),
     "normal_angle": float,
     "normals": str,
@@ -170,6 +174,7 @@ CONVERTERS: dict[str, Callable[[Any], object]] = {
     "remap": encoded,
     "require": one_of("require", "none", "watertight", "manifold", "solid"),
     "scale": float,
+    "temp_dir": encoded,
     "threads": amount("threads", 31),
     "tolerance": distance_or_text,
     "up": str,

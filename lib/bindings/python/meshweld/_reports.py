@@ -150,6 +150,13 @@ class TopologyChange:
     after: Topology
 
 
+@dataclass(frozen=True)
+class PartsReport:
+    blocks: int
+    memory_limit: int
+    temporary_bytes: int
+
+
 @dataclass(frozen=True, kw_only=True)
 class FileReport(Journal, WeldReport):
     output: str | None
@@ -165,6 +172,7 @@ class FileReport(Journal, WeldReport):
     flat_shaded: bool
     bytes: SizeChange
     device: str
+    in_parts: PartsReport | None
     error: ClassVar[None] = None
 
 

@@ -34,17 +34,19 @@ void fit_precision(Mesh& mesh, const Target& target, Storage storage) {
   }
   if (positions.type == Scalar::float32) return;
   const bool must = asked == Precision::float32 || storage == Storage::only_float;
-  if (!must && (storage == Storage::text || !origin_of(mesh).text || !keeps_all_digits(positions))) return;
+  if (!must && (storage == Storage::text || !origin_of(mesh).text)) return;
 
-  const auto values = positions.values<double>();
-  const u64 too_large = parallel_find(values.size(), [&](u64 i) { return overflows_float(values[i]); });
-  if (too_large != values.size())
-    target.fail(message("vertex {} is too large for a float", too_large / positions.components));
+  const Narrowing* of_whole = target.window != nullptr ? &target.window->narrowing : nullptr;
+  if (!must && !(of_whole != nullptr ? of_whole->keeps_all_digits : keeps_all_digits(positions))) return;
+  if (const auto vertex = of_whole != nullptr ? of_whole->first_too_large : first_too_large_for_float(positions))
+    target.fail(message("vertex {} is too large for a float", *vertex));
   Column narrowed = as_floats(positions);
-  const u64 merged = merged_by_narrowing(positions, narrowed);
+  const u64 merged = of_whole != nullptr ? of_whole->merged : merged_by_narrowing(positions, narrowed);
   if (merged != 0 && !must) return;
-  if (const auto move = must ? visible_rounding(mesh) : std::nullopt)
-    target.report_loss(message("rounding to float moved vertices {}", *move));
+  if (must) {
+    const std::optional<std::string> move = of_whole != nullptr ? of_whole->visible : visible_rounding(mesh);
+    if (move) target.report_loss(message("rounding to float moved vertices {}", *move));
+  }
   if (merged != 0) target.report_loss(message("rounding to float moved {} of the vertices onto others", merged));
   positions = std::move(narrowed);
 }

@@ -65,6 +65,13 @@ bool unpack_gzip(Source& source) {
   return true;
 }
 
+std::optional<u64> gzip_unpacked_size(std::string_view bytes) {
+  if (!is_gzip(bytes)) return std::nullopt;
+  // The last word counts only the last member, and only in 32 bits.
+  const u64 last_word = bytes.size() > sizeof(u32) ? load<u32>(&bytes[bytes.size() - sizeof(u32)]) : 0;
+  return last_word >= bytes.size() ? last_word : usual_gzip_ratio * bytes.size();
+}
+
 // No name, time or system, so that equal input gives equal bytes.
 std::string GzipStream::header() { return {"\x1F\x8B\x08\0\0\0\0\0\0\xFF", 10}; }
 

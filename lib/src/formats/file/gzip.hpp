@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -7,8 +8,14 @@
 
 namespace meshweld::io {
 
+/// How many times its size a packed mesh usually has.
+inline constexpr u64 usual_gzip_ratio = 4;
+
 /// Replaces a source's bytes by their unpacked form, if they are gzip, and returns whether they were.
 bool unpack_gzip(Source& source);
+
+/// What gzip data unpacks to as far as its end tells, which can be too little. Nothing for other data.
+std::optional<u64> gzip_unpacked_size(std::string_view bytes);
 
 /// One gzip member, made of pieces that are packed independently and so can be packed in parallel.
 class GzipStream {

@@ -28,6 +28,7 @@ class Outputs {
 
   /// The first is the main file.
   OutputFile& add(const std::filesystem::path& path);
+  OutputFile& main_file() { return files_.front(); }
   void add_whole(const std::filesystem::path& path, std::string_view bytes);
   [[nodiscard]] bool has(const std::filesystem::path& path) const { return paths_.contains(path); }
 

@@ -43,6 +43,8 @@ class Sink {
                  [&](u64 k, Bytes& out) { make(k * piece_rows, std::min(rows, (k + 1) * piece_rows), out); });
   }
 
+  /// Hands on what has been buffered.
+  void flush();
   void finish();
 
   [[nodiscard]] bool packs() const { return gzip_.has_value(); }
@@ -50,7 +52,6 @@ class Sink {
   static constexpr u64 piece_rows = u64{1} << 14;
 
  private:
-  void flush();
   void send(std::string_view bytes);
   void send(const GzipStream::Piece& piece);
 

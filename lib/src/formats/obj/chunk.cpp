@@ -1,11 +1,24 @@
 #include "formats/obj/chunk.hpp"
 
+#include <optional>
+
 namespace meshweld::io {
 namespace {
 
 constexpr std::array element_names{"face", "line", "point"};
 constexpr std::array pool_names{"vertex", "texture coordinate", "normal"};
 constexpr std::size_t lines_at_once = 128;
+
+constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
+/// The pool that the line at hand adds to.
+std::optional<ObjPool> pool_of_line(const Scanner& in) {
+  if (lower(in.peek()) != 'v') return std::nullopt;
+  if (is_space(in.peek(1))) return position_pool;
+  const char second = lower(in.peek(1));
+  if ((second != 't' && second != 'n') || !is_space(in.peek(2))) return std::nullopt;
+  return second == 't' ? uv_pool : normal_pool;
+}
 
 class ObjParser {
  public:
@@ -17,15 +30,15 @@ class ObjParser {
       if (usual_vertices() || usual_triangles()) continue;
       const char first = lower(in_.peek());
       const bool one_letter = is_space(in_.peek(1));
-      const char second = lower(in_.peek(1));
-      if (one_letter && first == 'v') {
+      const std::optional<ObjPool> pool = pool_of_line(in_);
+      if (pool == position_pool) {
         vertex();
+      } else if (pool) {
+        corner_value(*pool);
       } else if (one_letter && first == 'f') {
         element(face_kind);
       } else if (one_letter && (first == 'l' || first == 'p')) {
         element(first == 'l' ? line_kind : point_kind);
-      } else if (first == 'v' && (second == 't' || second == 'n') && is_space(in_.peek(2))) {
-        corner_value(second == 't' ? uv_pool : normal_pool);
       } else {
         statement();
         continue;
@@ -143,8 +156,8 @@ class ObjParser {
 
   void statement() {
     const std::string_view word = in_.peek_word();
-    if (word.starts_with("\xEF\xBB\xBF")) {  // Files that were joined with cat.
-      in_.skip(3);
+    if (word.starts_with(byte_order_mark)) {  // Files that were joined with cat.
+      in_.skip(byte_order_mark.size());
       return;
     }
     const auto is_letter = [](char c) { return lower(c) >= 'a' && lower(c) <= 'z'; };
@@ -185,6 +198,19 @@ void clear(ObjChunk& chunk) {
 }
 
 }  // namespace
+
+ObjCounts count_obj_values(const Source& source, Range range) {
+  ObjCounts counts{};
+  for (Scanner in(source, range, true); in.skip_space();) {
+    if (in.peek() == byte_order_mark[0] && in.peek_word().starts_with(byte_order_mark)) {
+      in.skip(byte_order_mark.size());
+      continue;
+    }
+    if (const std::optional<ObjPool> pool = pool_of_line(in)) ++counts[*pool];
+    in.rest_of_line();
+  }
+  return counts;
+}
 
 void parse_obj_chunk(const Source& source, Range range, ObjChunk& chunk, const ObjContext* context) {
   clear(chunk);

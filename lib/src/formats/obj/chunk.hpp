@@ -57,6 +57,9 @@ struct ObjContext {
   ObjCounts total;
 };
 
+/// The `v`, `vt` and `vn` lines.
+ObjCounts count_obj_values(const Source& source, Range range);
+
 /// Fills a chunk anew. With a context, it also fails at the first index that is out of range.
 void parse_obj_chunk(const Source& source, Range range, ObjChunk& chunk, const ObjContext* context = nullptr);
 

@@ -60,8 +60,13 @@ void fill_pool(Mesh& mesh, ObjData& data, ObjPool pool) {
 ObjData fit_to_obj(Mesh& mesh, Target& target) {
   ObjData data;
   if (mesh.positions.components == 2) mesh.positions = reshape(mesh.positions, mesh.positions.type, 3);
-  fill_pool(mesh, data, uv_pool);
-  fill_pool(mesh, data, normal_pool);
+  for (const ObjPool pool : {uv_pool, normal_pool}) {
+    if (target.window != nullptr) {
+      data.pools[pool] = std::move(target.window->pools[pool].values);
+    } else {
+      fill_pool(mesh, data, pool);
+    }
+  }
   data.polypaint = take_polypaint(mesh);
   if (auto weights = take_attribute(mesh.attributes, Usage::homogeneous_w, 1, 1)) data.weights = std::move(*weights);
 

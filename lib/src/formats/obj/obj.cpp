@@ -23,6 +23,7 @@ bool claims_obj(const Clues& clues) {
 const Codec obj_codec{.traits = {.name = "obj", .normals_on = NormalsOn::corners},
                       .claims_text = claims_obj,
                       .read = read_obj,
-                      .write = write_obj};
+                      .write = write_obj,
+                      .cut = cut_obj};
 
 }  // namespace meshweld::io

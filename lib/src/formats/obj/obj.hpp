@@ -8,6 +8,7 @@ namespace meshweld::io {
 extern const Codec obj_codec;
 
 Mesh read_obj(Source& source, Origin& origin);
+std::unique_ptr<Stretches> cut_obj(Source& source, const Cutting& cutting);
 void write_obj(Mesh& mesh, Target& target);
 
 }  // namespace meshweld::io

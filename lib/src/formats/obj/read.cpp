@@ -1,8 +1,9 @@
 // Puts the chunks of an OBJ file together.
+#include "formats/obj/read.hpp"
+
 #include <functional>
 
 #include "formats/convert/attributes.hpp"
-#include "formats/obj/chunk.hpp"
 #include "formats/obj/obj.hpp"
 #include "formats/obj/polypaint.hpp"
 #include "formats/obj/statements.hpp"
@@ -12,11 +13,8 @@
 namespace meshweld::io {
 namespace {
 
-bool not_continued(std::string_view text, u64 offset) {
-  offset -= text.substr(0, offset).ends_with("\r\n") ? 2 : 1;
-  while (offset != 0 && text[offset - 1] != '\r' && is_blank(text[offset - 1])) --offset;
-  return offset == 0 || text[offset - 1] != '\\';
-}
+/// The places in a `Tally`.
+enum ObjOddity { flat_vertices, trailing_comments, uses_missing_uvs, uses_missing_normals };
 
 /// Whether a statement that we pass through could name vertices.
 bool may_hold_numbers(std::string_view statement) {
@@ -39,7 +37,11 @@ void note_numbered_statements(const Mesh& mesh, Origin& origin) {
 
 class Reader {
  public:
-  explicit Reader(const Source& source) : source_(source), batches_(source, 0, not_continued) {
+  /// `stretch` is null for a whole file.
+  Reader(const Source& source, Range bytes, const ObjContext* stretch, Tally& oddities)
+      : source_(source), batches_(source, bytes, not_continued), stretch_(stretch), oddities_(oddities) {
+    if (stretch != nullptr) before_ = stretch->before;
+    counts_ = before_;
     pools_[position_pool] = {"position", Scalar::float64, 3};
     pools_[uv_pool] = {"uv", Scalar::float64, 3};
     pools_[normal_pool] = {"normal", Scalar::float64, 3};
@@ -58,8 +60,6 @@ class Reader {
     check_indices();
     finish_vertices();
     finish_elements();
-    if (trailing_comments_ != 0)
-      source_.lose(message("ignored the comments at the ends of {} geometry lines", trailing_comments_));
     return std::move(mesh_);
   }
 
@@ -82,8 +82,8 @@ class Reader {
     for (const ObjKind kind : obj_kinds) sizes_[kind].add(chunk.elements[kind].sizes);
     extra_sizes_.add(chunk.extra_sizes);
     uv_components_ = std::max(uv_components_, chunk.uv_components);
-    flat_vertices_ += chunk.flat_vertices;
-    trailing_comments_ += chunk.trailing_comments;
+    oddities_[flat_vertices] += chunk.flat_vertices;
+    oddities_[trailing_comments] += chunk.trailing_comments;
     source_.check_count(std::ranges::max(counts_), "vertices");
   }
 
@@ -126,7 +126,7 @@ class Reader {
   /// The part that a statement opens: the last one, unless geometry has come since that one started.
   Part& part_opened_by(const ObjChunk::Statement& statement) {
     const Part& last = mesh_.parts.back();
-    Part next{.first_vertex = counts_[position_pool] + statement.vertices};
+    Part next{.first_vertex = counts_[position_pool] - before_[position_pool] + statement.vertices};
     bool follows_geometry = next.first_vertex != last.first_vertex;
     for (const ObjKind kind : obj_kinds) {
       const auto first = element_kinds[kind].first;
@@ -148,7 +148,7 @@ class Reader {
     }
     Part& part = part_opened_by(statement);
     apply_statement(text, part);
-    const bool opens_file = mesh_.parts.size() == 1 && part.statements.empty();
+    const bool opens_file = before_[position_pool] == 0 && mesh_.parts.size() == 1 && part.statements.empty();
     if (opens_file && text[0] == '#' && !holds_polypaint(text)) {
       mesh_.comments.push_back(text.substr(text.starts_with("# ") ? 2 : 1));
     } else {
@@ -156,14 +156,16 @@ class Reader {
     }
   }
 
+  [[nodiscard]] const ObjCounts& totals() const { return stretch_ != nullptr ? stretch_->total : counts_; }
+
   /// A chunk with an index out of range is parsed again, to fail at its line.
   void check_indices() {
     for (const IndexBounds& bounds : index_bounds_) {
       for (const ObjPool pool : obj_pools) {
-        const bool in_range = bounds.highest[pool] <= counts_[pool] && bounds.furthest[pool] <= bounds.before[pool];
-        if (in_range || (pool != position_pool && counts_[pool] == 0)) continue;
+        const bool in_range = bounds.highest[pool] <= totals()[pool] && bounds.furthest[pool] <= bounds.before[pool];
+        if (in_range || (pool != position_pool && totals()[pool] == 0)) continue;
         ObjChunk again;
-        const ObjContext context{bounds.before, counts_};
+        const ObjContext context{bounds.before, totals()};
         parse_obj_chunk(source_, bounds.range, again, &context);
       }
     }
@@ -171,8 +173,6 @@ class Reader {
 
   void finish_vertices() {
     mesh_.positions = std::move(pools_[position_pool]);
-    if (flat_vertices_ != 0 && flat_vertices_ != mesh_.vertex_count())
-      source_.warn(message("{} of the vertices have no z, which is taken as 0", flat_vertices_));
     if (extras_.empty()) return;
     Column colours{"color", Scalar::float64};
     RowSizes sizes;
@@ -208,10 +208,10 @@ class Reader {
       elements.indices = std::move(indices_[kind][position_pool]);
       sizes_[kind].move_to(elements);
     }
-    if (counts_[uv_pool] != 0 && uv_components_ < 3) pools_[uv_pool] = reshape(pools_[uv_pool], Scalar::float64, 2);
+    if (totals()[uv_pool] != 0 && uv_components_ < 3) pools_[uv_pool] = reshape(pools_[uv_pool], Scalar::float64, 2);
     finish_pool(normal_pool);
     finish_pool(uv_pool);
-    const bool bare = mesh_.vertex_count() == 0 && mesh_.comments.empty() && mesh_.material_libraries.empty();
+    const bool bare = totals()[position_pool] == 0 && mesh_.comments.empty() && mesh_.material_libraries.empty();
     if (bare && std::ranges::any_of(mesh_.parts[0].statements, is_unknown_statement)) {
       source_.fail("this is not an OBJ file: it has text but no vertices");
     }
@@ -223,12 +223,11 @@ class Reader {
     for (const ObjKind kind : obj_kinds) {
       if (std::ranges::any_of(indices_[kind][pool], [](u32 index) { return index != no_index; })) users.push_back(kind);
     }
-    if (counts_[pool] == 0) {
-      if (!users.empty())
-        source_.warn(message("corners refer to {} lines, but there are none", pool == uv_pool ? "vt" : "vn"));
+    if (totals()[pool] == 0) {
+      if (!users.empty()) oddities_[pool == uv_pool ? uses_missing_uvs : uses_missing_normals] = 1;
       return;
     }
-    if (users.empty() && counts_[pool] == mesh_.vertex_count() && mesh_.faces.size() == 0) {
+    if (stretch_ == nullptr && users.empty() && counts_[pool] == mesh_.vertex_count() && mesh_.faces.size() == 0) {
       mesh_.attributes.push_back(std::move(pools_[pool]));  // A point cloud pairs them with its vertices by order.
       return;
     }
@@ -243,28 +242,53 @@ class Reader {
 
   const Source& source_;
   ChunkBatches batches_;
+  const ObjContext* stretch_;
+  Tally& oddities_;
   Mesh mesh_;
   std::array<Column, 3> pools_;
-  ObjCounts counts_{};
+  ObjCounts before_{};  ///< What the file defines before these bytes.
+  ObjCounts counts_{};  ///< The same, and what has been read.
   Array<std::byte> extras_;
   RowSizes extra_sizes_;
   std::array<std::array<Array<u32>, 3>, 3> indices_;  ///< By kind of element, then by pool.
   std::array<RowSizes, 3> sizes_;
   std::vector<IndexBounds> index_bounds_;
   u32 uv_components_ = 0;
-  u64 flat_vertices_ = 0;
-  u64 trailing_comments_ = 0;
 };
 
 }  // namespace
 
+bool not_continued(std::string_view text, u64 offset) {
+  offset -= text.substr(0, offset).ends_with("\r\n") ? 2 : 1;
+  while (offset != 0 && text[offset - 1] != '\r' && is_blank(text[offset - 1])) --offset;
+  return offset == 0 || text[offset - 1] != '\\';
+}
+
 Mesh read_obj(Source& source, Origin& origin) {
   trim_padding(source);
   origin.text = true;
-  Mesh mesh = Reader(source).run();
+  Tally oddities{};
+  Mesh mesh = Reader(source, {0, source.bytes().size()}, nullptr, oddities).run();
+  report_obj_oddities(source, oddities, mesh.vertex_count());
   read_polypaint(mesh);
   note_numbered_statements(mesh, origin);
   return mesh;
+}
+
+Mesh read_obj_stretch(const Source& source, Range bytes, const ObjContext& context, Origin& origin, Tally& oddities) {
+  origin.text = true;
+  Mesh mesh = Reader(source, bytes, &context, oddities).run();
+  note_numbered_statements(mesh, origin);
+  return mesh;
+}
+
+void report_obj_oddities(const Source& source, const Tally& oddities, u64 vertex_count) {
+  if (oddities[flat_vertices] != 0 && oddities[flat_vertices] != vertex_count)
+    source.warn(message("{} of the vertices have no z, which is taken as 0", oddities[flat_vertices]));
+  if (oddities[uses_missing_normals] != 0) source.warn("corners refer to vn lines, but there are none");
+  if (oddities[uses_missing_uvs] != 0) source.warn("corners refer to vt lines, but there are none");
+  if (oddities[trailing_comments] != 0)
+    source.lose(message("ignored the comments at the ends of {} geometry lines", oddities[trailing_comments]));
 }
 
 }  // namespace meshweld::io

@@ -1,3 +1,5 @@
+#include <limits>
+
 #include "formats/convert/attributes.hpp"
 #include "formats/convert/precision.hpp"
 #include "formats/obj/chunk.hpp"
@@ -23,8 +25,8 @@ bool has_polypaint_place(const Part& part) { return polypaint_place(part) != par
 
 class Writer {
  public:
-  Writer(const Mesh& mesh, const ObjData& data) : mesh_(mesh), data_(data) {
-    const bool vertices_first = refers_forward();
+  Writer(const Mesh& mesh, const ObjData& data, const Target& target) : mesh_(mesh), data_(data), target_(target) {
+    const bool vertices_first = target.window != nullptr ? target.window->refers_forward : refers_forward();
     auto places_left = std::ranges::count_if(mesh.parts, has_polypaint_place);
     u64 vertices_added = 0;
     for (std::size_t p = 0; p < mesh.parts.size(); ++p) {
@@ -33,9 +35,9 @@ class Writer {
         add_polypaint_up_to(vertices_added);
         --places_left;
       }
-      add(Kind::statements, {p, p + 1});
+      add(Kind::statements, {p, target.writes_frame() ? p + 1 : p});
       const u64 vertices_end = vertices_first ? mesh.vertex_count() : vertices_of_part(mesh, p).end;
-      add(Kind::vertices, {vertices_added, vertices_end});
+      add(Kind::vertices, overlap_of({vertices_added, vertices_end}, target.own_vertices(mesh)));
       vertices_added = vertices_end;
       if (places_left == 0) add_polypaint_up_to(vertices_added);
       const auto has_elements = [&](const ElementKind& kind) { return elements_of_part(mesh, p, kind).end != 0; };
@@ -44,30 +46,48 @@ class Writer {
         add(Kind::normals, {0, data.pools[normal_pool].rows()});
         pools_added_ = true;
       }
-      add(Kind::faces, elements_of_part(mesh, p, element_kinds[face_kind]));
+      add(Kind::faces, overlap_of(elements_of_part(mesh, p), target.own_faces(mesh)));
       add(Kind::lines, elements_of_part(mesh, p, element_kinds[line_kind]));
       add(Kind::points, elements_of_part(mesh, p, element_kinds[point_kind]));
     }
   }
 
-  void write(Sink& sink) const {
-    sink.write_pieces(pieces_.size(), [&](u64 k, Bytes& out) {
-      for (const auto& [kind, range] : pieces_[k]) {
-        switch (kind) {
-          case Kind::before_polypaint: statements_before_polypaint(mesh_.parts[range.begin], out); break;
-          case Kind::polypaint: print_polypaint(data_.polypaint, range, out); break;
-          case Kind::statements: statements(range.begin, out); break;
-          case Kind::vertices: vertices(range, out); break;
-          case Kind::uvs: values("vt", data_.pools[uv_pool], range, out); break;
-          case Kind::normals: values("vn", data_.pools[normal_pool], range, out); break;
-          default: elements(static_cast<std::size_t>(kind), range, out);
-        }
+  void write() const {
+    if (target_.window == nullptr) {
+      target_.sink.write_pieces(pieces_.size(), [&](u64 k, Bytes& out) {
+        for (const Run& run : pieces_[k]) print_run(run, out);
+      });
+      return;
+    }
+    for (const std::vector<Run>& piece : pieces_) {
+      for (const Run& run : piece) {
+        target_.start_section(run.section);
+        target_.sink.write_pieces(1, [&](u64 /*k*/, Bytes& out) { print_run(run, out); });
       }
-    });
+    }
   }
 
  private:
   enum class Kind { faces, lines, points, before_polypaint, polypaint, statements, vertices, uvs, normals };
+
+  struct Run {
+    Kind kind;
+    Range range;
+    u64 section = 0;
+  };
+
+  void print_run(const Run& run, Bytes& out) const {
+    const Range range = run.range;
+    switch (run.kind) {
+      case Kind::before_polypaint: return statements_before_polypaint(mesh_.parts[range.begin], out);
+      case Kind::polypaint: return print_polypaint(data_.polypaint, range, out);
+      case Kind::statements: return statements(range.begin, out);
+      case Kind::vertices: return vertices(range, out);
+      case Kind::uvs: return values("vt", data_.pools[uv_pool], range, out);
+      case Kind::normals: return values("vn", data_.pools[normal_pool], range, out);
+      default: return elements(static_cast<std::size_t>(run.kind), range, out);
+    }
+  }
 
   void make_room() {
     if (room_ != 0) return;
@@ -77,10 +97,11 @@ class Writer {
 
   /// Cuts long runs of lines and joins short ones, so that pieces are of one size however many parts there are.
   void add(Kind kind, Range range) {
+    ++section_;
     while (range.begin < range.end) {
       make_room();
       const u64 count = std::min(room_, range.end - range.begin);
-      pieces_.back().push_back({kind, {range.begin, range.begin + count}});
+      pieces_.back().push_back({kind, {range.begin, range.begin + count}, section_});
       range.begin += count;
       room_ -= count;
     }
@@ -90,7 +111,7 @@ class Writer {
     while (painted_ < std::min(vertex, data_.polypaint.rows())) {
       const Range line{painted_, std::min(vertex, painted_ + polypaint_line_length)};
       make_room();
-      pieces_.back().emplace_back(Kind::polypaint, line);
+      pieces_.back().push_back({Kind::polypaint, line});
       --room_;
       painted_ = line.end;
     }
@@ -173,26 +194,41 @@ class Writer {
 
   void elements(std::size_t kind, Range range, Bytes& out) const {
     const FaceView view = (mesh_.*element_kinds[kind].elements).view();
-    const Array<u32>& uvs = data_.indices[kind][uv_pool];
-    const Array<u32>& normals = data_.indices[kind][normal_pool];
-    const u32* uv_of_corner = uvs.empty() ? nullptr : uvs.data();
-    const u32* normal_of_corner = normals.empty() ? nullptr : normals.data();
-    constexpr u64 longest_corner = 36;  // With a keyword and a line end of its own.
+    if (const Window* window = target_.window) {
+      const std::array rows{window->pools[position_pool].rows, window->pools[uv_pool].rows,
+                            window->pools[normal_pool].rows};
+      return print_elements("flp"[kind], view, range, rows, view.start(window->stand_ins_before), out);
+    }
+    const std::array<std::span<const u32>, 3> rows{view.indices, data_.indices[kind][uv_pool],
+                                                   data_.indices[kind][normal_pool]};
+    print_elements("flp"[kind], view, range, rows, 0, out);
+  }
+
+  /// `rows` has the indices of the corners from `first_corner` on, for each pool that is used.
+  template <class Index>
+  static void print_elements(char keyword, FaceView view, Range range, std::array<std::span<const Index>, 3> rows,
+                             u64 first_corner, Bytes& out) {
+    constexpr Index none = std::numeric_limits<Index>::max();
+    const Index* vertex_of_corner = rows[position_pool].data();
+    const Index* uv_of_corner = rows[uv_pool].empty() ? nullptr : rows[uv_pool].data();
+    const Index* normal_of_corner = rows[normal_pool].empty() ? nullptr : rows[normal_pool].data();
+    constexpr u64 longest_index = std::numeric_limits<Index>::digits10 + 1;
+    constexpr u64 longest_corner = 3 * (longest_index + 2);  // With a keyword and a line end of its own.
     const u64 corners = view.start(range.end) - view.start(range.begin);
     char* at = out.room(corners * longest_corner + longest_number);
     for (u64 e = range.begin; e < range.end; ++e) {
-      const u64 begin = view.start(e);
-      const u64 end = view.start(e + 1);
+      const u64 begin = view.start(e) - first_corner;
+      const u64 end = view.start(e + 1) - first_corner;
       if (begin == end) continue;
-      *at++ = "flp"[kind];
+      *at++ = keyword;
       for (u64 c = begin; c < end; ++c) {
         *at++ = ' ';
-        at = print(at, view.indices[c] + 1);
-        const u32 uv = uv_of_corner == nullptr ? no_index : uv_of_corner[c];
-        const u32 normal = normal_of_corner == nullptr ? no_index : normal_of_corner[c];
-        if (uv != no_index || normal != no_index) *at++ = '/';
-        if (uv != no_index) at = print(at, uv + 1);
-        if (normal != no_index) at = print(print(at, "/"), normal + 1);
+        at = print(at, vertex_of_corner[c] + 1);
+        const Index uv = uv_of_corner == nullptr ? none : uv_of_corner[c];
+        const Index normal = normal_of_corner == nullptr ? none : normal_of_corner[c];
+        if (uv != none || normal != none) *at++ = '/';
+        if (uv != none) at = print(at, uv + 1);
+        if (normal != none) at = print(print(at, "/"), normal + 1);
       }
       *at++ = '\n';
     }
@@ -201,7 +237,9 @@ class Writer {
 
   const Mesh& mesh_;
   const ObjData& data_;
-  std::vector<std::vector<std::pair<Kind, Range>>> pieces_;
+  const Target& target_;
+  std::vector<std::vector<Run>> pieces_;
+  u64 section_ = 0;
   u64 room_ = 0;
   u64 painted_ = 0;
   bool pools_added_ = false;
@@ -226,8 +264,8 @@ void write_obj(Mesh& mesh, Target& target) {
   const std::vector<std::string>& opening = mesh.parts[0].statements;
   if (Part names; head.view().empty() && !opening.empty() && !apply_statement(opening[0], names))
     head.append("# OBJ\n");
-  target.sink.write(head.view());
-  Writer(mesh, data).write(target.sink);
+  if (target.writes_frame()) target.sink.write(head.view());
+  Writer(mesh, data, target).write();
 }
 
 }  // namespace meshweld::io

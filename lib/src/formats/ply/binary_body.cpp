@@ -8,6 +8,15 @@
 namespace meshweld::io {
 namespace {
 
+/// A negative one comes out as more than any file holds.
+u64 count_in(const std::byte* from, Scalar type, bool swapped) {
+  if (type == Scalar::uint8) return load<u8>(from);
+  std::array<std::byte, 8> raw{};
+  copy_runs(raw.data(), 0, from, 0, 1, size_of(type), swapped ? size_of(type) : 1);
+  return with_type(type,
+                   [&](auto zero) { return static_cast<u64>(static_cast<i64>(load<decltype(zero)>(raw.data()))); });
+}
+
 class TableReader {
  public:
   TableReader(const Source& source, bool swapped, PlyTable& table, u64 begin)
@@ -16,7 +25,7 @@ class TableReader {
         size_(source.bytes().size()),
         swapped_(swapped),
         table_(table),
-        rows_(table.element->rows),
+        rows_(table.rows.size()),
         begin_(begin) {}
 
   /// Returns where the next table starts.
@@ -41,19 +50,14 @@ class TableReader {
     u64 swap;
   };
 
-  [[nodiscard]] u64 count_at(u64 offset, Scalar type) const {
-    std::array<std::byte, 8> raw{};
-    copy_runs(raw.data(), 0, bytes_ + offset, 0, 1, size_of(type), swapped_ ? size_of(type) : 1);
-    return with_type(type,
-                     [&](auto zero) { return static_cast<u64>(static_cast<i64>(load<decltype(zero)>(raw.data()))); });
-  }
+  [[nodiscard]] u64 count_at(u64 offset, Scalar type) const { return count_in(bytes_ + offset, type, swapped_); }
 
   /// Notes the sizes of a row's lists, and returns its end.
   u64 walk_row(u64 row, u64 at) {
     const auto need = [&](u64 count, u64 size) {
       if (count > size_ || count * size > size_ - at) {
-        source_.fail_at_byte(at, message("truncated: the file ends inside row {} of the {} of {}", row, rows_,
-                                         quote(table_.element->name)));
+        source_.fail_at_byte(at, message("truncated: the file ends inside row {} of the {} of {}",
+                                         table_.rows.begin + row, table_.element->rows, quote(table_.element->name)));
       }
       return count * size;
     };
@@ -195,10 +199,29 @@ class TableReader {
 
 }  // namespace
 
-void read_binary_body(const Source& source, const PlyHeader& header, std::vector<PlyTable>& tables) {
-  u64 at = header.size;
-  for (PlyTable& table : tables) at = TableReader(source, header.encoding == PlyEncoding::big_endian, table, at).run();
-  const std::string_view rest = source.bytes().substr(at);
+u64 read_binary_rows(const Source& source, PlyEncoding encoding, u64 begin, std::vector<PlyTable>& tables) {
+  for (PlyTable& table : tables) begin = TableReader(source, encoding == PlyEncoding::big_endian, table, begin).run();
+  return begin;
+}
+
+std::optional<u64> end_of_binary_row(std::string_view bytes, PlyEncoding encoding, const PlyElement& element, u64 at) {
+  for (const PlyProperty& property : element.properties) {
+    u64 count = 1;
+    if (property.list) {
+      const Scalar type = property.count_type.scalar;
+      if (size_of(type) > bytes.size() - at) return std::nullopt;
+      count = count_in(reinterpret_cast<const std::byte*>(&bytes[at]), type, encoding == PlyEncoding::big_endian);
+      at += size_of(type);
+    }
+    const u64 size = count * size_of(property.type.stored());
+    if (count > bytes.size() || size > bytes.size() - at) return std::nullopt;
+    at += size;
+  }
+  return at;
+}
+
+void report_bytes_after_rows(const Source& source, u64 end) {
+  const std::string_view rest = source.bytes().substr(end);
   if (!trim(rest).empty()) source.lose(message("ignored {} bytes after the last element", rest.size()));
 }
 

@@ -5,6 +5,7 @@
 #include "formats/convert/attributes.hpp"
 #include "formats/convert/precision.hpp"
 #include "formats/ply/textures.hpp"
+#include "mesh/consensus.hpp"
 #include "mesh/parts.hpp"
 #include "mesh/triangulate.hpp"
 
@@ -85,16 +86,21 @@ void place_corner_values(Mesh& mesh, Target& target, bool foreign) {
     mesh.faces.corner_attributes.push_back(overlay(std::move(own), std::move(*uvs), mesh.faces.indices));
   }
   if (CornerColumn* uvs = find_column(mesh.faces.corner_attributes, Usage::uv); uvs != nullptr && foreign) {
-    if (!numbered && follows_vertices(mesh, *uvs)) {
+    if (!numbered && target.window == nullptr && follows_vertices(mesh, *uvs)) {
       for_vertices.push_back(Usage::uv);
     } else if (uvs->values.components > 2) {
       const Stream stream = stream_of(uvs->values.view());
-      if (parallel_find(uvs->values.rows(), [&](u64 r) { return stream.number(r, 2) != 0; }) != uvs->values.rows())
+      const auto has_third = [&](u64 r) { return stream.number(r, 2) != 0; };
+      if (!holds_throughout(parallel_find(uvs->values.rows(), has_third) == uvs->values.rows()))
         target.lose("the third part of corner uv");
       uvs->values = reshape(uvs->values, uvs->values.type, 2);
     }
   }
-  move_to_vertices(mesh, for_vertices, target);
+  if (target.window == nullptr) {
+    move_to_vertices(mesh, for_vertices, target);
+  } else {
+    for (Column& column : target.window->split_values) mesh.attributes.push_back(std::move(column));
+  }
   for (CornerColumn& column : mesh.faces.corner_attributes)
     mesh.faces.attributes.push_back(as_face_list(mesh.faces, std::move(column)));
   mesh.faces.corner_attributes.clear();
@@ -113,7 +119,9 @@ void fit_to_ply(Mesh& mesh, const PlyHeader& earlier, Target& target, bool text)
     if (const auto colours = take_colours(mesh.attributes)) mesh.attributes.push_back(colours_as_bytes(*colours));
   }
   if (foreign && origin.text) {
-    for (CornerColumn& column : mesh.faces.corner_attributes) narrow_if_lossless(column.values);
+    for (CornerColumn& column : mesh.faces.corner_attributes) {
+      if (target.window == nullptr) narrow_if_lossless(column.values);  // A window lacks the values that none uses.
+    }
     for (Column& column : mesh.attributes) narrow_if_lossless(column);
     for (Column& column : mesh.faces.attributes) narrow_if_lossless(column);
   }

@@ -5,6 +5,7 @@
 
 #include "formats/ply/half.hpp"
 #include "mesh/columns.hpp"
+#include "mesh/consensus.hpp"
 
 namespace meshweld::io {
 namespace {
@@ -92,13 +93,13 @@ PlyLayout::PlyLayout(const Mesh& mesh, const PlyHeader& earlier_header, const Ta
     return std::ranges::any_of(mesh.tables, [&](const Table& t) { return same_word(t.name, name); });
   };
   // Below 2^31 an index has the same bits signed as unsigned, and more readers take "int".
-  const Scalar index_type = mesh.vertex_count() <= 1U << 31 ? Scalar::int32 : Scalar::uint32;
+  const Scalar index_type = target.vertex_total(mesh) <= 1U << 31 ? Scalar::int32 : Scalar::uint32;
   const auto indices = [&](const Elements& elements, u32 first, u32 step) {
     const auto* data = reinterpret_cast<const std::byte*>(elements.indices.data());
     return Stream{elements.indices.empty() ? nullptr : data + 4 * first, 4 * step, 1, index_type};
   };
 
-  PlyOutputTable vertices{"vertex", mesh.vertex_count()};
+  PlyOutputTable vertices{"vertex", mesh.vertex_count(), {}, target.own_vertices(mesh), target.vertex_total(mesh)};
   for (u32 c = 0; c < mesh.positions.components; ++c) {
     vertices.outputs.push_back({{std::string(customary_components[0].components[c]), {mesh.positions.type}},
                                 stream_of(components_of(mesh.positions, c, 1))});
@@ -110,15 +111,18 @@ PlyLayout::PlyLayout(const Mesh& mesh, const PlyHeader& earlier_header, const Ta
                             indices(faces, 0, 1),
                             faces.offsets.empty() ? nullptr : faces.offsets.data(),
                             faces.arity};
-    add_columns(tables.emplace_back(PlyOutputTable{"face", faces.size(), {corners}}), faces.attributes);
+    tables.push_back({"face", faces.size(), {corners}, target.own_faces(mesh), target.face_total(mesh)});
+    add_columns(tables.back(), faces.attributes);
   }
   if (const Elements& lines = mesh.lines; lines.size() != 0 || (had(is_edge) && !is_table("edge"))) {
     const std::vector<PlyOutput> ends{{{"vertex1", {index_type}}, indices(lines, 0, 2)},
                                       {{"vertex2", {index_type}}, indices(lines, 1, 2)}};
     add_columns(tables.emplace_back(PlyOutputTable{"edge", lines.size(), ends}), lines.attributes);
   }
-  for (const Table& table : mesh.tables)
-    add_columns(tables.emplace_back(PlyOutputTable{as_word(table.name), table.rows}), table.columns);
+  for (const Table& table : mesh.tables) {
+    tables.push_back({as_word(table.name), table.rows, {}, {0, target.writes_frame() ? table.rows : 0}});
+    add_columns(tables.back(), table.columns);
+  }
 
   const auto matched = follow_order(tables, earlier, [&](const PlyOutputTable& table, const PlyElement& element) {
     const bool lists_corners = std::ranges::any_of(table.outputs, [&](const PlyOutput& output) {
@@ -154,7 +158,7 @@ void PlyLayout::choose_types(PlyOutput& output, u64 rows, const PlyProperty* ear
     const auto misfit = [&](u64 i) {
       return type.half ? !fits_half(numbers.number(i, 0)) : !holds(type.scalar, numbers.number(i, 0));
     };
-    return same || parallel_find(count, misfit) == count;
+    return same || holds_throughout(parallel_find(count, misfit) == count);
   };
   if (earlier != nullptr) {
     property.name = earlier->name;
@@ -183,7 +187,7 @@ void PlyLayout::choose_types(PlyOutput& output, u64 rows, const PlyProperty* ear
       return !holds(property.count_type.scalar, static_cast<double>(output.start(r + 1) - output.start(r)));
     };
     const u64 checked = output.offsets != nullptr ? rows : std::min<u64>(rows, 1);
-    if (parallel_find(checked, too_long) != checked) property.count_type.scalar = Scalar::uint32;
+    if (!holds_throughout(parallel_find(checked, too_long) == checked)) property.count_type.scalar = Scalar::uint32;
   }
 
   if (!text_ && (property.type.half || property.type.scalar != numbers.type)) convert(output, count);

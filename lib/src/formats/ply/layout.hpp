@@ -22,6 +22,9 @@ struct PlyOutputTable {
   std::string name;
   u64 rows;
   std::vector<PlyOutput> outputs{};
+  // These differ only for a window.
+  Range rows_to_write{0, rows};
+  u64 rows_in_file = rows;
 };
 
 bool is_colour(const PlyProperty& property);

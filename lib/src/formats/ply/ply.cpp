@@ -15,6 +15,7 @@ const Codec ply_codec{
     .claims_text = claims_ply,
     .read = read_ply,
     .write = write_ply,
+    .cut = cut_ply,
 };
 
 }  // namespace meshweld::io

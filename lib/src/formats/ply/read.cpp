@@ -13,6 +13,8 @@ namespace {
 
 enum class Role { other, vertex, face, strips, edge };
 
+enum class Reading { whole_file, stretch };
+
 const PlyProperty* find_property(const PlyElement& element, std::initializer_list<std::string_view> names, bool list) {
   const auto found = std::ranges::find_if(
       element.properties, [&](const PlyProperty& p) { return p.list == list && is_one_of(p.name, names); });
@@ -82,8 +84,8 @@ std::vector<const PlyProperty*> axes_of(const PlyElement& element) {
   return axes;
 }
 
-PlyTable plan_table(const PlyElement& element, Role role, bool text, u64 vertices) {
-  PlyTable table{&element};
+PlyTable plan_table(const PlyElement& element, Range rows, Role role, bool text, u64 vertices) {
+  PlyTable table{&element, rows};
   const auto axes = role == Role::vertex ? axes_of(element) : std::vector<const PlyProperty*>();
   // The axes share the first column, unless a binary file gives them different types.
   const auto is_like_x = [&](const PlyProperty* axis) {
@@ -152,22 +154,22 @@ void take_vertices(PlyTable& table, Mesh& mesh) {
     std::vector<Column> columns;
     columns.reserve(axes.size());
     for (const PlyProperty* axis : axes) columns.push_back(take_column(table, field_of(table, axis)));
-    mesh.positions = new_column("position", Scalar::float64, static_cast<u32>(axes.size()), table.element->rows);
+    mesh.positions = new_column("position", Scalar::float64, static_cast<u32>(axes.size()), table.rows.size());
     interleave(columns, mesh.positions.values<double>().data());
   }
   mesh.attributes = other_columns(table);
 }
 
-/// A `texcoord` list with two numbers for each corner, or none for some faces, belongs to the corners.
-void take_corner_uvs(PlyTable& table, Elements& faces) {
+/// A `texcoord` list with two numbers for each corner, or none for some faces, belongs to the corners. A stretch
+/// may have none at all.
+void take_corner_uvs(PlyTable& table, Elements& faces, Reading reading) {
   const PlyProperty* property = find_property(*table.element, {"texcoord"}, true);
   if (property == nullptr) return;
   const PlyField& field = field_of(table, property);
   const FaceView view = faces.view();
   const auto misfit = [&](u64 f) { return field.sizes.size(f) != 0 && field.sizes.size(f) != 2 * view[f].size(); };
-  if (field.sizes.items() == 0 || field.sizes.items() / 2 > max_vertices ||
-      parallel_find(view.size(), misfit) != view.size())
-    return;
+  if (field.sizes.items() == 0 && reading == Reading::whole_file) return;
+  if (field.sizes.items() / 2 > max_vertices || parallel_find(view.size(), misfit) != view.size()) return;
   CornerColumn uvs{take_column(table, field)};
   uvs.values.name = "uv";
   uvs.values.components = 2;
@@ -183,7 +185,7 @@ void take_corner_uvs(PlyTable& table, Elements& faces) {
   faces.corner_attributes.push_back(std::move(uvs));
 }
 
-Elements take_faces(PlyTable& table) {
+Elements take_faces(PlyTable& table, Reading reading) {
   PlyField& field = field_of(table, table.corner_field->property);
   const bool in_place = table.goes_to_corners(field);
   Elements faces{std::move(table.corners)};
@@ -191,7 +193,7 @@ Elements take_faces(PlyTable& table) {
   const std::vector<Column> column{take_column(table, field)};
   if (!in_place) interleave(column, faces.indices.data());
   field.sizes.move_to(faces);
-  take_corner_uvs(table, faces);
+  take_corner_uvs(table, faces, reading);
   faces.attributes = other_columns(table);
   return faces;
 }
@@ -202,7 +204,7 @@ Elements take_strips(PlyTable& table) {
   const auto indices = column.values<i64>();
   Elements faces;
   Array<u64> sources;
-  for (u64 row = 0; row < table.element->rows; ++row) {
+  for (u64 row = 0; row < table.rows.size(); ++row) {
     for (u64 at = field.sizes.start(row), run = 0; at < field.sizes.start(row + 1); ++at) {
       run = indices[at] < 0 ? 0 : run + 1;
       if (run < 3) continue;
@@ -220,21 +222,14 @@ Elements take_edges(PlyTable& table) {
   const auto end = [&](const char* name) {
     return take_column(table, field_of(table, find_property(*table.element, {name}, false)));
   };
-  Elements lines{Array<u32>(2 * table.element->rows), {}, 2};
+  Elements lines{Array<u32>(2 * table.rows.size()), {}, 2};
   interleave({end("vertex1"), end("vertex2")}, lines.indices.data());
   lines.attributes = other_columns(table);
   return lines;
 }
 
-}  // namespace
-
-std::string bad_index_text(const PlyTable& table, u64 row, const PlyField& field, double value) {
-  return message("{} {} uses vertex index {}, but there are {} vertices", lower(table.element->name), row,
-                 to_text(value), field.vertices.value_or(0));
-}
-
-Mesh read_ply(Source& source, Origin& origin) {
-  const PlyHeader header = read_ply_header(source);
+/// A table for each element, to hold those of its rows that lie in `rows`.
+std::vector<PlyTable> plan_tables(const Source& source, const PlyHeader& header, Range rows, Origin& origin) {
   origin.header = source.bytes().substr(0, header.size);
   origin.text = header.encoding == PlyEncoding::ascii;
   const std::vector<Role> roles = find_roles(header);
@@ -249,23 +244,29 @@ Mesh read_ply(Source& source, Origin& origin) {
   }
 
   std::vector<PlyTable> tables;
+  u64 first_row = 0;
   for (std::size_t e = 0; e < roles.size(); ++e) {
-    if (roles[e] == Role::other) note_unknown_numbers(source, header.elements[e], origin);
-    tables.push_back(plan_table(header.elements[e], roles[e], origin.text, vertices));
+    const PlyElement& element = header.elements[e];
+    if (roles[e] == Role::other) note_unknown_numbers(source, element, origin);
+    Range own{0, element.rows};
+    if (!element.properties.empty()) {
+      own = overlap_of(rows, {first_row, first_row + element.rows});
+      own = {own.begin - first_row, own.end - first_row};
+      first_row += element.rows;
+    }
+    tables.push_back(plan_table(element, own, roles[e], origin.text, vertices));
   }
-  if (origin.text) {
-    trim_padding(source);
-    read_text_body(source, header, tables);
-  } else {
-    read_binary_body(source, header, tables);
-  }
+  return tables;
+}
 
+Mesh mesh_of_tables(const PlyHeader& header, std::vector<PlyTable>& tables, Reading reading) {
+  const std::vector<Role> roles = find_roles(header);
   Mesh mesh;
   mesh.comments = header.comments;
   for (std::size_t e = 0; e < roles.size(); ++e) {
     PlyTable& table = tables[e];
     if (roles[e] == Role::face || roles[e] == Role::strips) {
-      Elements faces = roles[e] == Role::face ? take_faces(table) : take_strips(table);
+      Elements faces = roles[e] == Role::face ? take_faces(table, reading) : take_strips(table);
       if (mesh.faces.size() == 0 && mesh.faces.attributes.empty()) {
         mesh.faces = std::move(faces);
       } else {
@@ -274,10 +275,44 @@ Mesh read_ply(Source& source, Origin& origin) {
     }
     if (roles[e] == Role::vertex) take_vertices(table, mesh);
     if (roles[e] == Role::edge) mesh.lines = take_edges(table);
-    if (roles[e] == Role::other)
-      mesh.tables.push_back({table.element->name, table.element->rows, other_columns(table)});
+    if (roles[e] == Role::other) mesh.tables.push_back({table.element->name, table.rows.size(), other_columns(table)});
   }
+  return mesh;
+}
+
+}  // namespace
+
+std::string bad_index_text(const PlyTable& table, u64 row, const PlyField& field, double value) {
+  return message("{} {} uses vertex index {}, but there are {} vertices", lower(table.element->name),
+                 table.rows.begin + row, to_text(value), field.vertices.value_or(0));
+}
+
+Mesh read_ply(Source& source, Origin& origin) {
+  const PlyHeader header = read_ply_header(source);
+  std::vector<PlyTable> tables = plan_tables(source, header, {0, ~u64{0}}, origin);
+  if (origin.text) {
+    trim_padding(source);
+    read_text_body(source, header, tables);
+  } else {
+    report_bytes_after_rows(source, read_binary_rows(source, header.encoding, header.size, tables));
+  }
+  Mesh mesh = mesh_of_tables(header, tables, Reading::whole_file);
   if (!origin.numbered_statements.empty()) origin.numbering = numbering_of(mesh);
+  return mesh;
+}
+
+Mesh read_ply_stretch(const Source& source, const PlyHeader& header, const PlyStretch& stretch, Origin& origin) {
+  std::vector<PlyTable> tables = plan_tables(source, header, stretch.rows, origin);
+  if (origin.text) {
+    read_text_rows(source, stretch.bytes, tables);
+  } else {
+    read_binary_rows(source, header.encoding, stretch.bytes.begin, tables);
+  }
+  Mesh mesh = mesh_of_tables(header, tables, Reading::stretch);
+  // What has no properties, every stretch has read whole.
+  for (Table& table : mesh.tables) {
+    if (table.columns.empty() && stretch.bytes.begin != header.size) table.rows = 0;
+  }
   return mesh;
 }
 

@@ -89,26 +89,20 @@ class RowParser {
   bool flowing_;
 };
 
-u64 count_lines(const Source& source, Range range) {
-  u64 lines = 0;
-  for (Scanner in(source, range); in.skip_space(); in.rest_of_line()) ++lines;
-  return lines;
-}
-
 class BodyReader {
  public:
-  BodyReader(const Source& source, const PlyHeader& header, std::vector<PlyTable>& tables)
-      : source_(source), header_(header), tables_(tables) {
-    for (PlyTable& table : tables) starts_.push_back(starts_.back() + (table.fields.empty() ? 0 : table.element->rows));
+  BodyReader(const Source& source, Range bytes, std::vector<PlyTable>& tables)
+      : source_(source), bytes_(bytes), tables_(tables) {
+    for (PlyTable& table : tables) starts_.push_back(starts_.back() + (table.fields.empty() ? 0 : table.rows.size()));
   }
 
-  void read(bool flowing) {
+  /// Returns the number of lines.
+  u64 read(bool flowing) {
     reset();
     u64 lines = 0;
     std::vector<Lists> chunks;
-    const ChunkBatches::MayCut anywhere = [](std::string_view /*text*/, u64 /*offset*/) { return true; };
-    const ChunkBatches::MayCut nowhere = [](std::string_view /*text*/, u64 /*offset*/) { return false; };
-    for (ChunkBatches batches(source_, header_.size, flowing ? nowhere : anywhere); batches.next();) {
+    const MayCut nowhere = [](std::string_view /*text*/, u64 /*offset*/) { return false; };
+    for (ChunkBatches batches(source_, bytes_, flowing ? nowhere : cuts_anywhere); batches.next();) {
       const std::vector<Range>& ranges = batches.chunks();
       chunks.resize(ranges.size());
       std::vector<u64> firsts(ranges.size() + 1, lines);
@@ -121,14 +115,7 @@ class BodyReader {
       lines = firsts.back();
       append_lists(batches, chunks);
     }
-    if (lines < starts_.back()) {
-      const std::size_t t = std::ranges::upper_bound(starts_, lines) - starts_.begin() - 1;
-      source_.fail_at_line(source_.bytes().size(),
-                           message("truncated: the file ends after {} of the {} rows of {}", lines - starts_[t],
-                                   tables_[t].element->rows, quote(tables_[t].element->name)));
-    }
-    if (lines > starts_.back())
-      source_.lose(message("ignored {} lines after the last element", lines - starts_.back()));
+    return lines;
   }
 
  private:
@@ -137,7 +124,7 @@ class BodyReader {
       table.corners.clear();
       for (PlyField& field : table.fields) {
         Column& column = table.columns[field.column];
-        column.data.resize(field.property->list ? 0 : table.element->rows * column.view().row_size());
+        column.data.resize(field.property->list ? 0 : table.rows.size() * column.view().row_size());
         field.sizes.clear();
       }
     }
@@ -178,20 +165,42 @@ class BodyReader {
   }
 
   const Source& source_;
-  const PlyHeader& header_;
+  Range bytes_;
   std::vector<PlyTable>& tables_;
   std::vector<u64> starts_{0};  ///< The first line of each table, and the number of all.
 };
 
 }  // namespace
 
+u64 count_lines(const Source& source, Range bytes) {
+  u64 lines = 0;
+  for (Scanner in(source, bytes); in.skip_space(); in.rest_of_line()) ++lines;
+  return lines;
+}
+
+void check_line_count(const Source& source, const PlyHeader& header, u64 lines) {
+  for (const PlyElement& element : header.elements) {
+    if (element.properties.empty()) continue;
+    if (lines < element.rows) {
+      source.fail_at_line(source.bytes().size(), message("truncated: the file ends after {} of the {} rows of {}",
+                                                         lines, element.rows, quote(element.name)));
+    }
+    lines -= element.rows;
+  }
+  if (lines != 0) source.lose(message("ignored {} lines after the last element", lines));
+}
+
+void read_text_rows(const Source& source, Range bytes, std::vector<PlyTable>& tables) {
+  BodyReader(source, bytes, tables).read(false);
+}
+
 void read_text_body(const Source& source, const PlyHeader& header, std::vector<PlyTable>& tables) {
-  BodyReader reader(source, header, tables);
+  BodyReader reader(source, {std::min<u64>(header.size, source.bytes().size()), source.bytes().size()}, tables);
   try {
-    reader.read(false);
+    check_line_count(source, header, reader.read(false));
   } catch (const Error& by_lines) {
     try {
-      reader.read(true);
+      check_line_count(source, header, reader.read(true));
     } catch (const Error&) {
       throw by_lines;  // NOLINT(misc-throw-by-value-catch-by-reference): it names the line that is wrong.
     }

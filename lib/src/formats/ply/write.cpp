@@ -118,17 +118,20 @@ void write_ply(Mesh& mesh, Target& target) {
   const PlyLayout layout(mesh, earlier, target, text);
   header.notes = notes_for(mesh, earlier);
   for (const PlyOutputTable& table : layout.tables) {
-    header.elements.push_back({table.name, table.rows});
+    header.elements.push_back({table.name, table.rows_in_file});
     for (const PlyOutput& output : table.outputs) header.elements.back().properties.push_back(output.property);
   }
   warn_of_unshown_types(header, target);
-  target.sink.write(header_text(header));
-  for (const PlyOutputTable& table : layout.tables) {
-    target.sink.write_rows(table.outputs.empty() ? 0 : table.rows, [&](u64 begin, u64 end, Bytes& out) {
+  if (target.writes_frame()) target.sink.write(header_text(header));
+  for (std::size_t t = 0; t < layout.tables.size(); ++t) {
+    const PlyOutputTable& table = layout.tables[t];
+    target.start_section(1 + t);
+    const u64 first = table.rows_to_write.begin;
+    target.sink.write_rows(table.outputs.empty() ? 0 : table.rows_to_write.size(), [&](u64 begin, u64 end, Bytes& out) {
       if (text) {
-        write_text_rows(table, begin, end, out);
+        write_text_rows(table, first + begin, first + end, out);
       } else {
-        write_binary_rows(table, begin, end, header.encoding == PlyEncoding::big_endian, out);
+        write_binary_rows(table, first + begin, first + end, header.encoding == PlyEncoding::big_endian, out);
       }
     });
   }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "mesh/columns.hpp"
+#include "mesh/consensus.hpp"
 
 namespace meshweld::io {
 namespace {
@@ -34,7 +35,8 @@ std::optional<Column> colours_from_words(const Column& words, std::string_view h
   const ColourConvention convention = colour_convention(header);
   const auto coloured = [&](u16 word) { return ((word & top_bit) != 0) == convention.top_bit_if_coloured; };
   const auto is_other_data = [&](u16 word) { return word != 0 && !coloured(word); };
-  if (convention.top_bit_if_coloured && std::ranges::any_of(values, is_other_data)) return std::nullopt;
+  if (convention.top_bit_if_coloured && !holds_throughout(std::ranges::none_of(values, is_other_data)))
+    return std::nullopt;
   Column colours = new_column("color", Scalar::uint8, 3, values.size());
   parallel_for(values.size(), [&, out = colours.values<u8>()](u64 f) {
     for (u32 c = 0; c < 3; ++c) {

@@ -9,7 +9,19 @@ namespace {
 
 u64 facets_declared(std::string_view bytes) { return load<u32>(&bytes[stl_header_size]); }
 
-u64 count_facets(const Source& source) {
+/// The header as a comment, as far as it is text.
+std::string header_text(std::string_view header) {
+  header = header.substr(0, header.find("COLOR="));
+  return std::string(trim(header.substr(0, std::ranges::find_if(header, is_control) - header.begin())));
+}
+
+}  // namespace
+
+bool is_binary_stl(std::string_view bytes) {
+  return bytes.size() >= stl_first_facet && bytes.size() == stl_first_facet + stl_facet_size * facets_declared(bytes);
+}
+
+u64 count_stl_facets(const Source& source) {
   const std::string_view bytes = source.bytes();
   if (bytes.size() < stl_first_facet)
     source.fail_at_byte(bytes.size(), "truncated: a binary STL has a header of 84 bytes");
@@ -30,20 +42,9 @@ u64 count_facets(const Source& source) {
   return declared;
 }
 
-/// The header as a comment, as far as it is text.
-std::string header_text(std::string_view header) {
-  header = header.substr(0, header.find("COLOR="));
-  return std::string(trim(header.substr(0, std::ranges::find_if(header, is_control) - header.begin())));
-}
-
-}  // namespace
-
-bool is_binary_stl(std::string_view bytes) {
-  return bytes.size() >= stl_first_facet && bytes.size() == stl_first_facet + stl_facet_size * facets_declared(bytes);
-}
-
-Mesh read_binary_stl(Source& source, Origin& origin) {
-  const u64 facets = count_facets(source);
+Mesh read_binary_facets(const Source& source, Range range, Origin& origin) {
+  const u64 facets = range.size();
+  const u64 first_byte = stl_first_facet + range.begin * stl_facet_size;
   source.check_count(3 * facets, "corners");
   Mesh mesh;
   origin.header = source.bytes().substr(0, stl_header_size);
@@ -56,7 +57,7 @@ Mesh read_binary_stl(Source& source, Origin& origin) {
   std::atomic<bool> any_word = false;
   std::atomic<bool> opposed = false;
   const auto read_block = [&](u64 begin, u64 end) {
-    const char* in = source.bytes().data() + stl_first_facet + begin * stl_facet_size;
+    const char* in = source.bytes().data() + first_byte + begin * stl_facet_size;
     auto* corners = reinterpret_cast<Vec3<float>*>(mesh.positions.data.data());
     auto* normal = reinterpret_cast<Vec3<float>*>(normals.data.data());
     u16* word = words.values<u16>().data();
@@ -75,7 +76,7 @@ Mesh read_binary_stl(Source& source, Origin& origin) {
     }
     if (seen != 0) any_word = true;
     if (against) opposed = true;
-    source.release(stl_first_facet + begin * stl_facet_size, stl_first_facet + end * stl_facet_size);
+    source.release(first_byte + begin * stl_facet_size, first_byte + end * stl_facet_size);
   };
   parallel_blocks(facets, read_block, page_rows());
 

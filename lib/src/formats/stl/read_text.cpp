@@ -20,10 +20,8 @@ struct alignas(64) Chunk {
   bool closed = false;  ///< Whether it ends with "endsolid".
 };
 
-bool starts_facet(std::string_view text, u64 offset) {
-  for (int skipped = 0; skipped < 64 && offset < text.size() && is_blank(text[offset]); ++skipped) ++offset;
-  return starts_like(text.substr(offset), "facet");
-}
+/// The places in a `Tally`.
+enum TextStlTally { facet_count, ends_closed, has_colour_lines };
 
 class StlParser {
  public:
@@ -146,17 +144,19 @@ bool is_text_stl(std::string_view bytes) {
           lower(start).find("endsolid") < stl_header_size);
 }
 
-Mesh read_text_stl(Source& source, Origin& origin) {
-  trim_padding(source);
+bool starts_facet(std::string_view text, u64 offset) {
+  for (int skipped = 0; skipped < 64 && offset < text.size() && is_blank(text[offset]); ++skipped) ++offset;
+  return starts_like(text.substr(offset), "facet");
+}
+
+Mesh read_text_facets(const Source& source, Range bytes, Origin& origin, Tally& tally) {
   origin.text = true;
   Mesh mesh;
   mesh.positions.type = Scalar::float64;
   Column normals{"normal", Scalar::float64, 3};
   RowSizes sizes;
-  bool closed = false;
-  bool coloured = false;
   std::vector<Chunk> chunks;
-  for (ChunkBatches batches(source, 0, starts_facet); batches.next();) {
+  for (ChunkBatches batches(source, bytes, starts_facet); batches.next();) {
     chunks.resize(batches.chunks().size());
     parallel_tasks(chunks.size(), [&](u64 k) { StlParser(source, batches.chunks()[k], chunks[k]).run(); });
     for (Chunk& chunk : chunks) {
@@ -168,21 +168,27 @@ Mesh read_text_stl(Source& source, Origin& origin) {
       }
       sizes.add(chunk.sizes);
       origin.face_normals_oppose = origin.face_normals_oppose || chunk.opposed;
-      coloured = coloured || chunk.coloured;
-      closed = chunk.closed;
+      if (chunk.coloured) tally[has_colour_lines] = 1;
+      tally[ends_closed] = chunk.closed ? 1 : 0;
     }
     source.check_count(sizes.items(), "corners");
     batches.append(mesh.positions.data, std::span(chunks), std::mem_fn(&Chunk::corners));
     batches.append(normals.data, std::span(chunks), std::mem_fn(&Chunk::normals));
   }
-  if (!closed && sizes.rows == 0)
-    source.fail_at_line(source.bytes().size(), "truncated: there is no facet and no 'endsolid'");
-  if (!closed) source.warn("'endsolid' is missing, so the file may be truncated");
-  if (coloured) source.lose("'color' lines are not part of STL, and are left out");
+  tally[facet_count] = sizes.rows;
   mesh.faces.indices = counting(sizes.items());
   sizes.move_to(mesh.faces);
   mesh.faces.attributes.push_back(std::move(normals));
   return mesh;
+}
+
+void finish_text_stl(const Source& source, std::span<const Tally> tallies) {
+  const Tally sum = sum_of_tallies(tallies);
+  const bool closed = tallies.back()[ends_closed] != 0;
+  if (!closed && sum[facet_count] == 0)
+    source.fail_at_line(source.bytes().size(), "truncated: there is no facet and no 'endsolid'");
+  if (!closed) source.warn("'endsolid' is missing, so the file may be truncated");
+  if (sum[has_colour_lines] != 0) source.lose("'color' lines are not part of STL, and are left out");
 }
 
 }  // namespace meshweld::io

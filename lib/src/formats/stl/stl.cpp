@@ -26,8 +26,12 @@ bool claims_stl_text(const Clues& clues) {
 }
 
 Mesh read_stl(Source& source, Origin& origin) {
-  const bool text = !is_binary_stl(source.bytes()) && is_text_stl(source.bytes());
-  return text ? read_text_stl(source, origin) : read_binary_stl(source, origin);
+  if (!reads_as_text_stl(source.bytes())) return read_binary_facets(source, {0, count_stl_facets(source)}, origin);
+  trim_padding(source);
+  Tally tally{};
+  Mesh mesh = read_text_facets(source, {0, source.bytes().size()}, origin, tally);
+  finish_text_stl(source, {&tally, 1});
+  return mesh;
 }
 
 /// Drops facet normals that the winding implies, and turns colour words into colours.
@@ -65,6 +69,7 @@ const Codec stl_codec{
     .read = read_stl,
     .write = write_stl,
     .writes_floats = stl_writes_floats,
+    .cut = cut_stl,
 };
 
 }  // namespace meshweld::io

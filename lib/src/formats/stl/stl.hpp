@@ -11,8 +11,19 @@ extern const Codec stl_codec;
 bool is_binary_stl(std::string_view bytes);
 bool is_text_stl(std::string_view bytes);
 
-Mesh read_binary_stl(Source& source, Origin& origin);
-Mesh read_text_stl(Source& source, Origin& origin);
+inline bool reads_as_text_stl(std::string_view bytes) { return !is_binary_stl(bytes) && is_text_stl(bytes); }
+
+/// Of a binary file. It tells of bytes that do not fit the header's count.
+u64 count_stl_facets(const Source& source);
+Mesh read_binary_facets(const Source& source, Range facets, Origin& origin);
+
+/// Whether a line of text starts with a facet.
+bool starts_facet(std::string_view text, u64 offset);
+Mesh read_text_facets(const Source& source, Range bytes, Origin& origin, Tally& tally);
+/// Tells of what is odd in the text, given the tallies of all its stretches.
+void finish_text_stl(const Source& source, std::span<const Tally> tallies);
+
+std::unique_ptr<Stretches> cut_stl(Source& source, const Cutting& cutting);
 void write_stl(Mesh& mesh, Target& target);
 bool stl_writes_floats(const Mesh& mesh, const WriteOptions& options);
 

@@ -7,6 +7,7 @@
 #include "formats/stl/stl.hpp"
 #include "formats/text/print_row.hpp"
 #include "mesh/apply.hpp"
+#include "mesh/consensus.hpp"
 #include "mesh/parts.hpp"
 #include "mesh/triangulate.hpp"
 
@@ -16,6 +17,7 @@ namespace {
 struct Solid {
   std::string name;
   Range faces;
+  u64 first_part = 0;
 };
 
 std::vector<Solid> solids_of(const Mesh& mesh) {
@@ -24,7 +26,7 @@ std::vector<Solid> solids_of(const Mesh& mesh) {
   std::vector<Solid> solids;
   for (std::size_t p = 0; p < objects.size(); ++p) {
     if (p == 0 || objects[p] != objects[p - 1])
-      solids.push_back({one_line(mesh.parts[p].object), elements_of_part(mesh, p)});
+      solids.push_back({one_line(mesh.parts[p].object), elements_of_part(mesh, p), p});
     solids.back().faces.end = elements_of_part(mesh, p).end;
   }
   if (!from_stl) std::erase_if(solids, [](const Solid& solid) { return solid.faces.begin == solid.faces.end; });
@@ -62,7 +64,7 @@ std::string binary_header(const Mesh& mesh, const std::vector<Solid>& solids, Ta
 }
 
 void write_binary(Mesh& mesh, const Column& normals, const std::vector<Solid>& solids, Target& target) {
-  if (mesh.faces.size() > no_index)
+  if (target.face_total(mesh) > no_index)
     target.fail(message("a binary STL has a limit of {} triangles", no_index), ErrorCode::too_large);
   const std::string header = binary_header(mesh, solids, target);
   const Column* own = find_column(mesh.faces.attributes, stl_word_name);
@@ -71,12 +73,16 @@ void write_binary(Mesh& mesh, const Column& normals, const std::vector<Solid>& s
   if (!words) {
     if (const auto colours = take_colours(mesh.faces.attributes)) words = words_from_colours(*colours, header);
   }
-  const auto count = static_cast<u32>(mesh.faces.size());
-  target.sink.write(header);
-  target.sink.write({reinterpret_cast<const char*>(&count), sizeof count});
-  target.sink.write_rows(count, [&](u64 begin, u64 end, Bytes& out) {
+  if (target.writes_frame()) {
+    const auto count = static_cast<u32>(target.face_total(mesh));
+    target.sink.write(header);
+    target.sink.write({reinterpret_cast<const char*>(&count), sizeof count});
+  }
+  target.start_section(1);
+  const Range facets = target.own_faces(mesh);
+  target.sink.write_rows(facets.size(), [&](u64 begin, u64 end, Bytes& out) {
     char* at = out.room((end - begin) * stl_facet_size);
-    for (u64 f = begin; f < end; ++f, at += stl_facet_size) {
+    for (u64 f = facets.begin + begin; f < facets.begin + end; ++f, at += stl_facet_size) {
       std::memcpy(at, &normals.data[12 * f], 12);
       for (u64 c = 0; c < 3; ++c)
         std::memcpy(at + 12 + 12 * c, &mesh.positions.data[12 * u64{mesh.faces.indices[3 * f + c]}], 12);
@@ -87,7 +93,9 @@ void write_binary(Mesh& mesh, const Column& normals, const std::vector<Solid>& s
   });
 }
 
-void write_text(const Mesh& mesh, const Column& normal_column, const std::vector<Solid>& solids, Sink& sink) {
+void write_text(const Mesh& mesh, const Column& normal_column, const std::vector<Solid>& solids, Target& target) {
+  constexpr u64 sections_of_a_solid = 3;
+  Sink& sink = target.sink;
   const Stream normals = stream_of(normal_column.view());
   const Stream positions = stream_of(mesh.positions.view());
   for (const Solid& solid : solids) {
@@ -96,9 +104,13 @@ void write_text(const Mesh& mesh, const Column& normal_column, const std::vector
     const std::string small = lower(name);
     for (std::size_t at = small.find("facet normal"); at != std::string::npos; at = small.find("facet normal", at + 1))
       name[small.find(' ', at)] = '_';
-    sink.write("solid" + name);
-    sink.write_rows(solid.faces.end - solid.faces.begin, [&](u64 begin, u64 end, Bytes& out) {
-      for (u64 f = solid.faces.begin + begin; f < solid.faces.begin + end; ++f) {
+    const u64 section = sections_of_a_solid * solid.first_part;
+    target.start_section(section);
+    if (target.writes_frame()) sink.write("solid" + name);
+    target.start_section(section + 1);
+    const Range own = overlap_of(solid.faces, target.own_faces(mesh));
+    sink.write_rows(own.size(), [&](u64 begin, u64 end, Bytes& out) {
+      for (u64 f = own.begin + begin; f < own.begin + end; ++f) {
         char* at = print(out.room(128 + 12 * (longest_number + 1)), "facet normal");
         at = print(print_row(at, normals, f, 3), "\n outer loop");
         for (u64 c = 0; c < 3; ++c)
@@ -106,7 +118,8 @@ void write_text(const Mesh& mesh, const Column& normal_column, const std::vector
         out.end_at(print(at, "\n endloop\nendfacet\n"));
       }
     });
-    sink.write("endsolid" + name);
+    target.start_section(section + 2);
+    if (target.writes_frame()) sink.write("endsolid" + name);
   }
 }
 
@@ -126,14 +139,14 @@ void write_stl(Mesh& mesh, Target& target) {
   if (mesh.lines.size() != 0) target.lose("lines");
   if (mesh.points.size() != 0 || (mesh.faces.size() == 0 && mesh.vertex_count() != 0)) target.lose("points");
   if (mesh.positions.components == 2) mesh.positions = reshape(mesh.positions, mesh.positions.type, 3);
-  if (cut_polygons(mesh) != 0) target.lose("faces of fewer than three corners");
+  if (!holds_throughout(cut_polygons(mesh) == 0)) target.lose("faces of fewer than three corners");
   std::optional<Column> normals = take_attribute(mesh.faces.attributes, Usage::normal, 3, 3);
   if (!normals) normals = winding_normals(mesh);
   fit_precision(mesh, target, text ? Storage::text : Storage::only_float);
 
   const std::vector<Solid> solids = solids_of(mesh);
   if (text) {
-    write_text(mesh, *normals, solids, target.sink);
+    write_text(mesh, *normals, solids, target);
   } else {
     if (normals->type != Scalar::float32) normals = as_floats(*normals);
     write_binary(mesh, *normals, solids, target);

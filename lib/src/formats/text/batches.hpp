@@ -11,13 +11,22 @@
 
 namespace meshweld::io {
 
+/// Whether a chunk may start at `offset` of `text`, which is the start of a line.
+using MayCut = bool (*)(std::string_view text, u64 offset);
+
+inline bool cuts_anywhere(std::string_view /*text*/, u64 /*offset*/) { return true; }
+
+/// The text from `begin` on, as at least one range of whole lines, each of a little over `size` bytes.
+std::vector<Range> cut_text(const Source& source, u64 begin, u64 size, MayCut may_cut);
+
 class ChunkBatches {
  public:
-  /// Whether a chunk may start at `offset` of `text`, which is the start of a line.
-  using MayCut = bool (*)(std::string_view text, u64 offset);
-
-  ChunkBatches(const Source& source, u64 begin, MayCut may_cut)
-      : source_(source), may_cut_(may_cut), begin_(begin), end_(begin) {}
+  ChunkBatches(const Source& source, Range bytes, MayCut may_cut)
+      : source_(source),
+        may_cut_(may_cut),
+        text_(source.bytes().substr(0, bytes.end)),
+        begin_(bytes.begin),
+        end_(bytes.begin) {}
 
   /// Moves on to the next batch, and returns whether there is one.
   bool next();
@@ -32,7 +41,7 @@ class ChunkBatches {
     if (added == 0) return;
     if (starts.back() > all.capacity()) {
       // Room for the rest of the file at this rate. What is never touched costs no memory.
-      const u64 batches_left = divide_up(source_.bytes().size() - end_, end_ - begin_);
+      const u64 batches_left = divide_up(text_.size() - end_, end_ - begin_);
       all.reserve(batches_left == 0 ? starts.back()
                                     : std::max(2 * starts.back(), starts.back() + added * batches_left * 9 / 8));
     }
@@ -44,10 +53,9 @@ class ChunkBatches {
   }
 
  private:
-  [[nodiscard]] u64 cut_after(u64 offset) const;
-
   const Source& source_;
   MayCut may_cut_;
+  std::string_view text_;  ///< The source, up to the end of what is to be read.
   u64 begin_;
   u64 end_;
   std::vector<Range> chunks_;

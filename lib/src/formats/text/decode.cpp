@@ -37,17 +37,22 @@ bool is_unmarked_utf16(std::string_view bytes, std::size_t high) {
   return size >= 8;
 }
 
+bool is_big_endian_utf16(std::string_view bytes) {
+  return bytes.starts_with("\xFE\xFF") || is_unmarked_utf16(bytes, 0);
+}
+
 std::string_view without_padding(std::string_view bytes) {
   return bytes.substr(0, bytes.find_last_not_of(std::string_view("\0\x1A", 2)) + 1);
 }
 
 }  // namespace
 
+bool is_utf16(std::string_view bytes) {
+  return is_big_endian_utf16(bytes) || bytes.starts_with("\xFF\xFE") || is_unmarked_utf16(bytes, 1);
+}
+
 void decode_text(Source& source) {
-  const std::string_view bytes = source.bytes();
-  const bool big_endian = bytes.starts_with("\xFE\xFF") || is_unmarked_utf16(bytes, 0);
-  if (big_endian || bytes.starts_with("\xFF\xFE") || is_unmarked_utf16(bytes, 1))
-    source.replace(from_utf16(source, big_endian));
+  if (is_utf16(source.bytes())) source.replace(from_utf16(source, is_big_endian_utf16(source.bytes())));
   if (source.bytes().starts_with("\xEF\xBB\xBF")) source.narrow(source.bytes().substr(3));
 }
 

@@ -6,6 +6,8 @@
 
 namespace meshweld::io {
 
+bool is_utf16(std::string_view bytes);
+
 /// Turns UTF-16 into UTF-8, and drops a byte-order mark.
 void decode_text(Source& source);
 

@@ -21,6 +21,12 @@ class OutputFile {
   /// Does all that can fail for want of space or quota. No write may follow.
   void close();
 
+  /// The same for a regular file. Returns the name by which other processes can write it until `commit`.
+  const std::string& close_for_other_writers() {
+    close();
+    return temporary_;
+  }
+
   /// Waits until the bytes are on the disk, and makes `commit` wait for the new name too. It goes before `close`.
   void sync();
 

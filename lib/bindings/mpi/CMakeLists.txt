@@ -1,0 +1,13 @@
+set(sources communicator.cpp c.cpp)
+set(base weld)
+if(MESHWELD_IO)
+  list(APPEND sources files.cpp)
+  set(base io)
+endif()
+meshweld_library(mpi BASE ${base} SOURCES ${sources} LINKS MPI::MPI_CXX)
+target_link_libraries(meshweld_mpi PUBLIC MPI::MPI_CXX)
+
+if(MESHWELD_FORTRAN)
+  meshweld_fortran_library(mpi_fortran meshweld_mpi.f90 meshweld_mpi)
+  target_link_libraries(meshweld_mpi_fortran PUBLIC meshweld::fortran PRIVATE meshweld::mpi)
+endif()

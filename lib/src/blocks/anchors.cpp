@@ -1,0 +1,227 @@
+// The tolerance weld, partitioned by space.
+//
+// A point's anchor depends only on its component: the points that steps within the tolerance connect it with. So
+// whoever holds a whole component can settle it. Each round settles those that it can, and leaves the rest open.
+//
+// 1. Each block settles the components that touch no frontier.
+// 2. Space is cut into cells, which go to blocks by hash. These settle the components that touch no wall. That is
+//    repeated with wider cells, until what is left fits into one block.
+// 3. Components that no cell holds, such as a dense row that runs through the whole mesh, are swept.
+#include <algorithm>
+#include <cmath>
+
+#include "blocks/frontier.hpp"
+#include "blocks/leaders.hpp"
+#include "blocks/open_points.hpp"
+#include "rules/distance.hpp"
+#include "weld/copy_rows.hpp"
+
+namespace meshweld::blocks {
+namespace {
+
+// In tolerances. At first about one point in thirty is near a wall. Cells of different widths have no wall in common.
+constexpr double first_cell_width = 128;
+constexpr double cell_growth = 4;
+constexpr double widest_cell = 1e6;
+
+/// Replaces the anchors of the `rows` by those of a weld of just them.
+void weld_rows(const View& positions, std::span<const u32> rows, const WeldOptions& options, Array<u32>& anchors) {
+  RawBytes picked(rows.size() * positions.row_size());
+  copy_rows(positions, rows, picked.data(), positions.row_size());
+  const LocalWeld weld({View{picked.data(), rows.size(), positions.type, positions.components}}, options);
+  for (u64 k = 0; k < rows.size(); ++k) anchors[rows[k]] = rows[weld.leader_of(k)];
+}
+
+/// Each point's anchor, or `no_index` in a component that has a point with a flag.
+Array<u32> settle_components(const View& positions, const Array<u8>& flags, WeldOptions options) {
+  Array<u32> anchors(positions.count, no_index);
+  const auto flag_count = static_cast<u64>(std::ranges::count(flags, 1));
+  if (flag_count == positions.count) return anchors;
+  options.chain = flag_count != 0;
+  const LocalWeld components({positions}, options);
+
+  // A component is one cluster if all of it is within the tolerance of its first point.
+  enum class State : u8 { one_cluster, several_clusters, open };
+  Array<State> states(components.sources.size(), State::one_cluster);
+  with_points(positions, [&, limit = options.tolerance * options.tolerance](const auto points) {
+    for (u64 point = 0; options.chain && point < positions.count; ++point) {
+      State& state = states[components.remap[point]];
+      if (flags[point] != 0) state = State::open;
+      if (state == State::one_cluster && !within(points[point], points[components.leader_of(point)], limit))
+        state = State::several_clusters;
+    }
+  });
+  Array<u32> in_several;
+  for (u32 point = 0; point < positions.count; ++point) {
+    const State state = states[components.remap[point]];
+    if (state == State::one_cluster) anchors[point] = components.leader_of(point);
+    if (state == State::several_clusters) in_several.push_back(point);
+  }
+  options.chain = false;
+  weld_rows(positions, in_several, options, anchors);
+  return anchors;
+}
+
+class AnchorSearch {
+ public:
+  AnchorSearch(const Blocks& blocks, const VertexTable& table, const WeldOptions& options)
+      : blocks_(blocks),
+        options_(options),
+        all_{table, {}, table.starts},
+        position_size_(table.layout.position_size()),
+        capacity_(table.starts.largest_count() + table.starts.largest_count() / 4),
+        largest_move_(blocks.count(), 0) {}
+
+  Anchors run() {
+    Frontier frontier(blocks_, all_.table, options_.tolerance);
+    PerBlock<u64> anchors = frontier.is_everywhere() ? settle_all(all_, first_cell_width) : settle_all(frontier);
+    const std::vector<double> moves = blocks_.team().all_gather<double>({std::ranges::max(largest_move_)});
+    return {std::move(anchors), std::ranges::max(moves)};
+  }
+
+ private:
+  PerBlock<u64> settle_all(Frontier& frontier) {
+    PerBlock<u64> anchors = settle_in_blocks(frontier);
+    const OpenPoints rest = points_left_open(all_, anchors);
+    if (rest.table.starts.total() != 0) fill_in(anchors, settle_all(rest, first_cell_width));
+    return anchors;
+  }
+
+  PerBlock<u64> settle_all(const OpenPoints& points, double cell_width) {
+    PerBlock<u64> anchors = settle_in_cells(points, cell_width);
+    const OpenPoints rest = points_left_open(points, anchors);
+    const u64 left = rest.table.starts.total();
+    if (left == 0) return anchors;
+    const bool cells_help = 2 * left <= points.table.starts.total() && cell_width < widest_cell;
+    fill_in(anchors, cells_help ? settle_all(rest, cell_width * cell_growth)
+                                : sweep_blocks(blocks_, rest, options_, largest_move_));
+    return anchors;
+  }
+
+  /// Writes the number of each point's anchor, or `no_row`.
+  template <class NumberOf>
+  void settle(u32 block, const View& positions, const Array<u8>& flags, const NumberOf& number_of, u64* numbers) {
+    const Array<u32> anchors = settle_components(positions, flags, options_);
+    double largest = 0;
+    with_points(positions, [&](const auto points) {
+      for (u64 point = 0; point < anchors.size(); ++point) {
+        const u32 anchor = anchors[point];
+        numbers[point] = anchor == no_index ? no_row : number_of(anchor);
+        if (anchor != no_index) largest = std::max(largest, squared_distance(points[point], points[anchor]));
+      }
+    });
+    largest_move_[block] = std::max(largest_move_[block], std::sqrt(largest));
+  }
+
+  PerBlock<u64> settle_in_blocks(Frontier& frontier) {
+    const VertexTable& table = all_.table;
+    blocks_.for_each([&](u32 block) { frontier.add(block, table.positions_in(table.rows[block].load()), nullptr); });
+    frontier.exchange();
+    return blocks_.keep_each([&](u32 block) {
+      const Loaded<std::byte> rows = table.rows[block].load();
+      const View positions = table.positions_in(rows);
+      Array<u64> anchors(positions.count);
+      const auto number_of = [start = table.starts[block]](u32 point) { return start + point; };
+      settle(block, positions, frontier.flags(block, positions, nullptr), number_of, anchors.data());
+      return anchors;
+    });
+  }
+
+  PerBlock<u64> settle_in_cells(const OpenPoints& points, double cell_width) {
+    const VertexTable& table = points.table;
+    const bool fits_one_block = table.starts.total() <= all_.table.starts.largest_count();
+    const Grid grid = Grid::make(options_.tolerance * options_.tolerance, cell_width);
+    const u64 question_size = position_size_ + sizeof(u32);
+    Query query(blocks_, question_size, sizeof(u64));
+
+    blocks_.for_each([&](u32 block) {
+      const Loaded<std::byte> rows = table.rows[block].load();
+      const OpenPoints::Rows own_numbers(points, block);
+      with_points(table.positions_in(rows), [&](const auto positions) {
+        const auto receiver_of = [&](u32 point) {
+          return fits_one_block ? 0 : block_of_hash(cell_hasher(grid.cell(positions[point]), 0).wide(), blocks_);
+        };
+        with_known_size(position_size_, [&](auto size) {
+          query.ask(block, table.starts.count(block), receiver_of, [&](u32 point, std::byte* to) {
+            std::memcpy(to, positions.address(point), size);
+            store(to + size, own_numbers[point]);
+          });
+        });
+      });
+    });
+
+    query.answer(capacity_ * question_size, [&](u32 block, const Inbox& inbox, std::byte* answers) {
+      const View positions = table.layout.positions_in(inbox.bytes, question_size);
+      // A block that gets too much settles nothing.
+      Array<u8> near_wall(positions.count, inbox.is_whole ? 0 : 1);
+      if (inbox.is_whole && !fits_one_block) flag_near_walls(positions, grid, near_wall);
+      const Array<u64> numbers = numbers_of_questions(inbox, question_size, points.all_starts);
+      const auto number_of = [&](u32 point) { return numbers[point]; };
+      settle(block, positions, near_wall, number_of, reinterpret_cast<u64*>(answers));
+    });
+
+    return blocks_.keep_each([&](u32 block) {
+      Array<u64> anchors(table.starts.count(block));
+      query.for_each_answer(block, [&](u32 point, const std::byte* anchor) { anchors[point] = load<u64>(anchor); });
+      return anchors;
+    });
+  }
+
+  static void flag_near_walls(const View& positions, const Grid& grid, Array<u8>& flags) {
+    with_points(positions, [&](const auto points) {
+      parallel_for(flags.size(), [=, out = flags.data()](u64 point) {
+        const CellRange reached = grid.around(points[point], points[point], grid.reach);
+        out[point] = reached.low == reached.high ? 0 : 1;
+      });
+    });
+  }
+
+  [[nodiscard]] OpenPoints points_left_open(const OpenPoints& points, const PerBlock<u64>& anchors) const {
+    PerBlock<u32> rows(blocks_.count());
+    PerBlock<std::byte> positions = blocks_.keep_each([&](u32 block) {
+      const Loaded<u64> found = anchors[block].load();
+      Array<u32> open;
+      for (u32 point = 0; point < found.size(); ++point) {
+        if (found[point] == no_row) open.push_back(point);
+      }
+      RawBytes picked(open.size() * position_size_);
+      if (open.empty()) return picked;
+      const Loaded<std::byte> all = points.table.rows[block].load();
+      copy_rows(points.table.positions_in(all), std::span<const u32>(open), picked.data(), position_size_);
+      const OpenPoints::Rows own_numbers(points, block);
+      for (u32& point : open) point = own_numbers[point];
+      rows[block] = blocks_.keep(std::move(open));
+      return picked;
+    });
+    const VertexLayout layout{all_.table.layout.type, all_.table.layout.dimensions};
+    return {{make_table(blocks_, std::move(positions), position_size_), layout}, std::move(rows), points.all_starts};
+  }
+
+  void fill_in(PerBlock<u64>& anchors, PerBlock<u64> of_open_points) const {
+    blocks_.for_each([&](u32 block) {
+      const Loaded<u64> more = of_open_points[block].take();
+      if (more.empty()) return;
+      Array<u64> all = anchors[block].release();
+      const u64* next = more.data();
+      for (u64& anchor : all) {
+        if (anchor == no_row) anchor = *next++;
+      }
+      anchors[block] = blocks_.keep(std::move(all));
+    });
+  }
+
+  const Blocks& blocks_;
+  WeldOptions options_;
+  OpenPoints all_;
+  u64 position_size_;
+  u64 capacity_;  ///< The most points that a block takes in.
+  std::vector<double> largest_move_;
+};
+
+}  // namespace
+
+Anchors find_anchors(const Blocks& blocks, const VertexTable& table, double tolerance, const Execution& execution) {
+  return AnchorSearch(blocks, table, {.tolerance = tolerance, .execution = execution}).run();
+}
+
+}  // namespace meshweld::blocks

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <bit>
+
+#include "blocks/kept.hpp"
+#include "weld/pipeline/grid.hpp"
+
+namespace meshweld::blocks {
+
+/// Cells that tell cheaply which points can be within a tolerance of which.
+class SearchGrid {
+ public:
+  /// The cells are at least `least_width` wide, and far wider than the tolerance.
+  SearchGrid(double tolerance, double least_width) {
+    constexpr double least_tolerances_in_a_cell = 8;
+    if (tolerance != 0) margin_ = Grid::make(tolerance * tolerance, 1).reach;
+    const double width = std::max(least_width, least_tolerances_in_a_cell * std::max(tolerance, margin_));
+    grid_ = Grid::make(width * width, 1);
+  }
+
+  template <class T>
+  [[nodiscard]] u64 hash_of_cell(const Vec3<T>& point) const {
+    return cell_hasher(grid_.cell(point), 0).wide();
+  }
+
+  /// Calls `use` with the hash of each cell that can hold a point within the tolerance of this one.
+  template <class T, class Use>
+  void for_each_cell_near(const Vec3<T>& point, const Use& use) const {
+    if (margin_ == 0) return use(hash_of_cell(point));
+    static_cast<void>(grid_.around(point, point, margin_).any([&](const Cell& cell) {
+      use(cell_hasher(cell, 0).wide());
+      return false;
+    }));
+  }
+
+ private:
+  Grid grid_{};
+  double margin_ = 0;
+};
+
+/// A Bloom filter with one bit for each hash. It may hold too many, but never too few.
+class CellFilter {
+ public:
+  CellFilter(u64 expected, u64 bits_for_each)
+      : shift_(std::countl_zero(std::max(expected * bits_for_each, word_bits))),
+        words_((~u64{0} >> shift_) / word_bits + 1, 0) {}
+
+  void add(u64 hash) { words_[(hash >> shift_) / word_bits] |= u64{1} << (hash >> shift_) % word_bits; }
+  [[nodiscard]] bool has(u64 hash) const {
+    return (words_[(hash >> shift_) / word_bits] >> (hash >> shift_) % word_bits & 1) != 0;
+  }
+
+ private:
+  static constexpr u64 word_bits = 64;
+  int shift_;
+  Array<u64> words_;
+};
+
+}  // namespace meshweld::blocks

@@ -1,0 +1,142 @@
+// The exact weld, partitioned by hash.
+//
+// 1. Each block merges its own duplicates, so no key travels more often than there are blocks.
+// 2. Those that are left, and on the frontier, go to the block that is in charge of their hash.
+// 3. That block has all of a key in input order, so its weld finds the first.
+#include "base/message.hpp"
+#include "blocks/frontier.hpp"
+#include "blocks/leaders.hpp"
+#include "weld/copy_rows.hpp"
+
+namespace meshweld::blocks {
+namespace {
+
+bool is_loose(const Attribute& attribute) {
+  return attribute.match == Match::distance || attribute.match == Match::angle;
+}
+
+class FirstSearch {
+ public:
+  FirstSearch(const Blocks& blocks, const VertexTable& table, const Execution& execution)
+      : blocks_(blocks),
+        table_(table),
+        options_{.execution = execution},
+        key_size_(key_size_of(table.layout)),
+        frontier_(blocks, table, 0),
+        query_(blocks, key_size_ + sizeof(u32), sizeof(u64)),
+        candidate_of_row_(blocks.count()),
+        row_of_candidate_(blocks.count()) {}
+
+  PerBlock<u64> run() {
+    blocks_.for_each([&](u32 block) { drop_own_duplicates(block); });
+    if (!frontier_.is_everywhere()) {
+      frontier_.exchange();
+      blocks_.for_each([&](u32 block) { ask(block, table_.rows[block].load(), row_of_candidate_[block].load()); });
+    }
+    // Hashes spread keys evenly, but values that may differ are no part of the hash.
+    const u64 most_bytes = has_loose_attributes() ? blocks_.resources().largest_mail : unlimited;
+    query_.answer(most_bytes, [&](u32 /*block*/, const Inbox& inbox, std::byte* answers) { reply(inbox, answers); });
+    return blocks_.keep_each([&](u32 block) { return firsts_of(block); });
+  }
+
+ private:
+  static u64 key_size_of(const VertexLayout& layout) {
+    u64 size = layout.position_size();
+    for (const auto& [offset, attribute] : layout.fields) size = std::max(size, offset + attribute.values.row_size());
+    return size;
+  }
+
+  [[nodiscard]] bool has_loose_attributes() const {
+    return std::ranges::any_of(table_.layout.fields, is_loose, &VertexLayout::Field::attribute);
+  }
+
+  void drop_own_duplicates(u32 block) {
+    const Loaded<std::byte> rows = table_.rows[block].load();
+    Vertices vertices = table_.layout.vertices_in(rows, table_.row_size);
+    for (Attribute& attribute : vertices.attributes) {
+      if (is_loose(attribute)) attribute = {attribute.values};
+    }
+    LocalWeld weld(vertices, options_);
+    const std::span<const u32> candidates = weld.sources;
+    if (frontier_.is_everywhere()) {
+      ask(block, rows, candidates);
+    } else {
+      frontier_.add(block, vertices.positions, &candidates);
+    }
+    candidate_of_row_[block] = blocks_.keep(std::move(weld.remap));
+    row_of_candidate_[block] = blocks_.keep(std::move(weld.sources));
+  }
+
+  void ask(u32 block, ByteSpan rows, std::span<const u32> candidates) {
+    const Vertices vertices = table_.layout.vertices_in(rows, table_.row_size);
+    const bool asks_all = frontier_.is_everywhere();
+    const Array<u8> on_frontier = asks_all ? Array<u8>() : frontier_.flags(block, vertices.positions, &candidates);
+    std::vector<Stream> exact;
+    for (const Attribute& attribute : vertices.attributes) {
+      if (attribute.match == Match::exact) exact.push_back(stream_of(attribute.values));
+    }
+    // Candidates that are near in their attributes have yet to merge, even inside the block.
+    const bool keeps_all_here = has_loose_attributes();
+
+    with_points(vertices.positions, [&]<class T>(const Points<T> points) {
+      const Key<T> key{points, {exact.data(), static_cast<u32>(exact.size())}};
+      const auto receiver_of = [&](u32 candidate) {
+        if (!asks_all && on_frontier[candidate] == 0) return keeps_all_here ? block : no_index;
+        const u32 row = candidates[candidate];
+        return block_of_hash(key.hasher(row, key.position(row)).wide(), blocks_);
+      };
+      with_known_size(key_size_, [&](auto size) {
+        query_.ask(block, candidates.size(), receiver_of, [&](u32 candidate, std::byte* to) {
+          const u32 row = candidates[candidate];
+          std::memcpy(to, points.address(row), size);
+          store(to + size, row);
+        });
+      });
+    });
+  }
+
+  void reply(const Inbox& inbox, std::byte* answers) const {
+    if (!inbox.is_whole) {
+      fail(ErrorCode::too_large,
+           "so many different vertices share one position that `memory_limit` leaves no room to compare their "
+           "attributes within a tolerance");
+    }
+    const u64 question_size = key_size_ + sizeof(u32);
+    const LocalWeld weld(table_.layout.vertices_in(inbox.bytes, question_size), options_);
+    const Array<u64> numbers = numbers_of_questions(inbox, question_size, table_.starts);
+    parallel_for(numbers.size(), [&](u64 k) { store(answers + k * sizeof(u64), numbers[weld.leader_of(k)]); });
+  }
+
+  Array<u64> firsts_of(u32 block) {
+    const Loaded<u32> rows = row_of_candidate_[block].take();
+    Array<u64> first_of_candidate(rows.size());
+    u64* const firsts = first_of_candidate.data();
+    parallel_for(rows.size(),
+                 [=, rows = rows.data(), start = table_.starts[block]](u64 k) { firsts[k] = start + rows[k]; });
+    query_.for_each_answer(block, [=](u32 candidate, const std::byte* first) { firsts[candidate] = load<u64>(first); });
+
+    const Loaded<u32> candidates = candidate_of_row_[block].take();
+    Array<u64> first_of_row(candidates.size());
+    parallel_for(candidates.size(), [=, of_row = candidates.data(), out = first_of_row.data()](u64 row) {
+      out[row] = firsts[of_row[row]];
+    });
+    return first_of_row;
+  }
+
+  const Blocks& blocks_;
+  const VertexTable& table_;
+  WeldOptions options_;
+  u64 key_size_;
+  Frontier frontier_;
+  Query query_;
+  PerBlock<u32> candidate_of_row_;  ///< A candidate is the first of its key in its block.
+  PerBlock<u32> row_of_candidate_;
+};
+
+}  // namespace
+
+PerBlock<u64> find_firsts(const Blocks& blocks, const VertexTable& table, const Execution& execution) {
+  return FirstSearch(blocks, table, execution).run();
+}
+
+}  // namespace meshweld::blocks

@@ -1,0 +1,159 @@
+#include "blocks/frontier.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "meshweld/bounds.hpp"
+#include "rules/distance.hpp"
+
+namespace meshweld::blocks {
+namespace {
+
+/// What a sample says of a block. No result depends on it.
+struct BlockShape {
+  Bounds box;
+  double spacing = 0;  ///< Between neighbouring points.
+};
+
+double median_of(std::vector<double> values) {
+  if (values.empty()) return 0;
+  const auto middle = values.begin() + static_cast<std::ptrdiff_t>(values.size() / 2);
+  std::nth_element(values.begin(), middle, values.end());
+  return *middle;
+}
+
+BlockShape sample_shape(const VertexTable& table, u32 block) {
+  constexpr u64 most_runs = 32;
+  constexpr u64 longest_run = 6;
+  const u64 count = table.starts.count(block);
+  const u64 run = std::min(count, longest_run);
+  if (run == 0) return {};
+  const u64 runs = std::min(most_runs, count / run);
+  const u64 run_size = run * table.row_size;
+  RawBytes sample(runs * run_size);
+  for (u64 k = 0; k < runs; ++k) {
+    const u64 first = Hasher().add(k).wide() % (count - run + 1);
+    table.rows[block].read(first * table.row_size, std::span(sample).subspan(k * run_size, run_size));
+  }
+
+  const View positions = table.positions_in(sample);
+  BlockShape shape{bounds(positions, on_this_cpu())};
+  std::vector<double> steps;
+  with_points(positions, [&](const auto points) {
+    for (u64 row = 1; row < positions.count; ++row) {
+      const double step = std::sqrt(squared_distance(points[row - 1], points[row]));
+      if (row % run != 0 && step > 0 && is_finite(step)) steps.push_back(step);
+    }
+  });
+  // Points that follow each other are mostly neighbours. If not, they are taken to cover a surface in their box.
+  const Bounds& box = shape.box;
+  const double diagonal = std::hypot(box.max[0] - box.min[0], box.max[1] - box.min[1], box.max[2] - box.min[2]);
+  shape.spacing = std::min(median_of(std::move(steps)), diagonal / std::sqrt(static_cast<double>(count)));
+  return shape;
+}
+
+/// Whether most blocks fill most of the box of all, on every axis.
+bool are_scattered(const std::vector<BlockShape>& shapes) {
+  constexpr double most_of_an_axis = 0.75;
+  if (shapes.size() < 2) return false;
+  Bounds all = shapes.front().box;
+  for (const BlockShape& shape : shapes) {
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      all.min[axis] = std::min(all.min[axis], shape.box.min[axis]);
+      all.max[axis] = std::max(all.max[axis], shape.box.max[axis]);
+    }
+  }
+  const auto fills_all = [&](const BlockShape& shape) {
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      if (shape.box.max[axis] - shape.box.min[axis] < most_of_an_axis * (all.max[axis] - all.min[axis])) return false;
+    }
+    return true;
+  };
+  return 2 * static_cast<u64>(std::ranges::count_if(shapes, fills_all)) > shapes.size();
+}
+
+u64 count_of_rows(const View& positions, const std::span<const u32>* rows) {
+  return rows != nullptr ? rows->size() : positions.count;
+}
+
+}  // namespace
+
+Frontier::Frontier(const Blocks& blocks, const VertexTable& table, double tolerance)
+    : blocks_(blocks), query_(blocks, sizeof(u64), sizeof(u8)), cells_(blocks.count()) {
+  std::vector<BlockShape> shapes = blocks.map([&](u32 block) { return sample_shape(table, block); });
+  std::erase_if(shapes, [](const BlockShape& shape) { return shape.box.empty(); });
+  if (are_scattered(shapes)) return;
+
+  // Narrower cells make more to register, and wider ones a wider frontier.
+  constexpr double spacings_in_a_cell = 4;
+  std::vector<double> spacings;
+  spacings.reserve(shapes.size());
+  for (const BlockShape& shape : shapes) spacings.push_back(shape.spacing);
+  grid_.emplace(tolerance, spacings_in_a_cell * median_of(std::move(spacings)));
+}
+
+void Frontier::add(u32 block, const View& positions, const std::span<const u32>* rows) {
+  if (blocks_.count() == 1) return;
+  const u64 count = count_of_rows(positions, rows);
+
+  // A cache of recent cells takes out most repeats, and the rest do no harm.
+  constexpr u64 largest_cache = u64{1} << 14;
+  const int shift = std::countl_zero(std::clamp<u64>(count, 1, largest_cache - 1));
+  std::vector<u64> recent((~u64{0} >> shift) + 1, 0);
+  recent.front() = ~u64{0};  // No entry starts with a hash that belongs in it.
+  Array<u64> cells;
+  const auto add_cell = [&](u64 hash) {
+    if (std::exchange(recent[hash >> shift], hash) != hash) cells.push_back(hash);
+  };
+  with_points(positions, [&, grid = *grid_](const auto points) {
+    for (u64 k = 0; k < count; ++k) grid.for_each_cell_near(points[rows != nullptr ? (*rows)[k] : k], add_cell);
+  });
+
+  const auto registry_of = [&](u32 k) { return block_of_hash(cells[k], blocks_); };
+  query_.ask(block, cells.size(), registry_of, [&](u32 k, std::byte* to) { store(to, cells[k]); });
+  cells_[block] = blocks_.keep(std::move(cells));
+}
+
+void Frontier::exchange() {
+  query_.answer(unlimited, [](u32 /*block*/, const Inbox& inbox, std::byte* is_shared) {
+    struct Entry {
+      u64 cell;
+      u32 sender;
+      u32 question;
+    };
+    Array<Entry> entries;
+    entries.reserve(inbox.bytes.size() / sizeof(u64));
+    for (u32 sender = 0; sender + 1 < inbox.offsets.size(); ++sender) {
+      for (u64 at = inbox.offsets[sender]; at < inbox.offsets[sender + 1]; at += sizeof(u64))
+        entries.push_back({load<u64>(&inbox.bytes[at]), sender, static_cast<u32>(entries.size())});
+    }
+    std::ranges::sort(entries, {}, &Entry::cell);
+    for (auto first = entries.begin(); first != entries.end();) {
+      const auto end = std::find_if(first, entries.end(), [&](const Entry& e) { return e.cell != first->cell; });
+      const bool shared = std::any_of(first, end, [&](const Entry& e) { return e.sender != first->sender; });
+      for (; first != end; ++first) is_shared[first->question] = static_cast<std::byte>(shared);
+    }
+  });
+}
+
+Array<u8> Frontier::flags(u32 block, const View& positions, const std::span<const u32>* rows) {
+  Array<u64> shared_cells;
+  const Loaded<u64> cells = cells_[block].take();
+  query_.for_each_answer(block, [&](u32 k, const std::byte* is_shared) {
+    if (*is_shared != std::byte{0}) shared_cells.push_back(cells[k]);
+  });
+  Array<u8> on_frontier(count_of_rows(positions, rows), 0);
+  if (shared_cells.empty()) return on_frontier;
+
+  constexpr u64 bits_for_each_cell = 128;
+  CellFilter filter(std::min(shared_cells.size(), on_frontier.size() / 4), bits_for_each_cell);
+  for (const u64 cell : shared_cells) filter.add(cell);
+  with_points(positions, [&, grid = *grid_](const auto points) {
+    parallel_for(on_frontier.size(), [=, &filter, flags = on_frontier.data()](u64 k) {
+      flags[k] = filter.has(grid.hash_of_cell(points[rows != nullptr ? (*rows)[k] : k])) ? 1 : 0;
+    });
+  });
+  return on_frontier;
+}
+
+}  // namespace meshweld::blocks

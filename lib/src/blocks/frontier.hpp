@@ -1,0 +1,40 @@
+// Which points can meet a point of another block. In tiles those are few, and no other has to travel.
+//
+// Each block registers the cells that its points reach with a directory, which is spread over the blocks by hash. A
+// point is on the frontier if another block has registered its cell too.
+#pragma once
+
+#include <optional>
+
+#include "blocks/cell_filter.hpp"
+#include "blocks/query.hpp"
+#include "blocks/vertex_table.hpp"
+
+namespace meshweld::blocks {
+
+class Frontier {
+ public:
+  /// Collective. It looks at samples.
+  Frontier(const Blocks& blocks, const VertexTable& table, double tolerance);
+
+  /// Whether the blocks lie all through each other. Then any point may meet another block's, and the calls below are
+  /// not to be made.
+  [[nodiscard]] bool is_everywhere() const { return !grid_; }
+
+  /// The first step registers the `rows` of each block's positions; null stands for all.
+  void add(u32 block, const View& positions, const std::span<const u32>* rows);
+
+  /// Collective.
+  void exchange();
+
+  /// The last step gives a flag for each of those rows: whether it is on the frontier.
+  Array<u8> flags(u32 block, const View& positions, const std::span<const u32>* rows);
+
+ private:
+  const Blocks& blocks_;
+  std::optional<SearchGrid> grid_;
+  Query query_;
+  PerBlock<u64> cells_;
+};
+
+}  // namespace meshweld::blocks

@@ -1,0 +1,109 @@
+#include "files/in_parts/budget.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "base/message.hpp"
+#include "base/text.hpp"
+#include "formats/codec.hpp"
+#include "formats/file/gzip.hpp"
+#include "meshweld/weld_file.hpp"
+
+namespace meshweld::io {
+namespace {
+
+constexpr u64 mebibyte = u64{1} << 20;
+
+/// The program, its libraries and stacks, and what the allocator holds back.
+constexpr u64 memory_of_the_process = 20 * mebibyte;
+constexpr u64 memory_for_each_input = 4096;
+/// Smaller blocks are too many to be worth a thread of their own.
+constexpr u64 least_memory_of_a_lane = 36 * mebibyte;
+/// Larger ones only miss the caches.
+constexpr u64 ample_block_memory = 192 * mebibyte;
+/// Rows are numbered in 32 bits inside a block.
+constexpr u64 largest_block_memory = u64{64} << 30;
+/// Every block writes to every other, so the time for mail grows with the square of their number.
+constexpr u64 ample_block_count = 512;
+constexpr u64 most_blocks_of_a_rank = 16384;
+
+/// The blocks get this many parts of what is left, and the outline one.
+constexpr u64 shares_of_the_blocks = 7;
+
+Budget budget_within(u64 limit, u64 input_count) {
+  const u64 fixed = memory_of_the_process + input_count * memory_for_each_input;
+  if (fixed > limit / 4 * 3) {
+    fail(ErrorCode::too_large, "{} inputs need a `memory_limit` of {}M or more", with_commas(input_count),
+         divide_up(fixed / 3 * 4, mebibyte) + 1);
+  }
+  const u64 share = (limit - fixed) / (shares_of_the_blocks + 1);
+  const u64 for_blocks = shares_of_the_blocks * share;
+  const auto lanes = static_cast<unsigned>(std::clamp<u64>(for_blocks / least_memory_of_a_lane, 1, thread_count()));
+  return {for_blocks / lanes, for_blocks / lanes, share, lanes, lanes};
+}
+
+}  // namespace
+
+InputSize size_up(const std::string& path) {
+  // A vertex or a corner takes up to about 130 bytes in a step. STL spends 17 on one, and an index can take 5.
+  constexpr u64 for_stl = 9;
+  constexpr u64 for_other_formats = 24;
+  std::error_code error;
+  if (path == "-" || std::filesystem::is_other(path, error)) {
+    fail(ErrorCode::unsupported, "{}: a pipe cannot be read in parts; save it as a file first",
+         path == "-" ? "standard input" : path);
+  }
+  const InputFile file(path, path);
+  const std::optional<u64> unpacked = gzip_unpacked_size(file.bytes());
+  return {file.bytes().size(), unpacked.value_or(file.bytes().size()), unpacked.has_value(),
+          extension_of(path) == "stl" ? for_stl : for_other_formats};
+}
+
+Budget plan_budget(u64 limit, const std::vector<InputSize>& inputs, u32 ranks) {
+  u64 total = 0;
+  for (const InputSize& input : inputs) total += input.memory();
+  const u64 of_a_rank = std::max<u64>(1, divide_up(total, ranks));
+
+  Budget budget{.block_memory = largest_block_memory, .lanes = thread_count()};
+  if (limit != 0) budget = budget_within(std::max(limit, least_kept_limit), inputs.size());
+  if (limit != 0 && limit < least_kept_limit) {
+    constexpr u64 blocks_under_a_tiny_limit = 64;
+    budget.block_memory = std::min(budget.block_memory, std::max(limit, of_a_rank / blocks_under_a_tiny_limit));
+    budget.lanes = std::min(thread_count(), 2U);
+    budget.threads = budget.lanes;
+  }
+  if (of_a_rank / budget.block_memory > most_blocks_of_a_rank) {
+    const u64 needed = 2 * (memory_of_the_process + budget.lanes * (of_a_rank / most_blocks_of_a_rank));
+    fail(ErrorCode::too_large, "so much input needs a `memory_limit` of about {}M or more", needed / mebibyte);
+  }
+
+  // Every lane of every rank gets work.
+  const u64 ample = std::max(ample_block_memory, total / ample_block_count);
+  const u64 blocks_of_a_rank = budget.lanes * divide_up(of_a_rank, budget.lanes * ample);
+  budget.block_memory = std::min({budget.block_memory, largest_block_memory, divide_up(of_a_rank, blocks_of_a_rank)});
+  return budget;
+}
+
+}  // namespace meshweld::io
+
+namespace meshweld {
+
+u64 parse_memory_size(std::string_view text) {
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  std::string unit = lower(trim(text.substr(end - text.data())));
+  constexpr std::string_view prefixes = "kmgt";
+  const std::size_t prefix = unit.empty() ? std::string_view::npos : prefixes.find(unit.front());
+  if (prefix != std::string_view::npos) {
+    constexpr int bits_for_each_prefix = 10;
+    number = std::ldexp(number, bits_for_each_prefix * static_cast<int>(prefix + 1));
+    unit.erase(0, unit.substr(1) == "ib" ? 2 : 1);
+  }
+  constexpr double largest = 0x1p63;
+  if (error != std::errc() || !(unit.empty() || unit == "b") || !(number >= 1 && number <= largest))
+    fail(ErrorCode::invalid_argument, "`memory_limit` takes a size such as 512M or 8G, not {}", quote(text));
+  return static_cast<u64>(number);
+}
+
+}  // namespace meshweld

@@ -1,0 +1,243 @@
+#include "files/in_parts/job.hpp"
+
+#include "blocks/weld.hpp"
+#include "files/in_parts/disk_store.hpp"
+#include "files/in_parts/sharing.hpp"
+#include "files/in_parts/write_block_mesh.hpp"
+#include "files/weld_advice.hpp"
+#include "formats/input.hpp"
+#include "ops/weld_mesh.hpp"
+#include "platform/file/available_memory.hpp"
+
+namespace meshweld::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* in_parts = "in parts, under `memory_limit` or across ranks";
+constexpr u64 bytes_in_a_mebibyte = u64{1} << 20;
+
+class JobInParts {
+ public:
+  JobInParts(blocks::Team& team, u64 limit, const WeldTask& task, const FileWeldOptions& options, Job& job,
+             FileReport& report)
+      : team_(team),
+        limit_(limit),
+        task_(task),
+        options_(options),
+        job_(job),
+        notes_(*job.notes()),
+        report_(report),
+        write_options_(write_options_for(options)),
+        output_name_(report.output == "-" ? "standard output" : report.output),
+        subject_(report.inputs.size() == 1 ? report.inputs[0] : output_name_) {
+    // A GPU's driver takes more memory than many limits allow, so it has to be asked for.
+    Device& device = options_.mesh.weld.execution.device;
+    if (limit != 0 && device == Device::automatic) device = Device::cpu;
+  }
+
+  void run() {
+    job_.stage("read", 0, "", [&] { prepare(); });
+    with_threads(budget_.threads, [&] {
+      std::optional<BlockMesh> mesh;
+      blocks::PerBlock<u64> remap;
+      job_.stage("read", read_share, "", [&] { mesh = read(); });
+      job_.stage("weld", weld_share, subject_, [&] { remap = weld(*mesh); });
+      job_.stage("write", 1, "", [&] { write(*mesh, std::move(remap)); });
+    });
+  }
+
+ private:
+  // Of the work that is left when a stage starts.
+  static constexpr double read_share = 0.2;
+  static constexpr double weld_share = 0.8;
+
+  /// Does all that can be refused before any work.
+  void prepare() {
+    check_options_work_in_parts(task_.kind, options_);
+    const std::vector<std::string>& paths = report_.inputs;
+    if (std::ranges::count(team_.all_gather<u64>({paths.size()}), paths.size()) != team_.size())
+      fail(ErrorCode::invalid_argument, "the ranks do not find the same inputs; all have to see the same files");
+    sizes_ = map_shared(team_, 1, paths.size(), [&](u32 input) { return size_up(paths[input]); });
+    choose_codec();
+    budget_ = plan_budget(limit_, sizes_, team_.size());
+    if (team_.rank() == 0) open_output();
+    if (limit_ != 0) open_store();
+    const Execution& execution = options_.mesh.weld.execution;
+    if (execution.device == Device::cuda) start_cuda(execution.cuda_index);
+  }
+
+  void choose_codec() {
+    const bool keeps_format = task_.format_from == FormatFrom::input && options_.format.empty();
+    OutputFormat format;
+    if (!keeps_format) format = output_format(report_.output, options_.format);
+    if (format.gzip || (keeps_format && sizes_[0].is_packed))
+      fail(ErrorCode::unsupported, "{}: gzip cannot be written {}", output_name_, in_parts);
+    codec_ = format.codec;
+    if (codec_ == nullptr && sizes_[0].is_packed)
+      fail(ErrorCode::invalid_argument, "{}: name a format, as in `format` ply", output_name_);
+    if (codec_ == nullptr) codec_ = &Input(Source(report_.inputs[0], {})).codec();
+    if (codec_->cut == nullptr) {
+      fail(ErrorCode::unsupported, "{}: only {} can be written {}", output_name_,
+           list_formats([](const Codec& codec) { return codec.cut != nullptr; }), in_parts);
+    }
+    write_options_.format = codec_->traits.name;
+  }
+
+  void open_output() {
+    if (team_.size() > 1) {
+      for (const fs::path& path : {fs::path(report_.output), options_.remap}) {
+        if (is_stream(path))
+          fail(ErrorCode::unsupported, "{}: several ranks cannot write to a pipe or a device", path.string());
+      }
+      for (const std::string& input : report_.inputs) {
+        if (same_file(input, report_.output))
+          fail(ErrorCode::unsupported, "{}: several ranks cannot replace an input", input);
+      }
+    }
+    output_ = std::make_unique<Output>(report_.output, write_options_, notes_);
+    output_->files().batch = task_.batch;
+    if (!options_.remap.empty()) remap_file_ = &output_->files().add(options_.remap);
+  }
+
+  void open_store() {
+    fs::path folder = options_.temp_dir;
+    if (folder.empty())
+      folder = is_stream(report_.output) ? usual_scratch_folder() : fs::absolute(report_.output).parent_path();
+    store_ = std::make_unique<DiskStore>(folder, budget_.lanes);
+
+    // Text can need less than its size, and hardly anything needs more than four times that.
+    u64 needed = 0;
+    for (const InputSize& input : sizes_) needed += input.unpacked_bytes / team_.size();
+    std::error_code unknown;
+    const u64 room = fs::space(folder, unknown).available;
+    if (!unknown && room < needed) {
+      fail(ErrorCode::io_failure,
+           "{}: temporary files need {} MiB or more, but {} MiB are free; `temp_dir` names another folder",
+           folder.string(), divide_up(needed, bytes_in_a_mebibyte), room / bytes_in_a_mebibyte);
+    }
+    if (limit_ < least_kept_limit) {
+      notes_.warn(subject_, message("a `memory_limit` below {}M makes small parts, but the process may take that much",
+                                    least_kept_limit / bytes_in_a_mebibyte));
+    }
+  }
+
+  BlockMesh read() {
+    constexpr u64 memory_for_each_byte_of_mail = 4;
+    const blocks::Resources resources{store_.get(), budget_.lanes,
+                                      budget_.most_block_memory / memory_for_each_byte_of_mail};
+    Slices slices = read_slices(report_.inputs, sizes_,
+                                {team_, resources, budget_, options_.allow_outside_references, job_.notes()});
+    return join_slices(std::move(slices), report_.inputs, *codec_, budget_, options_);
+  }
+
+  blocks::PerBlock<u64> weld(BlockMesh& mesh) {
+    const WeldAdvice advice({&mesh.outline, 1}, options_.mesh, notes_, subject_);
+    blocks::PerBlock<u64> remap = weld_block_mesh(mesh, options_, report_);
+    const Execution& execution = options_.mesh.weld.execution;
+    if (execution.device == Device::cuda) {
+      report_.weld.device = Device::cuda;
+      report_.device = message("cuda:{}", execution.cuda_index);
+    }
+    report_.output_has_indices = codec_->traits.shared_vertices;
+    advice.warn_of_outcome(report_);
+    return remap;
+  }
+
+  void write(BlockMesh& mesh, blocks::PerBlock<u64> remap) {
+    if (!options_.remap.empty())
+      write_block_remap(mesh.blocks, std::move(remap), report_.vertices.after, remap_file_, options_.remap);
+    write_block_mesh(mesh, {*codec_, write_options_, output_name_, output_.get()}, report_);
+    for (const InputSize& input : sizes_) report_.bytes.before += input.stored_bytes;
+    report_.in_parts = {mesh.blocks.count(), limit_, store_ ? store_->peak_bytes() : 0};
+    poll_progress();
+    team_.wait_for_all();
+    if (output_) output_->commit();
+  }
+
+  blocks::Team& team_;
+  u64 limit_;
+  const WeldTask& task_;
+  FileWeldOptions options_;
+  Job& job_;
+  Notes& notes_;
+  FileReport& report_;
+  WriteOptions write_options_;
+  std::string output_name_;
+  std::string subject_;           ///< The file that messages about the weld name.
+  std::vector<InputSize> sizes_;  ///< One for each input.
+  Budget budget_;
+  const Codec* codec_ = nullptr;
+  std::unique_ptr<DiskStore> store_;
+  std::unique_ptr<Output> output_;
+  OutputFile* remap_file_ = nullptr;
+};
+
+}  // namespace
+
+void check_options_work_in_parts(FileDestination::Kind kind, const FileWeldOptions& options) {
+  const MeshWeldOptions& mesh = options.mesh;
+  blocks::check_block_options(mesh.weld, in_parts);
+  const std::initializer_list<std::pair<bool, const char*>> need_the_whole{
+      {kind == FileDestination::Kind::in_place, "`in_place`"},
+      {kind == FileDestination::Kind::check, "`check`"},
+      {mesh.tolerance.kind() == Tolerance::Kind::automatic, "`tolerance` auto"},
+      {mesh.per_object, "`per_object`"},
+      {mesh.boundary_only, "`boundary_only`"},
+      {mesh.repair, "`repair`"},
+      {mesh.stitch, "`stitch`"},
+      {mesh.orient, "`orient`"},
+      {mesh.manifold, "`manifold`"},
+      {mesh.merge == Merge::mean, "`merge` mean"},
+      {mesh.normals.kind != Normals::Kind::keep, "`normals`"},
+      {options.require != Requirement::none, "`require`"},
+      {options.topology, "`topology`"},
+      {!options.preview.empty(), "`preview`"}};
+  for (const auto& [is_asked, option] : need_the_whole) {
+    if (is_asked) fail(ErrorCode::unsupported, "{} cannot work {}", option, in_parts);
+  }
+  check_weld_options(mesh);
+}
+
+void weld_in_parts(blocks::Team& team, u64 limit, const WeldTask& task, const FileWeldOptions& options, Job& job,
+                   FileReport& report) {
+  JobInParts(team, limit, task, options, job, report).run();
+}
+
+bool weld_in_parts_if_too_large(const WeldTask& task, const FileWeldOptions& options, Job& job, FileReport& report) {
+  u64 bytes = 0;
+  for (const std::string& input : report.inputs) {
+    const std::optional<FileStamp> stamp = FileStamp::of(input);
+    if (stamp) bytes += stamp->size * (lower(input).ends_with(".gz") ? usual_gzip_ratio : 1);
+  }
+  // A join holds its inputs twice for a moment, and a tolerance needs a grid.
+  const u64 needed = bytes * (report.inputs.size() > 1 || uses_tolerance(options.mesh) ? 3 : 2);
+  if (!task.available_memory && needed < least_kept_limit) return false;
+  const std::optional<u64> available = task.available_memory ? task.available_memory : available_memory();
+  constexpr u64 stl_bytes_for_three_corners = 50;
+  const bool may_pass_32_bits = bytes / stl_bytes_for_three_corners * 3 > max_vertices;
+  if (!available || (needed <= *available && !may_pass_32_bits)) return false;
+
+  // The other half is for the page cache, through which the temporary files go.
+  const u64 limit = std::max<u64>(*available / 2, 1);
+  const std::string subject = report.inputs.size() == 1 ? report.inputs[0] : report.output;
+  job.notes()->warn(subject,
+                    message("the weld may need more than the {} MiB of memory that are available, or more than "
+                            "32 bits, and goes in parts",
+                            *available / bytes_in_a_mebibyte));
+  const FileReport before = report;
+  try {
+    blocks::Team solo;
+    weld_in_parts(solo, limit, task, options, job, report);
+    return true;
+  } catch (const Error& error) {
+    // The need is only an estimate, and there may be swap.
+    if (error.code() != ErrorCode::unsupported && error.code() != ErrorCode::too_large) throw;
+    job.notes()->warn(subject, message("it is tried in memory after all, since {}", error.what()));
+    job.notes()->input_bytes = 0;
+    report = before;
+    return false;
+  }
+}
+
+}  // namespace meshweld::io

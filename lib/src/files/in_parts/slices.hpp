@@ -1,0 +1,50 @@
+// The first step of a job in parts: each small input, and each stretch of a large one, is read and put aside.
+#pragma once
+
+#include "files/in_parts/budget.hpp"
+#include "files/in_parts/kept_mesh.hpp"
+#include "formats/file/notes.hpp"
+#include "formats/stretches.hpp"
+
+namespace meshweld::io {
+
+/// What every rank knows of every slice.
+struct Slice {
+  u32 input = 0;
+  u32 stretch = 0;
+  bool is_whole = true;
+  bool vertices_count_through_file = false;
+  bool corner_values_count_through_file = false;
+  u64 memory = 0;  ///< As in `InputSize`.
+
+  // Once it has been read.
+  u64 vertices = 0;
+  u64 faces = 0;
+  bool has_indexed_corner_values = false;
+  Tally tally{};
+  u64 note_count = 0;
+};
+
+struct Slices {
+  blocks::Blocks readers;  ///< A block for each slice.
+  std::vector<Slice> all{};
+  std::vector<KeptMesh> kept{};  ///< One for each slice. Those of other ranks are empty.
+  std::vector<Mesh> outlines{};  ///< For each input, all but the rows. Its parts count the rows of the whole input.
+};
+
+struct SliceReading {
+  blocks::Team& team;
+  blocks::Resources resources;
+  const Budget& budget;
+  bool allow_outside_references;
+  std::shared_ptr<Notes> notes;
+};
+
+/// Collective.
+Slices read_slices(const std::vector<std::string>& inputs, const std::vector<InputSize>& sizes,
+                   const SliceReading& how);
+
+/// Throws `unsupported` for something in a file that needs the whole mesh in one place.
+[[noreturn]] void refuse_in_parts(const std::string& file, const std::string& what);
+
+}  // namespace meshweld::io

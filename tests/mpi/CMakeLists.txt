@@ -1,0 +1,18 @@
+set(run_ranks "${CMAKE_CURRENT_SOURCE_DIR}/run-ranks")
+
+add_executable(mpi_tests mpi_test.cpp)
+meshweld_configure(mpi_tests)
+target_include_directories(mpi_tests PRIVATE ..)
+target_compile_options(mpi_tests PRIVATE -O0)
+target_link_libraries(mpi_tests PRIVATE meshweld_mpi_internal MPI::MPI_CXX GTest::gmock)
+foreach(ranks 1 2 3 5)
+  add_test(NAME mpi_tests_on_${ranks} COMMAND "${run_ranks}" ${ranks} $<TARGET_FILE:mpi_tests>)
+endforeach()
+
+if(MESHWELD_FORTRAN)
+  find_package(MPI REQUIRED COMPONENTS Fortran)
+  add_executable(mpi_fortran_tests fortran_test.f90)
+  meshweld_configure(mpi_fortran_tests)
+  target_link_libraries(mpi_fortran_tests PRIVATE meshweld::mpi_fortran MPI::MPI_Fortran)
+  add_test(NAME mpi_fortran_tests COMMAND "${run_ranks}" 3 $<TARGET_FILE:mpi_fortran_tests>)
+endif()
