@@ -1,4 +1,5 @@
 // meshweld-mpi: the weld of the command, by all ranks together. Only the first rank speaks.
+#include <csignal>
 #include <cstdio>
 
 #include "commands.hpp"
@@ -41,6 +42,7 @@ int main(int argc, char** argv) {
   int rank = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   const int status = run_rank(rank == 0, std::span(argv, argc));
+  std::signal(SIGTERM, SIG_DFL);  // Once one rank has ended with an error, mpirun ends the others, which is no news.
   MPI_Finalize();
   return status;
 }

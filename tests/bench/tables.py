@@ -10,6 +10,7 @@ from pathlib import Path
 import arrays
 import corpus
 import option_costs
+import scale
 from processes import REPAIR_PEERS, Processes, Row
 
 IN_PROCESS = ["gpu", "cpu", "scaling", "read"]
@@ -27,11 +28,11 @@ WHOLE_PROCESSES = [
     "repair_growth",
     "normals",
 ]
-IN_MODULES = {"options": option_costs.rows, "corpus": corpus.rows}
+IN_MODULES = {"options": option_costs.rows, "corpus": corpus.rows, "limit": scale.limit_rows, "ranks": scale.rank_rows}
 TABLES = [*IN_PROCESS, *WHOLE_PROCESSES, *IN_MODULES, "python"]
 PEERS = {"recipe", "copy", "pinned_copies", "meshoptimizer", "tinyobjloader", "1M", "2M", "meshweld_cpu"}
 PEERS |= {"vtk", "vtk_weld", "open3d", "trimesh", "assimp", "admesh", "torch_unique", "shell_loop", "two_welds"}
-PEERS |= {"plain_weld", "200k", "meshlib", "one_thread", *REPAIR_PEERS}
+PEERS |= {"plain_weld", "200k", "meshlib", "one_thread", "in_memory", "one_rank", *REPAIR_PEERS}
 TITLES = {
     "gpu": "On the GPU, against Thrust sort, unique and lower_bound",
     "files": "From file to file, against the fastest other tool",

@@ -21,7 +21,7 @@ TEST_F(MpiCommand, WritesTheBytesOfTheCommand) {
     const Outcome run = sh("meshweld " + arguments + " -q --remap a.npy -o a." + format + " && " + on_ranks(ranks) +
                            arguments + " --remap b.npy -o b." + format + " && cmp a.npy b.npy && cmp {a,b}." + format);
     EXPECT_EQ(run.status, 0) << arguments << run.err << run.out;
-    EXPECT_EQ(run.err.find("vertices "), run.err.rfind("vertices ")) << "only one rank speaks";
+    EXPECT_EQ(run.err.find("  device "), run.err.rfind("  device ")) << "only one rank speaks";
     EXPECT_THAT(run.err, HasSubstr("in parts"));
   }
 }

@@ -22,19 +22,33 @@ inline float noise(u64 n) {
   return static_cast<float>((n ^ n >> 29) >> 40) * 0x1p-23F - 1;
 }
 
-/// The `grid` x `grid` distinct vertices of a bumpy torus.
+inline Float3 jittered(Float3 point, float jitter, u64 number) {
+  for (u64 c = 0; c < 3 && jitter != 0; ++c) point[c] += jitter * noise(3 * number + c);
+  return point;
+}
+
+/// One of the `grid` x `grid` distinct vertices of a bumpy torus.
+inline Float3 torus_vertex(u64 grid, u64 number) {
+  const double step = 2 * std::numbers::pi / static_cast<double>(grid);
+  const u64 row = number / grid;
+  const double a = static_cast<double>(number % grid) * step;
+  const double b = static_cast<double>(row) * step;
+  const double r = 1 + 0.1 * std::sin(7 * a) * std::cos(5 * b);
+  const double ring = 3 + r * std::cos(a);
+  return {float(ring * std::cos(b)), float(ring * std::sin(b)), float(r * std::sin(a))};
+}
+
 inline Array<Float3> torus_vertices(u64 grid) {
   Array<Float3> points(grid * grid);
-  const double step = 2 * std::numbers::pi / static_cast<double>(grid);
-  parallel_for(points.size(), [&](u64 i) {
-    const u64 row = i / grid;
-    const double a = static_cast<double>(i % grid) * step;
-    const double b = static_cast<double>(row) * step;
-    const double r = 1 + 0.1 * std::sin(7 * a) * std::cos(5 * b);
-    const double ring = 3 + r * std::cos(a);
-    points[i] = {float(ring * std::cos(b)), float(ring * std::sin(b)), float(r * std::sin(a))};
-  });
+  parallel_for(points.size(), [&](u64 i) { points[i] = torus_vertex(grid, i); });
   return points;
+}
+
+inline u64 vertex_of_corner(u64 grid, u64 triangle, u64 corner) {
+  constexpr std::array<std::array<u64, 2>, 6> steps{{{0, 0}, {1, 1}, {1, 0}, {0, 0}, {0, 1}, {1, 1}}};
+  const u64 quad = triangle / 2;
+  const auto [du, dv] = steps[triangle % 2 * 3 + corner];
+  return (quad / grid + dv) % grid * grid + (quad + du) % grid;
 }
 
 /// That torus as a closed soup of 6 `grid`^2 corners. A tolerance of five times `jitter` undoes the jitter.
@@ -43,29 +57,26 @@ inline Array<Float3> torus_soup(u64 grid, bool scattered = false, float jitter =
   Array<u32> order(2 * grid * grid);
   std::iota(order.begin(), order.end(), 0U);
   if (scattered) std::shuffle(order.begin(), order.end(), std::mt19937(1));
-  constexpr std::array<std::array<u64, 2>, 6> steps{{{0, 0}, {1, 1}, {1, 0}, {0, 0}, {0, 1}, {1, 1}}};
   Array<Float3> soup(3 * order.size());
-  parallel_for(soup.size(), [&](u64 i) {
-    const u64 quad = order[i / 3] / 2;
-    const auto [du, dv] = steps[u64{order[i / 3]} % 2 * 3 + i % 3];
-    soup[i] = points[(quad / grid + dv) % grid * grid + (quad + du) % grid];
-    for (u64 c = 0; c < 3 && jitter != 0; ++c) soup[i][c] += jitter * noise(3 * i + c);
-  });
+  parallel_for(soup.size(),
+               [&](u64 i) { soup[i] = jittered(points[vertex_of_corner(grid, order[i / 3], i % 3)], jitter, i); });
   return soup;
+}
+
+inline u64 vertex_of_tiles(u64 patches_across, u64 patch, u64 i) {
+  const u64 grid = patches_across * (patch - 1);
+  const u64 tile = i / (patch * patch);
+  const u64 row = tile / patches_across * (patch - 1) + i / patch % patch;
+  const u64 column = tile % patches_across * (patch - 1) + i % patch;
+  return row % grid * grid + column % grid;
 }
 
 /// That torus as indexed patches of `patch` by `patch` vertices whose borders repeat, as the tiles of a scan do.
 inline Array<Float3> torus_tiles(u64 patches_across, u64 patch = 100, float jitter = 0) {
-  const u64 grid = patches_across * (patch - 1);
-  const Array<Float3> points = torus_vertices(grid);
+  const Array<Float3> points = torus_vertices(patches_across * (patch - 1));
   Array<Float3> tiles(patches_across * patches_across * patch * patch);
-  parallel_for(tiles.size(), [&](u64 i) {
-    const u64 tile = i / (patch * patch);
-    const u64 row = tile / patches_across * (patch - 1) + i / patch % patch;
-    const u64 column = tile % patches_across * (patch - 1) + i % patch;
-    tiles[i] = points[row % grid * grid + column % grid];
-    for (u64 c = 0; c < 3 && jitter != 0; ++c) tiles[i][c] += jitter * noise(3 * i + c);
-  });
+  parallel_for(tiles.size(),
+               [&](u64 i) { tiles[i] = jittered(points[vertex_of_tiles(patches_across, patch, i)], jitter, i); });
   return tiles;
 }
 

@@ -24,42 +24,58 @@ constexpr double first_cell_width = 128;
 constexpr double cell_growth = 4;
 constexpr double widest_cell = 1e6;
 
-/// Replaces the anchors of the `rows` by those of a weld of just them.
-void weld_rows(const View& positions, std::span<const u32> rows, const WeldOptions& options, Array<u32>& anchors) {
-  RawBytes picked(rows.size() * positions.row_size());
-  copy_rows(positions, rows, picked.data(), positions.row_size());
-  const LocalWeld weld({View{picked.data(), rows.size(), positions.type, positions.components}}, options);
-  for (u64 k = 0; k < rows.size(); ++k) anchors[rows[k]] = rows[weld.leader_of(k)];
+/// How far apart two anchors can be whose clusters touch, if no point is further than this from its anchor.
+double distance_of_touching_anchors(double tolerance, double largest_squared_move) {
+  constexpr double margin_for_rounding = 1 + 1e-9;
+  constexpr double least_with_an_exact_square = 1e-150;
+  const double distance = (tolerance + 2 * std::sqrt(largest_squared_move)) * margin_for_rounding;
+  return std::clamp(distance, least_with_an_exact_square, std::numeric_limits<double>::max());
 }
 
-/// Each point's anchor, or `no_index` in a component that has a point with a flag.
-Array<u32> settle_components(const View& positions, const Array<u8>& flags, WeldOptions options) {
-  Array<u32> anchors(positions.count, no_index);
-  const auto flag_count = static_cast<u64>(std::ranges::count(flags, 1));
-  if (flag_count == positions.count) return anchors;
-  options.chain = flag_count != 0;
-  const LocalWeld components({positions}, options);
+struct Settled {
+  Array<u32> anchors;  ///< For each point, its anchor or `no_index`.
+  double largest_move = 0;
+};
 
-  // A component is one cluster if all of it is within the tolerance of its first point.
-  enum class State : u8 { one_cluster, several_clusters, open };
-  Array<State> states(components.sources.size(), State::one_cluster);
-  with_points(positions, [&, limit = options.tolerance * options.tolerance](const auto points) {
-    for (u64 point = 0; options.chain && point < positions.count; ++point) {
-      State& state = states[components.remap[point]];
-      if (flags[point] != 0) state = State::open;
-      if (state == State::one_cluster && !within(points[point], points[components.leader_of(point)], limit))
-        state = State::several_clusters;
+/// Welds the points, and keeps the clusters that no chain of others can connect with a point that has a flag.
+Settled settle_components(const View& positions, const Array<u8>& flags, const WeldOptions& options) {
+  const auto flag_count = static_cast<u64>(std::ranges::count(flags, 1));
+  if (flag_count == positions.count) return {Array<u32>(positions.count, no_index)};
+  LocalWeld clusters({positions}, options);
+  const u64 cluster_count = clusters.sources.size();
+  RawBytes anchor_bytes(cluster_count * positions.row_size());
+  copy_rows(positions, std::span<const u32>(clusters.sources), anchor_bytes.data(), positions.row_size());
+  const View anchors{anchor_bytes.data(), cluster_count, positions.type, positions.components};
+
+  Array<double> squared_radius(cluster_count, 0.0);
+  Array<u8> is_open(cluster_count, 0);
+  with_points(positions, [&]<class T>(const Points<T> points) {
+    const Points<T> anchor_points = points_of<T>(anchors);
+    for (u64 point = 0; point < positions.count; ++point) {
+      const u32 cluster = clusters.remap[point];
+      squared_radius[cluster] =
+          std::max(squared_radius[cluster], squared_distance(points[point], anchor_points[cluster]));
+      is_open[cluster] |= flags[point];
     }
   });
-  Array<u32> in_several;
-  for (u32 point = 0; point < positions.count; ++point) {
-    const State state = states[components.remap[point]];
-    if (state == State::one_cluster) anchors[point] = components.leader_of(point);
-    if (state == State::several_clusters) in_several.push_back(point);
+
+  if (flag_count != 0) {
+    const double link = distance_of_touching_anchors(options.tolerance, std::ranges::max(squared_radius));
+    const LocalWeld chains({anchors}, {.tolerance = link, .chain = true, .execution = options.execution});
+    for (u64 cluster = 0; cluster < cluster_count; ++cluster) is_open[chains.leader_of(cluster)] |= is_open[cluster];
+    for (u64 cluster = 0; cluster < cluster_count; ++cluster) is_open[cluster] = is_open[chains.leader_of(cluster)];
   }
-  options.chain = false;
-  weld_rows(positions, in_several, options, anchors);
-  return anchors;
+
+  double largest = 0;
+  for (u64 cluster = 0; cluster < cluster_count; ++cluster) {
+    if (is_open[cluster] != 0) {
+      clusters.sources[cluster] = no_index;
+    } else {
+      largest = std::max(largest, squared_radius[cluster]);
+    }
+  }
+  for (u32& entry : clusters.remap) entry = clusters.sources[entry];
+  return {std::move(clusters.remap), std::sqrt(largest)};
 }
 
 class AnchorSearch {
@@ -101,28 +117,24 @@ class AnchorSearch {
   /// Writes the number of each point's anchor, or `no_row`.
   template <class NumberOf>
   void settle(u32 block, const View& positions, const Array<u8>& flags, const NumberOf& number_of, u64* numbers) {
-    const Array<u32> anchors = settle_components(positions, flags, options_);
-    double largest = 0;
-    with_points(positions, [&](const auto points) {
-      for (u64 point = 0; point < anchors.size(); ++point) {
-        const u32 anchor = anchors[point];
-        numbers[point] = anchor == no_index ? no_row : number_of(anchor);
-        if (anchor != no_index) largest = std::max(largest, squared_distance(points[point], points[anchor]));
-      }
+    const Settled settled = settle_components(positions, flags, options_);
+    parallel_for(positions.count, [=, anchors = settled.anchors.data()](u64 point) {
+      numbers[point] = anchors[point] == no_index ? no_row : number_of(anchors[point]);
     });
-    largest_move_[block] = std::max(largest_move_[block], std::sqrt(largest));
+    largest_move_[block] = std::max(largest_move_[block], settled.largest_move);
   }
 
   PerBlock<u64> settle_in_blocks(Frontier& frontier) {
     const VertexTable& table = all_.table;
-    blocks_.for_each([&](u32 block) { frontier.add(block, table.positions_in(table.rows[block].load()), nullptr); });
+    blocks_.for_each(
+        [&](u32 block) { frontier.add(block, table.positions_in(table.rows[block].load()), std::nullopt); });
     frontier.exchange();
     return blocks_.keep_each([&](u32 block) {
       const Loaded<std::byte> rows = table.rows[block].load();
       const View positions = table.positions_in(rows);
       Array<u64> anchors(positions.count);
       const auto number_of = [start = table.starts[block]](u32 point) { return start + point; };
-      settle(block, positions, frontier.flags(block, positions, nullptr), number_of, anchors.data());
+      settle(block, positions, frontier.flags(block, positions, std::nullopt), number_of, anchors.data());
       return anchors;
     });
   }

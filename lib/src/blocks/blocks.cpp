@@ -1,5 +1,9 @@
 #include "blocks/blocks.hpp"
 
+#include <exception>
+#include <mutex>
+
+#include "platform/memory.hpp"
 #include "weld/copy_rows.hpp"
 
 namespace meshweld::blocks {
@@ -26,17 +30,28 @@ void Blocks::for_each(Callback<u32> work) const {
   constexpr double share_of_a_step = 0.2;  // Of the work that is left: how many steps there will be is not known.
   const Stage stage(share_of_a_step);
   const u32 own_count = end_own() - first_own();
-  const auto work_on = [&](u64 k) {
-    report_progress(k, own_count);
-    const Stage unheard(0);
-    work(first_own() + static_cast<u32>(k));
+  std::atomic<u32> next = 0;
+  std::mutex mutex;
+  u32 first_failed = own_count;
+  std::exception_ptr error;  // That of the first block, so that a message does not depend on timing.
+  const auto run_lane = [&](u64 /*lane*/) {
+    const PageReuse reuse;
+    for (u32 k = next++; k < own_count; k = next++) {
+      try {
+        report_progress(k, own_count);
+        const Stage unheard(0);
+        work(first_own() + k);
+      } catch (...) {
+        next = own_count;
+        const std::scoped_lock lock(mutex);
+        if (k < first_failed) error = std::current_exception();
+        first_failed = std::min(first_failed, k);
+      }
+    }
   };
   // A few blocks take turns, each with all threads.
-  if (resources_.lanes == 1 || own_count < resources_.lanes) {
-    for (u32 k = 0; k < own_count; ++k) work_on(k);
-    return;
-  }
-  with_threads(resources_.lanes, [&] { parallel_tasks(own_count, work_on); });
+  parallel_tasks(own_count < resources_.lanes ? 1 : resources_.lanes, run_lane);
+  if (error) std::rethrow_exception(error);
 }
 
 RowTable make_table(const Blocks& blocks, PerBlock<std::byte> rows, u64 row_size) {

@@ -61,7 +61,7 @@ class FirstSearch {
     if (frontier_.is_everywhere()) {
       ask(block, rows, candidates);
     } else {
-      frontier_.add(block, vertices.positions, &candidates);
+      frontier_.add(block, vertices.positions, candidates);
     }
     candidate_of_row_[block] = blocks_.keep(std::move(weld.remap));
     row_of_candidate_[block] = blocks_.keep(std::move(weld.sources));
@@ -70,7 +70,7 @@ class FirstSearch {
   void ask(u32 block, ByteSpan rows, std::span<const u32> candidates) {
     const Vertices vertices = table_.layout.vertices_in(rows, table_.row_size);
     const bool asks_all = frontier_.is_everywhere();
-    const Array<u8> on_frontier = asks_all ? Array<u8>() : frontier_.flags(block, vertices.positions, &candidates);
+    const Array<u8> on_frontier = asks_all ? Array<u8>() : frontier_.flags(block, vertices.positions, candidates);
     std::vector<Stream> exact;
     for (const Attribute& attribute : vertices.attributes) {
       if (attribute.match == Match::exact) exact.push_back(stream_of(attribute.values));

@@ -72,9 +72,7 @@ bool are_scattered(const std::vector<BlockShape>& shapes) {
   return 2 * static_cast<u64>(std::ranges::count_if(shapes, fills_all)) > shapes.size();
 }
 
-u64 count_of_rows(const View& positions, const std::span<const u32>* rows) {
-  return rows != nullptr ? rows->size() : positions.count;
-}
+u64 count_of_rows(const View& positions, ChosenRows rows) { return rows ? rows->size() : positions.count; }
 
 }  // namespace
 
@@ -92,7 +90,7 @@ Frontier::Frontier(const Blocks& blocks, const VertexTable& table, double tolera
   grid_.emplace(tolerance, spacings_in_a_cell * median_of(std::move(spacings)));
 }
 
-void Frontier::add(u32 block, const View& positions, const std::span<const u32>* rows) {
+void Frontier::add(u32 block, const View& positions, ChosenRows rows) {
   if (blocks_.count() == 1) return;
   const u64 count = count_of_rows(positions, rows);
 
@@ -106,7 +104,7 @@ void Frontier::add(u32 block, const View& positions, const std::span<const u32>*
     if (std::exchange(recent[hash >> shift], hash) != hash) cells.push_back(hash);
   };
   with_points(positions, [&, grid = *grid_](const auto points) {
-    for (u64 k = 0; k < count; ++k) grid.for_each_cell_near(points[rows != nullptr ? (*rows)[k] : k], add_cell);
+    for (u64 k = 0; k < count; ++k) grid.for_each_cell_near(points[rows ? (*rows)[k] : k], add_cell);
   });
 
   const auto registry_of = [&](u32 k) { return block_of_hash(cells[k], blocks_); };
@@ -136,7 +134,7 @@ void Frontier::exchange() {
   });
 }
 
-Array<u8> Frontier::flags(u32 block, const View& positions, const std::span<const u32>* rows) {
+Array<u8> Frontier::flags(u32 block, const View& positions, ChosenRows rows) {
   Array<u64> shared_cells;
   const Loaded<u64> cells = cells_[block].take();
   query_.for_each_answer(block, [&](u32 k, const std::byte* is_shared) {
@@ -150,7 +148,7 @@ Array<u8> Frontier::flags(u32 block, const View& positions, const std::span<cons
   for (const u64 cell : shared_cells) filter.add(cell);
   with_points(positions, [&, grid = *grid_](const auto points) {
     parallel_for(on_frontier.size(), [=, &filter, flags = on_frontier.data()](u64 k) {
-      flags[k] = filter.has(grid.hash_of_cell(points[rows != nullptr ? (*rows)[k] : k])) ? 1 : 0;
+      flags[k] = filter.has(grid.hash_of_cell(points[rows ? (*rows)[k] : k])) ? 1 : 0;
     });
   });
   return on_frontier;

@@ -12,6 +12,9 @@
 
 namespace meshweld::blocks {
 
+/// Some rows of a block, or with nothing, all.
+using ChosenRows = std::optional<std::span<const u32>>;
+
 class Frontier {
  public:
   /// Collective. It looks at samples.
@@ -21,14 +24,14 @@ class Frontier {
   /// not to be made.
   [[nodiscard]] bool is_everywhere() const { return !grid_; }
 
-  /// The first step registers the `rows` of each block's positions; null stands for all.
-  void add(u32 block, const View& positions, const std::span<const u32>* rows);
+  /// The first step registers rows of each block's positions.
+  void add(u32 block, const View& positions, ChosenRows rows);
 
   /// Collective.
   void exchange();
 
   /// The last step gives a flag for each of those rows: whether it is on the frontier.
-  Array<u8> flags(u32 block, const View& positions, const std::span<const u32>* rows);
+  Array<u8> flags(u32 block, const View& positions, ChosenRows rows);
 
  private:
   const Blocks& blocks_;

@@ -53,7 +53,7 @@ void scale_mesh(Mesh& mesh, double scale) {
     const bool is_offset = morphs(column, "position");
     if (is_offset || scale < 0) scale_column(column, is_offset ? scale : -1);  // A tangent's handedness flips too.
   });
-  if (scale < 0) reverse_faces(mesh);
+  if (scale < 0 && mesh.faces.size() != 0) reverse_faces(mesh);
 }
 
 }  // namespace

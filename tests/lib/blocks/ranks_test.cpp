@@ -72,7 +72,7 @@ TEST_P(Ranks, SettleScatteredCracksInSeveralRounds) {
   std::uniform_real_distribution<double> noise(-0.4, 0.4);
   std::vector<std::array<double, 3>> points;
   for (unsigned k = 0; k < 20'000; ++k) {
-    const unsigned place = random() % 5000;
+    const auto place = static_cast<unsigned>(random() % 5000);
     const unsigned line = place / 70;
     points.push_back({7.3 * (place % 70) + noise(random), 9.1 * line + noise(random), noise(random)});
   }

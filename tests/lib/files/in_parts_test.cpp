@@ -219,7 +219,9 @@ TEST_F(InParts, ContentThatNeedsTheWholeMeshIsRefusedByName) {
 
 TEST_F(InParts, InputsThatDoNotFitGoInPartsByThemselves) {
   const auto weld_with = [&](u64 available, const FileWeldOptions& options) {
-    FileReport report{.inputs = {sample("torus.stl")}, .output = folder / "a.ply"};
+    FileReport report;
+    report.inputs = {sample("torus.stl")};
+    report.output = folder / "a.ply";
     io::run_weld_job({.kind = FileDestination::Kind::path,
                       .format_from = io::FormatFrom::output_name,
                       .available_memory = available},

@@ -5,7 +5,7 @@
 namespace meshweld::io {
 namespace {
 
-constexpr u64 scratch_page_size = u64{1} << 17;
+constexpr u64 scratch_page_size = u64{1} << 16;
 
 }  // namespace
 

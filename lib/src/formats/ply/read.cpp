@@ -13,8 +13,6 @@ namespace {
 
 enum class Role { other, vertex, face, strips, edge };
 
-enum class Reading { whole_file, stretch };
-
 const PlyProperty* find_property(const PlyElement& element, std::initializer_list<std::string_view> names, bool list) {
   const auto found = std::ranges::find_if(
       element.properties, [&](const PlyProperty& p) { return p.list == list && is_one_of(p.name, names); });
@@ -160,15 +158,13 @@ void take_vertices(PlyTable& table, Mesh& mesh) {
   mesh.attributes = other_columns(table);
 }
 
-/// A `texcoord` list with two numbers for each corner, or none for some faces, belongs to the corners. A stretch
-/// may have none at all.
-void take_corner_uvs(PlyTable& table, Elements& faces, Reading reading) {
+/// A `texcoord` list with two numbers for each corner, or none for some or all faces, belongs to the corners.
+void take_corner_uvs(PlyTable& table, Elements& faces) {
   const PlyProperty* property = find_property(*table.element, {"texcoord"}, true);
   if (property == nullptr) return;
   const PlyField& field = field_of(table, property);
   const FaceView view = faces.view();
   const auto misfit = [&](u64 f) { return field.sizes.size(f) != 0 && field.sizes.size(f) != 2 * view[f].size(); };
-  if (field.sizes.items() == 0 && reading == Reading::whole_file) return;
   if (field.sizes.items() / 2 > max_vertices || parallel_find(view.size(), misfit) != view.size()) return;
   CornerColumn uvs{take_column(table, field)};
   uvs.values.name = "uv";
@@ -185,7 +181,7 @@ void take_corner_uvs(PlyTable& table, Elements& faces, Reading reading) {
   faces.corner_attributes.push_back(std::move(uvs));
 }
 
-Elements take_faces(PlyTable& table, Reading reading) {
+Elements take_faces(PlyTable& table) {
   PlyField& field = field_of(table, table.corner_field->property);
   const bool in_place = table.goes_to_corners(field);
   Elements faces{std::move(table.corners)};
@@ -193,7 +189,7 @@ Elements take_faces(PlyTable& table, Reading reading) {
   const std::vector<Column> column{take_column(table, field)};
   if (!in_place) interleave(column, faces.indices.data());
   field.sizes.move_to(faces);
-  take_corner_uvs(table, faces, reading);
+  take_corner_uvs(table, faces);
   faces.attributes = other_columns(table);
   return faces;
 }
@@ -259,14 +255,14 @@ std::vector<PlyTable> plan_tables(const Source& source, const PlyHeader& header,
   return tables;
 }
 
-Mesh mesh_of_tables(const PlyHeader& header, std::vector<PlyTable>& tables, Reading reading) {
+Mesh mesh_of_tables(const PlyHeader& header, std::vector<PlyTable>& tables) {
   const std::vector<Role> roles = find_roles(header);
   Mesh mesh;
   mesh.comments = header.comments;
   for (std::size_t e = 0; e < roles.size(); ++e) {
     PlyTable& table = tables[e];
     if (roles[e] == Role::face || roles[e] == Role::strips) {
-      Elements faces = roles[e] == Role::face ? take_faces(table, reading) : take_strips(table);
+      Elements faces = roles[e] == Role::face ? take_faces(table) : take_strips(table);
       if (mesh.faces.size() == 0 && mesh.faces.attributes.empty()) {
         mesh.faces = std::move(faces);
       } else {
@@ -296,7 +292,7 @@ Mesh read_ply(Source& source, Origin& origin) {
   } else {
     report_bytes_after_rows(source, read_binary_rows(source, header.encoding, header.size, tables));
   }
-  Mesh mesh = mesh_of_tables(header, tables, Reading::whole_file);
+  Mesh mesh = mesh_of_tables(header, tables);
   if (!origin.numbered_statements.empty()) origin.numbering = numbering_of(mesh);
   return mesh;
 }
@@ -308,7 +304,7 @@ Mesh read_ply_stretch(const Source& source, const PlyHeader& header, const PlySt
   } else {
     read_binary_rows(source, header.encoding, stretch.bytes.begin, tables);
   }
-  Mesh mesh = mesh_of_tables(header, tables, Reading::stretch);
+  Mesh mesh = mesh_of_tables(header, tables);
   // What has no properties, every stretch has read whole.
   for (Table& table : mesh.tables) {
     if (table.columns.empty() && stretch.bytes.begin != header.size) table.rows = 0;
