@@ -2,6 +2,7 @@
 // runtime, and is in lib/cuda/on_device_test.cpp.
 #include "meshweld/remap.hpp"
 #include "support/engines.hpp"
+#include "support/files.hpp"
 
 namespace {
 
@@ -21,6 +22,30 @@ TEST(Snippet, StridedBuffers) {
   EXPECT_THAT(result.remap, testing::ElementsAre(0, 1, 0));
   EXPECT_EQ(vertices[1].x, 0);
   EXPECT_EQ(vertices[1].u, 1);
+}
+
+/// The rows of the two tables in docs/rules.md are made from a real weld, and then looked for in the page.
+TEST(Snippet, RemapSourcesAndAnchors) {
+  const std::vector<Vertex> given{
+      {0, 0, 0, 0, 0}, {0.05F, 0, 0, 0, 0}, {1, 0, 0, 0.5F, 0}, {1.05F, 0, 0, 0.75F, 0}, {0.95F, 0, 0, 0.75F, 0}};
+  meshweld::Vertices vertices{meshweld::view_of(&given[0].x, given.size(), 3, sizeof(Vertex))};
+  vertices.attributes.push_back({meshweld::view_of(&given[0].u, given.size(), 1, sizeof(Vertex))});
+  const meshweld::Weld result = meshweld::weld(vertices, {.tolerance = 0.1});
+  ASSERT_EQ(result.sources.size(), 3);
+
+  const std::string page = meshweld::test::read_file(meshweld::test::sample("../docs/rules.md"));
+  const auto expect_row = [&](const auto&... cells) {
+    std::ostringstream row;
+    row << "\n|";
+    ((row << " " << cells << " |"), ...);
+    EXPECT_NE(page.find(row.str()), std::string::npos) << row.str();
+  };
+  for (std::size_t old = 0; old < given.size(); ++old) expect_row(old, given[old].x, given[old].u, result.remap[old]);
+  for (std::size_t vertex = 0; vertex < result.sources.size(); ++vertex) {
+    const std::uint32_t anchor = result.anchors[vertex];
+    const std::uint32_t source = result.sources[vertex];
+    expect_row(vertex, given[anchor].x, given[source].u, anchor, source);
+  }
 }
 
 TEST(Snippet, Cancelling) {
