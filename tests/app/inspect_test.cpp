@@ -194,5 +194,26 @@ TEST_F(Preview, NeverOverwritesAMeshAndFailsWithIt) {
   EXPECT_THAT(folder.names(), testing::ElementsAre("a.png"));
 }
 
+using OtherFiles = CommandTest;
+
+TEST_F(OtherFiles, TheDescriptionOfOur3mfComesBackAsComments) {
+  folder.put("a.obj", "# nuts & <bolts>\n# second line\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+  EXPECT_EQ(sh("meshweld a.obj -o a.3mf -q && meshweld info a.3mf").err, "");
+  EXPECT_THAT(sh("meshweld a.3mf -o b.obj").err, testing::Not(HasSubstr("leaves out")));
+  EXPECT_THAT(folder.get("b.obj"), HasSubstr("# nuts & <bolts>\n# second line\n"));
+}
+
+TEST_F(OtherFiles, AStepModelIsCalledOneButAnIfcIsNot) {
+  const auto with_schema = [](const std::string& schema) {
+    return "ISO-10303-21;\nHEADER;\nFILE_SCHEMA(('" + schema + "'));\nENDSEC;\n";
+  };
+  for (const std::string name : {"a.step", "a.stp", "a.stl"}) {
+    folder.put(name, with_schema("AUTOMOTIVE_DESIGN"));
+    EXPECT_THAT(error_of("meshweld info " + name), HasSubstr("this is a STEP model")) << name;
+  }
+  folder.put("a.ifc", with_schema("IFC2X3"));
+  EXPECT_THAT(error_of("meshweld info a.ifc"), testing::Not(HasSubstr("STEP model")));
+}
+
 }  // namespace
 }  // namespace meshweld::test

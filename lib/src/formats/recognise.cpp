@@ -13,6 +13,13 @@ const Codec* first_to_claim(bool (*Codec::*claims)(const Clues&), const Clues& c
   return nullptr;
 }
 
+/// IFC, which Assimp reads, has the syntax of STEP too, but a schema of its own.
+bool is_step_model(std::string_view bytes, std::string_view opening) {
+  if (!opening.starts_with("ISO-10303-21")) return false;
+  const std::string_view from_schema = bytes.substr(std::min(bytes.find("FILE_SCHEMA"), bytes.size()));
+  return lower(from_schema.substr(0, from_schema.find(';'))).find("'ifc") == std::string::npos;
+}
+
 [[noreturn]] void refuse_unclaimed(const Source& source, const Clues& clues) {
   const bool named = clues.named != nullptr && clues.named->round_trips;
   if (!looks_like_text(clues.bytes)) {
@@ -36,6 +43,10 @@ void refuse_impostors(const Source& source) {
   const bool has_html_tag = opening.starts_with('<') && lower(opening).find("<html") != std::string::npos;
   if (has_html_tag || starts_like(opening, "<!doctype html"))
     source.fail("this is an HTML page, not a mesh; download the raw file");
+  if (is_step_model(source.bytes(), opening)) {
+    source.fail("this is a STEP model, not a mesh; export it from a CAD program as STL, 3MF or OBJ",
+                ErrorCode::unsupported);
+  }
 }
 
 const Codec& recognise(Source& source) {

@@ -86,6 +86,7 @@ class ThreeMfContents final : public Contents {
       losses.lose(source.name(), message("flattening the scene into one mesh leaves out: {}",
                                          join({left_out.begin(), left_out.end()})));
     }
+    mesh.comments = project_->comments;
     mesh.origin = std::move(origin);
     return mesh;
   }

@@ -117,6 +117,7 @@ struct Project {
   std::vector<Model> models;  ///< The root model is the first.
   std::vector<Object> objects;
   std::vector<SlicerSettings> settings;
+  std::vector<std::string> comments;  ///< The lines of the root model's description.
 
   std::string obstacle;                   ///< Why no mesh can be edited.
   std::string unknown_requirement;        ///< The namespace of a required extension that we do not know.

@@ -26,6 +26,7 @@ bool is_known_namespace(std::string_view space) {
 enum class Inside {
   document,
   model,
+  description,
   resources,
   build,
   group,
@@ -77,6 +78,26 @@ class ModelReader {
     if (closed == Inside::triangles) object().triangles.end = end;
     if (closed == Inside::triangle_reference) object().triangle_references.back().element.end = end;
     if (closed == Inside::object) finish_object();
+    if (closed == Inside::description) finish_description(end);
+  }
+
+  /// It is where a new file keeps the comments of its mesh.
+  [[nodiscard]] bool is_root_description(const Element& metadata) const {
+    return project_.models.size() == 1 && metadata.find("name") == "Description";
+  }
+
+  Inside start_description(const Element& element) {
+    description_start_ = element.tag.begin;
+    return Inside::description;
+  }
+
+  void finish_description(u64 end) {
+    const std::string description = text_inside(model_.part, {description_start_, end});
+    for (std::string_view rest = description; !rest.empty();) {
+      const std::string_view line = rest.substr(0, rest.find('\n'));
+      project_.comments.emplace_back(line);
+      rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+    }
   }
 
   Inside skip(const std::string& what) {
@@ -129,6 +150,7 @@ class ModelReader {
     if (is(Inside::object, "mesh")) return Inside::mesh;
     if (is(Inside::mesh, "vertices")) return start_list(object().vertices, Inside::vertices, element);
     if (is(Inside::mesh, "triangles")) return start_list(object().triangles, Inside::triangles, element);
+    if (is(Inside::model, "metadata") && is_root_description(element)) return start_description(element);
     const bool is_metadata = element.name == "metadata" || element.name == "metadatagroup";
     const bool is_in_list = parent == Inside::vertices || parent == Inside::triangles;
     return is_metadata && !is_in_list ? skip("metadata") : skip_unknown(element);
@@ -293,6 +315,7 @@ class ModelReader {
   std::vector<Inside> open_{Inside::document};
   PropertyGroup* group_ = nullptr;
   u64 vertex_count_ = 0;
+  u64 description_start_ = 0;
   bool is_in_object_ = false;
   bool has_plain_triangles_ = true;  ///< They have only their three vertices.
   bool has_noted_paint_ = false;

@@ -51,6 +51,12 @@ class XmlParser {
     XML_SetStartDoctypeDeclHandler(expat_.get(), start_doctype);
   }
 
+  /// Has `run` append all character data to `text`.
+  void collect_text(std::string& text) {
+    collected_text_ = &text;
+    XML_SetCharacterDataHandler(expat_.get(), character_data);
+  }
+
   void run() {
     // Expat copies each piece, and scans a token that a piece leaves open again, so there are only a few.
     constexpr u64 pieces = 32;
@@ -113,6 +119,10 @@ class XmlParser {
     });
   }
 
+  static void character_data(void* user_data, const char* characters, int size) {
+    guarded(user_data, [&](XmlParser& parser) { parser.collected_text_->append(characters, size); });
+  }
+
   static void start_doctype(void* user_data, const char* /*name*/, const char* /*system*/, const char* /*public*/,
                             int /*has_subset*/) {
     guarded(user_data, [](XmlParser& parser) { parser.part_.fail_at(parser.event().begin, "3MF allows no DTD"); });
@@ -122,6 +132,7 @@ class XmlParser {
   Callback<const Element&> on_start_;
   Callback<u64> on_end_;
   std::unique_ptr<XML_ParserStruct, void (*)(XML_Parser)> expat_;
+  std::string* collected_text_ = nullptr;
   u32 depth_ = 0;
   std::exception_ptr thrown_;
 };
@@ -183,6 +194,18 @@ std::optional<double> parse_number(std::string_view text) {
 
 void parse_xml(const XmlPart& part, Namespaces namespaces, Callback<const Element&> on_start, Callback<u64> on_end) {
   XmlParser(part, namespaces, on_start, on_end).run();
+}
+
+std::string text_inside(const XmlPart& part, Range element) {
+  const XmlPart alone{part.label, Array<char>(part.bytes.data() + element.begin, part.bytes.data() + element.end)};
+  const auto ignore_start = [](const Element& /*element*/) {};
+  const auto ignore_end = [](u64 /*end*/) {};
+  std::string text;
+  XmlParser parser(alone, Namespaces::ignore, ignore_start, ignore_end);
+  parser.collect_text(text);
+  const Stage no_progress(0);
+  parser.run();
+  return text;
 }
 
 RawTag::RawTag(std::string_view text, u64 offset) : text_(text), at_(text.find_first_of(" \t\r\n/>", offset)) {

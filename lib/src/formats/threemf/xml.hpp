@@ -52,6 +52,9 @@ enum class Namespaces { resolve, ignore };
 /// `on_end` is given the offset past the element. A DTD is refused, so there are no entities to expand.
 void parse_xml(const XmlPart& part, Namespaces namespaces, Callback<const Element&> on_start, Callback<u64> on_end);
 
+/// The text inside an element of a part that has been parsed, with its references resolved.
+std::string text_inside(const XmlPart& part, Range element);
+
 /// Walks a start tag as it is spelt, in text that has been parsed.
 class RawTag {
  public:
