@@ -166,10 +166,21 @@ class Zipper {
   bool try_merge(u32 vertex, u32 into) {
     const double gap = distance(vertex, into);
     if (moved_[vertex] + gap > gaps_.widest || !patchwork_.merge(vertex, into)) return false;
+    note_merge(vertex, into, gap);
+    return true;
+  }
+
+  void note_merge(u32 vertex, u32 into, double gap) {
     root_[vertex] = into;
     moved_[into] = std::max(moved_[into], moved_[vertex] + gap);
     stitches_.push_back({vertex, into, gap});
-    return true;
+  }
+
+  /// Cutting both edges of a sharp corner at one vertex takes the corner's tip away, just as a merge would.
+  void merge_if_cut_away(u32 tip, u32 into) {
+    const bool is_cut_away = patchwork_.face_count_at(tip) == 0 && patchwork_.face_count_at(into) != 0;
+    const double gap = distance(tip, into);
+    if (is_cut_away && moved_[tip] + gap <= gaps_.widest) note_merge(tip, into, gap);
   }
 
   /// Each from its end of lower rank.
@@ -240,6 +251,7 @@ class Zipper {
     if (!patchwork_.cut(from, to, vertex) && !try_pull_and_cut(from, to, vertex)) return false;
     cut_already_.emplace(vertex, from, to);
     stitches_.push_back({vertex, no_index, crossing.gap});
+    for (const u32 end : {from, to}) merge_if_cut_away(end, vertex);
     return true;
   }
 
