@@ -22,13 +22,7 @@ std::vector<KindOfDefect> kinds_in(const MeshTopology& topology) {
           {Kind::inverted_part, topology.inverted_parts, "part inside out", "parts inside out"}};
 }
 
-}  // namespace
-
-const char* name_of(Requirement requirement) {
-  if (requirement == Requirement::watertight) return "watertight";
-  return requirement == Requirement::manifold ? "manifold" : "solid";
-}
-
+/// As in "3 open edges, 1 part inside out". Empty for a solid.
 std::string list_defects(const MeshTopology& topology) {
   std::vector<std::string> found;
   if (topology.open_edges != 0) found.push_back(counted(topology.open_edges, "open edge", "open edges"));
@@ -39,10 +33,18 @@ std::string list_defects(const MeshTopology& topology) {
   return topology.edges == 0 ? "no faces that could be checked" : "no volume";
 }
 
+}  // namespace
+
+const char* name_of(Requirement requirement) {
+  if (requirement == Requirement::watertight) return "watertight";
+  return requirement == Requirement::manifold ? "manifold" : "solid";
+}
+
 std::vector<std::string> describe_defects(const Diagnosis& diagnosis, bool verbose) {
-  std::vector<KindOfDefect> kinds{{Defect::Kind::hole, diagnosis.real_holes, "hole", "holes"},
-                                  {Defect::Kind::crack, diagnosis.cracks, "vertex on a crack", "vertices on cracks"},
-                                  {Defect::Kind::t_junction, diagnosis.t_junctions, "T-junction", "T-junctions"}};
+  std::vector<KindOfDefect> kinds{
+      {Defect::Kind::hole, diagnosis.real_holes, "hole", "holes"},
+      {Defect::Kind::crack, diagnosis.crack_vertices, "vertex on a crack", "vertices on cracks"},
+      {Defect::Kind::t_junction, diagnosis.t_junctions, "T-junction", "T-junctions"}};
   for (const KindOfDefect& kind : kinds_in(diagnosis.topology)) kinds.push_back(kind);
 
   std::vector<std::string> lines;
@@ -58,6 +60,12 @@ std::vector<std::string> describe_defects(const Diagnosis& diagnosis, bool verbo
   return lines;
 }
 
+std::string explain_unmet(Requirement requirement, const Diagnosis& diagnosis) {
+  const std::vector<std::string> places = describe_defects(diagnosis, false);
+  return fmt::format("not {}: {}", name_of(requirement),
+                     places.empty() ? list_defects(diagnosis.topology) : join(places, "; "));
+}
+
 std::string advise(const Diagnosis& diagnosis, const MeshWeldOptions& given, bool output_has_indices) {
   const Remedy& remedy = diagnosis.remedy;
   if (remedy.max_gap != 0) return fmt::format("--repair --max-gap {:.3g} would close wider gaps too", remedy.max_gap);
@@ -70,7 +78,8 @@ std::string advise(const Diagnosis& diagnosis, const MeshWeldOptions& given, boo
     effects.emplace_back(effect);
   };
   add(remedy.repair, "--repair", "drop the repeated faces");
-  add(remedy.stitch && !given.stitch, "--stitch", diagnosis.cracks != 0 ? "close the cracks" : "close the T-junctions");
+  add(remedy.stitch && !given.stitch, "--stitch",
+      diagnosis.crack_vertices != 0 ? "close the cracks" : "close the T-junctions");
   add(remedy.orient && !given.orient, "--orient", "turn the faces that face the wrong way");
   add(remedy.manifold && !given.manifold, "--manifold",
       output_has_indices ? "part the sheets that touch"

@@ -10,11 +10,11 @@ namespace meshweld::app {
 
 const char* name_of(Requirement requirement);
 
-/// As in "3 open edges, 1 inverted part". Empty for a solid.
-std::string list_defects(const MeshTopology& topology);
-
 /// A line for each kind that occurs, with its count and the place of the first, or if `verbose`, of the first few.
 std::vector<std::string> describe_defects(const Diagnosis& diagnosis, bool verbose);
+
+/// As in "not solid: 1 hole at (0, 0, 1)".
+std::string explain_unmet(Requirement requirement, const Diagnosis& diagnosis);
 
 /// Names the option that would help and has not been given. Empty if there is none.
 std::string advise(const Diagnosis& diagnosis, const MeshWeldOptions& given = {}, bool output_has_indices = true);

@@ -107,11 +107,21 @@ class InfoText {
   std::string text_;
 };
 
+bool meets_requirement(const FileInfo& info) { return info.requirement_met.value_or(true); }
+
+void print_unmet_requirement(const FileInfo& info, Requirement requirement) {
+  if (!info.stored_diagnosis || meets_requirement(info)) return;
+  const char* note = info.merged.meets(requirement) ? " (as one mesh with equal positions merged, it would be)" : "";
+  print_error(fmt::format("{}: {}{}", info.input, explain_unmet(requirement, *info.stored_diagnosis), note));
+}
+
 void print_info(const FileInfo& info, const Options& options) {
   if (!info.error.empty()) return print_error(info.error);
-  if (options.json || options.quiet) return;
-  print_data(InfoText(info, options.verbose).text());
-  if (options.verbose) print_line(row("time", times(info, true)));
+  if (!options.json && !options.quiet) {
+    print_data(InfoText(info, options.verbose).text());
+    if (options.verbose) print_line(row("time", times(info, true)));
+  }
+  print_unmet_requirement(info, options.weld.require);
 }
 
 int describe_batch(const Options& options, const InspectOptions& job) {
@@ -119,7 +129,8 @@ int describe_batch(const Options& options, const InspectOptions& job) {
   const std::vector<FileInfo> infos =
       inspect_batch(inputs, job, [&](const FileInfo& info) { print_info(info, options); });
   if (options.json) print_json(to_json(infos));
-  return std::ranges::all_of(infos, &std::string::empty, &FileInfo::error) ? 0 : status_error;
+  if (!std::ranges::all_of(infos, &std::string::empty, &FileInfo::error)) return status_error;
+  return std::ranges::all_of(infos, meets_requirement) ? 0 : status_differs;
 }
 
 }  // namespace
@@ -129,7 +140,8 @@ int info_command(const Options& options) {
                      .preview = options.weld.preview,
                      .execution = options.weld.mesh.weld.execution,
                      .max_gap = options.weld.mesh.max_gap,
-                     .view = options.weld.view};
+                     .view = options.weld.view,
+                     .require = options.weld.require};
   const Listener listener(options, job, job.execution);
   std::error_code error;
   if (options.inputs.size() > 1 || std::filesystem::is_directory(options.inputs[0], error))
@@ -137,7 +149,7 @@ int info_command(const Options& options) {
   const FileInfo info = inspect_file(options.inputs[0], job);
   if (options.json) print_json(to_json(info));
   print_info(info, options);
-  return 0;
+  return meets_requirement(info) ? 0 : status_differs;
 }
 
 }  // namespace meshweld::app

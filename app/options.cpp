@@ -45,7 +45,10 @@ any error.)"},
      "Describes meshes: counts, attributes, bounds, duplicates, topology, defects and a fingerprint of its geometry.",
      R"(Examples:
   meshweld info part.stl --preview part.png
-  meshweld info part.stl --json | jq -r .fingerprint)"},
+  meshweld info part.stl --json | jq -r .fingerprint
+  meshweld info assets --require solid --quiet
+
+The status is 0 for success, 1 for an unmet --require, and 2 for any error.)"},
     {"diff", "meshweld diff A B [options]",
      "Says whether two files hold the same mesh, whatever their order, indexing or format.",
      R"(Examples:
@@ -117,6 +120,10 @@ void add_merging(const Section& section, Options& o) {
       });
   section.flag("--per-object", o.weld.mesh.per_object, "Merge only inside an OBJ object, an STL solid or an input");
   section.flag("--boundary-only", o.weld.mesh.boundary_only, "Merge only vertices on open edges");
+  section.value("--merge", "first|mean", "Which values a merged vertex takes (default first)",
+                [&](const std::string& text) {
+                  o.weld.mesh.merge = choose<Merge>("--merge", text, {{"first", Merge::first}, {"mean", Merge::mean}});
+                });
 }
 
 void add_clean_up(const Section& section, MeshWeldOptions& weld) {
@@ -125,13 +132,12 @@ void add_clean_up(const Section& section, MeshWeldOptions& weld) {
   section.flag("--drop-unused", weld.drop_unused, "Drop vertices that nothing uses");
 }
 
-void add_appearance(const Section& section, MeshWeldOptions& weld) {
+void add_shading(const Section& section, MeshWeldOptions& weld) {
   section.value("--normals", "DEGREES|flat|drop", "New normals, smooth across edges that bend by less",
                 [&](const std::string& text) { weld.normals = Normals::parse(text); });
-  section.value("--merge", "first|mean", "Which values a merged vertex takes (default first)",
-                [&](const std::string& text) {
-                  weld.merge = choose<Merge>("--merge", text, {{"first", Merge::first}, {"mean", Merge::mean}});
-                });
+}
+
+void add_units(const Section& section, MeshWeldOptions& weld) {
   section.value("--scale", "F", "Multiply all coordinates, before the weld; a negative one mirrors",
                 [&](const std::string& text) { weld.scale = parse_scale(text); });
   section.value("--up", "FROM:TO", "Turn one up axis into another, as in z:y",
@@ -142,21 +148,31 @@ void add_max_gap(const Section& section, MeshWeldOptions& weld, const std::strin
   section.value("--max-gap", "D|P%", help, [&](const std::string& text) { weld.max_gap = parse_max_gap(text); });
 }
 
-void add_repair(const Section& section, FileWeldOptions& job) {
-  MeshWeldOptions& weld = job.mesh;
+void add_repair(const Section& section, MeshWeldOptions& weld) {
   section.flag("--repair", weld.repair, "Drop repeated faces, then --stitch, --orient and --manifold");
   section.flag("--stitch", weld.stitch, "Close the cracks and T-junctions that the weld left open");
   add_max_gap(section, weld, "The widest gap to stitch (default 0.1%)");
   section.flag("--orient", weld.orient, "Wind faces alike; closed parts face outward, and cavities inward");
   section.flag("--manifold", weld.manifold, "Give each sheet that meets at an edge or a vertex its own vertices");
   section.flag("--across-primitives", weld.across_primitives, "Treat the primitives of a glTF mesh as one surface");
-  section.value("--require", "watertight|manifold|solid", "Status 1 unless the result is so",
-                [&](const std::string& text) {
-                  job.require = choose<Requirement>("--require", text,
-                                                    {{"watertight", Requirement::watertight},
-                                                     {"manifold", Requirement::manifold},
-                                                     {"solid", Requirement::solid}});
+}
+
+void add_defects(const Section& section, Options& o) {
+  const bool welds = o.command == Command::weld;
+  section.value("--require", "watertight|manifold|solid",
+                welds ? "Exit with status 1 if the result lacks this property"
+                      : "Exit with status 1 if a file lacks this property",
+                [&o](const std::string& text) {
+                  o.weld.require = choose<Requirement>("--require", text,
+                                                       {{"watertight", Requirement::watertight},
+                                                        {"manifold", Requirement::manifold},
+                                                        {"solid", Requirement::solid}});
                 });
+  if (welds) {
+    section.flag("--topology", o.weld.topology, "Report topology before and after, and the defects that remain");
+  } else {
+    add_max_gap(section, o.weld.mesh, "Report a gap up to this wide as a crack, not a hole (default 0.1%)");
+  }
 }
 
 void add_output(const Section& section, Options& o) {
@@ -201,11 +217,7 @@ void add_running(const Section& section, Options& o) {
 }
 
 void add_reporting(const Section& section, Options& o) {
-  if (o.command == Command::weld)
-    section.flag("--topology", o.weld.topology, "Report topology before and after, and the defects that remain");
   const std::string views = o.command == Command::weld ? "before and after" : "as stored and merged";
-  if (o.command == Command::info)
-    add_max_gap(section, o.weld.mesh, "A wider gap is a hole, and no crack (default 0.1%)");
   if (o.command != Command::diff) {
     section.text("--preview", "FILE.png", "Draw the mesh " + views + ", with its defects marked", o.weld.preview);
     section.value("--view", "X,Y,Z", "Draw it as seen from this direction",
@@ -234,11 +246,13 @@ void declare(CLI::App& app, Options& o) {
   app.add_option("INPUT", o.inputs);
   if (o.command == Command::weld) {
     add_output({app, "Output"}, o);
-    add_merging({app, "What merges"}, o);
+    add_merging({app, "Merging"}, o);
     add_clean_up({app, "Clean-up"}, o.weld.mesh);
-    add_repair({app, "Repair"}, o.weld);
-    add_appearance({app, "Appearance"}, o.weld.mesh);
+    add_repair({app, "Repair"}, o.weld.mesh);
+    add_shading({app, "Shading"}, o.weld.mesh);
+    add_units({app, "Units and axes"}, o.weld.mesh);
   }
+  if (o.command != Command::diff) add_defects({app, "Finding defects"}, o);
   if (o.command == Command::diff) add_matching({app, "What matches"}, o);
   add_reporting({app, "Reporting"}, o);
   add_running({app, "Running"}, o);

@@ -9,6 +9,9 @@
 namespace meshweld::app {
 namespace {
 
+constexpr const char* objects_are_stored_apart =
+    "a surface spans several objects or groups, which this format stores apart; PLY or OBJ keeps it whole";
+
 void print_row(const std::string& label, const std::string& text) { print_line(row(label, text)); }
 
 std::string arrow(std::uint64_t before, std::uint64_t after) {
@@ -69,23 +72,39 @@ void print_repair(const RepairReport& repair) {
   print_row("repair", join(done) + gap);
 }
 
+/// The creases of new normals split vertices on purpose. By indices they would look like damage, so they are closed.
+const MeshTopology& topology_to_show(const FileReport& report) {
+  return report.weld.crease_vertices != 0 ? report.diagnosis->topology : report.topology->after;
+}
+
 /// Where attributes or primitives leave seams, what holds with them closed follows.
 void print_verdict(const FileReport& report, Requirement requirement) {
   const auto yes_or_no = [&](const MeshTopology& topology) { return topology.meets(requirement) ? "yes" : "no"; };
+  const MeshTopology& after = topology_to_show(report);
   const MeshTopology& seamless = report.diagnosis->topology;
-  const bool differs = seamless.meets(requirement) != report.topology->after.meets(requirement);
+  const bool differs = seamless.meets(requirement) != after.meets(requirement);
   print_row(name_of(requirement),
-            fmt::format("{} -> {}{}", yes_or_no(report.topology->before), yes_or_no(report.topology->after),
+            fmt::format("{} -> {}{}", yes_or_no(report.topology->before), yes_or_no(after),
                         differs ? fmt::format(" ({} with its seams closed)", yes_or_no(seamless)) : ""));
 }
 
+void print_seams(const FileReport& report) {
+  const std::uint64_t by_indices = report.topology->after.open_edges;
+  const std::uint64_t shown = topology_to_show(report).open_edges;
+  if (by_indices <= shown) return;
+  print_row("seams", fmt::format("{} at creases and other seams are open by index only, and count as closed",
+                                 counted(by_indices - shown, "edge", "edges")));
+}
+
 void print_topology(const FileReport& report, bool verbose) {
-  const auto& [before, after] = *report.topology;
+  const MeshTopology& before = report.topology->before;
+  const MeshTopology& after = topology_to_show(report);
   std::string edges = fmt::format("open {}, non-manifold {}", arrow(before.open_edges, after.open_edges),
                                   arrow(before.non_manifold_edges, after.non_manifold_edges));
   if (before.flipped_edges + after.flipped_edges != 0)
     edges += ", flipped " + arrow(before.flipped_edges, after.flipped_edges);
   print_row("edges", edges);
+  print_seams(report);
   if (before.non_manifold_vertices + after.non_manifold_vertices != 0)
     print_row("bow-ties", arrow(before.non_manifold_vertices, after.non_manifold_vertices));
   print_row("parts", arrow(before.parts, after.parts));
@@ -128,6 +147,13 @@ std::string describe_kept_apart(const FileReport& report) {
   return costs.empty() ? text : fmt::format("{}, but {}", text, join(costs, " and "));
 }
 
+/// After a stitch, or where the output opens the surface, `-t auto` is not why edges are open.
+bool auto_closed_nothing(const FileReport& report, const MeshWeldOptions& given) {
+  const bool chose_zero = given.tolerance.kind() == Tolerance::Kind::automatic && report.weld.tolerance == 0;
+  const bool is_open = report.diagnosis && report.diagnosis->topology.open_edges != 0;
+  return chose_zero && is_open && !given.stitch && !given.repair && !report.surface_spans_objects;
+}
+
 void print_hints(const FileReport& report, const Options& options) {
   MeshWeldOptions given = options.weld.mesh;
   if (report.made_non_manifold) {
@@ -135,6 +161,15 @@ void print_hints(const FileReport& report, const Options& options) {
         fmt::format("the weld made non-manifold edges or vertices where surfaces touch; --manifold keeps them apart{}",
                     report.output_has_indices ? "" : " in 3MF, OBJ or PLY"));
     given.manifold = true;
+  }
+  const bool error_follows = !report.requirement_met.value_or(true);
+  if (report.surface_spans_objects && !error_follows) print_line(objects_are_stored_apart);
+  if (auto_closed_nothing(report, given)) {
+    const Remedy& remedy = report.diagnosis->remedy;
+    const bool advice_follows = remedy.stitch || remedy.max_gap != 0;
+    print_line(
+        fmt::format("-t auto chose 0, since no distance closes open edges without harming the mesh{}",
+                    advice_follows ? "" : "; if the holes are wide cracks, try --stitch with a larger --max-gap"));
   }
   if (report.diagnosis) {
     const std::string advice = advise(*report.diagnosis, given, report.output_has_indices);
@@ -156,9 +191,10 @@ std::string one_line_summary(const FileReport& report, const Options& options) {
   if (weld.kept_apart != 0)
     line += fmt::format(", {} kept apart by {}", with_commas(weld.kept_apart), join(weld.kept_apart_by, " or "));
   if (const auto& topology = report.topology)
-    line += fmt::format(", open edges {}", arrow(topology->before.open_edges, topology->after.open_edges));
+    line += fmt::format(", open edges {}", arrow(topology->before.open_edges, topology_to_show(report).open_edges));
   const bool same_counts = report.vertices.before == report.vertices.after && report.faces.before == report.faces.after;
   if (report.made_non_manifold) line += ", made non-manifold";
+  if (report.surface_spans_objects) line += ", stored as separate objects";
   if (report.weld.repair.turned_faces != 0)
     line += ", turned " + counted(report.weld.repair.turned_faces, "face", "faces");
   if (report.changed && same_counts && report.weld.repair.turned_faces == 0)
@@ -198,12 +234,10 @@ void print_outcome(const FileReport& report, const Options& options) {
 
 void print_unmet_requirement(const FileReport& report, const Options& options) {
   if (report.requirement_met.value_or(true)) return;
-  const Diagnosis& diagnosis = *report.diagnosis;
-  const std::vector<std::string> places = describe_defects(diagnosis, false);
-  const char* cause = report.made_non_manifold ? " (the weld joins surfaces that only touch; add --manifold)" : "";
-  print_error(fmt::format("{}: not {}: {}{}", report.output.empty() ? inputs_text(report.inputs) : report.output,
-                          name_of(options.weld.require),
-                          places.empty() ? list_defects(diagnosis.topology) : join(places, "; "), cause));
+  std::string text = explain_unmet(options.weld.require, *report.diagnosis);
+  if (report.made_non_manifold) text += " (the weld joins surfaces that only touch; add --manifold)";
+  if (report.surface_spans_objects) text += fmt::format(" ({})", objects_are_stored_apart);
+  print_error(fmt::format("{}: {}", report.output.empty() ? inputs_text(report.inputs) : report.output, text));
 }
 
 void print_totals(const BatchReport& report, const Options& options) {

@@ -11,7 +11,7 @@ namespace meshweld::app {
 namespace {
 
 /// The options that the library's messages may name.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 17> flag_of_option{{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 18> flag_of_option{{
     {"`allow_outside_references`", "--allow-outside-references"},
     {"`attribute_tolerances`", "--attribute-tolerance"},
     {"`check`", "--check"},
@@ -26,6 +26,7 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 17> flag_of_
     {"`preview`", "--preview"},
     {"`remap`", "--remap"},
     {"`scale`", "--scale"},
+    {"`stitch`", "--stitch"},
     {"`tolerance`", "--tolerance"},
     {"`up`", "--up"},
     {"`view`", "--view"},

@@ -39,6 +39,113 @@ TEST_F(RepairCommand, ASplitDoesNotSurviveStl) {
             report_of("info a.stl")["topology"]["merged"]);
 }
 
+TEST_F(RepairCommand, ACheckDoesNotSpeakOfASplitAsDone) {
+  EXPECT_THAT(sh("meshweld $DATA/broken.stl --check --manifold").err,
+              AllOf(HasSubstr("its readers join the surfaces that touch"), Not(HasSubstr("were split"))));
+}
+
+TEST_F(RepairCommand, ObjectsThatAFormatStoresApartAreJudgedApart) {
+  for (const std::string name : {"a.3mf", "a.glb", "a.gltf"}) {
+    const std::string weld = "$DATA/crate.obj --require solid -o " + name;
+    const Outcome run = sh("meshweld " + weld);
+    EXPECT_EQ(run.status, 1) << name;
+    EXPECT_THAT(run.err, HasSubstr("which this format stores apart")) << name;
+    const nlohmann::json report = report_of(weld);
+    EXPECT_EQ(report["surface_spans_objects"], true) << name;
+    EXPECT_EQ(report["topology"]["after"]["open_edges"], 8) << name;  // The rim of the box, and that of the lid.
+    EXPECT_EQ(report["diagnosis"], report_of("info --require solid " + name)["stored_diagnosis"]) << name;
+  }
+  for (const std::string name : {"a.obj", "a.off", "a.ply", "a.stl"}) {
+    EXPECT_EQ(sh("meshweld $DATA/crate.obj --require solid -o " + name).status, 0) << name;
+    EXPECT_EQ(sh("meshweld info --require solid " + name).status, 0) << name;
+  }
+  EXPECT_EQ(sh("meshweld a.ply -o whole.3mf --require solid && meshweld info whole.3mf --require solid").status, 0);
+}
+
+TEST_F(RepairCommand, GroupsPartAGltfButNotA3mfAndMaterialsPartNeither) {
+  const auto tetrahedron_with = [](const std::string& statement) {
+    return "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\n" + statement + "\nf 2 3 4\nf 3 1 4\n";
+  };
+  folder.put("groups.obj", tetrahedron_with("g half"));
+  folder.put("materials.obj", tetrahedron_with("usemtl iron"));
+  for (const auto& [input, output, status] :
+       {std::tuple("groups.obj", "a.glb", 1), std::tuple("groups.obj", "a.3mf", 0),
+        std::tuple("materials.obj", "a.glb", 0), std::tuple("materials.obj", "a.3mf", 0)}) {
+    const std::string weld = std::string("meshweld --require solid ") + input + " -o " + output;
+    EXPECT_EQ(sh(weld).status, status) << weld;
+    EXPECT_EQ(sh(std::string("meshweld info --require solid ") + output).status, status) << weld;
+  }
+}
+
+TEST_F(RepairCommand, PolygonsAreJudgedAsTheTrianglesThatAreWritten) {
+  // Two quads share the corners 1, 2 and 3, and each is cut from 1 to 3.
+  folder.put("a.obj", "v 0 0 0\nv 1 -1 0\nv 2 0 0\nv 1 1 1\nv 1 1 -1\nf 1 2 3 4\nf 3 2 1 5\nf 1 4 5\nf 3 5 4\n");
+  for (const auto& [name, status] : {std::pair("b.obj", 0), {"b.3mf", 1}, {"b.glb", 1}, {"b.stl", 1}}) {
+    EXPECT_EQ(sh(std::string("meshweld a.obj --require manifold -o ") + name).status, status) << name;
+    EXPECT_EQ(sh(std::string("meshweld info --require manifold ") + name).status, status) << name;
+  }
+}
+
+TEST_F(RepairCommand, InfoGatesOnDefectsAlone) {
+  ASSERT_EQ(sh("mkdir in && cp $DATA/torus.stl $DATA/flat_cube.ply in").status, 0);
+  ASSERT_EQ(sh("meshweld $DATA/broken.stl -o in/touching.3mf --repair").status, 0);
+  ASSERT_EQ(sh("meshweld $DATA/broken.stl -o in/creased.glb --repair --normals 30").status, 0);
+  EXPECT_EQ(sh("meshweld in --check").status, 1);
+  EXPECT_EQ(sh("meshweld info in --require solid").status, 0);
+
+  ASSERT_EQ(sh("cp $DATA/cracked.stl in").status, 0);
+  const Outcome run = sh("meshweld info in --require watertight --quiet");
+  EXPECT_EQ(run.status, 1);
+  EXPECT_EQ(run.out, "");
+  EXPECT_THAT(run.err, AllOf(HasSubstr("cracked.stl: not watertight: "), Not(HasSubstr("torus"))));
+  EXPECT_EQ(report_of("info in --require watertight")["files_unmet"], 1);
+  EXPECT_EQ(report_of("info in/cracked.stl")["requirement_met"], nullptr);
+  EXPECT_EQ(sh("meshweld info in absent.ply --require solid").status, 2);
+}
+
+TEST_F(RepairCommand, InfoRequiresWhatTheIndicesSay) {
+  const Outcome unwelded = sh("meshweld info $DATA/crate.obj --require watertight");
+  EXPECT_EQ(unwelded.status, 1);
+  EXPECT_THAT(unwelded.err, HasSubstr("with equal positions merged, it would be"));
+  EXPECT_EQ(sh("meshweld info $DATA/crate.obj --require manifold").status, 0);
+}
+
+TEST_F(RepairCommand, CreasesDoNotReadAsDamage) {
+  const std::string weld = "$DATA/spacer.stl -o a.glb --repair --normals 30";
+  EXPECT_THAT(sh("meshweld " + weld).err,
+              AllOf(HasSubstr("open 0 -> 0,"), HasSubstr("seams      192 edges"), HasSubstr("parts      1 -> 1\n"),
+                    HasSubstr("solid      yes -> yes\n")));
+  EXPECT_THAT(sh("meshweld $DATA/spacer.stl --out-dir out --format glb --repair --normals 30").err,
+              HasSubstr("open edges 0 -> 0"));
+  EXPECT_EQ(report_of(weld)["topology"]["after"]["open_edges"], 192);
+}
+
+TEST_F(RepairCommand, AGapThatNothingUsesGetsAWarning) {
+  const std::string weld = "meshweld $DATA/cracked.stl -o a.ply --max-gap 0.5";
+  EXPECT_THAT(sh(weld).err, HasSubstr("--max-gap changes nothing without --stitch"));
+  for (const char* user : {" --stitch", " --repair", " --topology"})
+    EXPECT_THAT(sh(weld + user).err, Not(HasSubstr("warning"))) << user;
+}
+
+TEST_F(RepairCommand, AutoSaysWhenItLeavesEdgesOpen) {
+  folder.put("open.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+  EXPECT_THAT(sh("meshweld open.obj -o a.obj -t auto").err, AllOf(HasSubstr("auto chose 0"), HasSubstr("--max-gap")));
+  for (const std::string closed : {"torus.stl", "flat_cube.ply", "crate.obj"})
+    EXPECT_THAT(sh("meshweld -o a.glb -t auto $DATA/" + closed).err, Not(HasSubstr("auto chose 0"))) << closed;
+}
+
+TEST_F(RepairCommand, ATipThatAStitchCutsAwayIsMergedAndNotLeftUnused) {
+  // The last face fills a sharp notch. Its tip is far nearer to the notch's sides than to the notch's own tip.
+  folder.put("a.obj",
+             "v 0.008 0 0\nv 1 0.2 0\nv 0 1 0\nv -1 0 0\nv 0 -1 0\nv 1 -0.205 0\nv 0 0 0\nv 1 -0.2 0\n"
+             "f 1 2 3\nf 1 3 4\nf 1 4 5\nf 1 5 6\nf 7 8 2\n");
+  ASSERT_EQ(sh("meshweld a.obj -o b.obj --stitch --max-gap 0.01 --remap r.npy").status, 0);
+  const nlohmann::json info = report_of("info b.obj");
+  EXPECT_EQ(info["topology"]["stored"]["open_edges"], 5);
+  EXPECT_EQ(info["vertices"]["unused"], 0);
+  EXPECT_EQ(sh("tail -c 32 r.npy | od -An -tu4 -w32 | xargs").out, "0 1 2 3 4 5 0 5\n");
+}
+
 TEST_F(RepairCommand, SeamsDoNotOpenA3mf) {
   ASSERT_EQ(sh("meshweld $DATA/flat_cube.ply -o a.3mf --repair").status, 0);
   EXPECT_EQ(report_of("info a.3mf")["topology"]["stored"]["solid"], true);

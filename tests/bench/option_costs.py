@@ -98,7 +98,7 @@ class OptionCosts:
     def jittered(self) -> Iterator[Row]:
         def finds_only_cracks(report: Any) -> bool:
             diagnosis = report["diagnosis"]
-            return bool(diagnosis["cracks"] and not diagnosis["real_holes"] and report["auto_tolerance"])
+            return bool(diagnosis["crack_vertices"] and not diagnosis["real_holes"] and report["auto_tolerance"])
 
         for extension in ["ply", "stl"]:
             source = self.processes.soup(self.grid, extension, JITTER)

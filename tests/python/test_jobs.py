@@ -8,6 +8,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import typing
 from unittest.mock import ANY
 
 import meshweld
@@ -92,7 +93,36 @@ def test_info_topology_fingerprint_and_preview(data, tmp_path):
         assert (meshweld.topology(source), meshweld.fingerprint(source)) == (info.topology.stored, info.fingerprint)
         assert meshweld.preview(source) == (tmp_path / "a.png").read_bytes()
     assert meshweld.preview(mesh, mesh.weld()).startswith(b"\x89PNG")
-    assert meshweld.topology(np.eye(3), [[0, 1, 2]]) == meshweld.Topology(3, 0, 1, False, 0, 0, 1, 0, ANY, True, False)
+    assert meshweld.topology(np.eye(3), [[0, 1, 2]]) == meshweld.Topology(
+        3, 3, 0, 1, False, 0, 0, 1, 0, ANY, True, False
+    )
+
+
+def test_the_topology_of_an_stl_file_is_that_of_the_command(data):
+    path = data / "torus.stl"
+    assert meshweld.topology(path) == meshweld.info(path).topology.merged
+    assert meshweld.topology(path).solid
+    assert not meshweld.topology(meshweld.load(path)).watertight
+    assert isinstance(meshweld.topology(path), meshweld.EdgeCounts)
+
+
+def test_every_type_in_a_report_is_exported():
+    def dataclasses_in(annotation):
+        own = [annotation] if dataclasses.is_dataclass(annotation) else []
+        return own + [inner for argument in typing.get_args(annotation) for inner in dataclasses_in(argument)]
+
+    exported = [getattr(meshweld, name) for name in meshweld.__all__]
+    reports = filter(dataclasses.is_dataclass, exported)
+    held = {kind for report in reports for field in dataclasses.fields(report) for kind in dataclasses_in(field.type)}
+    assert meshweld.Mismatch in held
+    assert held <= set(exported)
+
+
+def test_a_batch_names_its_output_and_a_document_has_one_way_to_open(data, tmp_path):
+    assert meshweld.weld_batch(data / "torus.stl", out_dir=tmp_path).files_changed == 1
+    assert (tmp_path / "torus.stl").exists()
+    with pytest.raises(TypeError, match=r"Document\.open"):
+        meshweld.Document(data / "torus.stl")
 
 
 def test_diff(data):

@@ -44,6 +44,15 @@ def test_info_tells_what_is_wrong(data):
     assert meshweld.weld_batch(data / "broken.stl", check=True, require="watertight").files_unmet == 1
 
 
+def test_info_judges_a_file(data):
+    info = meshweld.info(data / "broken.stl", require="solid")
+    assert info.requirement_met is False
+    assert info.stored_defects == info.defects
+    assert meshweld.info(data / "torus.stl", require="solid").requirement_met
+    with pytest.raises(ValueError, match="path"):
+        meshweld.info(meshweld.load(data / "torus.stl"), require="solid")
+
+
 def test_a_view_changes_the_preview(data):
     assert meshweld.preview(data / "broken.stl", view=(0, 0, -1)) != meshweld.preview(data / "broken.stl")
     with pytest.raises(ValueError, match="view"):

@@ -96,12 +96,15 @@ nb::tuple write_file(const MeshHandle& handle, const nb::bytes& name, const nb::
   return tuple_of(handle.read([&](const Mesh& mesh) { return write_mesh(mesh, path, options); }));
 }
 
-nb::tuple find_topology(const MeshHandle& handle, const nb::dict& given) {
-  const Execution execution = execution_from(given);
-  const MeshTopology found = handle.read([&](const Mesh& mesh) { return topology(mesh, execution); });
-  return nb::make_tuple(found.open_edges, found.non_manifold_edges, found.parts, found.watertight(),
+nb::tuple tuple_of(const MeshTopology& found) {
+  return nb::make_tuple(found.edges, found.open_edges, found.non_manifold_edges, found.parts, found.watertight(),
                         found.non_manifold_vertices, found.flipped_edges, found.holes, found.inverted_parts,
                         found.volume, found.manifold(), found.solid());
+}
+
+nb::tuple find_topology(const MeshHandle& handle, const nb::dict& given) {
+  const Execution execution = execution_from(given);
+  return tuple_of(handle.read([&](const Mesh& mesh) { return topology(mesh, execution); }));
 }
 
 std::string find_fingerprint(const MeshHandle& handle, const nb::dict& given) {
@@ -146,6 +149,12 @@ nb::tuple diff_meshes(const MeshHandle& a, const MeshHandle& b, const std::vecto
 }
 
 // ---- Files ----
+
+nb::tuple topology_of_path(const nb::bytes& name, const nb::dict& given) {
+  const std::filesystem::path path = path_of(name);
+  const ReadOptions options = read_options_from(given);
+  return tuple_of(unlocked([&] { return read_topology(path, options); }));
+}
 
 std::string inspect_path(const nb::bytes& name, const nb::dict& given) {
   const std::filesystem::path path = path_of(name);
@@ -205,6 +214,7 @@ void bind_files(nb::module_& module) {
       .def("inspect", inspect_mesh)
       .def("preview", draw, any, nb::arg().none(), any)
       .def("diff", diff_meshes)
+      .def("read_topology", topology_of_path)
       .def("inspect_file", inspect_path)
       .def("weld_file", weld_joined, any, nb::arg().none(), any, any)
       .def("weld_batch", weld_each, any, nb::arg().none(), any, any);

@@ -172,6 +172,7 @@ InspectOptions inspect_options_from(const nb::dict& given) {
   read_input_options(given, options);
   read(given, "preview", options.preview);
   read(given, "max_gap", options.max_gap);
+  read(given, "require", options.require);
   read(given, "view", options.view);
   return options;
 }

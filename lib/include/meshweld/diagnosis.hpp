@@ -61,11 +61,11 @@ struct Remedy {
 struct Diagnosis {
   static constexpr std::size_t most_defects_of_a_kind = 5;
 
-  MeshTopology topology{};        ///< With seams closed: vertices that only attributes keep apart leave no open edge.
-  std::uint64_t cracks = 0;       ///< The vertices that `stitch` would merge.
-  std::uint64_t t_junctions = 0;  ///< The vertices at which it would cut an edge.
-  std::uint64_t real_holes = 0;   ///< The loops of open edges that it would leave.
-  std::vector<Defect> defects{};  ///< The first few of each kind.
+  MeshTopology topology{};  ///< With seams closed: vertices that only attributes keep apart leave no open edge.
+  std::uint64_t crack_vertices = 0;  ///< The vertices that `stitch` would merge.
+  std::uint64_t t_junctions = 0;     ///< The vertices at which it would cut an edge.
+  std::uint64_t real_holes = 0;      ///< The loops of open edges that it would leave.
+  std::vector<Defect> defects{};     ///< The first few of each kind.
   Remedy remedy{};
 };
 

@@ -9,6 +9,7 @@
 
 #include "meshweld/bounds.hpp"
 #include "meshweld/diagnosis.hpp"
+#include "meshweld/io.hpp"
 #include "meshweld/journal.hpp"
 #include "meshweld/mesh.hpp"
 #include "meshweld/preview.hpp"
@@ -60,8 +61,9 @@ struct InspectOptions {
   Execution execution{};
   WarningHandler on_warning{};
   StageHandler on_stage{};
-  Tolerance max_gap = default_max_gap;  ///< A wider gap is a hole, and no crack.
-  ViewDirection view{};                 ///< Of the preview.
+  Tolerance max_gap = default_max_gap;      ///< A wider gap is a hole, and no crack.
+  ViewDirection view{};                     ///< Of the preview.
+  Requirement require = Requirement::none;  ///< It sets `requirement_met` and `stored_diagnosis`.
 };
 
 struct FileInfo : MeshInfo, Journal {
@@ -69,7 +71,15 @@ struct FileInfo : MeshInfo, Journal {
   std::string format{};  ///< The usual extension of its content.
   bool text = false;
   std::string error{};  ///< Why one file of a batch failed.
+
+  /// Of the file as it is: each object of a scene by itself, by its indices, with seams closed. STL has no indices, so
+  /// its equal positions are merged.
+  std::optional<Diagnosis> stored_diagnosis{};
+  std::optional<bool> requirement_met{};  ///< By the topology of that.
 };
+
+/// `topology` on what `read_mesh` gives. For STL, which has no indices, equal positions are merged first.
+MESHWELD_API MeshTopology read_topology(const std::filesystem::path& path, const ReadOptions& options = {});
 
 /// `inspect` on what `read_mesh` gives.
 MESHWELD_API FileInfo inspect_file(const std::filesystem::path& path, const InspectOptions& options = {});

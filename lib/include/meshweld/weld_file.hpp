@@ -70,11 +70,13 @@ struct FileReport : DocumentReport, Journal {
   std::string device = "cpu";  ///< Or such as "cuda:0".
   std::string error{};         ///< Why one file of a batch failed.
 
-  /// By indices. For STL, which has none, as a reader gets it that merges equal positions.
+  /// By indices. For STL, which has none, as a reader gets it that merges equal positions. Where the output stores
+  /// objects apart, as 3MF and glTF do, each counts by itself.
   std::optional<BeforeAndAfter<MeshTopology>> topology{};
   std::optional<Diagnosis> diagnosis{};   ///< Of the result.
   std::optional<bool> requirement_met{};  ///< By the topology of the diagnosis.
   bool made_non_manifold = false;         ///< A weld without repair joined surfaces that only touch.
+  bool surface_spans_objects = false;     ///< Storing the objects apart opens the result, or keeps it from being solid.
   bool across_primitives_would_help = false;
   bool output_has_indices = true;  ///< Without them, a split is lost.
   bool flat_shaded = false;        ///< A viewer shows most of the result as facets, which `normals` would smooth.

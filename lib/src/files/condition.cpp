@@ -1,5 +1,6 @@
 #include "files/condition.hpp"
 
+#include "files/stored_faces.hpp"
 #include "files/weld_advice.hpp"
 #include "mesh/bulk.hpp"
 #include "mesh/floats.hpp"
@@ -62,7 +63,7 @@ void Condition::look_before(const Mesh& mesh) {
   if (!wants_topology()) return;
   old.becomes_its_merged_form = !has_indices && only_merges_positions(mesh, options_.mesh);
   if (old.becomes_its_merged_form) return;
-  old.topology = has_indices ? topology(mesh) : topology(merged_by_position(mesh, on_this_cpu()));
+  old.topology = topology_as_read(mesh);
 }
 
 MeshTopology Condition::topology_before(std::size_t mesh, const std::optional<MeshTopology>& now) const {
@@ -85,11 +86,48 @@ void Condition::add_to(FileReport& report) {
   }
 }
 
-Diagnosis Condition::diagnose_as_written(const Mesh& mesh) const {
-  Mesh bare = bare_faces(mesh);
-  if (output_.writes_floats(mesh, write_options_)) bare.positions = as_floats(bare.positions);
-  bare = merged_by_position(bare, on_this_cpu());
-  return diagnose_merged(bare, options_.mesh.max_gap);
+void Condition::Findings::add(const Findings& more) {
+  add_topology(topology, more.topology);
+  add_diagnosis(diagnosis, more.diagnosis);
+  surface_spans_objects = surface_spans_objects || more.surface_spans_objects;
+}
+
+Condition::Findings Condition::examine_without_indices(const Mesh& mesh) const {
+  Findings found;
+  for_each_stored_mesh(mesh, output_, [&](Mesh& stored) {
+    if (output_.writes_floats(mesh, write_options_)) stored.positions = as_floats(stored.positions);
+    stored = merged_by_position(stored, on_this_cpu());
+    const Diagnosis diagnosis = diagnose_merged(stored, options_.mesh.max_gap);
+    found.add({diagnosis.topology, diagnosis});
+  });
+  return found;
+}
+
+Condition::Findings Condition::examine_stored_meshes(const Mesh& mesh) const {
+  Findings found;
+  std::size_t stored_meshes = 0;
+  for_each_stored_mesh(mesh, output_, [&](const Mesh& stored) {
+    ++stored_meshes;
+    if (mesh.attributes.empty()) {
+      const Diagnosis diagnosis = diagnose_together({&stored}, options_.mesh.max_gap);
+      found.add({diagnosis.topology, diagnosis});
+    } else {
+      found.add({topology(stored), diagnose_without_seams(stored)});
+    }
+  });
+  found.surface_spans_objects = stored_meshes > 1 && is_better_whole(mesh, found.diagnosis.topology);
+  return found;
+}
+
+bool Condition::is_better_whole(const Mesh& mesh, const MeshTopology& stored) const {
+  if (stored.solid()) return false;
+  const MeshTopology whole = mesh.attributes.empty() ? topology(mesh) : topology(without_seams(mesh, options_.mesh));
+  return whole.solid() || whole.open_edges < stored.open_edges;
+}
+
+Diagnosis Condition::diagnose_without_seams(const Mesh& mesh) const {
+  const Mesh seamless = without_seams(mesh, options_.mesh);
+  return diagnose_together({&seamless}, options_.mesh.max_gap);
 }
 
 Diagnosis Condition::diagnose_group(const MeshGroup& group) const {
@@ -97,39 +135,40 @@ Diagnosis Condition::diagnose_group(const MeshGroup& group) const {
   const bool has_seams = members.size() > 1 || !members.front()->attributes.empty();
   const bool split_as_one = members.size() == 1 || options_.mesh.across_primitives;
   if (!has_seams || !split_as_one) return diagnose_together(members, options_.mesh.max_gap);
-  const Mesh seamless = without_seams(JoinedMeshes(members).whole(), options_.mesh);
-  return diagnose_together({&seamless}, options_.mesh.max_gap);
+  return diagnose_without_seams(JoinedMeshes(members).whole());
 }
 
 void Condition::add_topology_and_diagnosis(FileReport& report) {
   const std::span<const Mesh> meshes = contents_.meshes();
   std::vector<std::optional<MeshTopology>> topology_of_mesh(meshes.size());
-  MeshTopology after;
-  Diagnosis total;
+  Findings total;
   for (const MeshGroup& group : contents_.groups()) {
     const Mesh& first = meshes[group.front()];
     const bool is_merged =
         old_meshes_[group.front()].becomes_its_merged_form && first.positions.type == Scalar::float32;
     if (!output_.traits.shared_vertices && !is_merged) {
-      const Diagnosis more = diagnose_as_written(first);
-      add_diagnosis(total, more);
-      add_topology(after, more.topology);
+      total.add(examine_without_indices(first));
+      continue;
+    }
+    if (group.size() == 1 && is_cut_when_stored(first, output_)) {
+      total.add(examine_stored_meshes(first));
       continue;
     }
     const Diagnosis more = is_merged ? diagnose_merged(first, options_.mesh.max_gap) : diagnose_group(group);
-    add_diagnosis(total, more);
+    add_diagnosis(total.diagnosis, more);
     const bool has_seams = group.size() > 1 || !first.attributes.empty();
     for (const std::size_t mesh : group) {
       const MeshTopology own = has_seams ? topology(meshes[mesh]) : more.topology;
       topology_of_mesh[mesh] = own;
-      add_topology(after, own);
+      add_topology(total.topology, own);
     }
   }
   MeshTopology before;
   for (std::size_t mesh = 0; mesh < meshes.size(); ++mesh)
     add_topology(before, topology_before(mesh, topology_of_mesh[mesh]));
-  report.topology = {before, after};
-  report.diagnosis = std::move(total);
+  report.topology = {before, total.topology};
+  report.diagnosis = std::move(total.diagnosis);
+  report.surface_spans_objects = total.surface_spans_objects;
 }
 
 bool Condition::weld_has_pinched(const FileReport& report) const {

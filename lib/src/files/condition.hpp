@@ -25,12 +25,24 @@ class Condition {
     std::optional<MeshTopology> topology{};
   };
 
+  /// What a reader gets of some meshes.
+  struct Findings {
+    MeshTopology topology{};  ///< By indices.
+    Diagnosis diagnosis{};
+    bool surface_spans_objects = false;
+
+    void add(const Findings& more);
+  };
+
   [[nodiscard]] bool wants_topology() const;
   void look_before(const Mesh& mesh);
   /// `now` is that of the welded mesh, if it is known.
   [[nodiscard]] MeshTopology topology_before(std::size_t mesh, const std::optional<MeshTopology>& now) const;
   void add_topology_and_diagnosis(FileReport& report);
-  [[nodiscard]] Diagnosis diagnose_as_written(const Mesh& mesh) const;
+  [[nodiscard]] Findings examine_without_indices(const Mesh& mesh) const;
+  [[nodiscard]] Findings examine_stored_meshes(const Mesh& mesh) const;
+  [[nodiscard]] bool is_better_whole(const Mesh& mesh, const MeshTopology& stored) const;
+  [[nodiscard]] Diagnosis diagnose_without_seams(const Mesh& mesh) const;
   [[nodiscard]] Diagnosis diagnose_group(const MeshGroup& group) const;
   [[nodiscard]] bool weld_has_pinched(const FileReport& report) const;
   [[nodiscard]] bool welding_together_would_close_more(const MeshGroup& group) const;

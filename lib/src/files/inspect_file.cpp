@@ -3,6 +3,7 @@
 #include "files/job.hpp"
 #include "files/plan.hpp"
 #include "files/side_files.hpp"
+#include "files/stored_faces.hpp"
 #include "formats/input.hpp"
 #include "meshweld/inspect.hpp"
 #include "meshweld/preview.hpp"
@@ -26,7 +27,27 @@ FileInfo inspect_or_describe_failure(const io::Task& task, const InspectOptions&
   return failed;
 }
 
+void check_requirement(const Mesh& mesh, const io::Codec& codec, const InspectOptions& options, FileInfo& info) {
+  if (options.require == Requirement::none) return;
+  Diagnosis stored =
+      codec.traits.shared_vertices ? io::diagnose_as_stored(mesh, codec, options.max_gap) : info.diagnosis;
+  info.requirement_met = stored.topology.meets(options.require);
+  info.stored_diagnosis = std::move(stored);
+}
+
 }  // namespace
+
+MeshTopology read_topology(const std::filesystem::path& path, const ReadOptions& options) {
+  constexpr double read_share = 0.5;
+  ReadOptions inner = options;
+  inner.on_progress = {};
+  MeshTopology found;
+  run_call(options.threads, options.on_progress, [&] {
+    const Mesh mesh = in_stage(read_share, [&] { return read_mesh(path, inner); });
+    found = io::topology_as_read(mesh);
+  });
+  return found;
+}
 
 FileInfo inspect_file(const std::filesystem::path& path, const InspectOptions& options) {
   FileInfo info;
@@ -37,17 +58,21 @@ FileInfo inspect_file(const std::filesystem::path& path, const InspectOptions& o
 
   run_call(options.execution.threads, options.execution.on_progress, [&] {
     Mesh mesh;
+    const io::Codec* codec = nullptr;
     std::optional<OutputFile> picture;
     job.stage("read", 0.2, "", [&] {
       auto input = std::make_shared<io::Input>(job.open(path, options.allow_outside_references));
       if (!options.preview.empty()) picture.emplace(options.preview);
       info.format = input->format();
+      codec = &input->codec();
       mesh = io::open_contents(std::move(input))->take_whole(*job.notes());
     });
     info.text = origin_of(mesh).text || origin_of(mesh).text_container;
 
-    job.stage("survey", picture ? 0.6 : 1, info.input,
-              [&] { static_cast<MeshInfo&>(info) = inspect(mesh, inner, options.max_gap); });
+    job.stage("survey", picture ? 0.6 : 1, info.input, [&] {
+      static_cast<MeshInfo&>(info) = inspect(mesh, inner, options.max_gap);
+      check_requirement(mesh, *codec, options, info);
+    });
     if (!picture) return;
     job.stage("preview", 1, "", [&] {
       io::check_preview_is_no_texture(options.preview, mesh);

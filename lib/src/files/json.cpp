@@ -15,7 +15,8 @@ Json or_null(const std::optional<T>& value) {
 Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
 Json describe(const MeshTopology& t) {
-  return {{"open_edges", t.open_edges},
+  return {{"edges", t.edges},
+          {"open_edges", t.open_edges},
           {"non_manifold_edges", t.non_manifold_edges},
           {"parts", t.parts},
           {"watertight", t.watertight()},
@@ -35,11 +36,11 @@ Json describe(const Diagnosis& d) {
   if (d.remedy.orient) remedy.push_back("orient");
   if (d.remedy.manifold) remedy.push_back("manifold");
   return {{"topology", describe(d.topology)},
-          {"cracks", d.cracks},
+          {"crack_vertices", d.crack_vertices},
           {"t_junctions", d.t_junctions},
           {"real_holes", d.real_holes},
           {"remedy", remedy},
-          {"closing_gap", d.remedy.max_gap != 0 ? Json(d.remedy.max_gap) : Json()}};
+          {"remedy_max_gap", d.remedy.max_gap != 0 ? Json(d.remedy.max_gap) : Json()}};
 }
 
 Json describe_defects(const Diagnosis& diagnosis) {
@@ -102,6 +103,7 @@ Json describe(const FileReport& r) {
           {"defects", r.diagnosis ? describe_defects(*r.diagnosis) : Json()},
           {"requirement_met", or_null(r.requirement_met)},
           {"made_non_manifold", r.made_non_manifold},
+          {"surface_spans_objects", r.surface_spans_objects},
           {"across_primitives_would_help", r.across_primitives_would_help},
           {"flat_shaded", r.flat_shaded},
           {"bytes", {{"before", r.bytes.before}, {"after", written(r.bytes.after)}}},
@@ -177,6 +179,9 @@ Json describe(const FileInfo& info) {
           {"topology", {{"stored", describe(info.stored)}, {"merged", describe(info.merged)}}},
           {"diagnosis", describe(info.diagnosis)},
           {"defects", describe_defects(info.diagnosis)},
+          {"requirement_met", or_null(info.requirement_met)},
+          {"stored_diagnosis", info.stored_diagnosis ? describe(*info.stored_diagnosis) : Json()},
+          {"stored_defects", info.stored_diagnosis ? describe_defects(*info.stored_diagnosis) : Json()},
           {"auto_tolerance", info.auto_tolerance},
           {"fingerprint", info.fingerprint},
       },
@@ -202,11 +207,13 @@ std::string to_json(const FileInfo& info) { return text_of(describe(info)); }
 std::string to_json(const std::vector<FileInfo>& batch) {
   Json files = Json::array();
   std::uint64_t failed = 0;
+  std::uint64_t unmet = 0;
   for (const FileInfo& info : batch) {
     files.push_back(describe(info));
     failed += info.error.empty() ? 0 : 1;
+    unmet += info.requirement_met.value_or(true) ? 0 : 1;
   }
-  return text_of({{"files", files}, {"files_failed", failed}});
+  return text_of({{"files", files}, {"files_failed", failed}, {"files_unmet", unmet}});
 }
 
 std::string to_json(const FileComparison& result) {

@@ -40,6 +40,10 @@ u64 count_flat_faces(const Mesh& mesh) {
 
 bool has_faces(const Mesh& mesh) { return mesh.faces.size() != 0; }
 
+bool is_default_gap(const Tolerance& gap) {
+  return gap.kind() == default_max_gap.kind() && gap.value() == default_max_gap.value();
+}
+
 }  // namespace
 
 WeldAdvice::WeldAdvice(std::span<const Mesh> meshes, const MeshWeldOptions& options, Notes& notes,
@@ -105,11 +109,14 @@ void WeldAdvice::warn_of_outcome(const FileReport& report) const {
   if (asked_for_gpu && report.weld.device != Device::cuda && report.vertices.before != 0)
     notes_.warn(subject_, "the mesh does not fit the GPU's free memory, and was welded on the CPU");
 
+  if (!is_default_gap(options_.max_gap) && !repair::steps_of(options_).stitch && !report.diagnosis)
+    notes_.warn(subject_, "`max_gap` changes nothing without `stitch`");
+
   const RepairReport& repair = report.weld.repair;
   if (repair.split_vertices != 0 && !report.output_has_indices) {
-    notes_.warn(subject_,
-                "sheets that touch were split, but STL has no indices, so a reader joins them again; 3MF, OBJ and PLY "
-                "keep them apart");
+    notes_.warn(
+        subject_,
+        "STL has no indices, so its readers join the surfaces that touch here; 3MF, OBJ and PLY can keep them apart");
   }
   if (repair.unorientable_parts != 0) {
     notes_.warn(subject_, message("{} {} only one side, as a Moebius strip has, and cannot be oriented",

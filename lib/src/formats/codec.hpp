@@ -42,6 +42,8 @@ struct Codec {
   void (*write)(Mesh& mesh, Target& target) = nullptr;
   /// A format without shared vertices says whether it will round the positions, which can join them.
   bool (*writes_floats)(const Mesh& mesh, const WriteOptions& options) = nullptr;
+  /// A format that stores several meshes, each with its own vertices, gives for each part the number of its mesh.
+  std::vector<u32> (*number_meshes)(const Mesh& mesh) = nullptr;
 };
 
 /// In the order in which they may claim a file.

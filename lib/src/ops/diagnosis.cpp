@@ -118,12 +118,12 @@ bool add_what_stitching_finds(repair::Surface surface, const Tolerance& max_gap,
     return false;
   }
   const Survey rest(std::move(stitched), surface.points.view());
-  diagnosis.cracks = surface.report.stitched_vertices;
+  diagnosis.crack_vertices = surface.report.stitched_vertices;
   diagnosis.t_junctions = surface.report.cut_edges;
   diagnosis.remedy.max_gap = gap_that_closes_all(surface, max_gap, rest.open_edges.size());
   diagnosis.real_holes = rest.topology.holes;
   diagnosis.remedy.repair = !surface.repeats.empty();
-  diagnosis.remedy.stitch = diagnosis.cracks + diagnosis.t_junctions != 0;
+  diagnosis.remedy.stitch = diagnosis.crack_vertices + diagnosis.t_junctions != 0;
   choose_later_steps(rest, diagnosis.remedy);
 
   const DefectList list(diagnosis.defects, rest.adjacency, rest.positions);
@@ -223,7 +223,7 @@ void add_topology(MeshTopology& total, const MeshTopology& more) {
 
 void add_diagnosis(Diagnosis& total, const Diagnosis& more) {
   add_topology(total.topology, more.topology);
-  total.cracks += more.cracks;
+  total.crack_vertices += more.crack_vertices;
   total.t_junctions += more.t_junctions;
   total.real_holes += more.real_holes;
   for (const Defect& defect : more.defects) {

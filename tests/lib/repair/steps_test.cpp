@@ -257,7 +257,7 @@ TEST(Repeats, AFinGoesOnlyIfItCannotBeSeen) {
 TEST(Diagnosis, ItTellsCracksAndTJunctionsFromHoles) {
   const Diagnosis found = diagnose(welded(tiles(1e-4, 3)));
   EXPECT_EQ(found.topology.holes, 2);
-  EXPECT_EQ(found.cracks, 3);
+  EXPECT_EQ(found.crack_vertices, 3);
   EXPECT_EQ(found.t_junctions, 4);
   EXPECT_EQ(found.real_holes, 1);
   EXPECT_TRUE(found.remedy.stitch);

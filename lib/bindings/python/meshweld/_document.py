@@ -20,31 +20,35 @@ class Document:
     One thread at a time may use it.
     """
 
-    def __init__(self, path: Path, **options: Unpack[ReadOptions]) -> None:
-        """The same as `open`."""
-        heard = _core.Warnings()
-        native = _core.Document.open(existing(path), native_options(options, ReadOptions) | {"on_warning": heard})
-        self._hold(native, heard)
+    _native: _core.Document
+    _heard: _core.Warnings
+    _meshes: tuple[Mesh, ...]
 
-    def _hold(self, native: _core.Document, heard: _core.Warnings) -> None:
-        self._native = native
-        self._heard = heard  # The document goes on telling it what it finds.
-        self._meshes = tuple(Mesh._around(mesh) for mesh in native.meshes())
+    def __init__(self, *arguments: object, **options: object) -> None:
+        raise TypeError("a Document comes from Document.open or Document.from_bytes")
+
+    @classmethod
+    def _around(cls, native: _core.Document, heard: _core.Warnings) -> Document:
+        document = cls.__new__(cls)
+        document._native = native
+        document._heard = heard  # The document goes on telling it what it finds.
+        document._meshes = tuple(Mesh._around(mesh) for mesh in native.meshes())
         warn_of(heard.take())
+        return document
 
     @classmethod
     def open(cls, path: Path, **options: Unpack[ReadOptions]) -> Document:
         """Reads any format that the command reads."""
-        return cls(path, **options)
+        heard = _core.Warnings()
+        given = native_options(options, ReadOptions) | {"on_warning": heard}
+        return cls._around(_core.Document.open(existing(path), given), heard)
 
     @classmethod
     def from_bytes(cls, data: bytes, name: str = "memory", **options: Unpack[ReadOptions]) -> Document:
         """Reads no other file. The extension of `name` settles a format that the content leaves open."""
         heard = _core.Warnings()
         given = native_options(options, ReadOptions) | {"on_warning": heard}
-        document = cls.__new__(cls)
-        document._hold(_core.Document.from_bytes(as_bytes(data), name, given), heard)
-        return document
+        return cls._around(_core.Document.from_bytes(as_bytes(data), name, given), heard)
 
     @property
     def format(self) -> str:

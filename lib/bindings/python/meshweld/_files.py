@@ -91,14 +91,14 @@ def weld_file(
 
 def weld_batch(
     inputs: Path | Iterable[Path],
-    folder: Path | None = None,
+    out_dir: Path | None = None,
     *,
     in_place: bool = False,
     check: bool = False,
     **options: Unpack[BatchOptions],
 ) -> BatchReport:
     """`weld_file` on each file by itself, several at a time. One that fails has an `error`, and the rest go on."""
-    path = destination("folder", folder, in_place, check)
+    path = destination("out_dir", out_dir, in_place, check)
     text = _core.weld_batch(input_names(inputs), path, bool(in_place), native_options(options, BatchOptions))
     report = from_json(BatchReport, text)
     warn_of(warning for file in report.files if isinstance(file, FileReport) for warning in file.warnings)

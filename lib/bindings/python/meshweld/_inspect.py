@@ -45,12 +45,21 @@ def info(mesh: Any, **options: Unpack[InspectOptions]) -> Info:
         warn_of(report.warnings)
         return report
     require("preview" not in given, "`preview` goes only with a path; `meshweld.preview` draws any mesh")
+    require("require" not in given, "`require` goes only with a path; `meshweld.topology` judges any mesh")
     return from_json(Info, _core.inspect(mesh_from(mesh, given), given), inputs=[], format=None, encoding=None)
 
 
 def topology(mesh: Any, faces: Any = None, **options: Unpack[ReadOptions]) -> Topology:
-    """Goes by indices alone, so a soup is all open edges until it is welded. It takes `vertices, faces` too."""
+    """Goes by indices, so a soup is all open edges until it is welded. It takes `vertices, faces` too.
+
+    An STL file has no indices, so for its path equal positions are merged first, as the command does.
+    """
     given = native_options(options, ReadOptions)
+    if is_path(mesh) and faces is None:
+        heard = _core.Warnings()
+        found = _core.read_topology(existing(mesh), given | {"on_warning": heard})
+        warn_of(heard.take())
+        return Topology(*found)
     return Topology(*_core.topology(mesh_from(mesh, given) if faces is None else native_mesh(mesh, faces), given))
 
 

@@ -73,9 +73,12 @@ class MeshWeldOptions(MatchOptions, total=False):
     normals: Normals | None
 
 
-class BatchOptions(MeshWeldOptions, InputOptions, FormatOptions, total=False):
-    topology: bool
+class RequireOptions(TypedDict, total=False):
     require: Literal["none", "watertight", "manifold", "solid"] | None
+
+
+class BatchOptions(MeshWeldOptions, InputOptions, FormatOptions, RequireOptions, total=False):
+    topology: bool
 
 
 class ViewOptions(TypedDict, total=False):
@@ -92,7 +95,7 @@ class FileWeldOptions(BatchOptions, ViewOptions, total=False):
     preview: Path | None
 
 
-class InspectOptions(DeviceOptions, InputOptions, ViewOptions, total=False):
+class InspectOptions(DeviceOptions, InputOptions, ViewOptions, RequireOptions, total=False):
     max_gap: Tolerance
     preview: Path | None
 

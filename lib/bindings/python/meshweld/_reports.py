@@ -25,13 +25,20 @@ class Box:
 
 
 @dataclass(frozen=True)
-class Topology:
-    """How faces connect, going by their indices, and which way they face."""
+class EdgeCounts:
+    """How faces connect, going by their indices alone: the part of a `Topology` that a GPU finds too."""
 
+    edges: int
     open_edges: int
     non_manifold_edges: int
     parts: int
     watertight: bool
+
+
+@dataclass(frozen=True)
+class Topology(EdgeCounts):
+    """How faces connect, going by their indices, and which way they face."""
+
     non_manifold_vertices: int
     flipped_edges: int
     holes: int
@@ -39,17 +46,6 @@ class Topology:
     volume: float
     manifold: bool
     solid: bool
-
-
-@dataclass(frozen=True)
-class EdgeCounts:
-    """How faces connect, going by their indices alone."""
-
-    edges: int
-    open_edges: int
-    non_manifold_edges: int
-    parts: int
-    watertight: bool
 
 
 @dataclass(frozen=True)
@@ -64,11 +60,11 @@ class Diagnosis:
 
     topology: Topology
     """With the seams of attributes closed."""
-    cracks: int
+    crack_vertices: int
     t_junctions: int
     real_holes: int
     remedy: list[str]
-    closing_gap: float | None
+    remedy_max_gap: float | None
     """A wider `max_gap` with which stitching would close every hole."""
 
 
@@ -161,6 +157,7 @@ class FileReport(Journal, WeldReport):
     defects: list[Defect] | None
     requirement_met: bool | None
     made_non_manifold: bool
+    surface_spans_objects: bool
     across_primitives_would_help: bool
     flat_shaded: bool
     bytes: SizeChange
@@ -251,6 +248,9 @@ class Info(Journal):
     topology: TopologyInfo
     diagnosis: Diagnosis
     defects: list[Defect]
+    requirement_met: bool | None
+    stored_diagnosis: Diagnosis | None
+    stored_defects: list[Defect] | None
     auto_tolerance: float
     fingerprint: str
 

@@ -33,6 +33,7 @@ const Codec gltf_codec{
     .claims_text = claims_gltf,
     .open = open_gltf,
     .write = [](Mesh& mesh, Target& target) { write_gltf(mesh, false, target); },
+    .number_meshes = number_gltf_nodes,
 };
 
 const Codec glb_codec{
@@ -40,6 +41,7 @@ const Codec glb_codec{
     .claims_bytes = claims_glb,
     .open = open_gltf,
     .write = [](Mesh& mesh, Target& target) { write_gltf(mesh, true, target); },
+    .number_meshes = number_gltf_nodes,
 };
 
 }  // namespace meshweld::io

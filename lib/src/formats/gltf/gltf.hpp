@@ -14,4 +14,7 @@ std::unique_ptr<Contents> open_gltf(std::shared_ptr<Input> input);
 
 void write_gltf(Mesh& mesh, bool binary, Target& target);
 
+/// For each part, a number for the node that `write_gltf` puts it in: there is one for each object and group.
+std::vector<u32> number_gltf_nodes(const Mesh& mesh);
+
 }  // namespace meshweld::io

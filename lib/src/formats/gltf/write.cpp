@@ -37,16 +37,16 @@ std::string node_name_of(const Part& part) {
 std::vector<BatchedNode> gather_nodes(const Mesh& mesh) {
   constexpr std::array modes{DrawMode::triangles, DrawMode::lines, DrawMode::points};
   std::vector<BatchedNode> nodes;
-  std::map<std::pair<u32, std::string_view>, std::size_t> node_of_object_and_group;
+  std::map<u32, std::size_t> node_of_number;
   std::map<std::tuple<std::size_t, std::string_view, DrawMode>, std::size_t> batch_of_node_material_and_mode;
-  const std::vector<u32> objects = number_objects(mesh);
+  const std::vector<u32> numbers = number_gltf_nodes(mesh);
   for (std::size_t p = 0; p < mesh.parts.size(); ++p) {
     const Part& part = mesh.parts[p];
     for (std::size_t kind = 0; kind < modes.size(); ++kind) {
       const FaceView view = (mesh.*element_kinds[kind].elements).view();
       const Range range = elements_of_part(mesh, p, element_kinds[kind]);
       if (view.start(range.begin) == view.start(range.end)) continue;
-      const auto [node, is_new_node] = node_of_object_and_group.try_emplace({objects[p], part.group}, nodes.size());
+      const auto [node, is_new_node] = node_of_number.try_emplace(numbers[p], nodes.size());
       if (is_new_node) nodes.push_back({node_name_of(part)});
       std::vector<Batch>& batches = nodes[node->second].batches;
       const auto [batch, is_new_batch] =
@@ -161,6 +161,17 @@ void move_face_colours_to_corners(Mesh& mesh) {
 }
 
 }  // namespace
+
+std::vector<u32> number_gltf_nodes(const Mesh& mesh) {
+  const std::vector<u32> objects = number_objects(mesh);
+  std::map<std::pair<u32, std::string_view>, u32> number_of_object_and_group;
+  std::vector<u32> numbers(objects.size());
+  for (std::size_t p = 0; p < numbers.size(); ++p) {
+    const auto next = static_cast<u32>(number_of_object_and_group.size());
+    numbers[p] = number_of_object_and_group.try_emplace({objects[p], mesh.parts[p].group}, next).first->second;
+  }
+  return numbers;
+}
 
 void write_gltf(Mesh& mesh, bool binary, Target& target) {
   if (mesh.parts.empty()) mesh.parts.emplace_back();

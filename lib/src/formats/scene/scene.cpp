@@ -1,5 +1,6 @@
 #include "formats/scene/scene.hpp"
 
+#include "formats/gltf/gltf.hpp"
 #include "formats/recognise.hpp"
 #include "formats/text/decode.hpp"
 
@@ -43,6 +44,7 @@ const Codec dae_codec{
     .claims_text = claims_dae,
     .read = [](Source& source, Origin& origin) { return read_as("dae", source, origin); },
     .write = write_dae,
+    .number_meshes = number_gltf_nodes,
 };
 
 const Codec other_scene_codec{

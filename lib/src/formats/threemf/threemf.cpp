@@ -32,6 +32,7 @@ const Codec threemf_codec{
     .claims_text = claims_bare_model,
     .open = threemf::open_package,
     .write = threemf::write_new_file,
+    .number_meshes = number_objects,
 };
 
 }  // namespace meshweld::io
