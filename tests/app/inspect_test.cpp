@@ -203,6 +203,18 @@ TEST_F(OtherFiles, TheDescriptionOfOur3mfComesBackAsComments) {
   EXPECT_THAT(folder.get("b.obj"), HasSubstr("# nuts & <bolts>\n# second line\n"));
 }
 
+TEST_F(OtherFiles, ADescriptionMayBeEmptyOrInTheDeclaredEncoding) {
+  folder.put("a.model",
+             "<?xml version='1.0' encoding='ISO-8859-1'?>"
+             "<model xmlns='http://schemas.microsoft.com/3dmanufacturing/core/2015/02'>"
+             "<metadata name='Description'/><metadata name='Description'>5 \xB5m</metadata>"
+             "<resources><object id='1'><mesh><vertices><vertex x='0' y='0' z='0'/><vertex x='1' y='0' z='0'/>"
+             "<vertex x='0' y='1' z='0'/></vertices><triangles><triangle v1='0' v2='1' v3='2'/></triangles></mesh>"
+             "</object></resources><build><item objectid='1'/></build></model>");
+  ASSERT_EQ(sh("meshweld a.model -o a.obj").status, 0);
+  EXPECT_THAT(folder.get("a.obj"), testing::StartsWith("# 5 \xC2\xB5m\n"));
+}
+
 TEST_F(OtherFiles, AStepModelIsCalledOneButAnIfcIsNot) {
   const auto with_schema = [](const std::string& schema) {
     return "ISO-10303-21;\nHEADER;\nFILE_SCHEMA(('" + schema + "'));\nENDSEC;\n";

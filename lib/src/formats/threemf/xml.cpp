@@ -30,6 +30,14 @@ std::string_view bare_number(std::string_view text) {
   return text;
 }
 
+/// The XML declaration of a parsed text, which may name its encoding. Empty if it has none.
+std::string_view declaration_of(std::string_view text) {
+  constexpr std::string_view closing = "?>";
+  const std::string_view from_first_tag = text.substr(text.find('<'));
+  if (!from_first_tag.starts_with("<?xml")) return {};
+  return from_first_tag.substr(0, from_first_tag.find(closing) + closing.size());
+}
+
 [[noreturn]] void refuse_attribute(const Element& element, const char* attribute, const char* wanted) {
   const auto value = element.find(attribute);
   if (!value) element.fail(message("<{}> has no {}", element.name, attribute));
@@ -197,7 +205,9 @@ void parse_xml(const XmlPart& part, Namespaces namespaces, Callback<const Elemen
 }
 
 std::string text_inside(const XmlPart& part, Range element) {
-  const XmlPart alone{part.label, Array<char>(part.bytes.data() + element.begin, part.bytes.data() + element.end)};
+  const std::string document =
+      message("{}{}", declaration_of(part.text()), part.text().substr(element.begin, element.end - element.begin));
+  const XmlPart alone{part.label, Array<char>(document.begin(), document.end())};
   const auto ignore_start = [](const Element& /*element*/) {};
   const auto ignore_end = [](u64 /*end*/) {};
   std::string text;
