@@ -43,6 +43,8 @@ struct Codec {
   void (*write)(Mesh& mesh, Target& target) = nullptr;
   /// A format without shared vertices says whether it will round the positions, which can join them.
   bool (*writes_floats)(const Mesh& mesh, const WriteOptions& options) = nullptr;
+  /// A format that stores several meshes, each with its own vertices, gives for each part the number of its mesh.
+  std::vector<u32> (*number_meshes)(const Mesh& mesh) = nullptr;
 
   /// A format that works in blocks can cut a file into stretches, and its writer knows of `Target::window`.
   std::unique_ptr<Stretches> (*cut)(Source& source, const Cutting& cutting) = nullptr;

@@ -30,6 +30,14 @@ std::string_view bare_number(std::string_view text) {
   return text;
 }
 
+/// The XML declaration of a parsed text, which may name its encoding. Empty if it has none.
+std::string_view declaration_of(std::string_view text) {
+  constexpr std::string_view closing = "?>";
+  const std::string_view from_first_tag = text.substr(text.find('<'));
+  if (!from_first_tag.starts_with("<?xml")) return {};
+  return from_first_tag.substr(0, from_first_tag.find(closing) + closing.size());
+}
+
 [[noreturn]] void refuse_attribute(const Element& element, const char* attribute, const char* wanted) {
   const auto value = element.find(attribute);
   if (!value) element.fail(message("<{}> has no {}", element.name, attribute));
@@ -49,6 +57,12 @@ class XmlParser {
     XML_SetUserData(expat_.get(), this);
     XML_SetElementHandler(expat_.get(), start_element, end_element);
     XML_SetStartDoctypeDeclHandler(expat_.get(), start_doctype);
+  }
+
+  /// Has `run` append all character data to `text`.
+  void collect_text(std::string& text) {
+    collected_text_ = &text;
+    XML_SetCharacterDataHandler(expat_.get(), character_data);
   }
 
   void run() {
@@ -113,6 +127,10 @@ class XmlParser {
     });
   }
 
+  static void character_data(void* user_data, const char* characters, int size) {
+    guarded(user_data, [&](XmlParser& parser) { parser.collected_text_->append(characters, size); });
+  }
+
   static void start_doctype(void* user_data, const char* /*name*/, const char* /*system*/, const char* /*public*/,
                             int /*has_subset*/) {
     guarded(user_data, [](XmlParser& parser) { parser.part_.fail_at(parser.event().begin, "3MF allows no DTD"); });
@@ -122,6 +140,7 @@ class XmlParser {
   Callback<const Element&> on_start_;
   Callback<u64> on_end_;
   std::unique_ptr<XML_ParserStruct, void (*)(XML_Parser)> expat_;
+  std::string* collected_text_ = nullptr;
   u32 depth_ = 0;
   std::exception_ptr thrown_;
 };
@@ -183,6 +202,20 @@ std::optional<double> parse_number(std::string_view text) {
 
 void parse_xml(const XmlPart& part, Namespaces namespaces, Callback<const Element&> on_start, Callback<u64> on_end) {
   XmlParser(part, namespaces, on_start, on_end).run();
+}
+
+std::string text_inside(const XmlPart& part, Range element) {
+  const std::string document =
+      message("{}{}", declaration_of(part.text()), part.text().substr(element.begin, element.end - element.begin));
+  const XmlPart alone{part.label, Array<char>(document.begin(), document.end())};
+  const auto ignore_start = [](const Element& /*element*/) {};
+  const auto ignore_end = [](u64 /*end*/) {};
+  std::string text;
+  XmlParser parser(alone, Namespaces::ignore, ignore_start, ignore_end);
+  parser.collect_text(text);
+  const Stage no_progress(0);
+  parser.run();
+  return text;
 }
 
 RawTag::RawTag(std::string_view text, u64 offset) : text_(text), at_(text.find_first_of(" \t\r\n/>", offset)) {
