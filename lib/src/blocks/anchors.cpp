@@ -5,7 +5,7 @@
 //
 // 1. Each block settles the components that touch no frontier.
 // 2. Space is cut into cells, which go to blocks by hash. These settle the components that touch no wall. That is
-//    repeated with wider cells, until what is left fits into one block.
+//    repeated with wider cells, or narrower ones if blocks got too much, until what is left fits into one block.
 // 3. Components that no cell holds, such as a dense row that runs through the whole mesh, are swept.
 #include <algorithm>
 #include <cmath>
@@ -22,6 +22,7 @@ namespace {
 // In tolerances. At first about one point in thirty is near a wall. Cells of different widths have no wall in common.
 constexpr double first_cell_width = 128;
 constexpr double cell_growth = 4;
+constexpr double narrowest_cell = 8;
 constexpr double widest_cell = 1e6;
 
 /// How far apart two anchors can be whose clusters touch, if no point is further than this from its anchor.
@@ -96,6 +97,11 @@ class AnchorSearch {
   }
 
  private:
+  struct Round {
+    PerBlock<u64> anchors;
+    u64 overflow;  ///< The points that went to a block which got too many.
+  };
+
   PerBlock<u64> settle_all(Frontier& frontier) {
     PerBlock<u64> anchors = settle_in_blocks(frontier);
     const OpenPoints rest = points_left_open(all_, anchors);
@@ -104,14 +110,18 @@ class AnchorSearch {
   }
 
   PerBlock<u64> settle_all(const OpenPoints& points, double cell_width) {
-    PerBlock<u64> anchors = settle_in_cells(points, cell_width);
+    auto [anchors, overflow] = settle_in_cells(points, cell_width);
     const OpenPoints rest = points_left_open(points, anchors);
     const u64 left = rest.table.starts.total();
-    if (left == 0) return anchors;
-    const bool cells_help = 2 * left <= points.table.starts.total() && cell_width < widest_cell;
-    fill_in(anchors, cells_help ? settle_all(rest, cell_width * cell_growth)
-                                : sweep_blocks(blocks_, rest, options_, largest_move_));
-    return anchors;
+    if (left == 0) return std::move(anchors);
+    if (2 * overflow > left && cell_width > narrowest_cell) {
+      fill_in(anchors, settle_all(rest, cell_width / cell_growth));
+    } else if (2 * left <= points.table.starts.total() && cell_width < widest_cell) {
+      fill_in(anchors, settle_all(rest, cell_width * cell_growth));
+    } else {
+      fill_in(anchors, sweep_blocks(blocks_, rest, options_, largest_move_));
+    }
+    return std::move(anchors);
   }
 
   /// Writes the number of each point's anchor, or `no_row`.
@@ -139,7 +149,7 @@ class AnchorSearch {
     });
   }
 
-  PerBlock<u64> settle_in_cells(const OpenPoints& points, double cell_width) {
+  Round settle_in_cells(const OpenPoints& points, double cell_width) {
     const VertexTable& table = points.table;
     const bool fits_one_block = table.starts.total() <= all_.table.starts.largest_count();
     const Grid grid = Grid::make(options_.tolerance * options_.tolerance, cell_width);
@@ -162,21 +172,24 @@ class AnchorSearch {
       });
     });
 
+    std::vector<u64> overflow(blocks_.count(), 0);
     query.answer(capacity_ * question_size, [&](u32 block, const Inbox& inbox, std::byte* answers) {
       const View positions = table.layout.positions_in(inbox.bytes, question_size);
       // A block that gets too much settles nothing.
       Array<u8> near_wall(positions.count, inbox.is_whole ? 0 : 1);
+      if (!inbox.is_whole) overflow[block] += positions.count;
       if (inbox.is_whole && !fits_one_block) flag_near_walls(positions, grid, near_wall);
       const Array<u64> numbers = numbers_of_questions(inbox, question_size, points.all_starts);
       const auto number_of = [&](u32 point) { return numbers[point]; };
       settle(block, positions, near_wall, number_of, reinterpret_cast<u64*>(answers));
     });
 
-    return blocks_.keep_each([&](u32 block) {
+    const auto anchors_of = [&](u32 block) {
       Array<u64> anchors(table.starts.count(block));
       query.for_each_answer(block, [&](u32 point, const std::byte* anchor) { anchors[point] = load<u64>(anchor); });
       return anchors;
-    });
+    };
+    return {blocks_.keep_each(anchors_of), blocks_.sum([&](u32 block) { return overflow[block]; })};
   }
 
   static void flag_near_walls(const View& positions, const Grid& grid, Array<u8>& flags) {

@@ -10,9 +10,8 @@ namespace meshweld::blocks {
 /// Cells that tell cheaply which points can be within a tolerance of which.
 class SearchGrid {
  public:
-  /// The cells are at least `least_width` wide, and far wider than the tolerance.
-  SearchGrid(double tolerance, double least_width) {
-    constexpr double least_tolerances_in_a_cell = 8;
+  /// The cells are at least `least_width` wide, and so many tolerances.
+  SearchGrid(double tolerance, double least_tolerances_in_a_cell, double least_width = 0) {
     if (tolerance != 0) margin_ = Grid::make(tolerance * tolerance, 1).reach;
     const double width = std::max(least_width, least_tolerances_in_a_cell * std::max(tolerance, margin_));
     grid_ = Grid::make(width * width, 1);

@@ -25,7 +25,8 @@ class FirstSearch {
         frontier_(blocks, table, 0),
         query_(blocks, key_size_ + sizeof(u32), sizeof(u64)),
         candidate_of_row_(blocks.count()),
-        row_of_candidate_(blocks.count()) {}
+        row_of_candidate_(blocks.count()),
+        survivors_(blocks.count()) {}
 
   PerBlock<u64> run() {
     blocks_.for_each([&](u32 block) { drop_own_duplicates(block); });
@@ -35,11 +36,16 @@ class FirstSearch {
     }
     // Hashes spread keys evenly, but values that may differ are no part of the hash.
     const u64 most_bytes = has_loose_attributes() ? blocks_.resources().largest_mail : unlimited;
-    query_.answer(most_bytes, [&](u32 /*block*/, const Inbox& inbox, std::byte* answers) { reply(inbox, answers); });
+    query_.answer(most_bytes, [&](u32 block, const Inbox& inbox, std::byte* answers) { reply(block, inbox, answers); });
     return blocks_.keep_each([&](u32 block) { return firsts_of(block); });
   }
 
  private:
+  struct Survivors {
+    Kept<std::byte> questions;
+    Kept<u64> numbers;
+  };
+
   static u64 key_size_of(const VertexLayout& layout) {
     u64 size = layout.position_size();
     for (const auto& [offset, attribute] : layout.fields) size = std::max(size, offset + attribute.values.row_size());
@@ -95,16 +101,32 @@ class FirstSearch {
     });
   }
 
-  void reply(const Inbox& inbox, std::byte* answers) const {
-    if (!inbox.is_whole) {
+  /// Mail that comes in batches is welded behind the survivors of the batches before.
+  void reply(u32 block, const Inbox& inbox, std::byte* answers) {
+    const u64 question_size = key_size_ + sizeof(u32);
+    Array<u64> numbers = numbers_of_questions(inbox, question_size, table_.starts);
+    Survivors& earlier = survivors_[block];
+    const u64 first_asked = earlier.numbers.size();
+    RawBytes joined = earlier.questions.release();
+    if (first_asked != 0) {
+      joined.insert(joined.end(), inbox.bytes.begin(), inbox.bytes.end());
+      const Loaded<u64> earlier_numbers = earlier.numbers.take();
+      numbers.insert(numbers.begin(), earlier_numbers.begin(), earlier_numbers.end());
+    }
+    const ByteSpan questions = first_asked != 0 ? joined : inbox.bytes;
+
+    const LocalWeld weld(table_.layout.vertices_in(questions, question_size), options_);
+    parallel_for(numbers.size() - first_asked,
+                 [&](u64 k) { store(answers + k * sizeof(u64), numbers[weld.leader_of(first_asked + k)]); });
+    if (inbox.is_whole) return;
+
+    if (weld.sources.size() * question_size > blocks_.resources().largest_mail) {
       fail(ErrorCode::too_large,
            "so many different vertices share one position that `memory_limit` leaves no room to compare their "
            "attributes within a tolerance");
     }
-    const u64 question_size = key_size_ + sizeof(u32);
-    const LocalWeld weld(table_.layout.vertices_in(inbox.bytes, question_size), options_);
-    const Array<u64> numbers = numbers_of_questions(inbox, question_size, table_.starts);
-    parallel_for(numbers.size(), [&](u64 k) { store(answers + k * sizeof(u64), numbers[weld.leader_of(k)]); });
+    earlier.questions = blocks_.keep(pick_rows(questions, question_size, weld.sources));
+    earlier.numbers = blocks_.keep(pick_rows(std::as_bytes(std::span(numbers)), sizeof(u64), weld.sources)).as<u64>();
   }
 
   Array<u64> firsts_of(u32 block) {
@@ -131,6 +153,7 @@ class FirstSearch {
   Query query_;
   PerBlock<u32> candidate_of_row_;  ///< A candidate is the first of its key in its block.
   PerBlock<u32> row_of_candidate_;
+  std::vector<Survivors> survivors_;
 };
 
 }  // namespace

@@ -84,10 +84,11 @@ Frontier::Frontier(const Blocks& blocks, const VertexTable& table, double tolera
 
   // Narrower cells make more to register, and wider ones a wider frontier.
   constexpr double spacings_in_a_cell = 4;
+  constexpr double tolerances_in_a_cell = 8;
   std::vector<double> spacings;
   spacings.reserve(shapes.size());
   for (const BlockShape& shape : shapes) spacings.push_back(shape.spacing);
-  grid_.emplace(tolerance, spacings_in_a_cell * median_of(std::move(spacings)));
+  grid_.emplace(tolerance, tolerances_in_a_cell, spacings_in_a_cell * median_of(std::move(spacings)));
 }
 
 void Frontier::add(u32 block, const View& positions, ChosenRows rows) {

@@ -39,7 +39,7 @@ class BlockSweep {
  public:
   BlockSweep(const OpenPoints& points, u32 block, const WeldOptions& options, double& largest_move)
       : options_(options),
-        grid_(options.tolerance, 0),
+        grid_(options.tolerance, tolerances_in_a_cell),
         reached_cells_(points.table.starts.count(block), filter_bits_for_each_point),
         largest_move_(largest_move),
         anchors_(points.table.starts.count(block)),
@@ -75,7 +75,8 @@ class BlockSweep {
 
  private:
   enum class Batch { not_the_last, the_last };
-  static constexpr u64 filter_bits_for_each_point = 16;
+  static constexpr u64 filter_bits_for_each_point = 64;
+  static constexpr double tolerances_in_a_cell = 2.5;
   static constexpr u64 batches_in_a_block = 2;
 
   /// Anchors are never within the tolerance of each other, so those of the batch stay anchors, and take what they can.

@@ -1,6 +1,6 @@
 #include <numeric>
 
-#include "blocks/query.hpp"
+#include "blocks/weld.hpp"
 #include "meshweld/apply.hpp"
 #include "support/engines.hpp"
 #include "support/spread.hpp"
@@ -145,6 +145,34 @@ TEST(RanksThatFail, AllHearOfTheLowest) {
     options.execution.on_progress = [](double) { return false; };
   };
   EXPECT_THAT(errors_with(cancel), Each(HasSubstr("cancelled")));
+}
+
+TEST(BlocksWithLittleRoom, TakeTheirMailInBatches) {
+  constexpr unsigned block_count = 12;
+  constexpr unsigned rows_of_a_block = 50;
+  using Row = std::array<float, 4>;  // All at one position, with a weight.
+  std::vector<Row> all(block_count * rows_of_a_block);
+  std::mt19937 random(4);
+  for (Row& row : all) row = {1, 2, 3, float(random() % 1000)};
+
+  const auto remap_within = [&](double tolerance) {
+    blocks::Team solo;
+    const blocks::Blocks spread(solo, block_count, {.lanes = 2, .largest_mail = 1500});
+    const auto rows_of = [&](u32 block) {
+      const auto bytes = std::as_bytes(std::span(all).subspan(block * rows_of_a_block, rows_of_a_block));
+      return blocks::RawBytes(bytes.begin(), bytes.end());
+    };
+    const blocks::VertexLayout layout{.fields = {{12, {{nullptr, 0, Scalar::float32, 1}, Match::distance, tolerance}}}};
+    std::vector<u64> remap;
+    const blocks::BlockWeld found =
+        weld_blocks(spread, {make_table(spread, spread.keep_each(rows_of), sizeof(Row)), layout}, {});
+    for (const auto& kept : found.numbering.remap) std::ranges::copy(kept.load(), std::back_inserter(remap));
+    return remap;
+  };
+  const Attribute weights{view_of(&all[0][3], all.size(), 1, sizeof(Row)), Match::distance, 20};
+  EXPECT_THAT(remap_within(20),
+              testing::ElementsAreArray(weld({view_of(all[0].data(), all.size(), 3, sizeof(Row)), {weights}}).remap));
+  EXPECT_THAT([&] { remap_within(0.5); }, testing::ThrowsMessage<Error>(HasSubstr("`memory_limit` leaves no room")));
 }
 
 TEST(BlockStarts, CountIn64Bits) {

@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "formats/codec.hpp"
 #include "formats/file/gzip.hpp"
+#include "formats/text/decode.hpp"
 #include "meshweld/weld_file.hpp"
 
 namespace meshweld::io {
@@ -57,7 +58,7 @@ InputSize size_up(const std::string& path) {
   const InputFile file(path, path);
   const std::optional<u64> unpacked = gzip_unpacked_size(file.bytes());
   return {file.bytes().size(), unpacked.value_or(file.bytes().size()), unpacked.has_value(),
-          extension_of(path) == "stl" ? for_stl : for_other_formats};
+          !unpacked && !looks_like_text(file.bytes()), extension_of(path) == "stl" ? for_stl : for_other_formats};
 }
 
 Budget plan_budget(u64 limit, const std::vector<InputSize>& inputs, u32 ranks) {

@@ -12,9 +12,12 @@ struct InputSize {
   u64 stored_bytes = 0;
   u64 unpacked_bytes = 0;  ///< Of gzip, as its trailer says.
   bool is_packed = false;
+  bool is_binary = false;        ///< For sure.
   u64 memory_for_each_byte = 0;  ///< At most, while a block of it is worked on.
 
   [[nodiscard]] u64 memory() const { return unpacked_bytes * memory_for_each_byte; }
+  /// A job that finds less room on the disk could hardly end well. Most take two or three times as much.
+  [[nodiscard]] u64 least_temporary_bytes() const { return unpacked_bytes / 2 * (is_binary ? 3 : 1); }
 };
 
 /// Throws for a file that cannot be opened, and `unsupported` for a pipe.

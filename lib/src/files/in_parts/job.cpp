@@ -106,9 +106,8 @@ class JobInParts {
       folder = is_stream(report_.output) ? usual_scratch_folder() : fs::absolute(report_.output).parent_path();
     store_ = std::make_unique<DiskStore>(folder, budget_.lanes);
 
-    // Text can need less than its size, and hardly anything needs more than four times that.
     u64 needed = 0;
-    for (const InputSize& input : sizes_) needed += input.unpacked_bytes / team_.size();
+    for (const InputSize& input : sizes_) needed += input.least_temporary_bytes() / team_.size();
     std::error_code unknown;
     const u64 room = fs::space(folder, unknown).available;
     if (!unknown && room < needed) {
@@ -123,7 +122,7 @@ class JobInParts {
   }
 
   BlockMesh read() {
-    constexpr u64 memory_for_each_byte_of_mail = 4;
+    constexpr u64 memory_for_each_byte_of_mail = 8;
     const blocks::Resources resources{store_.get(), budget_.lanes,
                                       budget_.most_block_memory / memory_for_each_byte_of_mail};
     Slices slices = read_slices(report_.inputs, sizes_,
