@@ -12,20 +12,27 @@ function(meshweld_configure target)
   target_compile_features(${target} PRIVATE cxx_std_20)
 
   # A fused multiply-add or a fast-math flag from a parent project would change which vertices merge.
-  set(cxx -fno-fast-math -ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion)
-  # CMake before 3.25.2 does not know C++20 for CUDA.
-  set(cuda -std=c++20 --fmad=false --extended-lambda --expt-relaxed-constexpr -Xcompiler=-ffp-contract=off,-Wall,-Wextra)
-  set(c -Wall -Wextra -Wpedantic)
-  if(CMAKE_Fortran_COMPILER_ID STREQUAL "GNU")
-    set(fortran -std=f2018 -Wall -Wextra -Wno-compare-reals)
-  endif()
-  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-    list(APPEND cxx -mpopcnt -msse4.1)  # Without them, counting bits and `floor` are library calls.
+  if(MSVC)
+    set(cxx /fp:strict /permissive- /utf-8 /bigobj)
+  else()
+    set(cxx -fno-fast-math -ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion)
+    set(c -Wall -Wextra -Wpedantic)
+    if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+      list(APPEND cxx -mpopcnt -msse4.1)  # Without them, counting bits and `floor` are library calls.
+    endif()
   endif()
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     list(APPEND cxx -Wno-restrict)  # GCC 12 warns falsely about `"text" + std::string`.
   endif()
-  if(MESHWELD_WERROR)
+  if(MINGW)
+    list(APPEND cxx -Wa,-mbig-obj)  # Unoptimised templates make more sections than a plain object file holds.
+  endif()
+  # CMake before 3.25.2 does not know C++20 for CUDA.
+  set(cuda -std=c++20 --fmad=false --extended-lambda --expt-relaxed-constexpr -Xcompiler=-ffp-contract=off,-Wall,-Wextra)
+  if(CMAKE_Fortran_COMPILER_ID STREQUAL "GNU")
+    set(fortran -std=f2018 -Wall -Wextra -Wno-compare-reals)
+  endif()
+  if(MESHWELD_WERROR AND NOT MSVC)
     foreach(language cxx c fortran)
       list(APPEND ${language} -Werror)
     endforeach()

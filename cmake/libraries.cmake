@@ -1,8 +1,11 @@
+# Holds meshweld/visibility.h. Its place is the same inside another project, so that the two share a compiler cache.
+set(MESHWELD_GENERATED_INCLUDE "${CMAKE_BINARY_DIR}/meshweld-include")
+
 # For the library itself, and for the tests and benchmarks that look inside it.
 function(meshweld_use_private_headers target)
-  find_package(fmt 9 REQUIRED)
+  find_path(MESHWELD_FMT_INCLUDE fmt/format.h REQUIRED)
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/lib/src")
-  target_include_directories(${target} SYSTEM PRIVATE $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
+  target_include_directories(${target} SYSTEM PRIVATE "${MESHWELD_FMT_INCLUDE}")
 endfunction()
 
 # Names a library for those who link it, and installs it.
@@ -30,28 +33,43 @@ function(meshweld_version_script result)
   set(${result} "${PROJECT_BINARY_DIR}/exports.map" PARENT_SCOPE)
 endfunction()
 
+# The settings of a library, and those that it hands to its users. `standard` is the C++ standard that they get at least.
+function(meshweld_configure_library target standard)
+  meshweld_configure(${target})
+  target_compile_features(${target} INTERFACE ${standard})
+  target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/lib/include>"
+                                              "$<BUILD_INTERFACE:${MESHWELD_GENERATED_INCLUDE}>"
+                                              "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+endfunction()
+
 # Compiles sources once, into meshweld_NAME_objects, and makes two libraries of them:
 #   meshweld::NAME          static or shared as BUILD_SHARED_LIBS says. A shared one exports the public headers alone.
 #   meshweld_NAME_internal  always static, for this project's own programs, which also call what is private.
-# BASE names the library of ours that it builds on, and LINKS those of others.
+# BASE names the library of ours that it builds on, and LINKS those of others. ENGINE names further objects for the two
+# libraries, and ENGINE_LINKS what only those need. STANDARD is for its users, and cxx_std_20 unless given.
 function(meshweld_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "BASE" "SOURCES;LINKS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "BASE;STANDARD" "SOURCES;LINKS;ENGINE;ENGINE_LINKS")
+  if(NOT arg_STANDARD)
+    set(arg_STANDARD cxx_std_20)
+  endif()
   set(public meshweld_${name})
   add_library(${public}_objects OBJECT ${arg_SOURCES})
-  add_library(${public} $<TARGET_OBJECTS:${public}_objects>)
+  add_library(${public} $<TARGET_OBJECTS:${public}_objects> ${arg_ENGINE})
   add_library(meshweld::${name} ALIAS ${public})
   meshweld_publish(${name})
-  set(targets ${public}_objects ${public})
+  set(libraries ${public})
   if(arg_BASE)
     target_link_libraries(${public} PUBLIC meshweld::${arg_BASE})
   endif()
 
   if(BUILD_SHARED_LIBS)
-    add_library(${public}_internal STATIC $<TARGET_OBJECTS:${public}_objects>)
-    list(APPEND targets ${public}_internal)
-    meshweld_version_script(script)
-    set_property(TARGET ${public} APPEND PROPERTY LINK_DEPENDS "${script}")
-    target_link_options(${public} PRIVATE "LINKER:--version-script=${script}" LINKER:--exclude-libs,ALL LINKER:--as-needed)
+    add_library(${public}_internal STATIC $<TARGET_OBJECTS:${public}_objects> ${arg_ENGINE})
+    list(APPEND libraries ${public}_internal)
+    if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+      meshweld_version_script(script)
+      set_property(TARGET ${public} APPEND PROPERTY LINK_DEPENDS "${script}")
+      target_link_options(${public} PRIVATE "LINKER:--version-script=${script}" LINKER:--exclude-libs,ALL LINKER:--as-needed)
+    endif()
     if(arg_BASE)
       # The base's public calls come from its shared library, and the private helpers are copied in.
       target_link_libraries(${public} PRIVATE meshweld_${arg_BASE}_internal)
@@ -61,12 +79,11 @@ function(meshweld_library name)
     add_library(${public}_internal ALIAS ${public})
   endif()
 
-  foreach(target IN LISTS targets)
-    meshweld_configure(${target})
-    target_compile_features(${target} PUBLIC cxx_std_20)
-    target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/lib/include>"
-                                                "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
-    target_link_libraries(${target} PRIVATE ${arg_LINKS})
+  foreach(target IN LISTS libraries)
+    meshweld_configure_library(${target} ${arg_STANDARD})
+    target_link_libraries(${target} PRIVATE ${arg_LINKS} ${arg_ENGINE_LINKS})
   endforeach()
+  meshweld_configure_library(${public}_objects ${arg_STANDARD})
+  target_link_libraries(${public}_objects PRIVATE ${arg_LINKS})
   meshweld_use_private_headers(${public}_objects)
 endfunction()

@@ -5,28 +5,7 @@ set(io_pattern "/src/(platform/file/|base/digest|mesh/triangulate|ops/compare/|o
 list(FILTER weld_sources EXCLUDE REGEX "/lib(${io_pattern})")
 list(REMOVE_ITEM io_sources ${weld_sources})
 
-find_package(TBB 2021 REQUIRED)
-set(weld_links TBB::tbb)
-get_target_property(tbb_file TBB::tbb LOCATION)
-cmake_path(GET tbb_file PARENT_PATH tbb_folder)
-set(weld_link_flags "-L${tbb_folder} -ltbb")  # For pkg-config.
-if(MESHWELD_HAS_CUDA)
-  list(FILTER weld_sources EXCLUDE REGEX "/weld/cuda/absent\\.cpp$")
-  list(APPEND weld_links CUDA::cudart_static)
-  string(APPEND weld_link_flags " -L${CUDAToolkit_LIBRARY_DIR} -lcudart_static -ldl -lrt -pthread")
-else()
-  list(FILTER weld_sources EXCLUDE REGEX "/src/weld/cuda/")
-  list(APPEND weld_sources src/weld/cuda/absent.cpp)
-endif()
-# A shared meshweld::io copies the objects that it needs, which must not bring the engines or the shared state along.
-meshweld_unite(weld_sources weld "${CMAKE_CURRENT_SOURCE_DIR}/src" APART "^weld/[^/]*$|^weld/cpu/|crack_tolerance|shared_state|parallel|message")
-meshweld_library(weld SOURCES ${weld_sources} LINKS ${weld_links})
-set_source_files_properties(src/weld/dispatch.cpp PROPERTIES COMPILE_DEFINITIONS MESHWELD_VERSION="${PROJECT_VERSION}")
-if(MESHWELD_SANITIZE MATCHES thread)
-  # oneTBB's own handovers are invisible to the sanitizer. This file, the only one that uses it, declares them instead.
-  set_source_files_properties(src/platform/parallel.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
-endif()
-
+include(weld.cmake)
 if(MESHWELD_IO)
   include(io.cmake)
 endif()

@@ -46,7 +46,8 @@ TEST(Layout, AFolderIncludesOnlyThoseBeforeIt) {
 }
 
 TEST(Layout, OnlyThePlatformKnowsTheOperatingSystem) {
-  const std::set<std::string> system_headers{"unistd.h", "fcntl.h", "dlfcn.h", "poll.h", "spawn.h", "pthread.h"};
+  const std::set<std::string> system_headers{"unistd.h", "fcntl.h",   "dlfcn.h",  "poll.h",
+                                             "spawn.h",  "pthread.h", "windows.h"};
   for (const auto& [file, header, quoted] : inclusions_in("lib/src")) {
     if (!system_headers.contains(header) && !header.starts_with("sys/") && !header.starts_with("oneapi/")) continue;
     EXPECT_EQ(*file.begin(), "platform") << file << " includes " << header;

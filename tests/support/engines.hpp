@@ -3,14 +3,15 @@
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
-#include <oneapi/tbb/global_control.h>
-#include <oneapi/tbb/task_arena.h>
 
 #include <cstdlib>
+#include <functional>
+#include <future>
 #include <optional>
 #include <string>
 
 #include "meshweld/weld.hpp"
+#include "platform/system/workers.hpp"
 
 namespace meshweld::test {
 
@@ -40,8 +41,9 @@ class GpuTest : public testing::Test {
 /// Runs `work` on that many threads, even if the machine has fewer cores.
 template <class Work>
 auto on_threads(int threads, const Work& work) {
-  const tbb::global_control allow(tbb::global_control::max_allowed_parallelism, threads);
-  return tbb::task_arena(threads).execute(work);
+  std::packaged_task<decltype(work())()> task(std::cref(work));
+  with_workers(static_cast<unsigned>(threads), [&] { task(); });
+  return task.get_future().get();
 }
 
 /// The parameter is a number of CPU threads, or 0 for the GPU.

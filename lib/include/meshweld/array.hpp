@@ -27,6 +27,7 @@ struct Allocator {
     ::new (static_cast<void*>(place)) U;
   }
   bool operator==(const Allocator& /*other*/) const noexcept { return true; }
+  bool operator!=(const Allocator& /*other*/) const noexcept { return false; }
 };
 
 }  // namespace detail

@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define MESHWELD_C_API __attribute__((visibility("default")))
+#include "meshweld/visibility.h"
 
 #ifdef __cplusplus
 extern "C" {

@@ -1,15 +1,14 @@
 #pragma once
 
-#include <concepts>
+#include <algorithm>
 #include <cstdint>
 #include <functional>
-#include <ranges>
-#include <span>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
 #include "meshweld/remap.hpp"
+#include "meshweld/span.hpp"
 #include "meshweld/unpack.hpp"
 #include "meshweld/weld.hpp"
 
@@ -25,19 +24,26 @@ struct Indexed {
 namespace detail {
 
 /// Welds structs, of which `numbers` lists each number that counts. The first `leading` of those are the first member.
-MESHWELD_API void weld_structs(const View& structs, std::span<const View> numbers, std::size_t leading,
+MESHWELD_API void weld_structs(const View& structs, const std::vector<View>& numbers, std::size_t leading,
                                const WeldOptions& options, std::uint32_t* remap,
                                const std::function<void*(std::uint64_t count)>& make_room);
 
 /// Throws `index_out_of_range` if an index does not fit.
-MESHWELD_API std::vector<std::uint16_t> narrow_indices(std::span<const std::uint32_t> indices);
+MESHWELD_API std::vector<std::uint16_t> narrow_indices(const std::vector<std::uint32_t>& indices);
 
-template <class Index>
-concept GpuIndex = std::same_as<Index, std::uint16_t> || std::same_as<Index, std::uint32_t>;
+/// The element of a contiguous range. A template that names it takes no other type.
+template <class Range>
+using VertexOf = std::remove_cv_t<std::remove_pointer_t<decltype(ranges::data(std::declval<const Range&>()))>>;
 
-template <GpuIndex Index, class Vertex>
+/// Likewise for any range.
+template <class Range>
+using IteratorOf = decltype(ranges::begin(std::declval<const Range&>()));
+
+template <class Index, class Vertex>
 Indexed<Vertex, Index> with_indices_of(Indexed<Vertex> wide) {
-  if constexpr (std::same_as<Index, std::uint32_t>) {
+  static_assert(std::is_same_v<Index, std::uint16_t> || std::is_same_v<Index, std::uint32_t>,
+                "an index is a std::uint16_t or a std::uint32_t");
+  if constexpr (std::is_same_v<Index, std::uint32_t>) {
     return wide;
   } else {
     return {std::move(wide.vertices), narrow_indices(wide.indices)};
@@ -46,29 +52,28 @@ Indexed<Vertex, Index> with_indices_of(Indexed<Vertex> wide) {
 
 template <class T>
 void list_numbers(const T& value, std::vector<View>& numbers) {
-  const auto vector = [&]<class... Parts>(const Parts&... parts) {
+  const auto vector = [&](const auto&... parts) {
     constexpr std::size_t alignment = alignof(T);  // A 3D vector may be padded to it.
-    static_assert(sizeof(T) == (sizeof(Parts) + ...) || sizeof(T) == alignment,
+    static_assert(sizeof(T) == (sizeof(parts) + ...) || sizeof(T) == alignment,
                   "this member holds more than its x, y, z, w or r, g, b, a, and the rest would not be compared");
     (list_numbers(parts, numbers), ...);
   };
-  if constexpr (Number<T>) {
+  if constexpr (std::is_arithmetic_v<T>) {
     numbers.push_back(view_of(&value, 1, 1));
   } else if constexpr (std::is_enum_v<T>) {
     numbers.push_back({&value, 1, scalar_of<std::underlying_type_t<T>>(), 1});
-  } else if constexpr (requires { requires Number<decltype(T::w)>; }) {
+  } else if constexpr (has<NumberW, T>) {
     vector(value.x, value.y, value.z, value.w);
-  } else if constexpr (requires { requires Number<decltype(T::z)>; }) {
+  } else if constexpr (has<NumberZ, T>) {
     vector(value.x, value.y, value.z);
-  } else if constexpr (requires { requires Number<decltype(T::y)>; }) {
+  } else if constexpr (has<NumberY, T>) {
     vector(value.x, value.y);
-  } else if constexpr (requires { requires Number<decltype(T::a)>; }) {
+  } else if constexpr (has<NumberA, T>) {
     vector(value.r, value.g, value.b, value.a);
-  } else if constexpr (requires { requires Number<decltype(T::r)>; }) {
+  } else if constexpr (has<NumberR, T>) {
     vector(value.r, value.g, value.b);
   } else {
-    static_assert(std::ranges::range<const T>,
-                  "a member has to be a number, an array, or a vector with x, y or r, g, b");
+    static_assert(has<IteratorOf, T>, "a member has to be a number, an array, or a vector with x, y or r, g, b");
     for (const auto& item : value) list_numbers(item, numbers);
   }
 }
@@ -82,14 +87,14 @@ void list_numbers(const T& value, std::vector<View>& numbers) {
 /// A member is a number, an enum, an array, or a vector with `x, y, z, w` or `r, g, b, a` such as GLM's. The position
 /// goes first, as one member or, in 3D, as three adjacent ones.
 /// There is an index for each corner: no face is dropped.
-template <auto... members, std::ranges::contiguous_range Range>
-Indexed<std::ranges::range_value_t<Range>> weld_structs(const Range& corners, const WeldOptions& options = {}) {
-  using Vertex = std::ranges::range_value_t<Range>;
+template <auto... members, class Range>
+Indexed<detail::VertexOf<Range>> weld_structs(const Range& corners, const WeldOptions& options = {}) {
+  using Vertex = detail::VertexOf<Range>;
   static_assert(sizeof...(members) != 0, "name the members to compare, as in weld_structs<&Vertex::position>");
   static_assert(std::is_trivially_copyable_v<Vertex>, "vertices are copied as bytes");
   Indexed<Vertex> result;
-  if (std::ranges::empty(corners)) return result;
-  const Vertex& first = *std::ranges::data(corners);
+  if (detail::ranges::size(corners) == 0) return result;
+  const Vertex& first = *detail::ranges::data(corners);
   std::vector<View> numbers;
   std::size_t leading = 0;
   const auto add_member = [&](const auto& member) {
@@ -97,7 +102,7 @@ Indexed<std::ranges::range_value_t<Range>> weld_structs(const Range& corners, co
     if (leading == 0) leading = numbers.size();
   };
   (add_member(first.*members), ...);
-  result.indices.resize(std::ranges::size(corners));
+  result.indices.resize(detail::ranges::size(corners));
   detail::weld_structs({&first, result.indices.size(), Scalar::uint8, sizeof(Vertex)}, numbers, leading, options,
                        result.indices.data(), [&](std::uint64_t count) {
                          result.vertices.resize(count, first);
@@ -107,27 +112,30 @@ Indexed<std::ranges::range_value_t<Range>> weld_structs(const Range& corners, co
 }
 
 /// The same for an indexed mesh, with any range of integers. Throws `index_out_of_range` for one that names no vertex.
-template <auto... members, std::ranges::contiguous_range Range, std::ranges::range Indices>
-Indexed<std::ranges::range_value_t<Range>> weld_structs(const Range& vertices, const Indices& indices,
-                                                        const WeldOptions& options = {}) {
+template <auto... members, class Range, class Indices, class = detail::IteratorOf<Indices>>
+Indexed<detail::VertexOf<Range>> weld_structs(const Range& vertices, const Indices& indices,
+                                              const WeldOptions& options = {}) {
   auto result = weld_structs<members...>(vertices, options);
   const std::vector<std::uint32_t> remap = std::exchange(result.indices, {});
-  for (const auto index : indices)
-    result.indices.push_back(std::in_range<std::uint32_t>(index) ? static_cast<std::uint32_t>(index) : no_index);
+  for (const auto index : indices) {
+    static_assert(std::is_integral_v<decltype(index)>, "indices are integers");
+    const auto wide = static_cast<std::uint64_t>(index);  // A negative one becomes too large.
+    result.indices.push_back(static_cast<std::uint32_t>(std::min<std::uint64_t>(wide, no_index)));
+  }
   reindex(result.indices, remap);
   return result;
 }
 
 /// Both again with a choice of index type, as in `weld_structs<std::uint16_t, &Vertex::position>(corners)`. Throws
 /// `index_out_of_range` if an index does not fit it.
-template <detail::GpuIndex Index, auto... members, std::ranges::contiguous_range Range>
-Indexed<std::ranges::range_value_t<Range>, Index> weld_structs(const Range& corners, const WeldOptions& options = {}) {
+template <class Index, auto... members, class Range>
+Indexed<detail::VertexOf<Range>, Index> weld_structs(const Range& corners, const WeldOptions& options = {}) {
   return detail::with_indices_of<Index>(weld_structs<members...>(corners, options));
 }
 
-template <detail::GpuIndex Index, auto... members, std::ranges::contiguous_range Range, std::ranges::range Indices>
-Indexed<std::ranges::range_value_t<Range>, Index> weld_structs(const Range& vertices, const Indices& indices,
-                                                               const WeldOptions& options = {}) {
+template <class Index, auto... members, class Range, class Indices, class = detail::IteratorOf<Indices>>
+Indexed<detail::VertexOf<Range>, Index> weld_structs(const Range& vertices, const Indices& indices,
+                                                     const WeldOptions& options = {}) {
   return detail::with_indices_of<Index>(weld_structs<members...>(vertices, indices, options));
 }
 

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
+#include "meshweld/span.hpp"
 #include "meshweld/weld.hpp"
 
 // For renderers that load with tinyobjloader. Its types are template parameters here, so this header neither includes

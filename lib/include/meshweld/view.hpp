@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <type_traits>
 #include <utility>
 
@@ -62,17 +63,27 @@ constexpr View view_of(const T* first, std::uint64_t count, std::uint32_t compon
 
 namespace detail {
 
-template <class T>
-concept Number = std::is_arithmetic_v<std::remove_cvref_t<T>>;
+/// Whether `Probe<T>` is well formed.
+template <template <class> class Probe, class T, class = void>
+inline constexpr bool has = false;
+template <template <class> class Probe, class T>
+inline constexpr bool has<Probe, T, std::void_t<Probe<T>>> = true;
 
-template <class Range>
-concept Contiguous = requires(const Range& range) {
-  std::data(range);
-  std::size(range);
-};
+template <class Member>
+using IfNumber = std::enable_if_t<std::is_arithmetic_v<std::remove_reference_t<Member>>>;
 
-template <Contiguous Range>
-using RowOf = std::remove_cvref_t<decltype(*std::data(std::declval<const Range&>()))>;
+// clang-format off
+template <class T> using NumberY = IfNumber<decltype(T::y)>;
+template <class T> using NumberZ = IfNumber<decltype(T::z)>;
+template <class T> using NumberW = IfNumber<decltype(T::w)>;
+template <class T> using NumberR = IfNumber<decltype(T::r)>;
+template <class T> using NumberA = IfNumber<decltype(T::a)>;
+template <class T> using TupleSize = decltype(std::tuple_size<T>::value);
+// clang-format on
+
+/// The element of a contiguous range. A template that names it takes no other type.
+template <class Range, class = decltype(std::size(std::declval<const Range&>()))>
+using RowOf = std::remove_cv_t<std::remove_reference_t<decltype(*std::data(std::declval<const Range&>()))>>;
 
 /// A view of `count` rows that lie `stride` bytes apart. `first` may be null if there are none.
 template <class Row>
@@ -81,19 +92,15 @@ View view_of_rows(const Row* first, std::uint64_t count, std::size_t stride) {
   const auto starting_at = [&](const auto* number, std::uint32_t components) {
     return view_of(number, count, components, stride);
   };
-  if constexpr (Number<Row>) {
+  if constexpr (std::is_arithmetic_v<Row>) {
     return starting_at(first, 1);
-  } else if constexpr (requires { requires Number<decltype(Row::y)>; }) {
-    constexpr bool has_z = requires { requires Number<decltype(Row::z)>; };
-    constexpr bool has_w = requires { requires Number<decltype(Row::w)>; };
-    return starting_at(count != 0 ? &first->x : nullptr, 2U + has_z + has_w);
-  } else if constexpr (requires { requires Number<decltype(Row::r)>; }) {
-    constexpr bool has_alpha = requires { requires Number<decltype(Row::a)>; };
-    return starting_at(count != 0 ? &first->r : nullptr, 3U + has_alpha);
+  } else if constexpr (has<NumberY, Row>) {
+    return starting_at(count != 0 ? &first->x : nullptr, 2U + has<NumberZ, Row> + has<NumberW, Row>);
+  } else if constexpr (has<NumberR, Row>) {
+    return starting_at(count != 0 ? &first->r : nullptr, 3U + has<NumberA, Row>);
   } else {
-    static_assert(
-        std::is_array_v<Row> || requires { std::tuple_size<Row>::value; },
-        "a row has to be a number, an array, or a vector with x, y or r, g, b");
+    static_assert(std::is_array_v<Row> || has<TupleSize, Row>,
+                  "a row has to be a number, an array, or a vector with x, y or r, g, b");
     return starting_at(count != 0 ? std::data(*first) : nullptr, sizeof(Row) / sizeof(RowOf<Row>));
   }
 }
@@ -102,20 +109,20 @@ View view_of_rows(const Row* first, std::uint64_t count, std::size_t stride) {
 
 /// A view of a contiguous range, such as a `std::vector`, with a row for each element. An element is a number, an array
 /// of numbers, or a vector with adjacent `x, y, z, w` or `r, g, b, a`, such as GLM's.
-template <detail::Contiguous Range>
+template <class Range, class = detail::RowOf<Range>>
 View view_of(const Range& rows) {
   return detail::view_of_rows(std::data(rows), std::size(rows), sizeof(detail::RowOf<Range>));
 }
 
 /// The same for one member of each element, as in `view_of(vertices, &Vertex::position)`.
-template <detail::Contiguous Range, class Member, class Struct>
+template <class Range, class Member, class Struct, class = detail::RowOf<Range>>
 View view_of(const Range& structs, Member Struct::*member) {
   const Member* first = std::size(structs) != 0 ? &(std::data(structs)->*member) : nullptr;
   return detail::view_of_rows(first, std::size(structs), sizeof(detail::RowOf<Range>));
 }
 
 /// A view of a flat range of numbers, as in `view_of(xyz, 3)`. Throws `invalid_argument` unless they make whole rows.
-template <detail::Contiguous Range>
+template <class Range, class = detail::RowOf<Range>>
 View view_of(const Range& numbers, std::uint32_t components) {
   if (components == 0 || std::size(numbers) % components != 0)
     throw Error(ErrorCode::invalid_argument, "the numbers do not make whole rows");

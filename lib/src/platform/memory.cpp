@@ -1,20 +1,18 @@
 // Large blocks come straight from the kernel: they arrive zeroed, and on huge pages they fault 512 times less often.
 #include "platform/memory.hpp"
 
-#include <sys/mman.h>
-
 #include <algorithm>
-#include <cstdint>
 #include <cstring>
 #include <limits>
 #include <utility>
 
 #include "meshweld/array.hpp"
+#include "platform/parallel.hpp"
+#include "platform/system/pages.hpp"
 
 namespace meshweld {
 namespace {
 
-constexpr std::size_t huge_page = std::size_t{2} << 20;
 #ifdef __has_feature
 #if __has_feature(address_sanitizer)
 #define MESHWELD_CLANG_ASAN
@@ -27,8 +25,6 @@ constexpr std::size_t mapped_from = huge_page;
 #endif
 constexpr std::align_val_t alignment{16};
 
-std::size_t whole_pages(std::size_t bytes) { return (bytes + huge_page - 1) / huge_page * huge_page; }
-
 thread_local PageReuse* page_reuse = nullptr;
 
 }  // namespace
@@ -39,11 +35,11 @@ PageReuse::PageReuse() : outer_(page_reuse) {
 
 PageReuse::~PageReuse() {
   page_reuse = outer_;
-  for (const std::span<char> block : std::span(kept_).first(count_)) munmap(block.data(), block.size());
+  for (const std::span<char> block : std::span(kept_).first(count_)) unmap_pages(block.data(), block.size());
 }
 
 bool PageReuse::keep(char* block, std::size_t bytes) noexcept {
-  if (count_ == most_blocks) return false;
+  if (!pages_can_move || count_ == most_blocks) return false;
   kept_[count_++] = {block, bytes};
   return true;
 }
@@ -53,7 +49,7 @@ std::size_t PageReuse::move_pages_to(char* block, std::size_t bytes) noexcept {
   while (moved < bytes && count_ != 0) {
     // One huge page at a time, because a block may consist of several mappings, and a move takes only one.
     std::span<char>& last = kept_[count_ - 1];
-    if (mremap(last.data(), huge_page, huge_page, MREMAP_MAYMOVE | MREMAP_FIXED, block + moved) == MAP_FAILED) break;
+    if (!move_huge_page(last.data(), block + moved)) break;
     moved += huge_page;
     last = last.subspan(huge_page);
     if (last.empty()) --count_;
@@ -68,16 +64,8 @@ void* allocate_bytes(std::size_t bytes, Fill fill) {
   }
   if (bytes > std::numeric_limits<std::size_t>::max() / 2) throw std::bad_alloc();
   const std::size_t size = whole_pages(bytes);
-  void* mapped = mmap(nullptr, size + huge_page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (mapped == MAP_FAILED) throw std::bad_alloc();
-  const auto address = reinterpret_cast<std::uintptr_t>(mapped);
-  const std::size_t lead = whole_pages(address) - address;
-  char* block = static_cast<char*>(mapped) + lead;
-  if (lead != 0) munmap(mapped, lead);
-  munmap(block + size, huge_page - lead);
-#ifdef MADV_HUGEPAGE
-  madvise(block, size, fill == Fill::sparse ? MADV_NOHUGEPAGE : MADV_HUGEPAGE);
-#endif
+  char* block = map_pages(size);
+  prefer_pages(block, size, fill == Fill::sparse ? PageSize::small : PageSize::huge);
   if (page_reuse != nullptr && fill != Fill::sparse) {
     const std::size_t used_before = page_reuse->move_pages_to(block, size);
     if (fill == Fill::zero) std::memset(block, 0, used_before);
@@ -85,15 +73,17 @@ void* allocate_bytes(std::size_t bytes, Fill fill) {
   return block;
 }
 
+void fault_in(void* memory, std::size_t bytes) {
+  parallel_blocks(
+      bytes, [=](u64 begin, u64 /*end*/) { static_cast<std::byte*>(memory)[begin] = {}; }, huge_page);
+}
+
 void reserve_on_huge_pages(std::string& bytes, std::size_t size) {
   if (size <= bytes.capacity() || size < huge_page) return;
   std::string larger;
   larger.reserve(std::max(whole_pages(size + 1), 2 * bytes.capacity()));
-#ifdef MADV_HUGEPAGE
-  const auto address = reinterpret_cast<std::uintptr_t>(larger.data());
-  const std::size_t lead = whole_pages(address) - address;
-  madvise(larger.data() + lead, (larger.capacity() - lead) / huge_page * huge_page, MADV_HUGEPAGE);
-#endif
+  const std::size_t lead = bytes_to_huge_page(larger.data());
+  prefer_pages(larger.data() + lead, (larger.capacity() - lead) / huge_page * huge_page, PageSize::huge);
   larger += bytes;
   bytes = std::move(larger);
 }
@@ -106,7 +96,7 @@ void detail::deallocate(void* block, std::size_t bytes) noexcept {
   if (bytes < mapped_from) {
     ::operator delete(block, alignment);
   } else if (page_reuse == nullptr || !page_reuse->keep(static_cast<char*>(block), whole_pages(bytes))) {
-    munmap(block, whole_pages(bytes));
+    unmap_pages(block, whole_pages(bytes));
   }
 }
 

@@ -18,6 +18,10 @@ enum class Fill {
 /// Release with `detail::deallocate`.
 void* allocate_bytes(std::size_t bytes, Fill fill);
 
+/// For fresh memory that all threads will write all over. Threads that fault the same huge page would each clear one,
+/// so each takes its own pages first. It stores a zero in each.
+void fault_in(void* memory, std::size_t bytes);
+
 /// `reserve`, for bulk data that has to be a string. It grows by doubling, and leaves room for a little padding.
 void reserve_on_huge_pages(std::string& bytes, std::size_t size);
 
@@ -31,7 +35,7 @@ class PageReuse {
   PageReuse& operator=(const PageReuse&) = delete;
   ~PageReuse();
 
-  /// Returns false if it has no room to note the block.
+  /// Returns false if it has no room to note the block, or if this system cannot move pages.
   bool keep(char* block, std::size_t bytes) noexcept;
   /// Moves pages to the start of a mapping, and returns how many bytes they cover.
   std::size_t move_pages_to(char* block, std::size_t bytes) noexcept;

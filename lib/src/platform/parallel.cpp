@@ -1,10 +1,5 @@
 #include "platform/parallel.hpp"
 
-#include <oneapi/tbb/global_control.h>
-#include <oneapi/tbb/parallel_for.h>
-#include <oneapi/tbb/parallel_pipeline.h>
-#include <oneapi/tbb/task_arena.h>
-
 #include <atomic>
 #include <exception>
 #include <mutex>
@@ -14,33 +9,12 @@
 #include <xmmintrin.h>
 #endif
 
-// Set only in a program that runs under ThreadSanitizer, which cannot see how oneTBB hands work over.
-extern "C" __attribute__((weak, visibility("default"))) void __tsan_acquire(void* address);
-extern "C" __attribute__((weak, visibility("default"))) void __tsan_release(void* address);
+#include "platform/system/workers.hpp"
 
 namespace meshweld {
 namespace {
 
 unsigned& thread_limit() { return internal::thread_state().thread_limit; }
-
-/// Tells the sanitizer that what comes before `give` happens before what comes after `take`.
-struct Handover {
-  void give() {
-    if (__tsan_release != nullptr) __tsan_release(this);
-  }
-  void take() {
-    if (__tsan_acquire != nullptr) __tsan_acquire(this);
-  }
-};
-
-/// Brackets a parallel job.
-struct Job {
-  Handover start, end;
-  Job() { start.give(); }
-  Job(const Job&) = delete;
-  Job& operator=(const Job&) = delete;
-  ~Job() { end.take(); }
-};
 
 class LimitScope {
  public:
@@ -54,33 +28,40 @@ class LimitScope {
 };
 
 /// Runs one thread's share of a job. Whatever it calls stays on that thread, which keeps the job within its limit.
-void run_share(Job& job, Callback<> share) {
+void run_share(Callback<> share) {
   const LimitScope serial(1);
   const DefaultFloatMode mode;
-  job.start.take();
   share();
-  job.end.give();
 }
 
 }  // namespace
 
 DefaultFloatMode::DefaultFloatMode() {
 #ifdef __x86_64__
-  if ((_mm_getcsr() & ~0x3FU) == 0x1F80U) return;
+  constexpr unsigned default_sse_mode = 0x1F80;
+  constexpr unsigned exception_flags = 0x3F;
+  saved_sse_mode_ = _mm_getcsr();
+  if ((saved_sse_mode_ & ~exception_flags) == default_sse_mode) return;
 #endif
   changed_ = true;
   std::fegetenv(&saved_);
   std::fesetenv(FE_DFL_ENV);
+#ifdef __x86_64__
+  _mm_setcsr(default_sse_mode);
+#endif
 }
 
 DefaultFloatMode::~DefaultFloatMode() {
-  if (changed_) std::fesetenv(&saved_);
+  if (!changed_) return;
+  std::fesetenv(&saved_);
+#ifdef __x86_64__
+  _mm_setcsr(saved_sse_mode_);
+#endif
 }
 
 unsigned thread_count() {
   if (thread_limit() == 1) return 1;
-  const auto allowed = tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
-  const auto available = static_cast<unsigned>(std::min<std::size_t>(tbb::this_task_arena::max_concurrency(), allowed));
+  const unsigned available = available_workers();
   return thread_limit() == 0 ? available : std::min(available, thread_limit());
 }
 
@@ -118,13 +99,7 @@ void parallel_tasks(u64 count, Callback<u64> task) {
       }
     }
   };
-  // Isolated, so that cancelling the caller's task group cannot leave a result half made.
-  tbb::task_group_context context(tbb::task_group_context::isolated);
-  tbb::this_task_arena::isolate([&] {
-    Job job;
-    tbb::parallel_for(
-        0U, threads, [&](unsigned /*share*/) { run_share(job, share); }, tbb::simple_partitioner(), context);
-  });
+  run_on_workers(threads, [&] { run_share(share); });
   if (error) std::rethrow_exception(error);
 }
 
@@ -138,36 +113,9 @@ void parallel_in_order(u64 count, unsigned lanes, Callback<u64, unsigned> make, 
     return;
   }
   if (thread_limit() != 0) lanes = std::min(lanes, threads);
-  u64 next = 0;
-  const auto lane = [lanes](u64 k) { return static_cast<unsigned>(k % lanes); };
-  const auto number = [&](tbb::flow_control& flow) {
-    if (next == count) flow.stop();
-    return next == count ? next : next++;
-  };
-  Job job;
-  std::vector<Handover> handovers(lanes + 1);  // One for each lane, and one from each `use` to the next.
-  const auto step = [&](Callback<u64, unsigned> call, u64 k, Handover& also) {
-    run_share(job, [&] {
-      handovers[lane(k)].take();
-      also.take();
-      call(k, lane(k));
-      handovers[lane(k)].give();
-      also.give();
-    });
-  };
-  const auto first = [&](u64 k) {
-    step(make, k, handovers[lane(k)]);
-    return k;
-  };
-  const auto second = [&](u64 k) { step(use, k, handovers.back()); };
-  tbb::task_group_context context(tbb::task_group_context::isolated);
-  tbb::this_task_arena::isolate([&] {
-    tbb::parallel_pipeline(lanes,
-                           tbb::make_filter<void, u64>(tbb::filter_mode::serial_in_order, number) &
-                               tbb::make_filter<u64, u64>(tbb::filter_mode::parallel, first) &
-                               tbb::make_filter<u64, void>(tbb::filter_mode::serial_in_order, second),
-                           context);
-  });
+  const auto make_piece = [&](u64 k, unsigned lane) { run_share([&] { make(k, lane); }); };
+  const auto use_piece = [&](u64 k, unsigned lane) { run_share([&] { use(k, lane); }); };
+  run_pipeline(count, lanes, make_piece, use_piece);
 }
 
 }  // namespace meshweld

@@ -1,33 +1,18 @@
-// All CPU threading goes through here. Small jobs never start oneTBB, and its headers stay out of most sources.
+// All CPU threading goes through here. Small jobs never start a worker.
 #pragma once
 
 #include <algorithm>
 #include <cfenv>
-#include <memory>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
+#include "platform/callback.hpp"
 #include "platform/portable.hpp"
 #include "platform/progress.hpp"
 #include "platform/shared_state.hpp"
 
 namespace meshweld {
-
-/// A borrowed callable.
-template <class... Args>
-class Callback {
- public:
-  template <class F>
-  Callback(const F& f)  // NOLINT(google-explicit-constructor)
-      : target_(std::addressof(f)),
-        call_([](const void* target, Args... args) { (*static_cast<const F*>(target))(args...); }) {}
-  void operator()(Args... args) const { call_(target_, args...); }
-
- private:
-  const void* target_;
-  void (*call_)(const void*, Args...);
-};
 
 /// Round to nearest and keep denormals for a scope, whatever mode the host program has put this thread in.
 class DefaultFloatMode {
@@ -39,6 +24,9 @@ class DefaultFloatMode {
 
  private:
   std::fenv_t saved_{};
+#ifdef __x86_64__
+  unsigned saved_sse_mode_ = 0;  ///< MinGW's `fesetenv` leaves this register alone.
+#endif
   bool changed_ = false;
 };
 

@@ -12,7 +12,14 @@
 #else
 #define MW_HD
 #endif
+
+#ifdef __GNUC__
 #define MW_INLINE MW_HD inline __attribute__((always_inline))
+#define MW_NOINLINE __attribute__((noinline))
+#else
+#define MW_INLINE MW_HD inline
+#define MW_NOINLINE
+#endif
 
 namespace meshweld {
 
@@ -96,10 +103,10 @@ MW_INLINE u32 lowest_bit(u32 bits) { return static_cast<u32>(std::countr_zero(bi
 #endif
 
 /// Asks for memory that will soon be needed.
-MW_INLINE void prefetch(const void* address) {
+MW_INLINE void prefetch([[maybe_unused]] const void* address) {
 #ifdef __CUDA_ARCH__
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
-#else
+#elif defined(__GNUC__)
   __builtin_prefetch(address);
 #endif
 }

@@ -135,7 +135,9 @@ Bounds bounds(const View& positions, const Execution& execution) {
   return result;
 }
 
-std::vector<Bounds> group_bounds(const View& positions, std::span<const u64> offsets, const Execution& execution) {
+std::vector<Bounds> detail::bounds_of_groups(const View& positions, const u64* first_offset, std::size_t offset_count,
+                                             const Execution& execution) {
+  const std::span offsets(first_offset, offset_count);
   check_positions(positions);
   check_offsets(offsets, positions.count);
   if (offsets.size() < 2) return {};

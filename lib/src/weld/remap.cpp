@@ -30,7 +30,9 @@ void check_new_indices(const View& indices, std::span<const u32> remap) {
 
 void limit_threads(unsigned threads, const std::function<void()>& work) { with_threads(threads, work); }
 
-void gather(const View& from, std::span<const u32> rows, void* to, std::size_t to_stride) {
+void detail::gather_rows(const View& from, const u32* first_row, std::size_t row_count, void* to,
+                         std::size_t to_stride) {
+  const std::span rows(first_row, row_count);
   check_view(from, "the source");
   check_view(view_of(rows.data(), rows.size(), 1), "rows");
   check_view({to, rows.size(), from.type, from.components, to_stride}, "the destination");
@@ -38,7 +40,8 @@ void gather(const View& from, std::span<const u32> rows, void* to, std::size_t t
   copy_rows(from, rows, static_cast<std::byte*>(to), to_stride != 0 ? to_stride : from.row_size());
 }
 
-void reindex(const View& indices, std::span<const u32> remap, void* to) {
+void detail::reindex_rows(const View& indices, const u32* new_indices, std::size_t vertex_count, void* to) {
+  const std::span remap(new_indices, vertex_count);
   check_reindex(indices, remap, to);
   check_new_indices(indices, remap);
   const u64 count = indices.count * indices.components;
@@ -48,14 +51,6 @@ void reindex(const View& indices, std::span<const u32> remap, void* to) {
       std::memcpy(out + i * sizeof index, &index, sizeof index);
     });
   });
-}
-
-void reindex(std::span<u32> indices, std::span<const u32> remap) {
-  reindex(view_of(indices.data(), indices.size(), 1), remap, indices.data());
-}
-
-void reindex(std::span<u16> indices, std::span<const u32> remap) {
-  reindex(view_of(indices.data(), indices.size(), 1), remap, indices.data());
 }
 
 }  // namespace meshweld

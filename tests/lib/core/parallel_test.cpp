@@ -32,6 +32,29 @@ TEST(Parallel, AThreadLimitHolds) {
   EXPECT_LE(seen.size(), 2);
 }
 
+TEST(Parallel, TasksRunSideBySide) {
+  constexpr int tasks = 3;
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(20);
+  std::atomic<int> started = 0;
+  std::atomic<int> met_the_others = 0;
+  const auto meet = [&](u64 /*task*/) {
+    ++started;
+    while (started < tasks && std::chrono::steady_clock::now() < deadline) std::this_thread::yield();
+    if (started == tasks) ++met_the_others;
+  };
+  on_threads(tasks, [&] { parallel_tasks(tasks, meet); });
+  EXPECT_EQ(met_the_others, tasks);
+}
+
+TEST(Parallel, AnErrorInAPieceReachesTheCaller) {
+  const auto make = [](u64 k, unsigned /*lane*/) {
+    if (k == 17) throw Error(ErrorCode::bad_file, "piece 17");
+  };
+  const auto use = [](u64 k, unsigned /*lane*/) { EXPECT_LT(k, 17); };
+  EXPECT_THAT([&] { on_threads(4, [&] { parallel_in_order(50, 4, make, use); }); },
+              fails_with(ErrorCode::bad_file, "piece 17"));
+}
+
 TEST(Parallel, PiecesAreUsedInOrder) {
   std::array<u64, 4> lanes{};
   std::vector<u64> used;

@@ -55,13 +55,20 @@ TEST_P(Tolerance, IgnoresTheCallersFloatingPointMode) {
   const std::vector<float> tiny{0, 0, 1e-40F, 0};
   std::fenv_t saved;
   std::fegetenv(&saved);
-  std::fesetround(FE_UPWARD);
 #ifdef __x86_64__
-  _mm_setcsr(_mm_getcsr() | 0x8040U);  // Flush denormals, as many renderers do.
+  const unsigned saved_sse_mode = _mm_getcsr();  // MinGW's `fesetenv` does not restore it.
+  _mm_setcsr(saved_sse_mode | 0x8040U);          // Flush denormals, as many renderers do.
+#elif defined(__aarch64__) && !defined(__clang__)
+  constexpr unsigned flush_to_zero = 1U << 24;
+  __builtin_aarch64_set_fpcr(__builtin_aarch64_get_fpcr() | flush_to_zero);
 #endif
+  std::fesetround(FE_UPWARD);
   const Weld result = weld({view_of(tiny.data(), 2, 2)}, {.tolerance = 1e-41, .execution = execution()});
   EXPECT_EQ(std::fegetround(), FE_UPWARD);
   std::fesetenv(&saved);
+#ifdef __x86_64__
+  _mm_setcsr(saved_sse_mode);
+#endif
   EXPECT_THAT(result.remap, ElementsAre(0, 1));
 }
 

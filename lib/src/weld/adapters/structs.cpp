@@ -77,8 +77,8 @@ void write_structs(const View& structs, const Vertices& members, const WeldView&
 
 }  // namespace
 
-void weld_structs(const View& structs, std::span<const View> numbers, std::size_t leading, const WeldOptions& options,
-                  u32* remap, const std::function<void*(u64)>& make_room) {
+void weld_structs(const View& structs, const std::vector<View>& numbers, std::size_t leading,
+                  const WeldOptions& options, u32* remap, const std::function<void*(u64)>& make_room) {
   const Vertices members = streams_of(structs, numbers, leading);
   check_weld(members, options);
   const bool has_seams = !members.attributes.empty();
@@ -97,7 +97,7 @@ void weld_structs(const View& structs, std::span<const View> numbers, std::size_
   }
 }
 
-std::vector<u16> narrow_indices(std::span<const u32> indices) {
+std::vector<u16> narrow_indices(const std::vector<u32>& indices) {
   std::vector<u16> narrow;
   narrow.reserve(indices.size());
   for (const u32 index : indices) {

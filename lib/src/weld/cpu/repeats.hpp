@@ -6,7 +6,6 @@
 #include "base/repeats.hpp"
 #include "platform/memory.hpp"
 #include "platform/parallel.hpp"
-#include "weld/cpu/pages.hpp"
 
 namespace meshweld::cpu {
 

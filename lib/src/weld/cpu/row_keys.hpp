@@ -28,6 +28,8 @@ MW_INLINE void fetch(const RowKey& key, u32 item) {
   prefetch(key.address(item) + key.size() - 1);
 }
 
+#ifdef __SIZEOF_INT128__  // GCC and Clang on 64 bits, which have vector types too.
+
 /// A key whose parts lie side by side, as in a renderer's vertex: floats on whole words, and integers.
 struct PackedRows {
   static constexpr u32 word_bytes = 4;
@@ -123,7 +125,7 @@ class PackedKey {
     return is_float_[v] < 0 ? plain : bits;
   }
 
-  [[nodiscard]] __attribute__((noinline)) bool equal_as_numbers(u32 a, u32 b) const {
+  [[nodiscard]] MW_NOINLINE bool equal_as_numbers(u32 a, u32 b) const {
     for (u32 v = 0; v < vectors; ++v) {
       for (u32 lane = 0; lane < lanes; ++lane) {
         const auto value = [&](u32 item) {
@@ -142,9 +144,12 @@ class PackedKey {
   Words is_float_[vectors]{};  // NOLINT(modernize-avoid-c-arrays): a template argument would drop the attribute.
 };
 
+#endif
+
 /// Calls `use` with the quickest reader of a key.
 template <class T, class Use>
 auto with_row_key(const Key<T>& key, const Use& use) {
+#ifdef __SIZEOF_INT128__
   if constexpr (std::is_same_v<T, float>) {
     if (const std::optional<PackedRows> rows = as_packed_rows(key)) {
       switch (rows->vectors()) {
@@ -155,6 +160,7 @@ auto with_row_key(const Key<T>& key, const Use& use) {
       }
     }
   }
+#endif
   return with_plainest(key, [&]<class K>(const K& plain) { return use(GeneralKey<K>{plain}); });
 }
 

@@ -150,7 +150,7 @@ class Sweeper {
     return settle_by_search(point, is_at_wall);
   }
 
-  __attribute__((noinline)) u32 settle_by_search(const Point& point, bool is_at_wall) {
+  MW_NOINLINE u32 settle_by_search(const Point& point, bool is_at_wall) {
     const Surroundings found = look_around(point);
     const bool waits = is_at_wall || found.first_undecided < found.first_anchor;
     if (waits) {
