@@ -1,11 +1,15 @@
 cmake_minimum_required(VERSION 3.22)
+if(SKBUILD)
+  # pip shows this if the build fails.
+  execute_process(COMMAND "${CMAKE_CURRENT_LIST_DIR}/scripts/setup" --missing python)
+endif()
 project(meshweld VERSION 0.2.0 DESCRIPTION "Merges duplicate and near-duplicate mesh vertices" LANGUAGES CXX)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
-set(MESHWELD_CUDA AUTO CACHE STRING "Build the GPU engine: AUTO, ON or OFF")
+set(MESHWELD_CUDA AUTO CACHE STRING "Build the GPU engine: AUTO, ON, OFF, or NATIVE for this machine's GPU if it has one")
 option(MESHWELD_IO "Build the file formats, meshweld::io" ${PROJECT_IS_TOP_LEVEL})
 option(MESHWELD_ASSIMP "Read further formats through Assimp, if it is found" ON)
 option(MESHWELD_APP "Build the command line" ${PROJECT_IS_TOP_LEVEL})

@@ -1,0 +1,41 @@
+# shellcheck shell=bash
+# What build-wheel and build-tarball share. They set `root` first.
+
+# Sets `out`, the folder for the results, and `release_options`, for CMake. Both builds lie one level below the sources,
+# so the second finds its objects in the compiler cache.
+prepare_release() {
+  "${root:?}/scripts/setup" release
+  out=$root/dist
+  mkdir -p "$out"
+  # shellcheck disable=SC2034
+  release_options=(-DCMAKE_BUILD_TYPE=Release -DMESHWELD_CUDA=ON -DCMAKE_REQUIRE_FIND_PACKAGE_TBB=ON "$@")
+  export CXX=${CXX:-/usr/bin/c++} CMAKE_GENERATOR=Ninja CMAKE_CXX_COMPILER_LAUNCHER=ccache CMAKE_CUDA_COMPILER_LAUNCHER=ccache
+  export CCACHE_DIR=${CCACHE_DIR:-$root/build-cache} CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
+}
+
+# copy_libzip BUILD FOLDER: libzip is loaded at run time, so no tool finds that it is needed.
+copy_libzip() {
+  local library
+  library=$(sed -n 's/^MESHWELD_ZIP_LIBRARY:[A-Z]*=//p' "$1/CMakeCache.txt")
+  mkdir -p "$2"
+  cp "$library" "$2/$(patchelf --print-soname "$library")"
+}
+
+# The files of the libraries that some programs or libraries need, but for the C and C++ runtimes. Every system has those,
+# and its own Assimp may need a later version than ours.
+needed_libraries() {
+  ldd "$@" | awk '$2 == "=>" { print $3 }' | grep -vE '/lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+)\.so' | sort -u
+}
+
+# copy_notices FOLDER LIBZIP: the copyright files of the libraries that are compiled in or go along.
+copy_notices() {
+  local package packages
+  mapfile -t packages < <(
+    "$root/scripts/setup" --names | grep -e '-dev$'
+    needed_libraries "$2" | sed 's|.*/|*/|' | xargs dpkg-query --search | cut -d: -f1
+  )
+  mkdir -p "$1"
+  for package in "${packages[@]}"; do
+    cp "/usr/share/doc/$package/copyright" "$1/${package%-dev}.txt"
+  done
+}
