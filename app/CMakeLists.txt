@@ -11,7 +11,7 @@ file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp
 list(REMOVE_ITEM sources ${option_sources} main.cpp)
 meshweld_unite(sources command "${CMAKE_CURRENT_SOURCE_DIR}")
 add_library(meshweld_commands OBJECT ${sources})
-target_include_directories(meshweld_commands PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+target_include_directories(meshweld_commands PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
 meshweld_configure(meshweld_commands)
 target_link_libraries(meshweld_commands PRIVATE meshweld_options)
 

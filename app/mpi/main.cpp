@@ -2,10 +2,10 @@
 #include <csignal>
 #include <cstdio>
 
-#include "commands.hpp"
-#include "console.hpp"
+#include "../commands.hpp"
+#include "../console.hpp"
+#include "../process.hpp"
 #include "meshweld/mpi_file.hpp"
-#include "process.hpp"
 
 namespace {
 
