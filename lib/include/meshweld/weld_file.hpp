@@ -98,7 +98,7 @@ struct FileReport : DocumentReport, Journal {
   bool flat_shaded = false;        ///< A viewer shows most of the result as facets, which `normals` would smooth.
   /// The size of the inputs with their buffers, and of the output with the files beside it; 0 if there is none.
   BeforeAndAfter<std::uint64_t> bytes{};
-  /// Set if the weld went in parts. Then `weld` has no remap, and the three hints above are not looked for.
+  /// Set if the weld went in parts. Then `weld` has no remap, and `made_non_manifold` and `flat_shaded` stay false.
   std::optional<PartsReport> in_parts{};
 };
 

@@ -5,6 +5,7 @@
 #include "base/message.hpp"
 #include "blocks/weld.hpp"
 #include "platform/call.hpp"
+#include "platform/memory.hpp"
 
 namespace meshweld::blocks {
 namespace {
@@ -86,6 +87,7 @@ GlobalWeld weld_on_team(Team& team, const Vertices& vertices, WeldOptions option
   if (std::ranges::count(tolerances, options.tolerance) != std::ssize(tolerances))
     fail(ErrorCode::invalid_argument, "the ranks differ in their tolerances");
 
+  const PageReuse reuse;
   const Blocks blocks(team, 1, {});
   options.execution = without_handler(options.execution);
   BlockWeld weld = weld_blocks(blocks, table_of(blocks, vertices), options);

@@ -33,6 +33,50 @@ double distance_of_touching_anchors(double tolerance, double largest_squared_mov
   return std::clamp(distance, least_with_an_exact_square, std::numeric_limits<double>::max());
 }
 
+/// Opens those of the `chosen` anchors that a chain of them connects with an open one, and returns them.
+Array<u32> open_chains(const View& anchors, std::span<const u32> chosen, const WeldOptions& links, Array<u8>& is_open) {
+  RawBytes picked(chosen.size() * anchors.row_size());
+  copy_rows(anchors, chosen, picked.data(), anchors.row_size());
+  const LocalWeld chains({View{picked.data(), chosen.size(), anchors.type, anchors.components}}, links);
+  Array<u8> is_chain_open(chains.sources.size(), 0);
+  for (u64 k = 0; k < chosen.size(); ++k) is_chain_open[chains.remap[k]] |= is_open[chosen[k]];
+  Array<u32> opened;
+  for (u64 k = 0; k < chosen.size(); ++k) {
+    if (is_open[chosen[k]] != 0 || is_chain_open[chains.remap[k]] == 0) continue;
+    is_open[chosen[k]] = 1;
+    opened.push_back(chosen[k]);
+  }
+  return opened;
+}
+
+/// Opens every anchor that links connect with an open one. Mostly there are hardly any, so it starts as a breadth-first
+/// search, and links all anchors only if that goes on for long.
+void open_linked_anchors(const View& anchors, const WeldOptions& links, Array<u8>& is_open) {
+  constexpr int most_search_steps = 3;
+  constexpr double links_in_a_cell = 8;
+  constexpr u64 filter_bits_for_each_anchor = 64;
+  const SearchGrid grid(links.tolerance, links_in_a_cell);
+  Array<u32> front;
+  for (u32 anchor = 0; anchor < anchors.count; ++anchor) {
+    if (is_open[anchor] != 0) front.push_back(anchor);
+  }
+  for (int step = 0; step < most_search_steps && !front.empty(); ++step) {
+    CellFilter near_front(front.size(), filter_bits_for_each_anchor);
+    with_points(anchors, [&](const auto points) {
+      for (const u32 anchor : front) grid.for_each_cell_near(points[anchor], [&](u64 cell) { near_front.add(cell); });
+      const auto may_be_linked = [&](u32 anchor) {
+        return is_open[anchor] == 0 && near_front.has(grid.hash_of_cell(points[anchor]));
+      };
+      std::ranges::copy(parallel_select(anchors.count, may_be_linked), std::back_inserter(front));
+    });
+    front = open_chains(anchors, front, links, is_open);
+  }
+  if (front.empty()) return;
+  Array<u32> all(anchors.count);
+  std::iota(all.begin(), all.end(), 0U);
+  open_chains(anchors, all, links, is_open);
+}
+
 struct Settled {
   Array<u32> anchors;  ///< For each point, its anchor or `no_index`.
   double largest_move = 0;
@@ -62,9 +106,7 @@ Settled settle_components(const View& positions, const Array<u8>& flags, const W
 
   if (flag_count != 0) {
     const double link = distance_of_touching_anchors(options.tolerance, std::ranges::max(squared_radius));
-    const LocalWeld chains({anchors}, {.tolerance = link, .chain = true, .execution = options.execution});
-    for (u64 cluster = 0; cluster < cluster_count; ++cluster) is_open[chains.leader_of(cluster)] |= is_open[cluster];
-    for (u64 cluster = 0; cluster < cluster_count; ++cluster) is_open[cluster] = is_open[chains.leader_of(cluster)];
+    open_linked_anchors(anchors, {.tolerance = link, .chain = true, .execution = options.execution}, is_open);
   }
 
   double largest = 0;

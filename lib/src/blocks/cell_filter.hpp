@@ -18,7 +18,7 @@ class SearchGrid {
   }
 
   template <class T>
-  [[nodiscard]] u64 hash_of_cell(const Vec3<T>& point) const {
+  [[nodiscard]] MW_INLINE u64 hash_of_cell(const Vec3<T>& point) const {
     return cell_hasher(grid_.cell(point), 0).wide();
   }
 
@@ -26,13 +26,32 @@ class SearchGrid {
   template <class T, class Use>
   void for_each_cell_near(const Vec3<T>& point, const Use& use) const {
     if (margin_ == 0) return use(hash_of_cell(point));
-    static_cast<void>(grid_.around(point, point, margin_).any([&](const Cell& cell) {
+    for_each_cell_in(grid_.around(point, point, margin_), use);
+  }
+
+  /// The same for all points of a finite box. Returns false, and does nothing, if those are over `most_cells`.
+  template <class T, class Use>
+  bool for_each_cell_near(const Vec3<T>& low, const Vec3<T>& high, u64 most_cells, const Use& use) const {
+    const CellRange range{grid_.around(low, low, margin_).low, grid_.around(high, high, margin_).high};
+    const auto count_between = [&](i64 first, i64 last) {
+      return std::min(static_cast<u64>(last) - static_cast<u64>(first), most_cells) + 1;
+    };
+    const u64 count = count_between(range.low.x, range.high.x) * count_between(range.low.y, range.high.y) *
+                      count_between(range.low.z, range.high.z);
+    if (count > most_cells) return false;
+    for_each_cell_in(range, use);
+    return true;
+  }
+
+ private:
+  template <class Use>
+  static void for_each_cell_in(const CellRange& range, const Use& use) {
+    static_cast<void>(range.any([&](const Cell& cell) {
       use(cell_hasher(cell, 0).wide());
       return false;
     }));
   }
 
- private:
   Grid grid_{};
   double margin_ = 0;
 };

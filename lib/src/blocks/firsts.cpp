@@ -1,6 +1,6 @@
 // The exact weld, partitioned by hash.
 //
-// 1. Each block merges its own duplicates, so no key travels more often than there are blocks.
+// 1. Each block merges its own duplicates, so that no key swamps the block that it goes to.
 // 2. Those that are left, and on the frontier, go to the block that is in charge of their hash.
 // 3. That block has all of a key in input order, so its weld finds the first.
 #include "base/message.hpp"
@@ -34,9 +34,8 @@ class FirstSearch {
       frontier_.exchange();
       blocks_.for_each([&](u32 block) { ask(block, table_.rows[block].load(), row_of_candidate_[block].load()); });
     }
-    // Hashes spread keys evenly, but values that may differ are no part of the hash.
-    const u64 most_bytes = has_loose_attributes() ? blocks_.resources().largest_mail : unlimited;
-    query_.answer(most_bytes, [&](u32 block, const Inbox& inbox, std::byte* answers) { reply(block, inbox, answers); });
+    query_.answer(blocks_.resources().largest_mail,
+                  [&](u32 block, const Inbox& inbox, std::byte* answers) { reply(block, inbox, answers); });
     return blocks_.keep_each([&](u32 block) { return firsts_of(block); });
   }
 
@@ -56,6 +55,15 @@ class FirstSearch {
     return std::ranges::any_of(table_.layout.fields, is_loose, &VertexLayout::Field::attribute);
   }
 
+  /// So few cost less to send than to keep track of. Even if all blocks' had one key, they would fill only a few
+  /// blocks.
+  [[nodiscard]] bool has_few_duplicates(const LocalWeld& weld) const {
+    constexpr u64 blocks_that_one_key_may_fill = 4;
+    constexpr u64 least_rows_for_each_duplicate = 16;
+    const u64 rows_for_each = std::max(least_rows_for_each_duplicate, blocks_.count() / blocks_that_one_key_may_fill);
+    return (weld.remap.size() - weld.sources.size()) * rows_for_each < weld.remap.size();
+  }
+
   void drop_own_duplicates(u32 block) {
     const Loaded<std::byte> rows = table_.rows[block].load();
     Vertices vertices = table_.layout.vertices_in(rows, table_.row_size);
@@ -63,6 +71,10 @@ class FirstSearch {
       if (is_loose(attribute)) attribute = {attribute.values};
     }
     LocalWeld weld(vertices, options_);
+    if (frontier_.is_everywhere() && has_few_duplicates(weld)) {
+      std::iota(weld.remap.begin(), weld.remap.end(), 0U);
+      return ask(block, rows, weld.remap);
+    }
     const std::span<const u32> candidates = weld.sources;
     if (frontier_.is_everywhere()) {
       ask(block, rows, candidates);
@@ -120,7 +132,8 @@ class FirstSearch {
                  [&](u64 k) { store(answers + k * sizeof(u64), numbers[weld.leader_of(first_asked + k)]); });
     if (inbox.is_whole) return;
 
-    if (weld.sources.size() * question_size > blocks_.resources().largest_mail) {
+    // Hashes spread keys evenly, but values that may differ are no part of the hash.
+    if (has_loose_attributes() && weld.sources.size() * question_size > blocks_.resources().largest_mail) {
       fail(ErrorCode::too_large,
            "so many different vertices share one position that `memory_limit` leaves no room to compare their "
            "attributes within a tolerance");
@@ -131,11 +144,13 @@ class FirstSearch {
 
   Array<u64> firsts_of(u32 block) {
     const Loaded<u32> rows = row_of_candidate_[block].take();
-    Array<u64> first_of_candidate(rows.size());
+    const bool has_asked_about_all = rows.empty();
+    Array<u64> first_of_candidate(has_asked_about_all ? table_.starts.count(block) : rows.size());
     u64* const firsts = first_of_candidate.data();
     parallel_for(rows.size(),
                  [=, rows = rows.data(), start = table_.starts[block]](u64 k) { firsts[k] = start + rows[k]; });
     query_.for_each_answer(block, [=](u32 candidate, const std::byte* first) { firsts[candidate] = load<u64>(first); });
+    if (has_asked_about_all) return first_of_candidate;
 
     const Loaded<u32> candidates = candidate_of_row_[block].take();
     Array<u64> first_of_row(candidates.size());
@@ -151,7 +166,7 @@ class FirstSearch {
   u64 key_size_;
   Frontier frontier_;
   Query query_;
-  PerBlock<u32> candidate_of_row_;  ///< A candidate is the first of its key in its block.
+  PerBlock<u32> candidate_of_row_;  ///< A candidate is the first of its key in its block. Empty if every row is one.
   PerBlock<u32> row_of_candidate_;
   std::vector<Survivors> survivors_;
 };

@@ -72,18 +72,74 @@ bool are_scattered(const std::vector<BlockShape>& shapes) {
   return 2 * static_cast<u64>(std::ranges::count_if(shapes, fills_all)) > shapes.size();
 }
 
+/// Points that follow each other mostly lie together, and so the box of a run of them stands for them all.
+constexpr u64 run_length = 64;
+
+/// Calls `use` with each cell that the points from `first` up to `end` can reach, and perhaps with others.
+template <class Point, class Use>
+void for_each_cell_near_run(const SearchGrid& grid, const Point& point, u64 first, u64 end, const Use& use) {
+  constexpr u64 shortest_run = 4;
+  if (end - first < shortest_run) {
+    for (u64 k = first; k < end; ++k) grid.for_each_cell_near(point(k), use);
+    return;
+  }
+  auto low = point(first);
+  auto high = low;
+  decltype(low.x) sum = 0;
+  for (u64 k = first; k < end; ++k) {
+    const auto p = point(k);
+    low = {std::min(low.x, p.x), std::min(low.y, p.y), std::min(low.z, p.z)};
+    high = {std::max(high.x, p.x), std::max(high.y, p.y), std::max(high.z, p.z)};
+    sum += p.x + p.y + p.z;
+  }
+  if (is_finite(sum) && grid.for_each_cell_near(low, high, (end - first) / 2, use)) return;
+  const u64 middle = (first + end) / 2;
+  for_each_cell_near_run(grid, point, first, middle, use);
+  for_each_cell_near_run(grid, point, middle, end, use);
+}
+
+/// Lists cells. A cache of recent ones takes out most repeats, and the rest do no harm.
+class CellList {
+ public:
+  explicit CellList(u64 points)
+      : shift_(std::countl_zero(std::clamp<u64>(points, 1, largest_cache - 1))), recent_((~u64{0} >> shift_) + 1) {}
+
+  /// Returns the cell's place in the list.
+  u32 add(u64 cell) {
+    Entry& entry = recent_[cell >> shift_];
+    if (entry.cell != cell || entry.place == no_index) {
+      entry = {cell, static_cast<u32>(cells.size())};
+      cells.push_back(cell);
+    }
+    return entry.place;
+  }
+
+  Array<u64> cells;
+
+ private:
+  struct Entry {
+    u64 cell = 0;
+    u32 place = no_index;
+  };
+  static constexpr u64 largest_cache = u64{1} << 13;
+
+  int shift_;
+  std::vector<Entry> recent_;
+};
+
 u64 count_of_rows(const View& positions, ChosenRows rows) { return rows ? rows->size() : positions.count; }
 
 }  // namespace
 
 Frontier::Frontier(const Blocks& blocks, const VertexTable& table, double tolerance)
-    : blocks_(blocks), query_(blocks, sizeof(u64), sizeof(u8)), cells_(blocks.count()) {
+    : blocks_(blocks), query_(blocks, sizeof(u64), sizeof(u8)), cells_(blocks.count()), cells_of_runs_(blocks.count()) {
   std::vector<BlockShape> shapes = blocks.map([&](u32 block) { return sample_shape(table, block); });
   std::erase_if(shapes, [](const BlockShape& shape) { return shape.box.empty(); });
   if (are_scattered(shapes)) return;
 
-  // Narrower cells make more to register, and wider ones a wider frontier.
-  constexpr double spacings_in_a_cell = 4;
+  // Narrower cells make more to register, and wider ones a wider frontier. On a surface, the sum of the two is least at
+  // about twice the sixth root of a block's points.
+  const double spacings_in_a_cell = 2 * std::cbrt(std::sqrt(static_cast<double>(table.starts.largest_count())));
   constexpr double tolerances_in_a_cell = 8;
   std::vector<double> spacings;
   spacings.reserve(shapes.size());
@@ -95,22 +151,27 @@ void Frontier::add(u32 block, const View& positions, ChosenRows rows) {
   if (blocks_.count() == 1) return;
   const u64 count = count_of_rows(positions, rows);
 
-  // A cache of recent cells takes out most repeats, and the rest do no harm.
-  constexpr u64 largest_cache = u64{1} << 14;
-  const int shift = std::countl_zero(std::clamp<u64>(count, 1, largest_cache - 1));
-  std::vector<u64> recent((~u64{0} >> shift) + 1, 0);
-  recent.front() = ~u64{0};  // No entry starts with a hash that belongs in it.
-  Array<u64> cells;
-  const auto add_cell = [&](u64 hash) {
-    if (std::exchange(recent[hash >> shift], hash) != hash) cells.push_back(hash);
+  CellList list(count);
+  Array<u32> places;
+  const auto add_cell = [&](u64 cell) {
+    const u32 place = list.add(cell);
+    if (places.empty() || places.back() != place) places.push_back(place);
   };
   with_points(positions, [&, grid = *grid_](const auto points) {
-    for (u64 k = 0; k < count; ++k) grid.for_each_cell_near(points[rows ? (*rows)[k] : k], add_cell);
+    const auto add_runs = [&](const auto& point) {
+      for (u64 first = 0; first < count; first += run_length) {
+        for_each_cell_near_run(grid, point, first, std::min(count, first + run_length), add_cell);
+        places.push_back(no_index);
+      }
+    };
+    if (count == positions.count) return add_runs([=](u64 k) { return points[k]; });
+    add_runs([=, chosen = rows->data()](u64 k) { return points[chosen[k]]; });
   });
 
-  const auto registry_of = [&](u32 k) { return block_of_hash(cells[k], blocks_); };
-  query_.ask(block, cells.size(), registry_of, [&](u32 k, std::byte* to) { store(to, cells[k]); });
-  cells_[block] = blocks_.keep(std::move(cells));
+  const auto registry_of = [&](u32 k) { return block_of_hash(list.cells[k], blocks_); };
+  query_.ask(block, list.cells.size(), registry_of, [&](u32 k, std::byte* to) { store(to, list.cells[k]); });
+  cells_[block] = blocks_.keep(std::move(list.cells));
+  cells_of_runs_[block] = blocks_.keep(std::move(places));
 }
 
 void Frontier::exchange() {
@@ -136,21 +197,29 @@ void Frontier::exchange() {
 }
 
 Array<u8> Frontier::flags(u32 block, const View& positions, ChosenRows rows) {
-  Array<u64> shared_cells;
   const Loaded<u64> cells = cells_[block].take();
-  query_.for_each_answer(block, [&](u32 k, const std::byte* is_shared) {
-    if (*is_shared != std::byte{0}) shared_cells.push_back(cells[k]);
-  });
+  const Loaded<u32> cells_of_runs = cells_of_runs_[block].take();
+  Array<u8> is_shared(cells.size());
+  query_.for_each_answer(block, [&](u32 k, const std::byte* answer) { is_shared[k] = load<u8>(answer); });
   Array<u8> on_frontier(count_of_rows(positions, rows), 0);
-  if (shared_cells.empty()) return on_frontier;
+  const auto shared_count = static_cast<u64>(std::ranges::count(is_shared, 1));
+  if (shared_count == 0) return on_frontier;
 
-  constexpr u64 bits_for_each_cell = 128;
-  CellFilter filter(std::min(shared_cells.size(), on_frontier.size() / 4), bits_for_each_cell);
-  for (const u64 cell : shared_cells) filter.add(cell);
+  constexpr u64 bits_for_each_cell = 64;
+  CellFilter filter(std::min(shared_count, on_frontier.size()), bits_for_each_cell);
+  for (u64 k = 0; k < cells.size(); ++k) {
+    if (is_shared[k] != 0) filter.add(cells[k]);
+  }
   with_points(positions, [&, grid = *grid_](const auto points) {
-    parallel_for(on_frontier.size(), [=, &filter, flags = on_frontier.data()](u64 k) {
-      flags[k] = filter.has(grid.hash_of_cell(points[rows ? (*rows)[k] : k])) ? 1 : 0;
-    });
+    const u32* place = cells_of_runs.data();
+    for (u64 first = 0; first < on_frontier.size(); first += run_length) {
+      u8 reaches_shared_cell = 0;
+      for (; *place != no_index; ++place) reaches_shared_cell |= is_shared[*place];
+      ++place;
+      const u64 end = reaches_shared_cell != 0 ? std::min(on_frontier.size(), first + run_length) : first;
+      for (u64 k = first; k < end; ++k)
+        on_frontier[k] = filter.has(grid.hash_of_cell(points[rows ? (*rows)[k] : k])) ? 1 : 0;
+    }
   });
   return on_frontier;
 }

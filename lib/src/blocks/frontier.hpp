@@ -12,7 +12,7 @@
 
 namespace meshweld::blocks {
 
-/// Some rows of a block, or with nothing, all.
+/// Some rows of a block, in order, or with nothing, all.
 using ChosenRows = std::optional<std::span<const u32>>;
 
 class Frontier {
@@ -38,6 +38,7 @@ class Frontier {
   std::optional<SearchGrid> grid_;
   Query query_;
   PerBlock<u64> cells_;
+  PerBlock<u32> cells_of_runs_;  ///< For each run of points, places in `cells_`, and then `no_index`.
 };
 
 }  // namespace meshweld::blocks

@@ -30,11 +30,11 @@ class DiskStore::Pages final : public blocks::Extent {
   }
 
   void write(blocks::ByteSpan bytes) const {
-    for_each_run(0, bytes, [&](u64 place, blocks::ByteSpan run) { file_.scratch.write(place, run); });
+    for_each_run(0, bytes, [&](u64 place, blocks::ByteSpan run) { file_.scratch->write(place, run); });
   }
 
   void read(u64 offset, std::span<std::byte> to) const override {
-    for_each_run(offset, to, [&](u64 place, std::span<std::byte> run) { file_.scratch.read(place, run); });
+    for_each_run(offset, to, [&](u64 place, std::span<std::byte> run) { file_.scratch->read(place, run); });
   }
 
  private:
@@ -69,6 +69,10 @@ std::shared_ptr<const blocks::Extent> DiskStore::put(blocks::ByteSpan bytes) {
   auto pages = std::make_shared<const Pages>(file, divide_up(bytes.size(), scratch_page_size));
   pages->write(bytes);
   return pages;
+}
+
+void DiskStore::close() {
+  parallel_tasks(files_.size(), [&](u64 k) { files_[k].scratch.reset(); });
 }
 
 u64 DiskStore::peak_bytes() const {

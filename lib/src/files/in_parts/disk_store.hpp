@@ -3,6 +3,7 @@
 #include <atomic>
 #include <deque>
 #include <mutex>
+#include <optional>
 
 #include "blocks/kept.hpp"
 #include "platform/file/scratch_file.hpp"
@@ -17,6 +18,9 @@ class DiskStore final : public blocks::Store {
 
   std::shared_ptr<const blocks::Extent> put(blocks::ByteSpan bytes) override;
 
+  /// Frees the disk. That takes a while, so each file gets a thread. No extent may be left.
+  void close();
+
   /// How large the files have grown.
   [[nodiscard]] u64 peak_bytes() const;
 
@@ -24,9 +28,9 @@ class DiskStore final : public blocks::Store {
   class Pages;
 
   struct File {
-    explicit File(const std::filesystem::path& folder) : scratch(folder) {}
+    explicit File(const std::filesystem::path& folder) : scratch(std::in_place, folder) {}
 
-    ScratchFile scratch;
+    std::optional<ScratchFile> scratch;
     std::mutex writing;
     std::mutex allocating;  ///< Guards the next two.
     std::vector<u32> free_pages;

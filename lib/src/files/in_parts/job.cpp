@@ -43,7 +43,12 @@ class JobInParts {
       blocks::PerBlock<u64> remap;
       job_.stage("read", read_share, "", [&] { mesh = read(); });
       job_.stage("weld", weld_share, subject_, [&] { remap = weld(*mesh); });
-      job_.stage("write", 1, "", [&] { write(*mesh, std::move(remap)); });
+      job_.stage("write", 1, "", [&] {
+        write(*mesh, std::move(remap));
+        mesh.reset();
+        if (store_) store_->close();
+        commit();
+      });
     });
   }
 
@@ -149,6 +154,9 @@ class JobInParts {
     write_block_mesh(mesh, {*codec_, write_options_, output_name_, output_.get()}, report_);
     for (const InputSize& input : sizes_) report_.bytes.before += input.stored_bytes;
     report_.in_parts = {mesh.blocks.count(), limit_, store_ ? store_->peak_bytes() : 0};
+  }
+
+  void commit() {
     poll_progress();
     team_.wait_for_all();
     if (output_) output_->commit();

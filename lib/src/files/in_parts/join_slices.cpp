@@ -4,7 +4,7 @@
 #include "files/in_parts/outline.hpp"
 #include "files/in_parts/sharing.hpp"
 #include "files/join.hpp"
-#include "formats/ply/ply.hpp"
+#include "formats/obj/obj.hpp"
 #include "formats/ply/textures.hpp"
 #include "mesh/attributes.hpp"
 #include "mesh/reframing.hpp"
@@ -39,7 +39,7 @@ void level_slices(Slices& slices, const Joiner& joiner) {
 Mesh join_outlines(Slices& slices, const std::vector<std::string>& inputs, const Codec& output, Encoding encoding) {
   std::vector<Mesh>& outlines = slices.outlines;
   for (std::size_t input = 0; input < inputs.size(); ++input) {
-    const bool stays_as_it_is = inputs.size() == 1 && output.traits.name != "obj";
+    const bool stays_as_it_is = inputs.size() == 1 && &output != &obj_codec;
     if (lists_textures(outlines[input]) && !stays_as_it_is)
       refuse_in_parts(inputs[input], "a PLY file with textures, if it is joined or made an OBJ,");
   }

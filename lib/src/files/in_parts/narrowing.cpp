@@ -1,6 +1,7 @@
 #include "blocks/query.hpp"
 #include "blocks/weld.hpp"
 #include "files/in_parts/fitting.hpp"
+#include "formats/ply/ply.hpp"
 #include "mesh/columns.hpp"
 #include "mesh/floats.hpp"
 #include "mesh/rounding.hpp"
@@ -58,7 +59,7 @@ Narrowing survey_narrowing(const BlockMesh& mesh, const Codec& output, const Wri
   if (outline.positions.type != Scalar::float64 || options.precision == Precision::float64) return found;
   const bool must = options.precision == Precision::float32 ||
                     (output.writes_floats != nullptr && output.writes_floats(outline, options));
-  const bool may = origin_of(outline).text && output.traits.name == "ply" && options.encoding != Encoding::ascii;
+  const bool may = origin_of(outline).text && &output == &ply_codec && options.encoding != Encoding::ascii;
   if (!must && !may) return found;
 
   const blocks::Blocks& blocks = mesh.blocks;

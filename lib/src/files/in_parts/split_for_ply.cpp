@@ -64,7 +64,9 @@ class VertexSplitter {
       Array<u32> splitting;
       for (u32 corner = 0; corner < class_of.size(); ++corner) {
         const u64 number = corner_starts_[block] + corner;
-        if (class_of[corner] == number) (first_of[corner] == number ? keeping : splitting).push_back(corner);
+        if (class_of[corner] != number) continue;
+        Array<u32>& kind = first_of[corner] == number ? keeping : splitting;
+        kind.push_back(corner);
       }
       keepers[block] = blocks_.keep(std::move(keeping));
       return splitting;

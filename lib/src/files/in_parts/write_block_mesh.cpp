@@ -31,7 +31,8 @@ void set_faces(Mesh& mesh, Elements own, Range range, u64 total, Window& window)
     if (p < mesh.parts.size()) mesh.parts[p].first_face = next;
     const u64 here = overlap_of(whole, range).size();
     const bool needs_stand_in = here == 0 && whole.size() != 0;
-    if (needs_stand_in) ++(whole.begin < range.begin ? window.stand_ins_before : window.stand_ins_after);
+    u64& stand_ins = whole.begin < range.begin ? window.stand_ins_before : window.stand_ins_after;
+    if (needs_stand_in) ++stand_ins;
     next += needs_stand_in ? 1 : here;
   }
   const bool has_stand_ins = window.stand_ins_before + window.stand_ins_after != 0;
