@@ -6,18 +6,16 @@ import shutil
 import subprocess
 import sys
 
+import meshweld
 import numpy
 import pytest
-
-import meshweld
 
 RUN_RANKS = pathlib.Path(__file__).parents[1] / "mpi" / "run-ranks"
 
 
 def on_each_rank():
-    from mpi4py import MPI
-
     import meshweld.mpi
+    from mpi4py import MPI
 
     comm = MPI.COMM_WORLD
     random = numpy.random.default_rng(1)
