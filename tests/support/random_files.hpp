@@ -42,7 +42,7 @@ class RandomFiles {
       for (unsigned& corner : faces_[f]) corner = pick(static_cast<unsigned>(points_.size()));
       if (f == 0 || pick(10) != 0) continue;
       faces_[f] = faces_[pick(static_cast<unsigned>(f))];
-      std::ranges::rotate(faces_[f], faces_[f].begin() + 1);
+      std::rotate(faces_[f].begin(), faces_[f].begin() + 1, faces_[f].end());
     }
   }
 

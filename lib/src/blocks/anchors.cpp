@@ -50,12 +50,13 @@ Array<u32> open_chains(const View& anchors, std::span<const u32> chosen, const W
 }
 
 /// Opens every anchor that links connect with an open one. Mostly there are hardly any, so it starts as a breadth-first
-/// search, and links all anchors only if that goes on for long.
-void open_linked_anchors(const View& anchors, const WeldOptions& links, Array<u8>& is_open) {
+/// search, and links all anchors only if that goes on for long. Cells of `cell_width` hold runs of anchors, unless it
+/// is 0.
+void open_linked_anchors(const View& anchors, const WeldOptions& links, double cell_width, Array<u8>& is_open) {
   constexpr int most_search_steps = 3;
   constexpr double links_in_a_cell = 8;
   constexpr u64 filter_bits_for_each_anchor = 64;
-  const SearchGrid grid(links.tolerance, links_in_a_cell);
+  const SearchGrid grid(links.tolerance, links_in_a_cell, cell_width);
   Array<u32> front;
   for (u32 anchor = 0; anchor < anchors.count; ++anchor) {
     if (is_open[anchor] != 0) front.push_back(anchor);
@@ -64,10 +65,17 @@ void open_linked_anchors(const View& anchors, const WeldOptions& links, Array<u8
     CellFilter near_front(front.size(), filter_bits_for_each_anchor);
     with_points(anchors, [&](const auto points) {
       for (const u32 anchor : front) grid.for_each_cell_near(points[anchor], [&](u64 cell) { near_front.add(cell); });
-      const auto may_be_linked = [&](u32 anchor) {
-        return is_open[anchor] == 0 && near_front.has(grid.hash_of_cell(points[anchor]));
-      };
-      std::ranges::copy(parallel_select(anchors.count, may_be_linked), std::back_inserter(front));
+      const auto point = [=](u64 anchor) { return points[anchor]; };
+      for (u64 first = 0; first < anchors.count; first += run_length) {
+        const u64 end = std::min(anchors.count, first + run_length);
+        bool may_be_near = cell_width == 0;
+        if (!may_be_near)
+          for_each_cell_near_run(grid, point, first, end, [&](u64 cell) { may_be_near |= near_front.has(cell); });
+        for (u64 anchor = first; may_be_near && anchor < end; ++anchor) {
+          if (is_open[anchor] == 0 && near_front.has(grid.hash_of_cell(points[anchor])))
+            front.push_back(static_cast<u32>(anchor));
+        }
+      }
     });
     front = open_chains(anchors, front, links, is_open);
   }
@@ -83,7 +91,8 @@ struct Settled {
 };
 
 /// Welds the points, and keeps the clusters that no chain of others can connect with a point that has a flag.
-Settled settle_components(const View& positions, const Array<u8>& flags, const WeldOptions& options) {
+Settled settle_components(const View& positions, const Array<u8>& flags, const WeldOptions& options,
+                          double cell_width) {
   const auto flag_count = static_cast<u64>(std::ranges::count(flags, 1));
   if (flag_count == positions.count) return {Array<u32>(positions.count, no_index)};
   LocalWeld clusters({positions}, options);
@@ -106,7 +115,8 @@ Settled settle_components(const View& positions, const Array<u8>& flags, const W
 
   if (flag_count != 0) {
     const double link = distance_of_touching_anchors(options.tolerance, std::ranges::max(squared_radius));
-    open_linked_anchors(anchors, {.tolerance = link, .chain = true, .execution = options.execution}, is_open);
+    open_linked_anchors(anchors, {.tolerance = link, .chain = true, .execution = options.execution}, cell_width,
+                        is_open);
   }
 
   double largest = 0;
@@ -168,8 +178,9 @@ class AnchorSearch {
 
   /// Writes the number of each point's anchor, or `no_row`.
   template <class NumberOf>
-  void settle(u32 block, const View& positions, const Array<u8>& flags, const NumberOf& number_of, u64* numbers) {
-    const Settled settled = settle_components(positions, flags, options_);
+  void settle(u32 block, const View& positions, const Array<u8>& flags, double cell_width, const NumberOf& number_of,
+              u64* numbers) {
+    const Settled settled = settle_components(positions, flags, options_, cell_width);
     parallel_for(positions.count, [=, anchors = settled.anchors.data()](u64 point) {
       numbers[point] = anchors[point] == no_index ? no_row : number_of(anchors[point]);
     });
@@ -186,7 +197,8 @@ class AnchorSearch {
       const View positions = table.positions_in(rows);
       Array<u64> anchors(positions.count);
       const auto number_of = [start = table.starts[block]](u32 point) { return start + point; };
-      settle(block, positions, frontier.flags(block, positions, std::nullopt), number_of, anchors.data());
+      settle(block, positions, frontier.flags(block, positions, std::nullopt), frontier.cell_width(), number_of,
+             anchors.data());
       return anchors;
     });
   }
@@ -223,7 +235,7 @@ class AnchorSearch {
       if (inbox.is_whole && !fits_one_block) flag_near_walls(positions, grid, near_wall);
       const Array<u64> numbers = numbers_of_questions(inbox, question_size, points.all_starts);
       const auto number_of = [&](u32 point) { return numbers[point]; };
-      settle(block, positions, near_wall, number_of, reinterpret_cast<u64*>(answers));
+      settle(block, positions, near_wall, 0, number_of, reinterpret_cast<u64*>(answers));
     });
 
     const auto anchors_of = [&](u32 block) {

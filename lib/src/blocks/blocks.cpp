@@ -1,5 +1,6 @@
 #include "blocks/blocks.hpp"
 
+#include <cstdlib>
 #include <exception>
 #include <mutex>
 
@@ -7,6 +8,18 @@
 #include "weld/copy_rows.hpp"
 
 namespace meshweld::blocks {
+
+namespace {
+
+/// Each block takes and frees some arrays of about a megabyte. glibc would hand their pages back every time, and fault
+/// them in again, unless it has seen a larger block freed: it then keeps twice that much.
+void let_the_heap_keep_its_pages() {
+  constexpr std::size_t half_of_what_to_keep = std::size_t{6} << 20;
+  void* volatile block = std::malloc(half_of_what_to_keep);
+  std::free(block);
+}
+
+}  // namespace
 
 Starts::Starts(const std::vector<u64>& counts) {
   for (const u64 count : counts) {
@@ -23,6 +36,7 @@ Starts::Starts(const std::vector<u64>& counts) {
 }
 
 Blocks::Blocks(Team& team, u32 own_count, const Resources& resources) : team_(&team), resources_(resources) {
+  let_the_heap_keep_its_pages();
   for (const u32 count : team.all_gather<u32>({own_count})) first_of_rank_.push_back(first_of_rank_.back() + count);
 }
 

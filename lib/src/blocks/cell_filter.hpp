@@ -56,6 +56,32 @@ class SearchGrid {
   double margin_ = 0;
 };
 
+/// Points that follow each other mostly lie together, and so the box of a run of them stands for them all.
+inline constexpr u64 run_length = 64;
+
+/// Calls `use` with each cell that the points from `first` up to `end` can reach, and perhaps with others.
+template <class Point, class Use>
+void for_each_cell_near_run(const SearchGrid& grid, const Point& point, u64 first, u64 end, const Use& use) {
+  constexpr u64 shortest_run = 4;
+  if (end - first < shortest_run) {
+    for (u64 k = first; k < end; ++k) grid.for_each_cell_near(point(k), use);
+    return;
+  }
+  auto low = point(first);
+  auto high = low;
+  decltype(low.x) sum = 0;
+  for (u64 k = first; k < end; ++k) {
+    const auto p = point(k);
+    low = {std::min(low.x, p.x), std::min(low.y, p.y), std::min(low.z, p.z)};
+    high = {std::max(high.x, p.x), std::max(high.y, p.y), std::max(high.z, p.z)};
+    sum += p.x + p.y + p.z;
+  }
+  if (is_finite(sum) && grid.for_each_cell_near(low, high, (end - first) / 2, use)) return;
+  const u64 middle = (first + end) / 2;
+  for_each_cell_near_run(grid, point, first, middle, use);
+  for_each_cell_near_run(grid, point, middle, end, use);
+}
+
 /// A Bloom filter with one bit for each hash. It may hold too many, but never too few.
 class CellFilter {
  public:

@@ -128,8 +128,12 @@ class FirstSearch {
     const ByteSpan questions = first_asked != 0 ? joined : inbox.bytes;
 
     const LocalWeld weld(table_.layout.vertices_in(questions, question_size), options_);
+    Array<u64> firsts(weld.sources.size());
+    parallel_for(firsts.size(), [&](u64 k) { firsts[k] = numbers[weld.sources[k]]; });
     parallel_for(numbers.size() - first_asked,
-                 [&](u64 k) { store(answers + k * sizeof(u64), numbers[weld.leader_of(first_asked + k)]); });
+                 [=, keys = weld.remap.data() + first_asked, first_of_key = firsts.data()](u64 k) {
+                   store(answers + k * sizeof(u64), first_of_key[keys[k]]);
+                 });
     if (inbox.is_whole) return;
 
     // Hashes spread keys evenly, but values that may differ are no part of the hash.
@@ -139,7 +143,7 @@ class FirstSearch {
            "attributes within a tolerance");
     }
     earlier.questions = blocks_.keep(pick_rows(questions, question_size, weld.sources));
-    earlier.numbers = blocks_.keep(pick_rows(std::as_bytes(std::span(numbers)), sizeof(u64), weld.sources)).as<u64>();
+    earlier.numbers = blocks_.keep(std::move(firsts));
   }
 
   Array<u64> firsts_of(u32 block) {

@@ -72,32 +72,6 @@ bool are_scattered(const std::vector<BlockShape>& shapes) {
   return 2 * static_cast<u64>(std::ranges::count_if(shapes, fills_all)) > shapes.size();
 }
 
-/// Points that follow each other mostly lie together, and so the box of a run of them stands for them all.
-constexpr u64 run_length = 64;
-
-/// Calls `use` with each cell that the points from `first` up to `end` can reach, and perhaps with others.
-template <class Point, class Use>
-void for_each_cell_near_run(const SearchGrid& grid, const Point& point, u64 first, u64 end, const Use& use) {
-  constexpr u64 shortest_run = 4;
-  if (end - first < shortest_run) {
-    for (u64 k = first; k < end; ++k) grid.for_each_cell_near(point(k), use);
-    return;
-  }
-  auto low = point(first);
-  auto high = low;
-  decltype(low.x) sum = 0;
-  for (u64 k = first; k < end; ++k) {
-    const auto p = point(k);
-    low = {std::min(low.x, p.x), std::min(low.y, p.y), std::min(low.z, p.z)};
-    high = {std::max(high.x, p.x), std::max(high.y, p.y), std::max(high.z, p.z)};
-    sum += p.x + p.y + p.z;
-  }
-  if (is_finite(sum) && grid.for_each_cell_near(low, high, (end - first) / 2, use)) return;
-  const u64 middle = (first + end) / 2;
-  for_each_cell_near_run(grid, point, first, middle, use);
-  for_each_cell_near_run(grid, point, middle, end, use);
-}
-
 /// Lists cells. A cache of recent ones takes out most repeats, and the rest do no harm.
 class CellList {
  public:
@@ -137,14 +111,17 @@ Frontier::Frontier(const Blocks& blocks, const VertexTable& table, double tolera
   std::erase_if(shapes, [](const BlockShape& shape) { return shape.box.empty(); });
   if (are_scattered(shapes)) return;
 
-  // Narrower cells make more to register, and wider ones a wider frontier. On a surface, the sum of the two is least at
-  // about twice the sixth root of a block's points.
-  const double spacings_in_a_cell = 2 * std::cbrt(std::sqrt(static_cast<double>(table.starts.largest_count())));
+  // Narrower cells make more to register, and wider ones a wider frontier.
+  constexpr double cells_across_a_block = 160;
+  constexpr double fewest_spacings_in_a_cell = 3;
+  const double points_across_a_block = std::sqrt(static_cast<double>(table.starts.largest_count()));
+  const double spacings_in_a_cell = std::max(fewest_spacings_in_a_cell, points_across_a_block / cells_across_a_block);
   constexpr double tolerances_in_a_cell = 8;
   std::vector<double> spacings;
   spacings.reserve(shapes.size());
   for (const BlockShape& shape : shapes) spacings.push_back(shape.spacing);
-  grid_.emplace(tolerance, tolerances_in_a_cell, spacings_in_a_cell * median_of(std::move(spacings)));
+  cell_width_ = spacings_in_a_cell * median_of(std::move(spacings));
+  grid_.emplace(tolerance, tolerances_in_a_cell, cell_width_);
 }
 
 void Frontier::add(u32 block, const View& positions, ChosenRows rows) {

@@ -24,6 +24,9 @@ class Frontier {
   /// not to be made.
   [[nodiscard]] bool is_everywhere() const { return !grid_; }
 
+  /// Some times the distance between neighbouring points.
+  [[nodiscard]] double cell_width() const { return cell_width_; }
+
   /// The first step registers rows of each block's positions.
   void add(u32 block, const View& positions, ChosenRows rows);
 
@@ -35,6 +38,7 @@ class Frontier {
 
  private:
   const Blocks& blocks_;
+  double cell_width_ = 0;
   std::optional<SearchGrid> grid_;
   Query query_;
   PerBlock<u64> cells_;

@@ -47,6 +47,11 @@ class Stretches {
   /// Several threads may read at once, so it throws, but warns of nothing.
   virtual Mesh read(u64 stretch, Origin& origin, Tally& tally) const = 0;
 
+  /// A format whose vertices are bare positions, which lie in the file as they do in memory, can give any of them
+  /// again. `offset` and the size are in bytes, of whole positions.
+  [[nodiscard]] virtual bool rereads_positions() const { return false; }
+  virtual void reread_positions(u64 /*stretch*/, u64 /*offset*/, std::span<std::byte> /*to*/) const {}
+
   /// Gives the warnings and errors that need the tallies of all stretches.
   virtual void finish(std::span<const Tally> /*tallies*/) const {}
 

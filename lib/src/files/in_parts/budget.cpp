@@ -20,9 +20,9 @@ constexpr u64 mebibyte = u64{1} << 20;
 constexpr u64 memory_of_the_process = 20 * mebibyte;
 constexpr u64 memory_for_each_input = 4096;
 /// Smaller blocks are too many to be worth a thread of their own.
-constexpr u64 least_memory_of_a_lane = 36 * mebibyte;
+constexpr u64 least_memory_of_a_lane = 24 * mebibyte;
 /// Larger ones only miss the caches.
-constexpr u64 ample_block_memory = 192 * mebibyte;
+constexpr u64 ample_block_memory = 32 * mebibyte;
 /// Rows are numbered in 32 bits inside a block.
 constexpr u64 largest_block_memory = u64{64} << 30;
 /// Every block writes to every other, so the time for mail grows with the square of their number.
@@ -47,8 +47,8 @@ Budget budget_within(u64 limit, u64 input_count) {
 }  // namespace
 
 InputSize size_up(const std::string& path) {
-  // A vertex or a corner takes up to about 130 bytes in a step. STL spends 17 on one, and an index can take 5.
-  constexpr u64 for_stl = 9;
+  // A vertex or a corner takes up to about 100 bytes in a step. STL spends 17 on one, and an index can take 5.
+  constexpr u64 for_stl = 6;
   constexpr u64 for_other_formats = 24;
   std::error_code error;
   if (path == "-" || std::filesystem::is_other(path, error)) {

@@ -17,7 +17,7 @@ struct InputSize {
 
   [[nodiscard]] u64 memory() const { return unpacked_bytes * memory_for_each_byte; }
   /// A job that finds less room on the disk could hardly end well. Most take two or three times as much.
-  [[nodiscard]] u64 least_temporary_bytes() const { return unpacked_bytes / 2 * (is_binary ? 3 : 1); }
+  [[nodiscard]] u64 least_temporary_bytes() const { return is_binary ? unpacked_bytes : unpacked_bytes / 2; }
 };
 
 /// Throws for a file that cannot be opened, and `unsupported` for a pipe.

@@ -132,12 +132,17 @@ void KeptFaces::drop_attribute(const std::string& name) {
   std::erase_if(attributes_, [&](const Attribute& attribute) { return attribute.shape.name == name; });
 }
 
-KeptMesh::KeptMesh(const blocks::Blocks& blocks, Mesh mesh) : shape(columns_of(mesh)) {
+KeptMesh::KeptMesh(const blocks::Blocks& blocks, Mesh mesh, std::shared_ptr<const blocks::Extent> vertices_in_file)
+    : shape(columns_of(mesh)) {
   const Array<u32>& corners = mesh.faces.indices;
   const auto is_shared = [at = corners.data()](u64 corner) { return at[corner] != static_cast<u32>(corner); };
   is_soup = corners.size() == mesh.vertex_count() && parallel_find(corners.size(), is_shared) == corners.size();
   if (!is_soup) indices = blocks.keep(corners);
-  vertices = blocks.keep(vertex_rows_of(mesh));
+  if (vertices_in_file) {
+    vertices = {std::move(vertices_in_file), mesh.positions.data.size()};
+  } else {
+    vertices = blocks.keep(vertex_rows_of(mesh));
+  }
   for (CornerColumn& column : mesh.faces.corner_attributes)
     corner_values.push_back({blocks.keep(std::move(column.values.data)), blocks.keep(std::move(column.indices))});
   faces = KeptFaces(blocks, std::move(mesh.faces));

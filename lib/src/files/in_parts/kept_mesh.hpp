@@ -60,7 +60,8 @@ struct KeptMesh {
   };
 
   KeptMesh() = default;
-  KeptMesh(const blocks::Blocks& blocks, Mesh mesh);
+  /// `vertices_in_file`, if given, spares keeping a copy of them.
+  KeptMesh(const blocks::Blocks& blocks, Mesh mesh, std::shared_ptr<const blocks::Extent> vertices_in_file = nullptr);
 
   [[nodiscard]] Mesh load() const;
 

@@ -70,6 +70,24 @@ void append_notes(Journal& journal, const std::string& file, std::vector<std::st
   }
 }
 
+struct LargeInput {
+  std::shared_ptr<Input> input;
+  std::shared_ptr<Stretches> stretches;
+};
+
+class PositionsInFile final : public blocks::Extent {
+ public:
+  PositionsInFile(LargeInput large, u64 stretch) : large_(std::move(large)), stretch_(stretch) {}
+
+  void read(u64 offset, std::span<std::byte> to) const override {
+    large_.stretches->reread_positions(stretch_, offset, to);
+  }
+
+ private:
+  LargeInput large_;
+  u64 stretch_;
+};
+
 class SliceReader {
  public:
   SliceReader(const std::vector<std::string>& inputs, const std::vector<InputSize>& sizes, const SliceReading& how)
@@ -83,7 +101,7 @@ class SliceReader {
     std::vector<std::vector<std::string>> texts_of_slice(plan_.size());
     slices.all = readers.map([&](u32 number) {
       Slice slice = plan_[number];
-      slices.kept[number] = KeptMesh(readers, read(slice, texts_of_slice[number]));
+      slices.kept[number] = KeptMesh(readers, read(slice, texts_of_slice[number]), positions_in_file(plan_[number]));
       return slice;
     });
 
@@ -94,10 +112,11 @@ class SliceReader {
   }
 
  private:
-  struct LargeInput {
-    std::unique_ptr<Input> input;
-    std::unique_ptr<Stretches> stretches;
-  };
+  [[nodiscard]] std::shared_ptr<const blocks::Extent> positions_in_file(const Slice& slice) const {
+    const LargeInput& large = large_[slice.input];
+    if (how_.resources.store == nullptr || slice.is_whole || !large.stretches->rereads_positions()) return nullptr;
+    return std::make_shared<PositionsInFile>(large, slice.stretch);
+  }
 
   [[nodiscard]] Source open(u32 input, std::shared_ptr<Notes> notes) const {
     return {inputs_[input], {.allow_outside_references = how_.allow_outside_references}, std::move(notes)};
@@ -116,7 +135,7 @@ class SliceReader {
                                                        : "UTF-16 text of this size, unless it is made UTF-8 first,");
     }
     LargeInput& large = large_[number];
-    large.input = std::make_unique<Input>(open(number, how_.notes));
+    large.input = std::make_shared<Input>(open(number, how_.notes));
     check_format(*large.input);
     const auto tally_each = [&](u64 count, const std::function<Tally(u64)>& tally) {
       return map_shared(how_.team, budget.lanes, count, tally);
