@@ -3,6 +3,9 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
+#include <algorithm>
+#include <cstdint>
+
 #include "platform/file/descriptor.hpp"
 
 namespace meshweld {
@@ -59,11 +62,14 @@ InputFile::InputFile(const std::filesystem::path& path, const std::string& name)
 
 void InputFile::release(std::string_view part) const {
   if (!mapping_) return;
-  constexpr u64 page = u64{1} << 16;  // A multiple of every page size in use.
+  // One page fault can map all that a page table covers, and so bring back neighbours that were released before.
+  constexpr u64 page_table_span = u64{1} << 21;
   char* base = static_cast<char*>(mapping_.get());
-  const u64 begin = part.data() - base;
-  const u64 first = begin / page * page;
-  const u64 last = (begin + part.size()) / page * page;
+  const u64 skew = reinterpret_cast<std::uintptr_t>(base) % page_table_span;
+  const u64 begin = skew + (part.data() - base);
+  const u64 first = std::max(begin / page_table_span * page_table_span, skew) - skew;
+  const u64 end = divide_up(begin + part.size(), page_table_span) * page_table_span - skew;
+  const u64 last = std::min<u64>(end, mapped_size_);
   if (last > first) ::madvise(base + first, last - first, MADV_DONTNEED);
 }
 
