@@ -185,7 +185,7 @@ void print_hints(const FileReport& report, const Options& options) {
 }
 
 std::string describe_parts(const PartsReport& parts) {
-  const std::string blocks = counted(parts.blocks, "block", "blocks");
+  std::string blocks = counted(parts.blocks, "block", "blocks");
   if (parts.temporary_bytes == 0) return blocks;
   return fmt::format("{}, with {} of temporary files", blocks, size_text(parts.temporary_bytes));
 }

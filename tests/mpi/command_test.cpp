@@ -9,6 +9,12 @@ class MpiCommand : public CommandTest {
   static std::string on_ranks(int count) {
     return "$DATA/../tests/mpi/run-ranks " + std::to_string(count) + " meshweld-mpi ";
   }
+
+  static std::string compare_with_the_command(int ranks, const std::string& arguments, const std::string& format) {
+    const std::string alone = "meshweld " + arguments + " -q --remap a.npy -o a." + format;
+    const std::string together = on_ranks(ranks) + arguments + " --remap b.npy -o b." + format;
+    return alone + " && " + together + " && cmp a.npy b.npy && cmp {a,b}." + format;
+  }
 };
 
 TEST_F(MpiCommand, WritesTheBytesOfTheCommand) {
@@ -18,8 +24,7 @@ TEST_F(MpiCommand, WritesTheBytesOfTheCommand) {
       {3, "$DATA/torus.stl $DATA/cracked.stl $DATA/flat_cube.ply -t 0.1% --drop-duplicate-faces", "obj"},
       {5, "$DATA/torus.stl --memory-limit 4K", "ply"}};
   for (const auto& [ranks, arguments, format] : jobs) {
-    const Outcome run = sh("meshweld " + arguments + " -q --remap a.npy -o a." + format + " && " + on_ranks(ranks) +
-                           arguments + " --remap b.npy -o b." + format + " && cmp a.npy b.npy && cmp {a,b}." + format);
+    const Outcome run = sh(compare_with_the_command(ranks, arguments, format));
     EXPECT_EQ(run.status, 0) << arguments << run.err << run.out;
     EXPECT_EQ(run.err.find("  device "), run.err.rfind("  device ")) << "only one rank speaks";
     EXPECT_THAT(run.err, HasSubstr("in parts"));

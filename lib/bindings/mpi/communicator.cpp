@@ -49,7 +49,7 @@ void write_shared_file(const std::string& path, const std::function<void(const d
   const auto write_at = [&](std::uint64_t offset, std::span<const std::byte> bytes) {
     for_each_chunk(bytes, [&](const std::byte* data, int size) {
       MPI_Status status;
-      const auto place = static_cast<MPI_Offset>(offset + (data - bytes.data()));
+      const auto place = static_cast<MPI_Offset>(offset) + (data - bytes.data());
       check(MPI_File_write_at(file, place, data, size, MPI_BYTE, &status), "cannot write");
       int written = 0;
       check(MPI_Get_count(&status, MPI_BYTE, &written));

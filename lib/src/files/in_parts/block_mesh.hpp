@@ -43,7 +43,7 @@ BlockMesh join_slices(Slices slices, const std::vector<std::string>& inputs, con
                       const FileWeldOptions& options);
 
 /// Welds and cleans up as `weld_mesh` does. Returns the remap, if the options ask for it.
-blocks::PerBlock<u64> weld_block_mesh(BlockMesh& mesh, const FileWeldOptions& options, FileReport& report);
+blocks::PerBlock<u64> weld_block_mesh(BlockMesh& mesh, const FileWeldOptions& job, FileReport& report);
 
 /// Merges equal values, as `merge_corner_values` does. `shape` is their column.
 void merge_pool(const BlockMesh& mesh, const Column& shape, CornerPool& pool);

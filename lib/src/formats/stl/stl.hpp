@@ -15,7 +15,7 @@ inline bool reads_as_text_stl(std::string_view bytes) { return !is_binary_stl(by
 
 /// Of a binary file. It tells of bytes that do not fit the header's count.
 u64 count_stl_facets(const Source& source);
-Mesh read_binary_facets(const Source& source, Range facets, Origin& origin);
+Mesh read_binary_facets(const Source& source, Range range, Origin& origin);
 
 /// Whether a line of text starts with a facet.
 bool starts_facet(std::string_view text, u64 offset);
