@@ -3,18 +3,39 @@
 
 #include <gtest/gtest.h>
 
-#include <barrier>
+#include <condition_variable>
 #include <fstream>
+#include <mutex>
 #include <thread>
 
 #include "meshweld/ranks.hpp"
 
 namespace meshweld::test {
 
+/// `std::barrier` can lose a wake-up where there is no futex, as with MinGW's GCC 12.
+class Barrier {
+ public:
+  explicit Barrier(unsigned size) : size_(size) {}
+
+  void arrive_and_wait() {
+    std::unique_lock lock(mutex_);
+    const std::uint64_t arrivals_when_complete = (arrivals_ / size_ + 1) * size_;
+    ++arrivals_;
+    arrived_.notify_all();
+    arrived_.wait(lock, [&] { return arrivals_ >= arrivals_when_complete; });
+  }
+
+ private:
+  unsigned size_;
+  std::uint64_t arrivals_ = 0;
+  std::mutex mutex_;
+  std::condition_variable arrived_;
+};
+
 /// Runs `work(transport)` on each rank. Returns the message of the error that each has thrown, or an empty one.
 template <class Work>
 std::vector<std::string> on_thread_ranks(unsigned size, const Work& work) {
-  std::barrier meeting(size);
+  Barrier meeting(size);
   std::vector<std::vector<std::uint64_t>> words_of_rank(size);
   std::vector<const std::vector<std::span<const std::byte>>*> messages_of_rank(size);
 
