@@ -36,9 +36,10 @@ T choose(const std::string& option, const std::string& text, std::initializer_li
 }
 
 inline Tolerance parse_max_gap(const std::string& text) {
+  if (lower(text) == "auto") return Tolerance::automatic();
   const bool is_percentage = text.ends_with('%');
   const std::string_view digits(text.data(), text.size() - (is_percentage ? 1 : 0));
-  const auto value = amount<double>("--max-gap", "a finite distance of 0 or more, or a percentage", text, digits);
+  const auto value = amount<double>("--max-gap", "a finite distance of 0 or more, a percentage or auto", text, digits);
   return is_percentage ? Tolerance::percent(value) : Tolerance(value);
 }
 

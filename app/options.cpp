@@ -151,13 +151,13 @@ void add_units(const Section& section, MeshWeldOptions& weld) {
 }
 
 void add_max_gap(const Section& section, MeshWeldOptions& weld, const std::string& help) {
-  section.value("--max-gap", "D|P%", help, [&](const std::string& text) { weld.max_gap = parse_max_gap(text); });
+  section.value("--max-gap", "D|P%|auto", help, [&](const std::string& text) { weld.max_gap = parse_max_gap(text); });
 }
 
 void add_repair(const Section& section, MeshWeldOptions& weld) {
   section.flag("--repair", weld.repair, "Drop repeated faces, then --stitch, --orient and --manifold");
   section.flag("--stitch", weld.stitch, "Close the cracks and T-junctions that the weld left open");
-  add_max_gap(section, weld, "The widest gap to stitch (default 0.1%)");
+  add_max_gap(section, weld, "The widest gap to stitch (default auto: 0.1%, or 0.2% to close a pinhole)");
   section.flag("--orient", weld.orient, "Wind faces alike; closed parts face outward, and cavities inward");
   section.flag("--manifold", weld.manifold, "Give each sheet that meets at an edge or a vertex its own vertices");
   section.flag("--across-primitives", weld.across_primitives, "Treat the primitives of a glTF mesh as one surface");
@@ -177,7 +177,8 @@ void add_defects(const Section& section, Options& o) {
   if (welds) {
     section.flag("--topology", o.weld.topology, "Report topology before and after, and the defects that remain");
   } else {
-    add_max_gap(section, o.weld.mesh, "Report a gap up to this wide as a crack, not a hole (default 0.1%)");
+    add_max_gap(section, o.weld.mesh,
+                "Report a gap up to this wide as a crack, not a hole (default auto, as for a weld)");
   }
 }
 

@@ -232,7 +232,7 @@ TEST_F(RepairCommand, CracksBetweenPrimitivesCloseOnlyIfAsked) {
 }
 
 TEST_F(RepairCommand, BadValuesAreRefused) {
-  for (const std::string option : {"--max-gap auto", "--max-gap -1", "--require closed", "--view 1,2", "--view 0,0,0"})
+  for (const std::string option : {"--max-gap wide", "--max-gap -1", "--require closed", "--view 1,2", "--view 0,0,0"})
     EXPECT_THAT(error_of("meshweld $DATA/torus.stl -o a.ply --repair --preview a.png " + option),
                 HasSubstr(option.substr(0, option.find(' '))));
   EXPECT_THAT(folder.names(), testing::IsEmpty());

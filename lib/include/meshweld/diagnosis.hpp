@@ -70,7 +70,8 @@ struct Diagnosis {
 };
 
 /// The widest gap that is stitched unless another is given.
-inline constexpr Tolerance default_max_gap = Tolerance::percent(0.1);
+/// As a gap, `automatic` is 0.1% of the diagonal, and 0.2% for a short loop of open edges that then closes completely.
+inline constexpr Tolerance default_max_gap = Tolerance::automatic();
 
 /// Cracks are told from real holes by stitching a copy, up to `max_gap`.
 MESHWELD_API Diagnosis diagnose(const Mesh& mesh, const Tolerance& max_gap = default_max_gap,

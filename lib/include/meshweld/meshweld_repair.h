@@ -20,7 +20,7 @@ typedef struct meshweld_repair_job {
   const uint64_t* offsets; /* If set, face f is corners offsets[f] up to offsets[f + 1]. */
   uint64_t offset_count;
   int32_t steps;       /* 0 only welds. */
-  const char* max_gap; /* Such as "0.05" or "0.2%". NULL is 0.1%. */
+  const char* max_gap; /* Such as "0.05" or "0.2%". NULL is "auto". */
 } meshweld_repair_job;
 
 /* clang-format off */

@@ -36,7 +36,7 @@ struct MeshWeldOptions {
   bool stitch = false;                  ///< Close the cracks and T-junctions that the weld left open.
   bool orient = false;                  ///< Wind faces alike. Closed parts face outward, and cavities inward.
   bool manifold = false;                ///< Give each sheet that meets others at an edge or a vertex its own vertices.
-  Tolerance max_gap = default_max_gap;  ///< The widest gap to stitch: a distance or a percentage.
+  Tolerance max_gap = default_max_gap;  ///< The widest gap to stitch.
   bool across_primitives = false;       ///< In a document, treat the primitives of a glTF mesh as one surface.
 
   /// These two come before the weld, and replace any unit or axis that the mesh declares. A negative scale mirrors.

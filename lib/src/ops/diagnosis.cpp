@@ -101,7 +101,7 @@ double gap_that_closes_all(const repair::Surface& stitched, const Tolerance& max
   constexpr double margin = 1.1;  // It may be rounded, and another run goes through other gaps on its way.
   if (open_edges == 0 || open_edges > most_open_edges) return 0;
   repair::Surface surface = stitched;
-  const Tolerance wider(widening * max_gap.distance_for(surface.points.view()));
+  const Tolerance wider(widening * gaps_for(surface, max_gap).widest);
   const Adjacency adjacency = close_gaps(surface, {.stitch = true, .max_gap = wider});
   return adjacency.open_edges().empty() ? margin * surface.report.widest_gap : 0;
 }

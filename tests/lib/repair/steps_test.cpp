@@ -43,8 +43,24 @@ TEST(Stitch, ItClosesGapsUpToTheWidest) {
   expect_only_welded(tiles(0.003), {.stitch = true});  // The diagonal is 2.24.
   EXPECT_EQ(topology(welded(tiles(0.003), {.stitch = true, .max_gap = 0.004})).parts, 1);
   expect_only_welded(tiles(1e-9), {.stitch = true, .max_gap = 0.0});
-  EXPECT_THAT([] { welded(cube(), {.stitch = true, .max_gap = meshweld::Tolerance::automatic()}); },
+  EXPECT_THAT([] { welded(cube(), {.stitch = true, .max_gap = -1.0}); },
               fails_with(ErrorCode::invalid_argument, "`max_gap`"));
+}
+
+/// A unit cube with a T-junction that stands so far off its edge.
+Facets cube_with_slit(double width) {
+  Facets facets = cube();
+  add_t_junction(facets, 11, 0.5);
+  facets[11][1].z += width;
+  facets[12][0].z += width;
+  return facets;
+}
+
+TEST(Stitch, APinholeGetsTwiceTheGapUnlessOneIsGiven) {
+  const double usual_gap = 0.001 * std::sqrt(3);
+  EXPECT_TRUE(topology(welded(cube_with_slit(1.9 * usual_gap), {.stitch = true})).solid());
+  expect_only_welded(cube_with_slit(2.1 * usual_gap), {.stitch = true});
+  expect_only_welded(cube_with_slit(1.1 * usual_gap), {.stitch = true, .max_gap = meshweld::Tolerance::percent(0.1)});
 }
 
 TEST(Stitch, ItJoinsTilesOfDifferentDensity) {
@@ -265,10 +281,7 @@ TEST(Diagnosis, ItTellsCracksAndTJunctionsFromHoles) {
 }
 
 TEST(Diagnosis, ItNamesAGapThatWouldCloseTheRest) {
-  Facets facets = cube();
-  add_t_junction(facets, 11, 0.5);
-  facets[11][1].z += 0.004;
-  facets[12][0].z += 0.004;
+  const Facets facets = cube_with_slit(0.004);
   const double gap = diagnose(welded(facets)).remedy.max_gap;
   EXPECT_NEAR(gap, 0.004, 0.001);
   EXPECT_TRUE(topology(welded(facets, {.stitch = true, .max_gap = gap})).solid());

@@ -1,7 +1,6 @@
 #include "ops/repair/steps.hpp"
 
 #include "base/arguments.hpp"
-#include "base/message.hpp"
 #include "ops/repair/loose_faces.hpp"
 #include "ops/repair/repeats.hpp"
 #include "ops/repair/shared_edges.hpp"
@@ -15,11 +14,11 @@ namespace {
 /// What rounding to six digits, or a chain of float arithmetic, does to a coordinate. In percent of the diagonal.
 constexpr double rounding_noise = 0.001;
 
-Gaps gaps_for(const Surface& surface, const Tolerance& max_gap) {
-  const double one_percent = Tolerance::percent(1).distance_for(surface.points.view());
-  const double widest = max_gap.kind() == Tolerance::Kind::distance ? max_gap.value() : max_gap.value() * one_percent;
-  return {std::min(widest, rounding_noise * one_percent), widest};
-}
+/// The limits for an automatic `max_gap`, in percent of the diagonal. Where two sides of a crack follow one curve with
+/// different numbers of chords, a few slits come out wider than the rest. That they close completely shows that they
+/// are no holes by design, so they get more room.
+constexpr double usual_widest_gap = 0.1;
+constexpr double usual_widest_pinhole = 0.2;
 
 bool make_next_change(Surface& surface, const Adjacency& adjacency, const Steps& steps, const Gaps& gaps) {
   const std::vector<bool> needless =
@@ -32,10 +31,15 @@ bool make_next_change(Surface& surface, const Adjacency& adjacency, const Steps&
 
 }  // namespace
 
-void check_max_gap(const Tolerance& max_gap) {
+void check_max_gap(const Tolerance& max_gap) { check_tolerance(max_gap.value(), "`max_gap`"); }
+
+Gaps gaps_for(const Surface& surface, const Tolerance& max_gap) {
+  const double one_percent = Tolerance::percent(1).distance_for(surface.points.view());
+  const double noise = rounding_noise * one_percent;
   if (max_gap.kind() == Tolerance::Kind::automatic)
-    fail(ErrorCode::invalid_argument, "`max_gap` takes a distance or a percentage, not auto");
-  check_tolerance(max_gap.value(), "`max_gap`");
+    return {noise, usual_widest_gap * one_percent, usual_widest_pinhole * one_percent};
+  const double widest = max_gap.kind() == Tolerance::Kind::distance ? max_gap.value() : max_gap.value() * one_percent;
+  return {std::min(widest, noise), widest};
 }
 
 Steps steps_of(const MeshWeldOptions& options) {

@@ -19,6 +19,8 @@ struct Steps {
 Steps steps_of(const MeshWeldOptions& options);
 void check_max_gap(const Tolerance& max_gap);
 
+Gaps gaps_for(const Surface& surface, const Tolerance& max_gap);
+
 /// Drops repeats and stitches until neither finds more to do. Returns the adjacency of the result.
 Adjacency close_gaps(Surface& surface, const Steps& steps);
 

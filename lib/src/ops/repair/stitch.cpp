@@ -175,7 +175,7 @@ bool close_pinholes(Surface& surface, const Adjacency& adjacency, const std::vec
     first = std::min(first, vertex);
     licence.chain[vertex] = first;
   }
-  return zip_what_is_useful(start, std::move(licence), gaps, surface);
+  return zip_what_is_useful(start, std::move(licence), {gaps.noise, gaps.widest_pinhole}, surface);
 }
 
 bool close_cracks(Surface& surface, const Adjacency& adjacency, const std::vector<u32>& odd_edges, const Gaps& gaps) {

@@ -14,7 +14,8 @@ namespace meshweld::repair {
 
 struct Gaps {
   double noise;   ///< Vertices this close differ only by rounding.
-  double widest;  ///< Nothing moves further.
+  double widest;  ///< Nothing moves further, except to close a pinhole.
+  double widest_pinhole = widest;
 };
 
 /// Faces between places. A place is a cluster of the weld, whatever the attributes of its vertices.
