@@ -24,6 +24,7 @@ constexpr double first_cell_width = 128;
 constexpr double cell_growth = 4;
 constexpr double narrowest_cell = 8;
 constexpr double widest_cell = 1e6;
+constexpr double one_cell = std::numeric_limits<double>::infinity();
 
 /// How far apart two anchors can be whose clusters touch, if no point is further than this from its anchor.
 double distance_of_touching_anchors(double tolerance, double largest_squared_move) {
@@ -85,50 +86,34 @@ void open_linked_anchors(const View& anchors, const WeldOptions& links, double c
   open_chains(anchors, all, links, is_open);
 }
 
-struct Settled {
-  Array<u32> anchors;  ///< For each point, its anchor or `no_index`.
-  double largest_move = 0;
-};
-
-/// Welds the points, and keeps the clusters that no chain of others can connect with a point that has a flag.
-Settled settle_components(const View& positions, const Array<u8>& flags, const WeldOptions& options,
-                          double cell_width) {
-  const auto flag_count = static_cast<u64>(std::ranges::count(flags, 1));
-  if (flag_count == positions.count) return {Array<u32>(positions.count, no_index)};
-  LocalWeld clusters({positions}, options);
-  const u64 cluster_count = clusters.sources.size();
-  RawBytes anchor_bytes(cluster_count * positions.row_size());
-  copy_rows(positions, std::span<const u32>(clusters.sources), anchor_bytes.data(), positions.row_size());
-  const View anchors{anchor_bytes.data(), cluster_count, positions.type, positions.components};
-
-  Array<double> squared_radius(cluster_count, 0.0);
-  Array<u8> is_open(cluster_count, 0);
-  with_points(positions, [&]<class T>(const Points<T> points) {
-    const Points<T> anchor_points = points_of<T>(anchors);
+/// How far points are from their anchors at most, squared. Clusters whose anchor is `no_index` do not count.
+double largest_squared_move(const View& positions, const LocalWeld& clusters) {
+  double largest = 0;
+  with_points(positions, [&](const auto points) {
     for (u64 point = 0; point < positions.count; ++point) {
-      const u32 cluster = clusters.remap[point];
-      squared_radius[cluster] =
-          std::max(squared_radius[cluster], squared_distance(points[point], anchor_points[cluster]));
-      is_open[cluster] |= flags[point];
+      const u32 anchor = clusters.leader_of(point);
+      if (anchor != point && anchor != no_index)
+        largest = std::max(largest, squared_distance(points[point], points[anchor]));
     }
   });
+  return largest;
+}
 
-  if (flag_count != 0) {
-    const double link = distance_of_touching_anchors(options.tolerance, std::ranges::max(squared_radius));
-    open_linked_anchors(anchors, {.tolerance = link, .chain = true, .execution = options.execution}, cell_width,
-                        is_open);
-  }
+/// Takes the anchors away from the clusters that a chain of others can connect with one of the `open_points`.
+void open_clusters(const View& positions, std::span<const u32> open_points, const WeldOptions& options,
+                   double cell_width, LocalWeld& clusters) {
+  const u64 count = clusters.sources.size();
+  RawBytes anchors(count * positions.row_size());
+  copy_rows(positions, std::span<const u32>(clusters.sources), anchors.data(), positions.row_size());
+  Array<u8> is_open(count, 0);
+  for (const u32 point : open_points) is_open[clusters.remap[point]] = 1;
 
-  double largest = 0;
-  for (u64 cluster = 0; cluster < cluster_count; ++cluster) {
-    if (is_open[cluster] != 0) {
-      clusters.sources[cluster] = no_index;
-    } else {
-      largest = std::max(largest, squared_radius[cluster]);
-    }
-  }
-  for (u32& entry : clusters.remap) entry = clusters.sources[entry];
-  return {std::move(clusters.remap), std::sqrt(largest)};
+  const double link = distance_of_touching_anchors(options.tolerance, largest_squared_move(positions, clusters));
+  open_linked_anchors({anchors.data(), count, positions.type, positions.components},
+                      {.tolerance = link, .chain = true, .execution = options.execution}, cell_width, is_open);
+  parallel_for(count, [is_open = is_open.data(), anchor_of_cluster = clusters.sources.data()](u64 cluster) {
+    if (is_open[cluster] != 0) anchor_of_cluster[cluster] = no_index;
+  });
 }
 
 class AnchorSearch {
@@ -162,6 +147,10 @@ class AnchorSearch {
   }
 
   PerBlock<u64> settle_all(const OpenPoints& points, double cell_width) {
+    // While one block works, all others wait.
+    constexpr u64 blocks_share_that_is_soon_done = 32;
+    const u64 block_size = all_.table.starts.largest_count();
+    if (points.table.starts.total() <= block_size / blocks_share_that_is_soon_done) cell_width = one_cell;
     auto [anchors, overflow] = settle_in_cells(points, cell_width);
     const OpenPoints rest = points_left_open(points, anchors);
     const u64 left = rest.table.starts.total();
@@ -170,21 +159,30 @@ class AnchorSearch {
       fill_in(anchors, settle_all(rest, cell_width / cell_growth));
     } else if (2 * left <= points.table.starts.total() && cell_width < widest_cell) {
       fill_in(anchors, settle_all(rest, cell_width * cell_growth));
+    } else if (left <= block_size) {
+      fill_in(anchors, settle_all(rest, one_cell));
     } else {
       fill_in(anchors, sweep_blocks(blocks_, rest, options_, largest_move_));
     }
     return std::move(anchors);
   }
 
-  /// Writes the number of each point's anchor, or `no_row`.
+  /// Welds the points, and writes the number of each one's anchor. That is `no_row` for those that a chain of clusters
+  /// can connect with one of the `open_points`.
   template <class NumberOf>
-  void settle(u32 block, const View& positions, const Array<u8>& flags, double cell_width, const NumberOf& number_of,
-              u64* numbers) {
-    const Settled settled = settle_components(positions, flags, options_, cell_width);
-    parallel_for(positions.count, [=, anchors = settled.anchors.data()](u64 point) {
-      numbers[point] = anchors[point] == no_index ? no_row : number_of(anchors[point]);
+  void settle(u32 block, const View& positions, std::span<const u32> open_points, double cell_width,
+              const NumberOf& number_of, u64* numbers) {
+    if (open_points.size() == positions.count) {
+      std::fill_n(numbers, positions.count, no_row);
+      return;
+    }
+    LocalWeld clusters({positions}, options_);
+    if (!open_points.empty()) open_clusters(positions, open_points, options_, cell_width, clusters);
+    parallel_for(positions.count, [=, &clusters](u64 point) {
+      const u32 anchor = clusters.leader_of(point);
+      numbers[point] = anchor == no_index ? no_row : number_of(anchor);
     });
-    largest_move_[block] = std::max(largest_move_[block], settled.largest_move);
+    largest_move_[block] = std::max(largest_move_[block], std::sqrt(largest_squared_move(positions, clusters)));
   }
 
   PerBlock<u64> settle_in_blocks(Frontier& frontier) {
@@ -197,16 +195,16 @@ class AnchorSearch {
       const View positions = table.positions_in(rows);
       Array<u64> anchors(positions.count);
       const auto number_of = [start = table.starts[block]](u32 point) { return start + point; };
-      settle(block, positions, frontier.flags(block, positions, std::nullopt), frontier.cell_width(), number_of,
-             anchors.data());
+      const Array<u32> on_frontier = frontier.find(block, positions, std::nullopt);
+      settle(block, positions, on_frontier, frontier.cell_width(), number_of, anchors.data());
       return anchors;
     });
   }
 
   Round settle_in_cells(const OpenPoints& points, double cell_width) {
     const VertexTable& table = points.table;
-    const bool fits_one_block = table.starts.total() <= all_.table.starts.largest_count();
-    const Grid grid = Grid::make(options_.tolerance * options_.tolerance, cell_width);
+    const bool is_one_cell = cell_width == one_cell;
+    const Grid grid = is_one_cell ? Grid{} : Grid::make(options_.tolerance * options_.tolerance, cell_width);
     const u64 question_size = position_size_ + sizeof(u32);
     Query query(blocks_, question_size, sizeof(u64));
 
@@ -215,7 +213,7 @@ class AnchorSearch {
       const OpenPoints::Rows own_numbers(points, block);
       with_points(table.positions_in(rows), [&](const auto positions) {
         const auto receiver_of = [&](u32 point) {
-          return fits_one_block ? 0 : block_of_hash(cell_hasher(grid.cell(positions[point]), 0).wide(), blocks_);
+          return is_one_cell ? 0 : block_of_hash(cell_hasher(grid.cell(positions[point]), 0).wide(), blocks_);
         };
         with_known_size(position_size_, [&](auto size) {
           query.ask(block, table.starts.count(block), receiver_of, [&](u32 point, std::byte* to) {
@@ -229,13 +227,16 @@ class AnchorSearch {
     std::vector<u64> overflow(blocks_.count(), 0);
     query.answer(capacity_ * question_size, [&](u32 block, const Inbox& inbox, std::byte* answers) {
       const View positions = table.layout.positions_in(inbox.bytes, question_size);
-      // A block that gets too much settles nothing.
-      Array<u8> near_wall(positions.count, inbox.is_whole ? 0 : 1);
-      if (!inbox.is_whole) overflow[block] += positions.count;
-      if (inbox.is_whole && !fits_one_block) flag_near_walls(positions, grid, near_wall);
+      u64* const anchors = reinterpret_cast<u64*>(answers);
+      if (!inbox.is_whole) {  // A block that gets too much settles nothing.
+        overflow[block] += positions.count;
+        std::fill_n(anchors, positions.count, no_row);
+        return;
+      }
+      const std::vector<u32> near_wall = is_one_cell ? std::vector<u32>() : points_near_walls(positions, grid);
       const Array<u64> numbers = numbers_of_questions(inbox, question_size, points.all_starts);
       const auto number_of = [&](u32 point) { return numbers[point]; };
-      settle(block, positions, near_wall, 0, number_of, reinterpret_cast<u64*>(answers));
+      settle(block, positions, near_wall, 0, number_of, anchors);
     });
 
     const auto anchors_of = [&](u32 block) {
@@ -246,13 +247,15 @@ class AnchorSearch {
     return {blocks_.keep_each(anchors_of), blocks_.sum([&](u32 block) { return overflow[block]; })};
   }
 
-  static void flag_near_walls(const View& positions, const Grid& grid, Array<u8>& flags) {
+  static std::vector<u32> points_near_walls(const View& positions, const Grid& grid) {
+    std::vector<u32> near_wall;
     with_points(positions, [&](const auto points) {
-      parallel_for(flags.size(), [=, out = flags.data()](u64 point) {
+      near_wall = parallel_select(positions.count, [=](u32 point) {
         const CellRange reached = grid.around(points[point], points[point], grid.reach);
-        out[point] = reached.low == reached.high ? 0 : 1;
+        return reached.low != reached.high;
       });
     });
+    return near_wall;
   }
 
   [[nodiscard]] OpenPoints points_left_open(const OpenPoints& points, const PerBlock<u64>& anchors) const {

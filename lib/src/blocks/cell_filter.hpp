@@ -13,9 +13,12 @@ class SearchGrid {
   /// The cells are at least `least_width` wide, and so many tolerances.
   SearchGrid(double tolerance, double least_tolerances_in_a_cell, double least_width = 0) {
     if (tolerance != 0) margin_ = Grid::make(tolerance * tolerance, 1).reach;
-    const double width = std::max(least_width, least_tolerances_in_a_cell * std::max(tolerance, margin_));
-    grid_ = Grid::make(width * width, 1);
+    width_ = std::max(least_width, least_tolerances_in_a_cell * std::max(tolerance, margin_));
+    grid_ = Grid::make(width_ * width_, 1);
   }
+
+  /// No cell is narrower, and none is over twice as wide.
+  [[nodiscard]] double width() const { return width_; }
 
   template <class T>
   [[nodiscard]] MW_INLINE u64 hash_of_cell(const Vec3<T>& point) const {
@@ -54,32 +57,37 @@ class SearchGrid {
 
   Grid grid_{};
   double margin_ = 0;
+  double width_ = 0;
 };
 
-/// Points that follow each other mostly lie together, and so the box of a run of them stands for them all.
+/// Searches skip or take so many points at a time.
 inline constexpr u64 run_length = 64;
 
-/// Calls `use` with each cell that the points from `first` up to `end` can reach, and perhaps with others.
+/// Calls `use` with each cell that the points from `first` up to `end` can reach, and perhaps with others. Points that
+/// follow each other mostly lie together, and so one box stands for all that stay near the first of them.
 template <class Point, class Use>
 void for_each_cell_near_run(const SearchGrid& grid, const Point& point, u64 first, u64 end, const Use& use) {
-  constexpr u64 shortest_run = 4;
-  if (end - first < shortest_run) {
-    for (u64 k = first; k < end; ++k) grid.for_each_cell_near(point(k), use);
-    return;
+  using T = decltype(point(first).x);
+  constexpr double widths_across_a_box = 4;
+  const auto reach =
+      static_cast<T>(std::min<double>(widths_across_a_box * grid.width(), std::numeric_limits<T>::max()));
+  while (first < end) {
+    const Vec3<T> start = point(first);
+    Vec3<T> low = start;
+    Vec3<T> high = start;
+    u64 next = first + 1;
+    for (; next < end; ++next) {
+      const Vec3<T> p = point(next);
+      const T steps = std::abs(p.x - start.x) + std::abs(p.y - start.y) + std::abs(p.z - start.z);
+      if (!(steps <= reach)) break;  // As it does for any that is not finite.
+      low = {std::min(low.x, p.x), std::min(low.y, p.y), std::min(low.z, p.z)};
+      high = {std::max(high.x, p.x), std::max(high.y, p.y), std::max(high.z, p.z)};
+    }
+    if (next == first + 1 || !grid.for_each_cell_near(low, high, next - first, use)) {
+      for (; first < next; ++first) grid.for_each_cell_near(point(first), use);
+    }
+    first = next;
   }
-  auto low = point(first);
-  auto high = low;
-  decltype(low.x) sum = 0;
-  for (u64 k = first; k < end; ++k) {
-    const auto p = point(k);
-    low = {std::min(low.x, p.x), std::min(low.y, p.y), std::min(low.z, p.z)};
-    high = {std::max(high.x, p.x), std::max(high.y, p.y), std::max(high.z, p.z)};
-    sum += p.x + p.y + p.z;
-  }
-  if (is_finite(sum) && grid.for_each_cell_near(low, high, (end - first) / 2, use)) return;
-  const u64 middle = (first + end) / 2;
-  for_each_cell_near_run(grid, point, first, middle, use);
-  for_each_cell_near_run(grid, point, middle, end, use);
 }
 
 /// A Bloom filter with one bit for each hash. It may hold too many, but never too few.

@@ -88,23 +88,26 @@ class FirstSearch {
   void ask(u32 block, ByteSpan rows, std::span<const u32> candidates) {
     const Vertices vertices = table_.layout.vertices_in(rows, table_.row_size);
     const bool asks_all = frontier_.is_everywhere();
-    const Array<u8> on_frontier = asks_all ? Array<u8>() : frontier_.flags(block, vertices.positions, candidates);
+    const Array<u32> on_frontier = asks_all ? Array<u32>() : frontier_.find(block, vertices.positions, candidates);
     std::vector<Stream> exact;
     for (const Attribute& attribute : vertices.attributes) {
       if (attribute.match == Match::exact) exact.push_back(stream_of(attribute.values));
     }
     // Candidates that are near in their attributes have yet to merge, even inside the block.
-    const bool keeps_all_here = has_loose_attributes();
+    const bool keeps_rest_here = !asks_all && has_loose_attributes();
+    const bool asks_only_frontier = !asks_all && !keeps_rest_here;
+    const u64 count = asks_only_frontier ? on_frontier.size() : candidates.size();
+    const auto chosen = [&](u32 k) { return asks_only_frontier ? on_frontier[k] : k; };
 
     with_points(vertices.positions, [&]<class T>(const Points<T> points) {
       const Key<T> key{points, {exact.data(), static_cast<u32>(exact.size())}};
       const auto receiver_of = [&](u32 candidate) {
-        if (!asks_all && on_frontier[candidate] == 0) return keeps_all_here ? block : no_index;
+        if (keeps_rest_here && !std::ranges::binary_search(on_frontier, candidate)) return block;
         const u32 row = candidates[candidate];
         return block_of_hash(key.hasher(row, key.position(row)).wide(), blocks_);
       };
       with_known_size(key_size_, [&](auto size) {
-        query_.ask(block, candidates.size(), receiver_of, [&](u32 candidate, std::byte* to) {
+        query_.ask_about(block, count, chosen, receiver_of, [&](u32 candidate, std::byte* to) {
           const u32 row = candidates[candidate];
           std::memcpy(to, points.address(row), size);
           store(to + size, row);
@@ -148,18 +151,22 @@ class FirstSearch {
 
   Array<u64> firsts_of(u32 block) {
     const Loaded<u32> rows = row_of_candidate_[block].take();
+    Array<u64> first_of_row(table_.starts.count(block));
+    u64* const firsts = first_of_row.data();
     const bool has_asked_about_all = rows.empty();
-    Array<u64> first_of_candidate(has_asked_about_all ? table_.starts.count(block) : rows.size());
-    u64* const firsts = first_of_candidate.data();
-    parallel_for(rows.size(),
-                 [=, rows = rows.data(), start = table_.starts[block]](u64 k) { firsts[k] = start + rows[k]; });
-    query_.for_each_answer(block, [=](u32 candidate, const std::byte* first) { firsts[candidate] = load<u64>(first); });
-    if (has_asked_about_all) return first_of_candidate;
+    if (has_asked_about_all) {
+      query_.for_each_answer(block, [=](u32 row, const std::byte* first) { firsts[row] = load<u64>(first); });
+      return first_of_row;
+    }
 
+    // Candidates get their firsts, and then the other rows copy their candidates'.
+    parallel_for(rows.size(),
+                 [=, rows = rows.data(), start = table_.starts[block]](u64 k) { firsts[rows[k]] = start + rows[k]; });
+    query_.for_each_answer(block, [&](u32 k, const std::byte* first) { firsts[rows[k]] = load<u64>(first); });
     const Loaded<u32> candidates = candidate_of_row_[block].take();
-    Array<u64> first_of_row(candidates.size());
-    parallel_for(candidates.size(), [=, of_row = candidates.data(), out = first_of_row.data()](u64 row) {
-      out[row] = firsts[of_row[row]];
+    parallel_for(candidates.size(), [=, rows = rows.data(), candidates = candidates.data()](u64 row) {
+      const u32 candidates_row = rows[candidates[row]];
+      if (candidates_row != row) firsts[row] = firsts[candidates_row];
     });
     return first_of_row;
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/table.hpp"
 #include "meshweld/bounds.hpp"
 #include "rules/distance.hpp"
 
@@ -153,49 +154,50 @@ void Frontier::add(u32 block, const View& positions, ChosenRows rows) {
 
 void Frontier::exchange() {
   query_.answer(unlimited, [](u32 /*block*/, const Inbox& inbox, std::byte* is_shared) {
-    struct Entry {
-      u64 cell;
-      u32 sender;
-      u32 question;
-    };
-    Array<Entry> entries;
-    entries.reserve(inbox.bytes.size() / sizeof(u64));
+    const auto count = static_cast<u32>(inbox.bytes.size() / sizeof(u64));
+    const auto cell = [&](u32 question) { return load<u64>(&inbox.bytes[question * sizeof(u64)]); };
+    Array<u32> slots(2 * u64{count}, 0);
+    const IndexTable table{slots.data(), slots.size(), IndexTable::mask_for(count)};
+    Array<u32> first_question(count);  // About the same cell.
     for (u32 sender = 0; sender + 1 < inbox.offsets.size(); ++sender) {
-      for (u64 at = inbox.offsets[sender]; at < inbox.offsets[sender + 1]; at += sizeof(u64))
-        entries.push_back({load<u64>(&inbox.bytes[at]), sender, static_cast<u32>(entries.size())});
+      const auto first_of_sender = static_cast<u32>(inbox.offsets[sender] / sizeof(u64));
+      for (u32 question = first_of_sender; question < inbox.offsets[sender + 1] / sizeof(u64); ++question) {
+        const auto is_same_cell = [&](u32 other) { return cell(other) == cell(question); };
+        u64 slot = 0;
+        const u32 first = table.claim(static_cast<u32>(cell(question) >> 32), question, is_same_cell, slot).first;
+        first_question[question] = first;
+        is_shared[first] = static_cast<std::byte>(first < first_of_sender);
+      }
     }
-    std::ranges::sort(entries, {}, &Entry::cell);
-    for (auto first = entries.begin(); first != entries.end();) {
-      const auto end = std::find_if(first, entries.end(), [&](const Entry& e) { return e.cell != first->cell; });
-      const bool shared = std::any_of(first, end, [&](const Entry& e) { return e.sender != first->sender; });
-      for (; first != end; ++first) is_shared[first->question] = static_cast<std::byte>(shared);
-    }
+    for (u32 question = 0; question < count; ++question) is_shared[question] = is_shared[first_question[question]];
   });
 }
 
-Array<u8> Frontier::flags(u32 block, const View& positions, ChosenRows rows) {
+Array<u32> Frontier::find(u32 block, const View& positions, ChosenRows rows) {
   const Loaded<u64> cells = cells_[block].take();
   const Loaded<u32> cells_of_runs = cells_of_runs_[block].take();
   Array<u8> is_shared(cells.size());
   query_.for_each_answer(block, [&](u32 k, const std::byte* answer) { is_shared[k] = load<u8>(answer); });
-  Array<u8> on_frontier(count_of_rows(positions, rows), 0);
+  const u64 count = count_of_rows(positions, rows);
+  Array<u32> on_frontier;
   const auto shared_count = static_cast<u64>(std::ranges::count(is_shared, 1));
   if (shared_count == 0) return on_frontier;
 
   constexpr u64 bits_for_each_cell = 64;
-  CellFilter filter(std::min(shared_count, on_frontier.size()), bits_for_each_cell);
+  CellFilter filter(std::min(shared_count, count), bits_for_each_cell);
   for (u64 k = 0; k < cells.size(); ++k) {
     if (is_shared[k] != 0) filter.add(cells[k]);
   }
   with_points(positions, [&, grid = *grid_](const auto points) {
     const u32* place = cells_of_runs.data();
-    for (u64 first = 0; first < on_frontier.size(); first += run_length) {
+    for (u64 first = 0; first < count; first += run_length) {
       u8 reaches_shared_cell = 0;
       for (; *place != no_index; ++place) reaches_shared_cell |= is_shared[*place];
       ++place;
-      const u64 end = reaches_shared_cell != 0 ? std::min(on_frontier.size(), first + run_length) : first;
-      for (u64 k = first; k < end; ++k)
-        on_frontier[k] = filter.has(grid.hash_of_cell(points[rows ? (*rows)[k] : k])) ? 1 : 0;
+      const u64 end = reaches_shared_cell != 0 ? std::min(count, first + run_length) : first;
+      for (u64 k = first; k < end; ++k) {
+        if (filter.has(grid.hash_of_cell(points[rows ? (*rows)[k] : k]))) on_frontier.push_back(static_cast<u32>(k));
+      }
     }
   });
   return on_frontier;

@@ -33,8 +33,8 @@ class Frontier {
   /// Collective.
   void exchange();
 
-  /// The last step gives a flag for each of those rows: whether it is on the frontier.
-  Array<u8> flags(u32 block, const View& positions, ChosenRows rows);
+  /// The last step finds which of those rows are on the frontier, counted among them and in order.
+  Array<u32> find(u32 block, const View& positions, ChosenRows rows);
 
  private:
   const Blocks& blocks_;

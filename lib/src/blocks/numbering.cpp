@@ -45,15 +45,15 @@ Numbering number_leaders(const Blocks& blocks, const Starts& starts, PerBlock<u6
   });
 
   numbering.remap = blocks.keep_each([&](u32 block) {
-    const Loaded<u64> own = leaders[block].take();
+    Array<u64> remap = leaders[block].release();  // Each leader gives way to its new number.
     const Loaded<MarkWord> words = marks[block].take();
-    Array<u64> remap(own.size());
-    parallel_for(own.size(), [=, own = own.data(), words = words.data(), out = remap.data(), start = starts[block],
-                              new_start = numbering.starts[block]](u64 row) {
-      if (own[row] >= start) out[row] = new_start + rank_in(words, own[row] - start);  // No leader comes later.
+    parallel_for(remap.size(), [=, numbers = remap.data(), words = words.data(), start = starts[block],
+                                new_start = numbering.starts[block]](u64 row) {
+      const u64 leader = numbers[row];
+      if (leader >= start) numbers[row] = new_start + rank_in(words, leader - start);  // No leader comes later.
     });
     query.for_each_answer(block, [&](u32 row, const std::byte* rank) {
-      remap[row] = numbering.starts[starts.block_of(own[row])] + load<u32>(rank);
+      remap[row] = numbering.starts[starts.block_of(remap[row])] + load<u32>(rank);
     });
     return remap;
   });

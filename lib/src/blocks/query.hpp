@@ -25,6 +25,13 @@ class Query {
   /// question.
   template <class ReceiverOf, class Write>
   void ask(u32 block, u64 count, const ReceiverOf& receiver_of, const Write& write) {
+    ask_about(
+        block, count, [](u32 k) { return k; }, receiver_of, write);
+  }
+
+  /// The same for the rising rows `chosen_row(0)` to `chosen_row(count - 1)`.
+  template <class ChosenRow, class ReceiverOf, class Write>
+  void ask_about(u32 block, u64 count, const ChosenRow& chosen_row, const ReceiverOf& receiver_of, const Write& write) {
     struct Question {
       u32 row;
       u32 receiver;
@@ -32,7 +39,8 @@ class Query {
     Array<Question> asked(count);
     Array<u64> firsts(blocks_.count() + 1, 0);
     u64 asked_count = 0;
-    for (u32 row = 0; row < count; ++row) {
+    for (u32 k = 0; k < count; ++k) {
+      const u32 row = chosen_row(k);
       const u32 receiver = receiver_of(row);
       if (receiver == no_index) continue;
       asked[asked_count++] = {row, receiver};
