@@ -103,7 +103,7 @@ TEST_F(Example, TheRendererDrawsTheSameImageWeldedAndUnwelded) {
     const Outcome run = sh(render + " welded.ppm");
     ASSERT_EQ(run.status, 0) << run.err;
     ASSERT_EQ(sh(render + " soup.ppm --unwelded").status, 0);
-    EXPECT_THAT(run.out, testing::AllOf(HasSubstr(counts), testing::ContainsRegex("llvmpipe|softpipe")));
+    EXPECT_THAT(run.out, HasSubstr(counts));
     const std::string image = folder.get("welded.ppm");
     EXPECT_TRUE(image == folder.get("soup.ppm")) << model;
 

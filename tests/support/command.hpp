@@ -21,7 +21,7 @@ class CommandTest : public testing::Test {
   /// A shell command, in which `meshweld` is the program under test and `$DATA` holds the samples.
   Outcome sh(const std::string& command) const {
     const Folder streams;
-    const std::string script = "cd '" + (folder / "").string() + "'\nexport PATH='" +
+    const std::string script = "cd '" + (folder / "").string() + "'\nunset ${!GTEST_@}\nexport PATH='" +
                                fs::read_symlink("/proc/self/exe").parent_path().string() + "':$PATH DATA='" +
                                sample("").string() + "'\n" + command + "\n";
     const std::string line = "bash " + streams.put("script", script).string() + " >" + (streams / "out").string() +
