@@ -147,9 +147,25 @@ void add_host_arrays() {
   });
 }
 
+/// Host arrays, with room on the GPU for about a third of what the whole weld takes.
+void add_too_large(const std::string& shape) {
+  constexpr u64 device_bytes_for_each_corner = 10;
+  for (const Device device : {Device::cpu, Device::cuda}) {
+    add("too_large/" + shape + (device == Device::cpu ? "/cpu" : "/in_parts"), [=](benchmark::State& state) {
+      const Workload& load = workload(shape);
+      Array<u32> remap(load.count, 0);
+      const Execution execution{.device = device, .device_memory_limit = device_bytes_for_each_corner * load.count};
+      measure(
+          state, 1, 7, [&] { weld_into(load.vertices(), {remap.data()}, {.execution = execution}); },
+          [&] { return remap == load.expected.remap; });
+    });
+  }
+}
+
 }  // namespace
 
 void add_gpu_benchmarks() {
+  for (const std::string shape : {"coherent", "tiles"}) add_too_large(shape);
   add_bounds();
   add_host_arrays();
   for (const std::string shape : exact_shapes) {

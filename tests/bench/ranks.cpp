@@ -56,7 +56,8 @@ void measure(const Shape& shape, u64 rank, u64 size) {
   GlobalWeld result;
   const double time = median_milliseconds([&] { result = mpi::weld(MPI_COMM_WORLD, {view_of(own)}, options); });
   MPI_Allreduce(MPI_IN_PLACE, &result.bytes_sent, 1, MPI_UINT64_T, MPI_SUM, MPI_COMM_WORLD);
-  const double plain_time = size == 1 ? median_milliseconds([&] { weld({view_of(own)}, options); }) : 0;
+  // Each rank welds its own vertices and no more, which shows how well the machine itself scales.
+  const double plain_time = median_milliseconds([&] { weld({view_of(own)}, options); });
   if (rank != 0) return;
   std::printf("{\"milliseconds\": %g, \"plain_milliseconds\": %g, \"bytes_for_each_vertex\": %g, \"right\": %s}\n",
               time, plain_time, static_cast<double>(result.bytes_sent) / static_cast<double>(shape.count()),

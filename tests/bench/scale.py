@@ -50,5 +50,4 @@ def rank_rows(processes: Processes) -> Iterator[Row]:
                 counters = {"bytes_for_each_vertex": result["bytes_for_each_vertex"]}
                 contender = "one_rank" if ranks == 1 else f"{ranks}_ranks"
                 yield Row(case, contender, result["milliseconds"], result["right"], counters)
-                if ranks == 1:
-                    yield Row(case, "without_mpi", result["plain_milliseconds"])
+                yield Row(case, f"{contender}_without_exchange", result["plain_milliseconds"])

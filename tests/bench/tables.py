@@ -13,7 +13,7 @@ import option_costs
 import scale
 from processes import REPAIR_PEERS, Processes, Row
 
-IN_PROCESS = ["gpu", "cpu", "scaling", "read"]
+IN_PROCESS = ["gpu", "too_large", "cpu", "scaling", "read"]
 WHOLE_PROCESSES = [
     "files",
     "start",
@@ -32,7 +32,7 @@ IN_MODULES = {"options": option_costs.rows, "corpus": corpus.rows, "limit": scal
 TABLES = [*IN_PROCESS, *WHOLE_PROCESSES, *IN_MODULES, "python"]
 PEERS = {"recipe", "copy", "pinned_copies", "meshoptimizer", "tinyobjloader", "1M", "2M", "meshweld_cpu"}
 PEERS |= {"vtk", "vtk_weld", "open3d", "trimesh", "assimp", "admesh", "torch_unique", "shell_loop", "two_welds"}
-PEERS |= {"plain_weld", "200k", "meshlib", "one_thread", "in_memory", "one_rank", *REPAIR_PEERS}
+PEERS |= {"plain_weld", "200k", "meshlib", "one_thread", "in_memory", "one_rank", "cpu", *REPAIR_PEERS}
 TITLES = {
     "gpu": "On the GPU, against Thrust sort, unique and lower_bound",
     "files": "From file to file, against the fastest other tool",

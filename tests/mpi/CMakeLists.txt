@@ -2,6 +2,7 @@ set(run_ranks "${CMAKE_CURRENT_SOURCE_DIR}/run-ranks")
 
 add_executable(mpi_tests mpi_test.cpp)
 meshweld_configure(mpi_tests)
+meshweld_use_private_headers(mpi_tests)
 target_include_directories(mpi_tests PRIVATE ..)
 target_compile_options(mpi_tests PRIVATE -O0)
 target_link_libraries(mpi_tests PRIVATE meshweld_mpi_internal MPI::MPI_CXX GTest::gmock)

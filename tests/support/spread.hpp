@@ -8,6 +8,7 @@
 
 #include "meshweld/ranks.hpp"
 #include "support/random_weld.hpp"
+#include "weld/in_parts.hpp"
 
 namespace meshweld::test {
 
@@ -19,16 +20,6 @@ inline std::vector<std::uint64_t> random_cuts(unsigned seed, std::uint64_t count
     cuts.push_back(random() % 5 == 0 ? cuts[random() % cuts.size()] : random() % (count + 1));
   std::ranges::sort(cuts);
   return cuts;
-}
-
-inline Vertices rows_between(Vertices vertices, std::uint64_t first, std::uint64_t end) {
-  const auto narrow = [&](View& view) {
-    view.data = static_cast<const std::byte*>(view.data) + first * view.step();
-    view.count = end - first;
-  };
-  narrow(vertices.positions);
-  for (Attribute& attribute : vertices.attributes) narrow(attribute.values);
-  return vertices;
 }
 
 /// A random weld with only such options as work across ranks. Every other one is in order along x, as tiles are.

@@ -9,9 +9,11 @@
 namespace meshweld {
 
 enum class Device {
-  automatic,  ///< Whichever should finish first; the CPU when no GPU is usable or the mesh does not fit it.
+  automatic,  ///< Whichever should finish first; the CPU when no GPU is usable.
   cpu,
-  cuda,  ///< Throws `no_device` when the GPU is not usable. A mesh that does not fit it is welded on the CPU.
+  /// Throws `no_device` when the GPU is not usable. A mesh that does not fit it goes through in parts or, where that
+  /// would be slower, is welded on the CPU.
+  cuda,
 };
 
 /// Hears what share of a call is done, from 0 to 1 and never falling, on the caller's thread. If it returns false, the

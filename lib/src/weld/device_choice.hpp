@@ -5,10 +5,13 @@
 
 namespace meshweld {
 
+/// With fewer, a call to the GPU is mostly overhead.
+inline constexpr u64 least_vertices_for_gpu = 200'000;
+
 /// Whether a GPU should finish a weld of host arrays before the CPU does. The figures are rounded from the
 /// measurements in docs/performance.md.
 inline bool gpu_pays(u64 vertices, const WeldOptions& options, bool started) {
-  if (vertices < 200'000) return false;
+  if (vertices < least_vertices_for_gpu) return false;
   const double threads = thread_count();
   double cpu_ns = std::max(20 / threads, 3.3);
   if (options.tolerance != 0) cpu_ns = std::max(50 / threads, 6.0) * (options.chain ? 1.4 : 1);

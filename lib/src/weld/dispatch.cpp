@@ -4,6 +4,7 @@
 #include "weld/cpu/entry.hpp"
 #include "weld/cuda/entry.hpp"
 #include "weld/device_choice.hpp"
+#include "weld/in_parts.hpp"
 
 namespace meshweld {
 namespace {
@@ -31,13 +32,20 @@ Device run(const Execution& execution, bool gpu_is_faster, Callback<> on_gpu, Ca
   return device;
 }
 
+u64 weld_on_gpu(const Vertices& vertices, const WeldBuffers& out, const WeldOptions& options) {
+  const std::optional<u32> count =
+      weld_whole_or_in_parts(cuda::weld_from_host, vertices, out, options, least_vertices_for_gpu);
+  if (!count) throw Error(ErrorCode::out_of_device_memory, "the mesh does not fit the GPU");
+  return *count;
+}
+
 u64 weld_checked(const Vertices& vertices, const WeldBuffers& out, const WeldOptions& options, Device& device) {
   u64 count = 0;
   with_threads(options.execution.threads, [&] {
     const bool gpu_is_faster = options.execution.device == Device::automatic &&
                                gpu_pays(vertices.positions.count, options, cuda::started(options.execution.cuda_index));
     device = run(
-        options.execution, gpu_is_faster, [&] { count = cuda::weld_from_host(vertices, out, options); },
+        options.execution, gpu_is_faster, [&] { count = weld_on_gpu(vertices, out, options); },
         [&] { count = cpu::weld(vertices, out, options); });
   });
   return count;

@@ -249,6 +249,19 @@ TEST_F(Gpu, FarDuplicatesOverflowThePositionTableAndStayRight) {
   EXPECT_TRUE(same_weld(weld({view_of_rows(points)}, on_gpu), weld({view_of_rows(points)}, on_cpu)));
 }
 
+TEST_F(Gpu, ASoupThatDoesNotFitGoesThroughInParts) {
+  const auto soup = torus_soup(700, false);
+  for (const WeldOptions& asked : {WeldOptions{}, {.tolerance = 0.01}, {.order = Order::sorted}}) {
+    WeldOptions options = asked;
+    options.execution = {Device::cpu};
+    const Weld expected = weld({view_of_rows(soup)}, options);
+    options.execution = {.device = Device::cuda, .device_memory_limit = 10 * soup.size()};
+    const Weld result = weld({view_of_rows(soup)}, options);
+    EXPECT_EQ(result.device, Device::cuda);
+    EXPECT_TRUE(same_weld(result, expected));
+  }
+}
+
 TEST_F(Gpu, AMeshThatDoesNotFitIsStillWelded) {
   const auto soup = torus_soup(100, false, 1e-4F);
   for (const double tolerance : {0.0, 5e-4}) {

@@ -30,6 +30,7 @@ class InParts : public testing::Test {
     fs::create_directory(folder / "out");
     const fs::path output = folder / ("out/welded." + format);
     options.memory_limit = limit;
+    options.mesh.weld.execution.device = device;
     FileReport report;
     const auto errors = on_thread_ranks(std::max(ranks, 1U), [&](const detail::Transport& transport) {
       const FileReport own = ranks == 0 ? weld_file(inputs, output, options)
@@ -106,6 +107,7 @@ class InParts : public testing::Test {
   Folder folder;
   std::vector<fs::path> inputs;
   u64 block_count = 0;
+  Device device = Device::automatic;
 };
 
 unsigned seed_count(unsigned usual) {
@@ -126,6 +128,15 @@ TEST_F(InParts, RandomFilesOnRanks) {
   for (unsigned seed = 0; seed < count && !HasFailure(); ++seed)
     compared += compare_random(1'000'000 + seed, std::array{1U, 2U, 3U, 5U}.at(seed % 4)) ? 1 : 0;
   EXPECT_GT(compared, count * 9 / 10);
+}
+
+TEST_F(InParts, RandomFilesOnTheGpu) {
+  require_gpu();
+  if (IsSkipped() || HasFailure()) return;
+  device = Device::cuda;
+  unsigned compared = 0;
+  for (unsigned seed = 0; seed < 12; ++seed) compared += compare_random(seed, seed % 2 * 2) ? 1 : 0;
+  EXPECT_GT(compared, 9);
 }
 
 TEST_F(InParts, AnOrderedRowThatCrossesEveryBlock) {

@@ -46,13 +46,13 @@ class Call {
 u32 weld_from_host(const Vertices& vertices, const WeldBuffers& out, const WeldOptions& options) {
   Call call(options.execution);
   const u64 count = vertices.positions.count;
+  const auto room_for = [&](const u32* host) { return host != nullptr ? call.room<u32>(count) : nullptr; };
+  const WeldBuffers tables{room_for(out.remap), room_for(out.sources), room_for(out.anchors)};
   Vertices sent{in_stage(0.5, [&] { return call.send(vertices.positions); }), {}, call.send(vertices.labels, count)};
   for (const Attribute& a : vertices.attributes) {
     if (a.match != Match::ignore || options.order == Order::sorted)
       sent.attributes.push_back({call.send(a.values), a.match, a.tolerance});
   }
-  const auto room_for = [&](const u32* host) { return host != nullptr ? call.room<u32>(count) : nullptr; };
-  const WeldBuffers tables{room_for(out.remap), room_for(out.sources), room_for(out.anchors)};
 
   const u32 found = in_stage(0.5, [&] { return run_weld(call.queue(), sent, tables, options); });
   call.queue().wait();
