@@ -145,6 +145,38 @@ TEST(Stitch, ItLeavesHolesSheetsAndScraps) {
   expect_only_welded(wedge, {.stitch = true});
 }
 
+TEST(Stitch, ItLeavesLooseSheetsThatItCouldOnlyTangle) {
+  Facets pile;
+  for (u64 k = 0; k < 40; ++k) {
+    Facets square = sheet({}, along_x, along_y);
+    for (Facet& facet : square) {
+      for (Point3& corner : facet) {
+        const u64 n = 12 * k + 3 * static_cast<u64>(corner.x + 2 * corner.y);
+        corner += Point3{noise(n), noise(n + 1), noise(n + 2)} * 2e-3;
+      }
+    }
+    pile = pile + square;
+  }
+  EXPECT_LE(topology(welded(pile, {.stitch = true})).open_edges, topology(welded(pile)).open_edges);
+}
+
+/// A gap that is too narrow for the noise finds the wrong partners for some edges.
+TEST(Stitch, ItLeavesNoPartWithOnlyOneSide) {
+  Facets facets = ring(12);
+  u64 n = 0;
+  for (Facet& facet : facets) {
+    for (Point3& corner : facet) {
+      corner += Point3{noise(n), noise(n + 1), noise(n + 2)} * 1e-3;
+      n += 3;
+    }
+  }
+  for (const double gap : {0.0008, 0.001, 0.0012, 0.0015}) {
+    Mesh mesh = soup_of(facets);
+    EXPECT_EQ(weld_mesh(mesh, {.repair = true, .max_gap = gap}).repair.unorientable_parts, 0) << gap;
+    EXPECT_EQ(topology(mesh).flipped_edges, 0) << gap;
+  }
+}
+
 /// Trying every vertex against every edge there would take minutes.
 TEST(Stitch, APileOfSheetsIsNoCrack) {
   Facets pile;

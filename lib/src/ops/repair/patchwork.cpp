@@ -100,6 +100,16 @@ std::vector<Patchwork::Spoke> Patchwork::spokes(u32 vertex) const {
   return sides;
 }
 
+Joint Patchwork::joint_on(u32 a, u32 b) const {
+  std::vector<u32> originals;
+  int sides_from_a = 0;
+  for_each_side_on({a, b}, [&](u32 face, u32 corner) {
+    originals.push_back(faces_[face].original);
+    if (corners_of(face)[corner].vertex == a) ++sides_from_a;
+  });
+  return {originals.front(), originals.back(), sides_from_a != 1};
+}
+
 Patchwork::Tally Patchwork::tally(Edge edge) const {
   int uses = 0;
   std::array<u32, 2> faces{};

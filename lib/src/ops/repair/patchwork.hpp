@@ -6,6 +6,7 @@
 
 #include "base/point_tree.hpp"
 #include "ops/repair/surface.hpp"
+#include "ops/topology/shells.hpp"
 
 namespace meshweld::repair {
 
@@ -35,6 +36,9 @@ class Patchwork {
   /// The edges at a vertex.
   [[nodiscard]] std::vector<Spoke> spokes(u32 vertex) const;
   [[nodiscard]] bool is_odd(u32 a, u32 b) const { return tally({a, b}).odd != 0; }
+
+  /// Of an edge with two faces, as the surface numbers them.
+  [[nodiscard]] Joint joint_on(u32 a, u32 b) const;
 
   /// Each returns whether the edit was made.
   bool merge(u32 vertex, u32 into);

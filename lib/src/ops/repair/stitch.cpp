@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/union_find.hpp"
 #include "mesh/face_geometry.hpp"
 #include "ops/repair/straight_junctions.hpp"
 #include "ops/topology/chains.hpp"
@@ -39,6 +40,70 @@ class Trial {
     std::vector<bool> useful(root_.size());
     for (std::size_t vertex = 0; vertex < root_.size(); ++vertex) useful[vertex] = is_useful_[root_[vertex]];
     return useful;
+  }
+
+  /// A seam closes two odd edges and takes two cuts at most. So where odd edges have multiplied, the edits have only
+  /// tangled sheets that lie on each other.
+  void disown_tangles(const Patchwork& start) {
+    Array<u32> parents = counting(root_.size());
+    const UnionFind rims{parents.data()};
+    std::vector<i64> gained_at(root_.size(), 0);
+    for (u32 vertex = 0; vertex < root_.size(); ++vertex) {
+      rims.join(vertex, root_[vertex]);
+      gained_at[vertex] -= std::ranges::count_if(start.spokes(vertex), &Spoke::is_odd);
+      for (const Spoke& spoke : patchwork_.spokes(vertex)) {
+        if (spoke.is_odd()) ++gained_at[vertex];
+        if ((spoke.is_odd() || spoke.was_odd) && spoke.end < root_.size()) rims.join(vertex, spoke.end);
+      }
+    }
+    std::vector<i64> gained_in_rim(root_.size(), 0);
+    for (u32 vertex = 0; vertex < root_.size(); ++vertex) gained_in_rim[rims.find(vertex)] += gained_at[vertex];
+    for (u32 vertex = 0; vertex < root_.size(); ++vertex) {
+      if (gained_in_rim[rims.find(vertex)] > 0) is_useful_[vertex] = false;
+    }
+  }
+
+  /// No seam may give a shell only one side, as a Moebius strip has. Of those that contradict each other, the ones
+  /// that are wound alike stay, and then the longer. One that is hardly longer than its gap is no reason to flip a
+  /// face.
+  /// Returns whether it has found such a seam.
+  bool disown_twists(const Adjacency& adjacency) {
+    struct Seam {
+      Joint joint;
+      double length;
+      u32 from;
+      u32 to;
+    };
+    std::vector<Seam> seams = collect_blocks<Seam>(root_.size(), [&](u64 k, std::vector<Seam>& found) {
+      const auto from = static_cast<u32>(k);
+      for (const Spoke& spoke : patchwork_.spokes(from)) {
+        const u32 to = spoke.end;
+        // Where a sliver has collapsed, even two edges that were never odd can meet.
+        if (spoke.uses == 2 && from < to && to < root_.size() && (is_stitched(from) || is_stitched(to)))
+          found.push_back(
+              {patchwork_.joint_on(from, to), length(patchwork_.point(to) - patchwork_.point(from)), from, to});
+      }
+    });
+    const auto is_flipped = [&](u64 half) { return adjacency.is_flipped(static_cast<u32>(half)); };
+    const bool has_flips = std::ranges::any_of(seams, &Joint::run_alike, &Seam::joint) ||
+                           parallel_find(adjacency.size(), is_flipped) != adjacency.size();
+    if (!has_flips) return false;
+
+    std::ranges::stable_sort(seams, {}, [](const Seam& seam) { return std::pair(seam.joint.run_alike, -seam.length); });
+    DoubleCover cover(adjacency, plain_partners(adjacency));
+    bool has_twists = false;
+    for (const Seam& seam : seams) {
+      const double gap = std::max(widest_gap_at_[seam.from], widest_gap_at_[seam.to]);
+      const bool is_doubtful = seam.joint.run_alike && gap > widest_share_of_edge * seam.length;
+      if (cover.would_twist(seam.joint) || (is_doubtful && !cover.implies(seam.joint))) {
+        is_useful_[seam.from] = false;
+        is_useful_[seam.to] = false;
+        has_twists = true;
+      } else {
+        cover.join(seam.joint);
+      }
+    }
+    return has_twists;
   }
 
   void store(Surface& surface) const {
@@ -136,12 +201,15 @@ class Trial {
   std::vector<bool> is_useful_;
 };
 
-bool zip_what_is_useful(const Patchwork& start, Licence licence, const Gaps& gaps, Surface& surface) {
-  constexpr int most_trials = 12;
+bool zip_what_is_useful(const Patchwork& start, Licence licence, const Gaps& gaps, const Adjacency& adjacency,
+                        Surface& surface) {
+  constexpr int most_trials = 12;  // After that, edits that are merely useless may stay.
   for (int trials = 1;; ++trials) {
-    const Trial trial(start, surface, licence, gaps);
+    Trial trial(start, surface, licence, gaps);
     if (!trial.made_edits()) return false;
-    if (trial.all_are_useful() || trials == most_trials) {
+    if (trials > 1) trial.disown_tangles(start);  // The first has many edits that are about to go anyway.
+    const bool has_twists = trial.disown_twists(adjacency);
+    if (trial.all_are_useful() || (trials >= most_trials && !has_twists)) {
       trial.store(surface);
       return true;
     }
@@ -175,12 +243,12 @@ bool close_pinholes(Surface& surface, const Adjacency& adjacency, const std::vec
     first = std::min(first, vertex);
     licence.chain[vertex] = first;
   }
-  return zip_what_is_useful(start, std::move(licence), {gaps.noise, gaps.widest_pinhole}, surface);
+  return zip_what_is_useful(start, std::move(licence), {gaps.noise, gaps.widest_pinhole}, adjacency, surface);
 }
 
 bool close_cracks(Surface& surface, const Adjacency& adjacency, const std::vector<u32>& odd_edges, const Gaps& gaps) {
   const Patchwork start(surface, adjacency, odd_edges);
-  return zip_what_is_useful(start, {std::vector<bool>(start.rim_size(), true)}, gaps, surface);
+  return zip_what_is_useful(start, {std::vector<bool>(start.rim_size(), true)}, gaps, adjacency, surface);
 }
 
 }  // namespace

@@ -10,8 +10,6 @@
 namespace meshweld::repair {
 namespace {
 
-/// A gap is a crack only if it is this much narrower than an odd edge at it is long. Anything wider is a hole.
-constexpr double widest_share_of_edge = 0.25;
 constexpr double gap_growth = 4;
 /// With more open vertices or edges than these within its gap, a vertex is in a pile of sheets, and not at a crack.
 constexpr std::size_t most_vertices_in_gap = 128;

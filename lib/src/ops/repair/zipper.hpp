@@ -5,6 +5,9 @@
 
 namespace meshweld::repair {
 
+/// A gap is a crack only if it is this much narrower than an odd edge at it is long. Anything wider is a hole.
+inline constexpr double widest_share_of_edge = 0.25;
+
 /// What the zipper may do with each rim vertex.
 struct Licence {
   std::vector<bool> takes_part;

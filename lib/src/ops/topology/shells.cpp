@@ -1,6 +1,7 @@
 #include "ops/topology/shells.hpp"
 
 #include <map>
+#include <optional>
 
 #include "base/union_find.hpp"
 #include "mesh/face_geometry.hpp"
@@ -17,19 +18,6 @@ void for_each_joint(const Adjacency& adjacency, const Partners& partners, const 
     if (other >= half) return;
     use(adjacency.face_of(half), adjacency.face_of(other), adjacency.from(half) == adjacency.from(other));
   });
-}
-
-/// The orientation double cover as a union-find forest: entry 2f is face f as it is, and 2f + 1 is that face turned.
-/// A shell is orientable if its two sides stay apart. Empty if all partners are wound alike.
-Array<u32> double_cover(const Adjacency& adjacency, const Partners& partners, bool has_flips) {
-  if (!has_flips) return {};
-  Array<u32> parents = counting(2 * adjacency.faces().size());
-  const UnionFind sides{parents.data()};
-  for_each_joint(adjacency, partners, [&](u32 face, u32 other, bool run_alike) {
-    sides.join(2 * face, 2 * other + (run_alike ? 1 : 0));
-    sides.join(2 * face + 1, 2 * other + (run_alike ? 0 : 1));
-  });
-  return parents;
 }
 
 void add_face_to(Shell& shell, const Positions& positions, const FaceView& faces, u32 face, bool is_against) {
@@ -87,6 +75,23 @@ void measure(Shells& shells, const Adjacency& adjacency, const Partners& partner
 
 }  // namespace
 
+DoubleCover::DoubleCover(const Adjacency& adjacency, const Partners& partners)
+    : parents_(counting(2 * adjacency.faces().size())) {
+  for_each_joint(adjacency, partners, [&](u32 face, u32 other, bool run_alike) { join({face, other, run_alike}); });
+}
+
+void DoubleCover::join(const Joint& joint) {
+  const UnionFind sides{parents_.data()};
+  for (const bool turned : {false, true})
+    sides.join(side_of(joint.face, turned), side_of(joint.other_face, turned != joint.run_alike));
+}
+
+u32 DoubleCover::side_of(u32 face, bool turned) { return UnionFind{parents_.data()}.find(2 * face + (turned ? 1 : 0)); }
+
+bool DoubleCover::would_twist(const Joint& joint) {
+  return is_orientable(joint.face) && side_of(joint.face, false) == side_of(joint.other_face, !joint.run_alike);
+}
+
 Partners plain_partners(const Adjacency& adjacency) {
   Partners partners(adjacency.size());
   parallel_for(partners.size(), [&](u64 corner) {
@@ -111,8 +116,8 @@ Shells::Shells(const Adjacency& adjacency, const Partners& partners, const Posit
     shells.join(face, other);
     if (run_alike) atomic_store(has_flips, 1);
   });
-  Array<u32> cover = double_cover(adjacency, partners, has_flips != 0);
-  const UnionFind sides{cover.data()};
+  std::optional<DoubleCover> cover;
+  if (has_flips != 0) cover.emplace(adjacency, partners);
 
   const auto is_joined = [&](u32 face) {
     return std::ranges::any_of(partners_of(faces, partners, face), [](u32 other) { return other != no_index; });
@@ -120,7 +125,7 @@ Shells::Shells(const Adjacency& adjacency, const Partners& partners, const Posit
   shell_of_face.resize(faces.size());
   for (const u32 face : parallel_select(faces.size(), [&](u32 f) { return parents[f] == f && is_joined(f); })) {
     shell_of_face[face] = static_cast<u32>(all.size());
-    const bool is_orientable = cover.empty() || sides.find(2 * face) != sides.find(2 * face + 1);
+    const bool is_orientable = !cover || cover->is_orientable(face);
     all.push_back({.first_face = face, .is_orientable = is_orientable, .is_wound_alike = is_orientable});
   }
   is_against.resize(faces.size());
@@ -132,7 +137,7 @@ Shells::Shells(const Adjacency& adjacency, const Partners& partners, const Posit
     } else if (!is_joined(face)) {
       shell_of_face[face] = no_index;
     }
-    is_against[face] = !cover.empty() && sides.find(2 * face) != 2 * first ? 1 : 0;
+    is_against[face] = cover && cover->side_of(face, false) != 2 * first ? 1 : 0;
   });
   measure(*this, adjacency, partners, positions);
 }

@@ -18,6 +18,31 @@ using Partners = Array<u32>;
 /// The partners across edges that have two faces.
 Partners plain_partners(const Adjacency& adjacency);
 
+/// Two faces that meet at an edge.
+struct Joint {
+  u32 face;
+  u32 other_face;
+  bool run_alike;  ///< They pass along the edge in the same direction, so one of them is flipped.
+};
+
+/// The orientation double cover, as a union-find forest of each face as it is and turned. Any thread may use it.
+class DoubleCover {
+ public:
+  DoubleCover(const Adjacency& adjacency, const Partners& partners);
+
+  void join(const Joint& joint);
+  /// A number for the side of its shell that a face is on: twice the shell's first face, and 1 more for the back.
+  u32 side_of(u32 face, bool turned);
+  bool is_orientable(u32 face) { return side_of(face, false) != side_of(face, true); }
+  /// Whether other joints say the same already.
+  bool implies(const Joint& joint) { return side_of(joint.face, false) == side_of(joint.other_face, joint.run_alike); }
+  /// Whether a joint would leave a shell with only one side.
+  bool would_twist(const Joint& joint);
+
+ private:
+  Array<u32> parents_;
+};
+
 struct Shell {
   u32 first_face = 0;
   bool is_closed = true;
