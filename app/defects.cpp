@@ -82,8 +82,8 @@ std::string advise(const Diagnosis& diagnosis, const MeshWeldOptions& given, boo
       diagnosis.crack_vertices != 0 ? "close the cracks" : "close the T-junctions");
   add(remedy.orient && !given.orient, "--orient", "turn the faces that face the wrong way");
   add(remedy.manifold && !given.manifold, "--manifold",
-      output_has_indices ? "part the sheets that touch"
-                         : "part the sheets that touch (in 3MF, OBJ or PLY, not in STL)");
+      output_has_indices ? "separate the surfaces that touch"
+                         : "separate the surfaces that touch (in 3MF, OBJ or PLY, not in STL)");
   if (flags.empty()) return "";
   return fmt::format("{} would {}", flags.size() == 1 ? flags.front() : "--repair", join(effects, ", and "));
 }

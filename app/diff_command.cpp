@@ -9,7 +9,7 @@
 namespace meshweld::app {
 namespace {
 
-void print_comparison(const FileComparison& result, bool verbose) {
+void print_comparison(const FileDiff& result, bool verbose) {
   std::istringstream lines(explain(result, printable(result.inputs[0]), printable(result.inputs[1])));
   for (std::string line; std::getline(lines, line);) print_data(printable(line) + "\n");
 
@@ -32,7 +32,7 @@ int diff_command(const Options& options) {
                               .execution = matching.weld.execution},
                   .allow_outside_references = options.weld.allow_outside_references};
   const Listener listener(options, job, job.compare.execution);
-  const FileComparison result = diff_files(options.inputs[0], options.inputs[1], job);
+  const FileDiff result = diff_files(options.inputs[0], options.inputs[1], job);
   if (options.json) {
     print_json(to_json(result));
   } else if (!options.quiet) {

@@ -18,9 +18,9 @@ std::string with_kinds(std::uint64_t count, Counts kinds) {
 }
 
 std::string describe(const MeshTopology& topology) {
-  return fmt::format("{} open and {} non-manifold edges, {} {}, {}, {}", with_commas(topology.open_edges),
-                     with_commas(topology.non_manifold_edges), with_commas(topology.parts),
-                     topology.parts == 1 ? "part" : "parts", topology.watertight() ? "watertight" : "not watertight",
+  return fmt::format("{} open and {}, {}, {}, {}", with_commas(topology.open_edges),
+                     counted(topology.non_manifold_edges, "non-manifold edge", "non-manifold edges"),
+                     counted(topology.parts, "part", "parts"), topology.watertight() ? "watertight" : "not watertight",
                      topology.solid() ? "solid" : "not solid");
 }
 
@@ -38,7 +38,7 @@ std::string describe(const std::string& material) { return material; }
 
 class InfoText {
  public:
-  InfoText(const FileInfo& info, bool verbose) : info_(info), verbose_(verbose) {
+  InfoText(const FileInfo& info, Requirement requirement, bool verbose) : info_(info), verbose_(verbose) {
     add_line(fmt::format("{}: {}, {}, {} positions", info.input, info.format, info.text ? "ascii" : "binary",
                          info.precision));
     add_counts();
@@ -47,6 +47,7 @@ class InfoText {
     add_bounds();
     if (info.objects.size() > 1 || !info.objects[0].name.empty()) add_list("objects", info.objects);
     if (info.faces != 0) add_topology();
+    if (info.requirement_met) add_verdict(requirement);
     add("fingerprint", info.fingerprint);
   }
 
@@ -102,6 +103,11 @@ class InfoText {
     add("tolerance", "auto would choose " + Tolerance(info_.auto_tolerance).text());
   }
 
+  void add_verdict(Requirement requirement) {
+    const char* verdict = info_.stored.meets(requirement) ? "yes" : "yes, with its seams closed";
+    add("required", fmt::format("{}: {}", name_of(requirement), info_.requirement_met == true ? verdict : "no"));
+  }
+
   const FileInfo& info_;
   bool verbose_;
   std::string text_;
@@ -118,7 +124,7 @@ void print_unmet_requirement(const FileInfo& info, Requirement requirement) {
 void print_info(const FileInfo& info, const Options& options) {
   if (!info.error.empty()) return print_error(info.error);
   if (!options.json && !options.quiet) {
-    print_data(InfoText(info, options.verbose).text());
+    print_data(InfoText(info, options.weld.require, options.verbose).text());
     if (options.verbose) print_line(row("time", times(info, true)));
   }
   print_unmet_requirement(info, options.weld.require);

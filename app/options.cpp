@@ -215,7 +215,7 @@ void add_output(const Section& section, Options& o) {
 void add_running(const Section& section, Options& o) {
   Execution& execution = o.weld.mesh.weld.execution;
   section.flag("--allow-outside-references", o.weld.allow_outside_references,
-               "Read materials and buffers outside the input's folder");
+               "Read materials, textures and buffers outside the input's folder");
   section.value("--device", "auto|cpu|cuda[:N]", "Where to weld; the result is the same",
                 [&](const std::string& text) { parse_device(text, execution); });
   section.value("--threads", "N", "The most CPU threads to use; 0 (default) is all", [&](const std::string& text) {
@@ -269,6 +269,14 @@ void declare(CLI::App& app, const Texts& own, Options& o) {
   add_running({app, "Running"}, o);
 }
 
+/// They are still parsed, so that they can be refused with a reason.
+void hide_options_for_one_process(CLI::App& app) {
+  for (const char* name : {"--out-dir", "--in-place", "--check", "--chain", "--order", "--per-object",
+                           "--boundary-only", "--merge", "--normals", "--repair", "--stitch", "--max-gap", "--orient",
+                           "--manifold", "--across-primitives", "--topology", "--require", "--preview", "--view"})
+    app.get_option(name)->group("");
+}
+
 [[noreturn]] void refuse_unknown(const CLI::App& app, const std::string& argument, const std::string& help) {
   const std::string option = argument.substr(0, argument.find('='));
   std::vector<std::string> names;
@@ -292,6 +300,7 @@ std::optional<Options> parse_options(int argc, const char* const* argv, Program 
   }
   CLI::App app;
   declare(app, program == Program::mpi ? mpi_texts : texts[static_cast<int>(o.command)], o);
+  if (program == Program::mpi) hide_options_for_one_process(app);
   try {
     const int command_words = o.command == Command::weld ? 0 : 1;
     app.parse(argc - command_words, argv + command_words);

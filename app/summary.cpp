@@ -106,7 +106,8 @@ void print_topology(const FileReport& report, bool verbose) {
   print_row("edges", edges);
   print_seams(report);
   if (before.non_manifold_vertices + after.non_manifold_vertices != 0)
-    print_row("bow-ties", arrow(before.non_manifold_vertices, after.non_manifold_vertices));
+    print_row("bow-ties",
+              arrow(before.non_manifold_vertices, after.non_manifold_vertices) + " (non-manifold vertices)");
   print_row("parts", arrow(before.parts, after.parts));
   print_verdict(report, Requirement::watertight);
   print_verdict(report, Requirement::solid);
@@ -184,7 +185,7 @@ void print_hints(const FileReport& report, const Options& options) {
   if (report.weld.kept_apart != 0) print_line(describe_kept_apart(report));
 }
 
-std::string describe_parts(const PartsReport& parts) {
+std::string describe_parts(const InPartsReport& parts) {
   std::string blocks = counted(parts.blocks, "block", "blocks");
   if (parts.temporary_bytes == 0) return blocks;
   return fmt::format("{}, with {} of temporary files", blocks, size_text(parts.temporary_bytes));
@@ -213,7 +214,7 @@ std::string one_line_summary(const FileReport& report, const Options& options) {
 void print_summary(const FileReport& report, const Options& options) {
   print_line(heading(report, options));
   print_row("vertices", vertex_counts(report) + more_written(report.written.vertices, report.vertices.after,
-                                                             "as the format splits them at seams"));
+                                                             "as the format splits them at seams or between objects"));
   print_row("faces", face_counts(report) + more_written(report.written.faces, report.faces.after, "as triangles"));
   if (report.weld.tolerance != 0 || options.weld.mesh.tolerance.kind() != Tolerance::Kind::distance)
     print_tolerance(report);

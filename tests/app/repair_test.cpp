@@ -60,6 +60,7 @@ TEST_F(RepairCommand, ObjectsThatAFormatStoresApartAreJudgedApart) {
     EXPECT_EQ(sh("meshweld info --require solid " + name).status, 0) << name;
   }
   EXPECT_EQ(sh("meshweld a.ply -o whole.3mf --require solid && meshweld info whole.3mf --require solid").status, 0);
+  EXPECT_THAT(sh("meshweld info whole.3mf --require solid").out, testing::ContainsRegex("required +solid: yes"));
 }
 
 TEST_F(RepairCommand, GroupsPartAGltfButNotA3mfAndMaterialsPartNeither) {

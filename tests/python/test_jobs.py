@@ -93,7 +93,7 @@ def test_info_topology_fingerprint_and_preview(data, tmp_path):
         assert (meshweld.topology(source), meshweld.fingerprint(source)) == (info.topology.stored, info.fingerprint)
         assert meshweld.preview(source) == (tmp_path / "a.png").read_bytes()
     assert meshweld.preview(mesh, mesh.weld()).startswith(b"\x89PNG")
-    assert meshweld.topology(np.eye(3), [[0, 1, 2]]) == meshweld.Topology(
+    assert meshweld.topology(np.eye(3), [[0, 1, 2]]) == meshweld.reports.MeshTopology(
         3, 3, 0, 1, False, 0, 0, 1, 0, ANY, True, False
     )
 
@@ -103,7 +103,7 @@ def test_the_topology_of_an_stl_file_is_that_of_the_command(data):
     assert meshweld.topology(path) == meshweld.info(path).topology.merged
     assert meshweld.topology(path).solid
     assert not meshweld.topology(meshweld.load(path)).watertight
-    assert isinstance(meshweld.topology(path), meshweld.EdgeCounts)
+    assert isinstance(meshweld.topology(path), meshweld.reports.Topology)
 
 
 def test_every_type_in_a_report_is_exported():
@@ -111,10 +111,10 @@ def test_every_type_in_a_report_is_exported():
         own = [annotation] if dataclasses.is_dataclass(annotation) else []
         return own + [inner for argument in typing.get_args(annotation) for inner in dataclasses_in(argument)]
 
-    exported = [getattr(meshweld, name) for name in meshweld.__all__]
+    exported = [getattr(meshweld, name) for name in meshweld.__all__] + list(vars(meshweld.reports).values())
     reports = filter(dataclasses.is_dataclass, exported)
     held = {kind for report in reports for field in dataclasses.fields(report) for kind in dataclasses_in(field.type)}
-    assert meshweld.Mismatch in held
+    assert meshweld.reports.Mismatch in held
     assert held <= set(exported)
 
 

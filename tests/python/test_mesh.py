@@ -174,7 +174,7 @@ def test_a_scene_keeps_its_skin_and_gives_the_bytes_of_the_command(tmp_path):
     assert (tmp_path / "file.glb").read_bytes() == want
     for document in [meshweld.Document.open(tmp_path / "in.glb"), meshweld.Document.from_bytes(skinned_glb())]:
         assert (document.format, document.losses, document.weld().vertices.after) == ("glb", [], 4)
-        assert meshweld.save(tmp_path / "document.glb", document) == meshweld.WriteReport(4, 2, [])
+        assert meshweld.save(tmp_path / "document.glb", document) == meshweld.reports.WriteReport(4, 2, [])
         assert (tmp_path / "document.glb").read_bytes() == document.to_bytes() == want
 
 

@@ -10,7 +10,7 @@ ROOF = [[[0, 0, 1], [1, 0, 0], [0, 1, 1]], [[0, 0, 1], [0, 1, 1], [-1, 0, 0]]]
 def test_a_crease_splits_vertices_and_the_tables_follow(kind):
     smooth = meshweld.weld(kind(ROOF, "float32"), normals=100, topology=True)
     assert kind.list(smooth.attributes["normal"])[0] == [0, 0, 1]
-    assert smooth.topology == meshweld.EdgeCounts(5, 4, 0, 1, False)
+    assert smooth.topology == meshweld.reports.Topology(5, 4, 0, 1, False)
 
     sharp = meshweld.weld(kind(ROOF, "float32"), normals=30)
     assert kind.list(sharp.faces) == [[0, 1, 2], [4, 5, 3]]

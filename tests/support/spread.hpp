@@ -8,7 +8,7 @@
 
 #include "meshweld/ranks.hpp"
 #include "support/random_weld.hpp"
-#include "weld/in_parts.hpp"
+#include "weld/limited_engine.hpp"
 
 namespace meshweld::test {
 

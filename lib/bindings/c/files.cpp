@@ -11,7 +11,8 @@ static_assert(static_cast<int>(ErrorCode::io_failure) == MESHWELD_IO_FAILURE &&
               static_cast<int>(ErrorCode::bad_file) == MESHWELD_BAD_FILE &&
               static_cast<int>(Encoding::binary) == MESHWELD_ENCODING_BINARY &&
               static_cast<int>(Precision::float64) == MESHWELD_PRECISION_DOUBLE &&
-              static_cast<int>(FileDestination::Kind::check) == MESHWELD_CHECK &&
+              static_cast<int>(FileDestination::Kind::check) == MESHWELD_MODE_CHECK &&
+              static_cast<int>(Merge::mean) == MESHWELD_MERGE_MEAN &&
               static_cast<int>(Requirement::solid) == MESHWELD_REQUIRE_SOLID);
 
 /// A report with the text that it points at.
@@ -54,7 +55,7 @@ MeshWeldOptions mesh_options_of(const meshweld_file_options& from) {
   set_repair_steps(from.repair_steps, from.max_gap, options);
   options.across_primitives = from.across_primitives != 0;
   if (from.normals != nullptr) options.normals = Normals::parse(from.normals);
-  if (from.merge_mean != 0) options.merge = Merge::mean;
+  options.merge = choice(from.merge, Merge::mean, "merge");
   if (from.scale != 0) options.scale = from.scale;
   if (from.up != nullptr) options.up = UpChange::parse(from.up);
   return options;

@@ -25,7 +25,7 @@ static_assert(static_cast<int>(ErrorCode::out_of_device_memory) == MESHWELD_OUT_
               static_cast<int>(Device::cuda) == MESHWELD_DEVICE_CUDA);
 
 /// Their sizes in the first release that had them.
-constexpr std::size_t first_normals_size = offsetof(meshweld_normals, sources) + sizeof(void*);
+constexpr std::size_t first_normals_size = offsetof(meshweld_normals_job, sources) + sizeof(void*);
 constexpr std::size_t first_faces_size = offsetof(meshweld_faces, corner_sources) + sizeof(void*);
 
 /// The options of one call on arrays.
@@ -140,14 +140,15 @@ meshweld_status meshweld_apply_means(const meshweld_view* positions, const uint3
   });
 }
 
-meshweld_status meshweld_find_normals(const meshweld_normals* job, uint64_t* count, const meshweld_options* options) {
+meshweld_status meshweld_find_normals(const meshweld_normals_job* job, uint64_t* count,
+                                      const meshweld_options* options) {
   return guarded([&] {
     ArrayCall call(options);
     call.require_zero_based();
     u64& found = given(count, "count");
     found = 0;
     const auto known =
-        read_sized<meshweld_normals>(job, given(job, "job").size, first_normals_size, "MESHWELD_NORMALS_INIT");
+        read_sized<meshweld_normals_job>(job, given(job, "job").size, first_normals_size, "MESHWELD_NORMALS_JOB_INIT");
     const View positions = view_from(&known.positions, "positions");
     const FaceView faces = face_view_of(known.faces);
     NormalOptions how{.angle = known.angle, .execution = call.execution()};
@@ -159,12 +160,12 @@ meshweld_status meshweld_find_normals(const meshweld_normals* job, uint64_t* cou
   });
 }
 
-meshweld_status meshweld_topology(const meshweld_polygons* faces, uint64_t vertex_count, meshweld_edge_counts* counts,
-                                  const meshweld_options* options) {
+meshweld_status meshweld_topology(const meshweld_polygons* faces, uint64_t vertex_count,
+                                  meshweld_topology_counts* counts, const meshweld_options* options) {
   return guarded([&] {
     ArrayCall call(options);
     call.require_zero_based();
-    meshweld_edge_counts& result = given(counts, "counts");
+    meshweld_topology_counts& result = given(counts, "counts");
     result = {};
     const FaceView view = face_view_of(given(faces, "faces"));
     Topology found;

@@ -60,6 +60,8 @@ void describe(OwningResult& result, const MeshTopology& topology) {
       .cut_edges = report.repair.cut_edges,
       .turned_faces = report.repair.turned_faces,
       .split_vertices = report.repair.split_vertices,
+      .unorientable_parts = report.repair.unorientable_parts,
+      .widest_gap = report.repair.widest_gap,
       .open_edges = topology.open_edges,
       .non_manifold_edges = topology.non_manifold_edges,
       .non_manifold_vertices = topology.non_manifold_vertices,

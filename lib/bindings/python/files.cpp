@@ -119,7 +119,7 @@ std::string find_fingerprint(const MeshHandle& handle, const nb::dict& given) {
 std::string inspect_mesh(const MeshHandle& handle, const nb::dict& given) {
   const InspectOptions options = inspect_options_from(given);
   return handle.read(
-      [&](const Mesh& mesh) { return json_as_part_of<FileInfo>(inspect(mesh, options.execution, options.max_gap)); });
+      [&](const Mesh& mesh) { return json_as_part_of<FileInfo>(inspect(mesh, options.max_gap, options.execution)); });
 }
 
 nb::bytes draw(const MeshHandle& before, const std::optional<MeshHandle>& after, const nb::dict& given) {
@@ -132,7 +132,7 @@ nb::bytes draw(const MeshHandle& before, const std::optional<MeshHandle>& after,
 }
 
 /// The JSON, the explanation, and a shorter one that calls the meshes A and B.
-nb::tuple tuple_of(const FileComparison& result) {
+nb::tuple tuple_of(const FileDiff& result) {
   return nb::make_tuple(to_json(result), text_of(explain(result, result.inputs.at(0), result.inputs.at(1))),
                         text_of(explain(result)));
 }
@@ -140,7 +140,7 @@ nb::tuple tuple_of(const FileComparison& result) {
 nb::tuple diff_meshes(const MeshHandle& a, const MeshHandle& b, const std::vector<nb::bytes>& names,
                       const nb::dict& given) {
   const DiffOptions options = diff_options_from(given);
-  FileComparison result;
+  FileDiff result;
   for (const nb::bytes& name : names) result.inputs.emplace_back(content_of(name));
   const Store::Use use(*b.store, Store::Use::Kind::shared);
   static_cast<Comparison&>(result) =

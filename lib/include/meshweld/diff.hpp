@@ -18,12 +18,12 @@ struct DiffOptions {
   StageHandler on_stage{};
 };
 
-struct FileComparison : Comparison, Journal {
+struct FileDiff : Comparison, Journal {
   std::vector<std::string> inputs{};
 };
 
 /// `compare_meshes` on what `read_mesh` gives.
-MESHWELD_API FileComparison diff_files(const std::filesystem::path& a, const std::filesystem::path& b,
-                                       const DiffOptions& options = {});
+MESHWELD_API FileDiff diff_files(const std::filesystem::path& a, const std::filesystem::path& b,
+                                 const DiffOptions& options = {});
 
 }  // namespace meshweld

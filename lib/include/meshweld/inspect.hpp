@@ -52,8 +52,8 @@ struct MeshInfo {
   Diagnosis diagnosis{};  ///< With equal positions merged.
 };
 
-MESHWELD_API MeshInfo inspect(const Mesh& mesh, const Execution& execution = {},
-                              const Tolerance& max_gap = default_max_gap);
+MESHWELD_API MeshInfo inspect(const Mesh& mesh, const Tolerance& max_gap = default_max_gap,
+                              const Execution& execution = {});
 
 struct InspectOptions {
   bool allow_outside_references = false;

@@ -14,7 +14,7 @@ MESHWELD_API std::string to_json(const FileReport& report);
 MESHWELD_API std::string to_json(const BatchReport& report);
 MESHWELD_API std::string to_json(const FileInfo& info);
 MESHWELD_API std::string to_json(const std::vector<FileInfo>& batch);
-MESHWELD_API std::string to_json(const FileComparison& comparison);
+MESHWELD_API std::string to_json(const FileDiff& comparison);
 MESHWELD_API std::string error_json(const std::string& message);
 
 }  // namespace meshweld

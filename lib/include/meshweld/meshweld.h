@@ -162,8 +162,8 @@ typedef struct meshweld_polygons {
   uint64_t corner_count;
 } meshweld_polygons;
 
-/* Faces to shade, and room for the result. Start from MESHWELD_NORMALS_INIT; it grows as the options do. */
-typedef struct meshweld_normals {
+/* Faces to shade, and room for the result. Start from MESHWELD_NORMALS_JOB_INIT; it grows as the options do. */
+typedef struct meshweld_normals_job {
   size_t size;
 
   meshweld_view positions;
@@ -176,18 +176,18 @@ typedef struct meshweld_normals {
   /* These have room for as many new vertices as there are old vertices and corners together. */
   float* normals;
   uint32_t* sources;
-} meshweld_normals;
+} meshweld_normals_job;
 
 /* clang-format off */
-#define MESHWELD_NORMALS_INIT {sizeof(meshweld_normals), {NULL, 0, 0, 0, 0}, {NULL, 0, NULL, 0}, 30, NULL, NULL, NULL, NULL, NULL}
+#define MESHWELD_NORMALS_JOB_INIT {sizeof(meshweld_normals_job), {NULL, 0, 0, 0, 0}, {NULL, 0, NULL, 0}, 30, NULL, NULL, NULL, NULL, NULL}
 /* clang-format on */
 
-typedef struct meshweld_edge_counts {
+typedef struct meshweld_topology_counts {
   uint64_t edges;
   uint64_t open_edges;
   uint64_t non_manifold_edges;
   uint64_t parts;
-} meshweld_edge_counts;
+} meshweld_topology_counts;
 
 /* Each table has room for an entry for each position; `sources` and `anchors` may be NULL. */
 MESHWELD_C_API meshweld_status meshweld_weld(const meshweld_view* positions, uint32_t* remap, uint32_t* sources,
@@ -206,11 +206,11 @@ MESHWELD_C_API meshweld_status meshweld_apply_means(const meshweld_view* positio
                                                     const meshweld_options* options);
 
 /* `count` gets the number of new vertices. Gather the positions and attributes by the sources. */
-MESHWELD_C_API meshweld_status meshweld_find_normals(const meshweld_normals* job, uint64_t* count,
+MESHWELD_C_API meshweld_status meshweld_find_normals(const meshweld_normals_job* job, uint64_t* count,
                                                      const meshweld_options* options);
 
 MESHWELD_C_API meshweld_status meshweld_topology(const meshweld_polygons* faces, uint64_t vertex_count,
-                                                 meshweld_edge_counts* counts, const meshweld_options* options);
+                                                 meshweld_topology_counts* counts, const meshweld_options* options);
 
 /* Shrinks each run of corners at one position to its first corner, and drops the faces that collapse. */
 MESHWELD_C_API meshweld_status meshweld_clean_faces(const meshweld_faces* faces, meshweld_face_counts* counts,

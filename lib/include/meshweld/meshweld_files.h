@@ -8,9 +8,10 @@
 extern "C" {
 #endif
 
-enum { MESHWELD_WRITE, MESHWELD_IN_PLACE, MESHWELD_CHECK };
+enum { MESHWELD_MODE_WRITE, MESHWELD_MODE_IN_PLACE, MESHWELD_MODE_CHECK };
 enum { MESHWELD_ENCODING_KEEP, MESHWELD_ENCODING_ASCII, MESHWELD_ENCODING_BINARY };
 enum { MESHWELD_PRECISION_KEEP, MESHWELD_PRECISION_FLOAT, MESHWELD_PRECISION_DOUBLE };
+enum { MESHWELD_MERGE_FIRST, MESHWELD_MERGE_MEAN };
 enum { MESHWELD_REQUIRE_NONE, MESHWELD_REQUIRE_WATERTIGHT, MESHWELD_REQUIRE_MANIFOLD, MESHWELD_REQUIRE_SOLID };
 
 /* Start from MESHWELD_FILE_OPTIONS_INIT, or pass NULL. Zero is every field's default, and later releases only add
@@ -34,7 +35,7 @@ typedef struct meshweld_file_options {
   int32_t drop_unused;
 
   /* What is read and written. */
-  int32_t mode; /* MESHWELD_WRITE, or with no output, MESHWELD_IN_PLACE or MESHWELD_CHECK. */
+  int32_t mode; /* MESHWELD_MODE_...; only _WRITE takes an output. */
   const char* format;
   int32_t encoding;  /* MESHWELD_ENCODING_... */
   int32_t precision; /* MESHWELD_PRECISION_... */
@@ -45,7 +46,7 @@ typedef struct meshweld_file_options {
   const char* preview;
 
   /* Repair. */
-  int32_t repair_steps; /* MESHWELD_REPAIR, or some of MESHWELD_STITCH, _ORIENT and _MANIFOLD. */
+  int32_t repair_steps; /* MESHWELD_STEP_... */
   int32_t across_primitives;
   const char* max_gap; /* Such as "0.05" or "0.2%". */
   int32_t require;     /* MESHWELD_REQUIRE_... */
@@ -53,9 +54,9 @@ typedef struct meshweld_file_options {
 
   /* Appearance. */
   const char* normals; /* Such as "30", "flat" or "drop". */
-  int32_t merge_mean;
-  double scale;   /* 0 is 1. */
-  const char* up; /* Such as "z:y". */
+  int32_t merge;       /* MESHWELD_MERGE_... */
+  double scale;        /* 0 is 1. */
+  const char* up;      /* Such as "z:y". */
 
   /* Beyond memory. */
   uint64_t memory_limit; /* In bytes. */

@@ -9,8 +9,9 @@
 extern "C" {
 #endif
 
-/* The steps of a repair, to be joined with |. MESHWELD_REPAIR drops repeated faces, and then does the other three. */
-enum { MESHWELD_STITCH = 1, MESHWELD_ORIENT = 2, MESHWELD_MANIFOLD = 4, MESHWELD_REPAIR = 8 };
+/* The steps of a repair, to be joined with |. MESHWELD_STEP_REPAIR drops repeated faces, and then does the other three.
+ */
+enum { MESHWELD_STEP_STITCH = 1, MESHWELD_STEP_ORIENT = 2, MESHWELD_STEP_MANIFOLD = 4, MESHWELD_STEP_REPAIR = 8 };
 
 /* Start from MESHWELD_REPAIR_JOB_INIT. Later releases only add fields at the end. All memory is the host's. */
 typedef struct meshweld_repair_job {
@@ -25,7 +26,7 @@ typedef struct meshweld_repair_job {
 
 /* clang-format off */
 #define MESHWELD_REPAIR_JOB_INIT {sizeof(meshweld_repair_job), {NULL, 0, 0, 0, 0}, {NULL, 0, 0, 0, 0}, NULL, 0, \
-                                  MESHWELD_REPAIR, NULL}
+                                  MESHWELD_STEP_REPAIR, NULL}
 /* clang-format on */
 
 /* The library makes it and owns its arrays, so later releases may add fields at the end. */
@@ -42,6 +43,8 @@ typedef struct meshweld_repaired {
   uint64_t cut_edges;
   uint64_t turned_faces;
   uint64_t split_vertices;
+  uint64_t unorientable_parts;
+  double widest_gap;
 
   /* The topology of the result, with the seams of attributes closed. */
   uint64_t open_edges;

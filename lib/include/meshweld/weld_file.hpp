@@ -72,7 +72,7 @@ struct FileWeldOptions {
 MESHWELD_API std::uint64_t parse_memory_size(std::string_view text);
 
 /// How a weld in parts went.
-struct PartsReport {
+struct InPartsReport {
   std::uint64_t blocks = 0;
   std::uint64_t memory_limit = 0;     ///< 0 across ranks that have none.
   std::uint64_t temporary_bytes = 0;  ///< The most that this process had on the disk.
@@ -99,7 +99,7 @@ struct FileReport : DocumentReport, Journal {
   /// The size of the inputs with their buffers, and of the output with the files beside it; 0 if there is none.
   BeforeAndAfter<std::uint64_t> bytes{};
   /// Set if the weld went in parts. Then `weld` has no remap, and `made_non_manifold` and `flat_shaded` stay false.
-  std::optional<PartsReport> in_parts{};
+  std::optional<InPartsReport> in_parts{};
 };
 
 /// Reads, welds and writes. A scene that keeps its format is welded mesh by mesh, and keeps all else. The output and

@@ -63,6 +63,11 @@ inline std::string join(const std::vector<std::string>& items, std::string_view 
   return out;
 }
 
+/// Such as "1 byte" or "2 bytes".
+inline std::string count_with_noun(std::size_t count, const std::string& noun) {
+  return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
+}
+
 inline void add_once(std::vector<std::string>& items, const std::string& item) {
   if (std::ranges::find(items, item) == items.end()) items.push_back(item);
 }

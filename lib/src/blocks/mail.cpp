@@ -2,8 +2,23 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 namespace meshweld::blocks {
+namespace {
+
+/// Collective. If a rank has no room for the messages of these `sizes` at once, their senders have to take turns.
+u32 senders_at_a_time(const Blocks& blocks, const std::vector<u64>& sizes) {
+  constexpr u64 inboxes_that_fit = 4;  // No block is being worked on.
+  const u64 room = blocks.resources().largest_mail;
+  Team& team = blocks.team();
+  u64 senders = team.size();
+  if (std::reduce(sizes.begin(), sizes.end()) / inboxes_that_fit > room)
+    senders = std::clamp<u64>(inboxes_that_fit * room / std::ranges::max(sizes), 1, senders);
+  return static_cast<u32>(std::ranges::min(team.all_gather<u64>({senders})));
+}
+
+}  // namespace
 
 void Mail::post(u32 sender, u32 first_receiver, Array<u64> offsets, RawBytes bytes) {
   if (bytes.empty()) return;
@@ -37,13 +52,25 @@ void Mail::exchange(u32 sender, const Parcel* parcel) {
   }
 
   const std::vector<RawBytes> arrived_labels = team.all_to_all(label_bytes);
-  std::vector<RawBytes> arrived = team.all_to_all(contents);
+  const auto label_from = [&](u32 rank) {
+    const RawBytes& label = arrived_labels[rank];
+    return std::span(reinterpret_cast<const u64*>(label.data()), label.size() / sizeof(u64));
+  };
+  std::vector<u64> sizes(team.size(), 0);
   for (u32 rank = 0; rank < team.size(); ++rank) {
-    if (arrived[rank].empty()) continue;
-    const std::span label(reinterpret_cast<const u64*>(arrived_labels[rank].data()),
-                          arrived_labels[rank].size() / sizeof(u64));
-    post(static_cast<u32>(label[0]), static_cast<u32>(label[1]),
-         Array<u64>(label.begin() + words_before_offsets, label.end()), std::move(arrived[rank]));
+    if (!label_from(rank).empty()) sizes[rank] = label_from(rank).back();
+  }
+
+  const u32 senders = senders_at_a_time(*blocks_, sizes);
+  for (u32 turn = 0; turn * senders < team.size(); ++turn) {
+    const bool is_own_turn = team.rank() / senders == turn;
+    std::vector<RawBytes> arrived = team.all_to_all(is_own_turn ? contents : std::vector<ByteSpan>(team.size()));
+    for (u32 rank = 0; rank < team.size(); ++rank) {
+      if (arrived[rank].empty()) continue;
+      const std::span<const u64> label = label_from(rank);
+      post(static_cast<u32>(label[0]), static_cast<u32>(label[1]),
+           Array<u64>(label.begin() + words_before_offsets, label.end()), std::move(arrived[rank]));
+    }
   }
 }
 

@@ -5,9 +5,9 @@
 
 namespace meshweld {
 
-FileComparison diff_files(const std::filesystem::path& a, const std::filesystem::path& b, const DiffOptions& options) {
+FileDiff diff_files(const std::filesystem::path& a, const std::filesystem::path& b, const DiffOptions& options) {
   if (a == "-" && b == "-") fail(ErrorCode::invalid_argument, "only one input can be standard input");
-  FileComparison result;
+  FileDiff result;
   result.inputs = {a, b};
   io::Job job(options.on_warning, options.on_stage);
   const Execution& execution = options.compare.execution;

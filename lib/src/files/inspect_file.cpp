@@ -70,7 +70,7 @@ FileInfo inspect_file(const std::filesystem::path& path, const InspectOptions& o
     info.text = origin_of(mesh).text || origin_of(mesh).text_container;
 
     job.stage("survey", picture ? 0.6 : 1, info.input, [&] {
-      static_cast<MeshInfo&>(info) = inspect(mesh, inner, options.max_gap);
+      static_cast<MeshInfo&>(info) = inspect(mesh, options.max_gap, inner);
       check_requirement(mesh, *codec, options, info);
     });
     if (!picture) return;

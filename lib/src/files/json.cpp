@@ -59,7 +59,7 @@ Json describe(const RepairReport& r) {
           {"split_vertices", r.split_vertices}};
 }
 
-Json describe(const PartsReport& r) {
+Json describe(const InPartsReport& r) {
   return {{"blocks", r.blocks}, {"memory_limit", r.memory_limit}, {"temporary_bytes", r.temporary_bytes}};
 }
 
@@ -221,7 +221,7 @@ std::string to_json(const std::vector<FileInfo>& batch) {
   return text_of({{"files", files}, {"files_failed", failed}, {"files_unmet", unmet}});
 }
 
-std::string to_json(const FileComparison& result) {
+std::string to_json(const FileDiff& result) {
   return text_of(with_journal(
       {
           {"inputs", result.inputs},

@@ -64,6 +64,8 @@ class WeldJob {
       const double share = task_.kind == FileDestination::Kind::check ? 1 : compare_share;
       job_.stage("compare", share, subject_, [&] { report_.changed = contents_->differs_from_file(write_options_); });
     }
+    if (task_.kind == FileDestination::Kind::check && report_.changed == true && !notes_.losses().empty())
+      notes_.warn(subject_, "`in_place` would refuse this file, since some of it would be lost");
     if (task_.kind == FileDestination::Kind::check || report_.changed == false) {
       report_.output.clear();
       return;

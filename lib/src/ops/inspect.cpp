@@ -120,7 +120,7 @@ Mesh merged_by_position(const Mesh& mesh, const Execution& execution) {
   return merged;
 }
 
-MeshInfo inspect(const Mesh& mesh, const Execution& execution, const Tolerance& max_gap) {
+MeshInfo inspect(const Mesh& mesh, const Tolerance& max_gap, const Execution& execution) {
   MeshInfo info;
   run_call(execution.threads, execution.on_progress, [&] {
     const Execution inner = without_handler(execution);

@@ -29,6 +29,8 @@ using u32 = std::uint32_t;
 using u64 = std::uint64_t;
 using i64 = std::int64_t;
 
+inline constexpr u64 mebibyte = u64{1} << 20;
+
 MW_INLINE constexpr u64 divide_up(u64 count, u64 size) { return (count + size - 1) / size; }
 
 /// Reads a T. Device memory is aligned by contract; host memory may not be.

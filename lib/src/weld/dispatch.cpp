@@ -4,7 +4,7 @@
 #include "weld/cpu/entry.hpp"
 #include "weld/cuda/entry.hpp"
 #include "weld/device_choice.hpp"
-#include "weld/in_parts.hpp"
+#include "weld/limited_engine.hpp"
 
 namespace meshweld {
 namespace {

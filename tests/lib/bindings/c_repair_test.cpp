@@ -43,7 +43,7 @@ TEST_F(CRepair, ItGivesWhatTheLibraryDoes) {
   EXPECT_EQ(result->solid, 1);
   EXPECT_DOUBLE_EQ(result->volume, 2);
 
-  job.steps = MESHWELD_STITCH | MESHWELD_ORIENT;
+  job.steps = MESHWELD_STEP_STITCH | MESHWELD_STEP_ORIENT;
   ASSERT_EQ(repair(), MESHWELD_OK);
   EXPECT_EQ(result->non_manifold_vertices, 1);
 }

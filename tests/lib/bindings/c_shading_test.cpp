@@ -7,7 +7,7 @@ namespace {
 TEST(CShading, MeansNormalsAndTopology) {
   const std::array<float, 10> points{0, 0, 4, 0, 4, 4, 0, 4, 1, 0};
   const std::array<uint8_t, 5> shades{10, 0, 0, 0, 21};
-  meshweld_normals job = MESHWELD_NORMALS_INIT;
+  meshweld_normals_job job = MESHWELD_NORMALS_JOB_INIT;
   job.positions = {points.data(), 5, MESHWELD_FLOAT32, 2, 0};
   const meshweld_attribute shade{{shades.data(), 5, MESHWELD_UINT8, 1, 0}, MESHWELD_MATCH_IGNORE, 0};
   meshweld_options options = MESHWELD_OPTIONS_INIT;
@@ -39,7 +39,7 @@ TEST(CShading, MeansNormalsAndTopology) {
   ASSERT_EQ(meshweld_find_normals(&job, &count, nullptr), MESHWELD_OK);
   EXPECT_EQ(count, 5);
   EXPECT_EQ(normals[2], -1);
-  meshweld_edge_counts counts{};
+  meshweld_topology_counts counts{};
   ASSERT_EQ(meshweld_topology(&job.faces, 5, &counts, nullptr), MESHWELD_OK);
   EXPECT_EQ(counts.open_edges, 4);
 

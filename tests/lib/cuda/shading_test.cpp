@@ -49,7 +49,7 @@ TEST_F(GpuShading, CGetsTheCpusNormalsOfALargeMeshInPlace) {
   const OnDevice indices(mesh.faces.indices);
   const OnDevice<float> normals(3 * (mesh.vertex_count() + corners));
   const OnDevice<u32> sources(mesh.vertex_count() + corners);
-  meshweld_normals job = MESHWELD_NORMALS_INIT;
+  meshweld_normals_job job = MESHWELD_NORMALS_JOB_INIT;
   job.positions = {positions.data(), mesh.vertex_count(), MESHWELD_FLOAT64, 3, 0};
   job.faces = {indices.data(), corners / 3, nullptr, corners};
   job.angle = 1;
@@ -59,7 +59,7 @@ TEST_F(GpuShading, CGetsTheCpusNormalsOfALargeMeshInPlace) {
   meshweld_options options = MESHWELD_OPTIONS_INIT;
   options.memory = MESHWELD_MEMORY_DEVICE;
 
-  meshweld_edge_counts counts{};
+  meshweld_topology_counts counts{};
   ASSERT_EQ(meshweld_topology(&job.faces, mesh.vertex_count(), &counts, &options), MESHWELD_OK);
   EXPECT_EQ(counts.parts, 2);
   uint64_t count = 0;

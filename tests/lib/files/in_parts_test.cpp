@@ -3,6 +3,7 @@
 
 #include "files/in_parts/disk_store.hpp"
 #include "files/weld_job.hpp"
+#include "formats/file/gzip.hpp"
 #include "meshweld/json.hpp"
 #include "platform/file/available_memory.hpp"
 #include "support/meshes.hpp"
@@ -44,7 +45,7 @@ class InParts : public testing::Test {
     if (!result.error.empty()) return result;
 
     EXPECT_EQ(report.in_parts.has_value(), limit != 0 || ranks != 0);
-    block_count = report.in_parts.value_or(PartsReport()).blocks;
+    block_count = report.in_parts.value_or(InPartsReport()).blocks;
     std::erase_if(report.warnings,
                   [](const std::string& text) { return text.find("`memory_limit` below") != std::string::npos; });
     // Only a weld in memory counts the faces that were flat before it.
@@ -147,6 +148,49 @@ TEST_F(InParts, AnOrderedRowThatCrossesEveryBlock) {
     EXPECT_TRUE(expect_same("obj", {.mesh = {.tolerance = 1}, .remap = folder / "out/remap.npy"}, 1, ranks));
     EXPECT_GE(block_count, 50);
   }
+}
+
+TEST_F(InParts, RanksMayDifferInTheirLimitsAndThreads) {
+  inputs = {sample("torus.stl"), sample("broken.stl")};
+  const std::string whole = run("ply", {}, 0, 0).files.at("welded.ply");
+  for (const std::array<u64, 3>& limits : {std::array<u64, 3>{0, 0, 0}, {9000, 1 << 30, 0}, {0, 40'000, 9000}}) {
+    const auto errors = on_thread_ranks(3, [&](const detail::Transport& transport) {
+      FileWeldOptions options{.memory_limit = limits.at(transport.rank)};
+      options.mesh.weld.execution.threads = transport.rank == 1 ? 1 : 0;
+      on_threads(4, [&] { internal::weld_file_across(transport, inputs, folder / "ranks.ply", options); });
+    });
+    EXPECT_THAT(errors, Each(IsEmpty()));
+    EXPECT_TRUE(folder.get("ranks.ply") == whole) << limits[0];
+  }
+}
+
+TEST_F(InParts, RanksHaveToNameTheSameInputs) {
+  const auto errors = on_thread_ranks(2, [&](const detail::Transport& transport) {
+    const std::vector<fs::path> own{sample(transport.rank == 0 ? "torus.stl" : "broken.stl")};
+    internal::weld_file_across(transport, own, folder / "a.ply", {});
+  });
+  EXPECT_THAT(errors, Each(HasSubstr("do not find the same inputs")));
+}
+
+TEST_F(InParts, WhatOutgrowsItsFileIsRefusedBeforeItPassesTheLimit) {
+  const auto packed = [](const std::string& text) {
+    io::GzipStream stream;
+    const io::GzipStream::Piece piece = io::GzipStream::pack(text);
+    stream.add(piece);
+    return io::GzipStream::header() + piece.packed + stream.trailer();
+  };
+  std::string members;
+  for (int k = 0; k < 40; ++k) members += packed("#" + std::string(100'000, ' ') + "\nv 0 0 0\n");
+  EXPECT_THAT(refusal_of("a.obj.gz", members), HasSubstr("a.obj.gz: a gzip file of this size"));
+
+  const auto cloud = [](int count, int attributes) {
+    std::string text = message("ply\nformat binary_little_endian 1.0\nelement vertex {}\n", count);
+    for (const char axis : {'x', 'y', 'z'}) text += message("property float {}\n", axis);
+    for (int k = 0; k < attributes; ++k) text += message("property float a{}\n", k);
+    return text + "end_header\n" + std::string(sizeof(float) * count * (3 + attributes), '\0');
+  };
+  inputs = {folder.put("narrow.ply", cloud(100'000, 0)), folder.put("wide.ply", cloud(1, 250))};
+  EXPECT_THAT(run("ply", {}, 48 << 20, 0).error, HasSubstr("narrow.ply: its faces, or the attributes that it gets"));
 }
 
 TEST_F(InParts, SkewedPoints) {

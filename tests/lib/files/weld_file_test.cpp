@@ -263,14 +263,14 @@ TEST_F(WeldFile, FromC) {
   const std::string broken = sample("broken.stl");
   const std::array broken_inputs{broken.c_str()};
   meshweld_file_options repair = MESHWELD_FILE_OPTIONS_INIT;
-  repair.repair_steps = MESHWELD_REPAIR;
+  repair.repair_steps = MESHWELD_STEP_REPAIR;
   repair.require = MESHWELD_REQUIRE_SOLID;
   ASSERT_EQ(meshweld_weld_file(broken_inputs.data(), 1, output.c_str(), &repair, &report), MESHWELD_OK);
   EXPECT_EQ(folder.get("a.ply"), read_file(sample("golden/repaired.ply")));
   EXPECT_EQ(report->requirement_met, 1);
   meshweld_file_report_destroy(report);
 
-  options.mode = MESHWELD_CHECK;
+  options.mode = MESHWELD_MODE_CHECK;
   EXPECT_EQ(meshweld_weld_file(inputs.data(), 1, output.c_str(), &options, &report), MESHWELD_INVALID_ARGUMENT);
   EXPECT_EQ(report, nullptr);
   const std::array absent{"absent.obj"};

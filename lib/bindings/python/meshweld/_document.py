@@ -5,10 +5,11 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from . import _core
+from ._decode import as_losses, as_write_report, from_json
 from ._errors import warn_of
 from ._mesh import Mesh, as_bytes
 from ._options import MeshWeldOptions, Path, ReadOptions, WriteOptions, encoded, existing, native_options
-from ._reports import Loss, WeldReport, WriteReport, as_losses, as_write_report, from_json
+from .reports import Loss, WeldReport, WriteReport
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack

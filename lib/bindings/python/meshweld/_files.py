@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from . import _core
+from ._decode import as_write_report, from_json
 from ._document import Document
 from ._errors import require, warn_of
 from ._mesh import Mesh, native_mesh, read_with
@@ -20,7 +21,7 @@ from ._options import (
     is_path,
     native_options,
 )
-from ._reports import BatchReport, FileReport, WriteReport, as_write_report, from_json
+from .reports import BatchReport, FileReport, WriteReport
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from . import _core
+from ._decode import from_json
 from ._document import Document
 from ._errors import require, warn_of
 from ._mesh import native_mesh
@@ -18,7 +19,7 @@ from ._options import (
     is_path,
     native_options,
 )
-from ._reports import Diff, Info, Topology, from_json
+from .reports import Diff, Info, MeshTopology
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -49,7 +50,7 @@ def info(mesh: Any, **options: Unpack[InspectOptions]) -> Info:
     return from_json(Info, _core.inspect(mesh_from(mesh, given), given), inputs=[], format=None, encoding=None)
 
 
-def topology(mesh: Any, faces: Any = None, **options: Unpack[ReadOptions]) -> Topology:
+def topology(mesh: Any, faces: Any = None, **options: Unpack[ReadOptions]) -> MeshTopology:
     """Goes by indices, so a soup is all open edges until it is welded. It takes `vertices, faces` too.
 
     An STL file has no indices, so for its path equal positions are merged first, as the command does.
@@ -59,8 +60,8 @@ def topology(mesh: Any, faces: Any = None, **options: Unpack[ReadOptions]) -> To
         heard = _core.Warnings()
         found = _core.read_topology(existing(mesh), given | {"on_warning": heard})
         warn_of(heard.take())
-        return Topology(*found)
-    return Topology(*_core.topology(mesh_from(mesh, given) if faces is None else native_mesh(mesh, faces), given))
+        return MeshTopology(*found)
+    return MeshTopology(*_core.topology(mesh_from(mesh, given) if faces is None else native_mesh(mesh, faces), given))
 
 
 def fingerprint(mesh: Any, faces: Any = None, **options: Unpack[ReadOptions]) -> str:

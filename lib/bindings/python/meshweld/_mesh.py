@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._arrays import HOST, adopt_vertices, flatten, host_column, mesh_of_arrays, on_host, unpack
+from ._decode import from_json
 from ._errors import require, warn_of
 from ._options import MeshWeldOptions, ReadOptions, WriteOptions, is_path, native_options
-from ._reports import WeldReport, from_json
+from .reports import WeldReport
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack

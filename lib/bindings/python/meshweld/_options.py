@@ -37,7 +37,7 @@ class ReadOptions(InputOptions, ThreadOptions, total=False):
 class FormatOptions(TypedDict, total=False):
     format: str | None
     encoding: Literal["keep", "ascii", "binary"]
-    precision: Literal["keep", "float32", "float64"]
+    precision: Literal["keep", "float32", "float64", "float", "double"]
     copy_references: bool
 
 
@@ -75,13 +75,13 @@ class MeshWeldOptions(MatchOptions, total=False):
 
 class RequireOptions(TypedDict, total=False):
     require: Literal["none", "watertight", "manifold", "solid"] | None
-    memory_limit: int | str | None
-    """In bytes, or such as "512M"."""
-    temp_dir: Path | None
 
 
 class BatchOptions(MeshWeldOptions, InputOptions, FormatOptions, RequireOptions, total=False):
     topology: bool
+    memory_limit: int | str | None
+    """In bytes, or such as "512M"."""
+    temp_dir: Path | None
 
 
 class ViewOptions(TypedDict, total=False):
@@ -152,6 +152,12 @@ def distance_or_text(tolerance: Tolerance) -> Tolerance:
     return tolerance if isinstance(tolerance, str) else float(tolerance)
 
 
+def precision_number(name: str) -> int:
+    """It also takes the names that reports and the command use."""
+    numpy_name = {"float": "float32", "double": "float64"}.get(name, name)
+    return one_of("precision", "keep", "float32", "float64")(numpy_name)
+
+
 def direction(view: Sequence[float]) -> list[float]:
     require(len(view) == 3, "view must be three numbers")
     return [float(number) for number in view]
@@ -172,7 +178,7 @@ CONVERTERS: dict[str, Callable[[Any], object]] = {
     "normal_angle": float,
     "normals": str,
     "order": one_of("order", "first", "sorted"),
-    "precision": one_of("precision", "keep", "float32", "float64"),
+    "precision": precision_number,
     "preview": encoded,
     "remap": encoded,
     "require": one_of("require", "none", "watertight", "manifold", "solid"),

@@ -9,7 +9,7 @@ from . import _core
 from ._arrays import as_matrix
 from ._errors import require
 from ._kinds import FLOATS, INTEGERS, Numpy, dtype_name
-from ._reports import EdgeCounts, FaceChanges, KeptApart
+from .reports import FaceChanges, KeptApart, Topology
 
 NO_INDEX = 0xFFFFFFFF
 
@@ -161,8 +161,8 @@ class Steps:
             self.export(self.positions), self.export(self.kind.copy(self.as_table(faces)))
         )
 
-    def topology(self, faces: Any) -> EdgeCounts:
-        return EdgeCounts(*self.runner.topology(self.export(self.as_table(faces)), len(self.sources)))
+    def topology(self, faces: Any) -> Topology:
+        return Topology(*self.runner.topology(self.export(self.as_table(faces)), len(self.sources)))
 
     def shade(self, positions: Any, faces: Any, has_seams: bool) -> tuple[Any, Any, Any | None]:
         """Takes new faces, which it may change. Updates the tables.

@@ -8,8 +8,8 @@ from ._arrays import adopt_faces, adopt_vertices, flatten, unpack
 from ._errors import require
 from ._kinds import adopt, kind_of
 from ._options import Merge, MeshWeldOptions, Normals, Order, ThreadOptions, Tolerance, native_options
-from ._reports import EdgeCounts, FaceChanges, VertexChanges, WeldReport
 from ._steps import Steps
+from .reports import FaceChanges, Topology, VertexChanges, WeldReport
 
 Array = TypeVar("Array")
 Array_co = TypeVar("Array_co", covariant=True)
@@ -36,7 +36,7 @@ class Welded(Generic[Array]):
     face_sources: Array | None
     """For each face, the input face. None if no face was dropped."""
     report: WeldReport = field(default_factory=WeldReport)
-    topology: EdgeCounts | None = None
+    topology: Topology | None = None
     """If it was asked for: of the welded faces, before creases split any vertex."""
 
     def __iter__(self) -> Iterator[Any]:

@@ -1,20 +1,15 @@
 #include "files/in_parts/budget.hpp"
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
 
 #include "base/message.hpp"
 #include "base/text.hpp"
 #include "formats/codec.hpp"
 #include "formats/file/gzip.hpp"
 #include "formats/text/decode.hpp"
-#include "meshweld/weld_file.hpp"
 
 namespace meshweld::io {
 namespace {
-
-constexpr u64 mebibyte = u64{1} << 20;
 
 /// The program, its libraries and stacks, and what the allocator holds back.
 constexpr u64 memory_of_the_process = 20 * mebibyte;
@@ -34,9 +29,10 @@ constexpr u64 shares_of_the_blocks = 7;
 
 Budget budget_within(u64 limit, u64 input_count) {
   const u64 fixed = memory_of_the_process + input_count * memory_for_each_input;
-  if (fixed > limit / 4 * 3) {
+  const u64 least_limit = fixed + fixed / 3;  // A quarter of it is left for the work.
+  if (limit < least_limit) {
     fail(ErrorCode::too_large, "{} inputs need a `memory_limit` of {}M or more", with_commas(input_count),
-         divide_up(fixed / 3 * 4, mebibyte) + 1);
+         divide_up(least_limit, mebibyte));
   }
   const u64 share = (limit - fixed) / (shares_of_the_blocks + 1);
   const u64 for_blocks = shares_of_the_blocks * share;
@@ -61,10 +57,10 @@ InputSize size_up(const std::string& path) {
           !unpacked && !looks_like_text(file.bytes()), extension_of(path) == "stl" ? for_stl : for_other_formats};
 }
 
-Budget plan_budget(u64 limit, const std::vector<InputSize>& inputs, u32 ranks) {
+Budget plan_budget(u64 limit, const std::vector<InputSize>& inputs, blocks::Team& team) {
   u64 total = 0;
   for (const InputSize& input : inputs) total += input.memory();
-  const u64 of_a_rank = std::max<u64>(1, divide_up(total, ranks));
+  const u64 of_a_rank = std::max<u64>(1, divide_up(total, team.size()));
 
   Budget budget{.block_memory = largest_block_memory, .lanes = thread_count()};
   if (limit != 0) budget = budget_within(std::max(limit, least_kept_limit), inputs.size());
@@ -83,28 +79,13 @@ Budget plan_budget(u64 limit, const std::vector<InputSize>& inputs, u32 ranks) {
   const u64 ample = std::max(ample_block_memory, total / ample_block_count);
   const u64 blocks_of_a_rank = budget.lanes * divide_up(of_a_rank, budget.lanes * ample);
   budget.block_memory = std::min({budget.block_memory, largest_block_memory, divide_up(of_a_rank, blocks_of_a_rank)});
+
+  // Ranks may differ in their limits and threads, but all have to cut the inputs alike.
+  for (const Budget& other : team.all_gather<Budget>({budget})) {
+    budget.block_memory = std::min(budget.block_memory, other.block_memory);
+    budget.most_block_memory = std::min(budget.most_block_memory, other.most_block_memory);
+  }
   return budget;
 }
 
 }  // namespace meshweld::io
-
-namespace meshweld {
-
-u64 parse_memory_size(std::string_view text) {
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  std::string unit = lower(trim(text.substr(end - text.data())));
-  constexpr std::string_view prefixes = "kmgt";
-  const std::size_t prefix = unit.empty() ? std::string_view::npos : prefixes.find(unit.front());
-  if (prefix != std::string_view::npos) {
-    constexpr int bits_for_each_prefix = 10;
-    number = std::ldexp(number, bits_for_each_prefix * static_cast<int>(prefix + 1));
-    unit.erase(0, unit.substr(1) == "ib" ? 2 : 1);
-  }
-  constexpr double largest = 0x1p63;
-  if (error != std::errc() || !(unit.empty() || unit == "b") || !(number >= 1 && number <= largest))
-    fail(ErrorCode::invalid_argument, "`memory_limit` takes a size such as 512M or 8G, not {}", quote(text));
-  return static_cast<u64>(number);
-}
-
-}  // namespace meshweld

@@ -34,7 +34,7 @@ struct Budget {
 /// Below this, the process itself takes too much of a limit for it to be kept.
 inline constexpr u64 least_kept_limit = u64{48} << 20;
 
-/// `limit` is for each of the `ranks`, and 0 is none. Throws `too_large` if it is too low for the inputs.
-Budget plan_budget(u64 limit, const std::vector<InputSize>& inputs, u32 ranks);
+/// Collective. `limit` is this rank's, and 0 is none. Throws `too_large` if it is too low for the inputs.
+Budget plan_budget(u64 limit, const std::vector<InputSize>& inputs, blocks::Team& team);
 
 }  // namespace meshweld::io

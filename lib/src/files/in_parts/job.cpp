@@ -15,7 +15,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* in_parts = "in parts, under `memory_limit` or across ranks";
-constexpr u64 bytes_in_a_mebibyte = u64{1} << 20;
 
 class JobInParts {
  public:
@@ -61,11 +60,12 @@ class JobInParts {
   void prepare() {
     check_options_work_in_parts(task_.kind, options_);
     const std::vector<std::string>& paths = report_.inputs;
-    if (std::ranges::count(team_.all_gather<u64>({paths.size()}), paths.size()) != team_.size())
+    const u64 names = std::hash<std::string>()(join(paths));
+    if (std::ranges::count(team_.all_gather<u64>({names}), names) != team_.size())
       fail(ErrorCode::invalid_argument, "the ranks do not find the same inputs; all have to see the same files");
     sizes_ = map_shared(team_, 1, paths.size(), [&](u32 input) { return size_up(paths[input]); });
     choose_codec();
-    budget_ = plan_budget(limit_, sizes_, team_.size());
+    budget_ = plan_budget(limit_, sizes_, team_);
     if (team_.rank() == 0) open_output();
     if (limit_ != 0) open_store();
     const Execution& execution = options_.mesh.weld.execution;
@@ -118,11 +118,11 @@ class JobInParts {
     if (!unknown && room < needed) {
       fail(ErrorCode::io_failure,
            "{}: temporary files need {} MiB or more, but {} MiB are free; `temp_dir` names another folder",
-           folder.string(), divide_up(needed, bytes_in_a_mebibyte), room / bytes_in_a_mebibyte);
+           folder.string(), divide_up(needed, mebibyte), room / mebibyte);
     }
     if (limit_ < least_kept_limit) {
       notes_.warn(subject_, message("a `memory_limit` below {}M makes small parts, but the process may take that much",
-                                    least_kept_limit / bytes_in_a_mebibyte));
+                                    least_kept_limit / mebibyte));
     }
   }
 
@@ -218,7 +218,8 @@ bool weld_in_parts_if_too_large(const WeldTask& task, const FileWeldOptions& opt
     if (stamp) bytes += stamp->size * (lower(input).ends_with(".gz") ? usual_gzip_ratio : 1);
   }
   // A join holds its inputs twice for a moment, and a tolerance needs a grid.
-  const u64 needed = bytes * (report.inputs.size() > 1 || uses_tolerance(options.mesh) ? 3 : 2);
+  const u64 memory_for_each_byte = report.inputs.size() > 1 || uses_tolerance(options.mesh) ? 3 : 2;
+  const u64 needed = bytes * memory_for_each_byte;
   if (!task.available_memory && needed < least_kept_limit) return false;
   const std::optional<u64> available = task.available_memory ? task.available_memory : available_memory();
   constexpr u64 stl_bytes_for_three_corners = 50;
@@ -231,7 +232,7 @@ bool weld_in_parts_if_too_large(const WeldTask& task, const FileWeldOptions& opt
   job.notes()->warn(subject,
                     message("the weld may need more than the {} MiB of memory that are available, or more than "
                             "32 bits, and goes in parts",
-                            *available / bytes_in_a_mebibyte));
+                            *available / mebibyte));
   const FileReport before = report;
   try {
     blocks::Team solo;

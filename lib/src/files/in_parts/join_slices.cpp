@@ -71,6 +71,30 @@ Mesh join_outlines(Slices& slices, const std::vector<std::string>& inputs, const
   return all;
 }
 
+/// The size of a file does not tell all: a join widens its rows to the columns of all inputs, and indices can be very
+/// short. Raises the memory of such slices, and returns the resources with as many lanes as then fit.
+blocks::Resources allow_for_rows(Slices& slices, const Mesh& outline, const std::vector<std::string>& inputs,
+                                 const Budget& budget) {
+  constexpr u64 copies_of_a_row = 3;
+  constexpr u64 memory_for_each_corner = 56;
+  u64 face_size = 0;
+  for (const Column& column : outline.faces.attributes) face_size += column.view().row_size();
+  blocks::Resources resources = slices.readers.resources();
+  for (Slice& slice : slices.all) {
+    const u64 row_bytes = slice.vertices * vertex_size_of(outline) + slice.faces * face_size;
+    slice.memory = std::max({slice.memory, copies_of_a_row * row_bytes, memory_for_each_corner * slice.corners});
+    if (slice.memory <= budget.most_block_memory) continue;
+    const u64 lanes = budget.lanes * budget.most_block_memory / slice.memory;
+    if (lanes == 0) {
+      fail(ErrorCode::too_large,
+           "{}: its faces, or the attributes that it gets from other inputs, need a higher `memory_limit`",
+           inputs[slice.input]);
+    }
+    resources.lanes = std::min(resources.lanes, static_cast<unsigned>(lanes));
+  }
+  return resources;
+}
+
 /// This rank's slices as blocks. Small inputs share one.
 std::vector<Range> group_slices(const Slices& slices, u64 block_memory) {
   std::vector<Range> groups;
@@ -105,11 +129,10 @@ Array<u64> widen_indices(const blocks::Kept<u32>& indices, u64 count, u64 first)
 
 class SliceJoiner {
  public:
-  SliceJoiner(Slices& slices, Mesh outline, const Budget& budget)
+  SliceJoiner(Slices& slices, Mesh outline, const Budget& budget, const blocks::Resources& resources)
       : slices_(slices),
         groups_(group_slices(slices, budget.block_memory)),
-        mesh_{{slices.readers.team(), static_cast<u32>(groups_.size()), slices.readers.resources()},
-              std::move(outline)},
+        mesh_{{slices.readers.team(), static_cast<u32>(groups_.size()), resources}, std::move(outline)},
         kept_(mesh_.blocks.count()) {}
 
   BlockMesh run(const Reframing& change, bool has_several_inputs) {
@@ -201,8 +224,9 @@ void drop_idle_facet_normals(BlockMesh& mesh, const Codec& output) {
 BlockMesh join_slices(Slices slices, const std::vector<std::string>& inputs, const Codec& output, const Budget& budget,
                       const FileWeldOptions& options) {
   Mesh outline = join_outlines(slices, inputs, output, options.encoding);
-  BlockMesh mesh =
-      SliceJoiner(slices, std::move(outline), budget).run({options.mesh.scale, options.mesh.up}, inputs.size() > 1);
+  const blocks::Resources resources = allow_for_rows(slices, outline, inputs, budget);
+  BlockMesh mesh = SliceJoiner(slices, std::move(outline), budget, resources)
+                       .run({options.mesh.scale, options.mesh.up}, inputs.size() > 1);
   drop_idle_facet_normals(mesh, output);
   return mesh;
 }

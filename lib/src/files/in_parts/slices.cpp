@@ -17,6 +17,8 @@ namespace {
 
 constexpr char loss_mark = 'L';
 constexpr char warning_mark = 'W';
+constexpr const char* large_gzip = "a gzip file of this size, unless it is unpacked first,";
+constexpr const char* large_utf16 = "UTF-16 text of this size, unless it is made UTF-8 first,";
 
 /// The free text that a binary STL starts with can pass for UTF-16.
 bool needs_decoding(std::string_view bytes) { return is_utf16(bytes) && !is_binary_stl(bytes); }
@@ -101,7 +103,8 @@ class SliceReader {
     std::vector<std::vector<std::string>> texts_of_slice(plan_.size());
     slices.all = readers.map([&](u32 number) {
       Slice slice = plan_[number];
-      slices.kept[number] = KeptMesh(readers, read(slice, texts_of_slice[number]), positions_in_file(plan_[number]));
+      Mesh mesh = read(slice, texts_of_slice[number]);
+      slices.kept[number] = KeptMesh(readers, std::move(mesh), positions_in_file(slice));
       return slice;
     });
 
@@ -131,8 +134,7 @@ class SliceReader {
     const Stage unheard(0);
     if (sized.is_packed || needs_decoding(open(number, nullptr).bytes())) {
       if (sized.memory() <= budget.most_block_memory) return take_whole();
-      refuse_in_parts(inputs_[number], sized.is_packed ? "a gzip file of this size, unless it is unpacked first,"
-                                                       : "UTF-16 text of this size, unless it is made UTF-8 first,");
+      refuse_in_parts(inputs_[number], sized.is_packed ? large_gzip : large_utf16);
     }
     LargeInput& large = large_[number];
     large.input = std::make_shared<Input>(open(number, how_.notes));
@@ -167,9 +169,15 @@ class SliceReader {
     return count;
   }
 
-  Mesh read_whole_input(u32 number, Journal& journal) {
+  Mesh read_whole_input(Slice& slice, Journal& journal) {
     const auto notes = std::make_shared<Notes>();
-    Input input(open(number, notes));
+    Source source = open(slice.input, notes);
+    // The size that gzip states is only that of its last member.
+    source.on_unpacking = [&](u64 size) {
+      slice.memory = size * sizes_[slice.input].memory_for_each_byte;
+      if (slice.memory > how_.budget.most_block_memory) refuse_in_parts(inputs_[slice.input], large_gzip);
+    };
+    Input input(std::move(source));
     check_format(input);
     Mesh mesh = input.read();
     journal = std::move(notes->journal());
@@ -190,10 +198,11 @@ class SliceReader {
   Mesh read(Slice& slice, std::vector<std::string>& texts) {
     const std::string& file = inputs_[slice.input];
     Journal journal;
-    Mesh mesh = slice.is_whole ? read_whole_input(slice.input, journal) : read_stretch(slice);
+    Mesh mesh = slice.is_whole ? read_whole_input(slice, journal) : read_stretch(slice);
     check_content(mesh, file);
     slice.vertices = mesh.vertex_count();
     slice.faces = mesh.faces.size();
+    slice.corners = mesh.faces.indices.size();
     slice.has_indexed_corner_values = std::ranges::any_of(
         mesh.faces.corner_attributes, [](const CornerColumn& column) { return !column.indices.empty(); });
     slice.note_count = journal.warnings.size();
@@ -210,7 +219,8 @@ class SliceReader {
     const u64 texts = mesh.comments.size() + mesh.material_libraries.size();
     const u64 size = snapshot_size - std::min(snapshot_size, size_of_a_plain_snapshot) +
                      mesh.parts.size() * sizeof(Part) + texts * sizeof(std::string);
-    if ((outline_size_ += size) <= how_.budget.outline_memory / (copies_of_the_job + how_.budget.lanes)) return;
+    const u64 total = outline_size_.fetch_add(size) + size;
+    if (total <= how_.budget.outline_memory / (copies_of_the_job + how_.budget.lanes)) return;
     fail(ErrorCode::too_large, "{}: the objects, groups, comments and other elements need a higher `memory_limit`",
          file);
   }

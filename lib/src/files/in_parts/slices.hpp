@@ -20,6 +20,7 @@ struct Slice {
   // Once it has been read.
   u64 vertices = 0;
   u64 faces = 0;
+  u64 corners = 0;
   bool has_indexed_corner_values = false;
   Tally tally{};
   u64 note_count = 0;

@@ -166,10 +166,8 @@ class WindowWriter {
     const Range own{first_face, first_face + faces.size()};
     set_faces(mesh, std::move(faces), own, mesh_.face_starts.total(), window);
 
-    WriteOptions options = to_.options;
-    options.format = to_.codec.traits.name;
     Notes unheard;  // The frame tells of all that the windows have agreed on.
-    Output output(nullptr, options, unheard, to_.name);
+    Output output(nullptr, to_.options, unheard, to_.name);
     const u64 written = write_window(std::move(mesh), window, output, consensus).faces;
     sections.close(number);
     return written;

@@ -48,6 +48,7 @@ bool unpack_gzip(Source& source) {
     const u64 room = std::clamp<u64>(out.size(), 1 << 16, most_per_call);
     const int status = pump(stream, in, out, room, [&] { return inflate(&stream, Z_NO_FLUSH); });
     const u64 at = source.bytes().size() - in.size();
+    if (source.on_unpacking) source.on_unpacking(out.size());
     if (out.size() > limit) {
       source.fail("the gzip data expands more than 200 times, past the limit; unpack it first", ErrorCode::too_large);
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -55,6 +56,8 @@ class Source {
 
   /// How much text one task parses. No result depends on it.
   u64 chunk_size;
+  /// If set, it hears how many bytes have been unpacked so far, and may throw.
+  std::function<void(u64)> on_unpacking{};
 
  private:
   std::string name_;

@@ -174,7 +174,7 @@ Json GltfDocument::add_view(u64 buffer, std::string_view bytes) {
 
 MemoryBudget::MemoryBudget(const GltfDocument& document)
     : document_(document),
-      bytes_left_(static_cast<double>(gibibytes_for_any_file * 1024 * GltfDocument::mebibyte +
+      bytes_left_(static_cast<double>(gibibytes_for_any_file * 1024 * mebibyte +
                                       bytes_for_each_stored_byte * document.stored_bytes)) {}
 
 bool MemoryBudget::try_take(double bytes) {

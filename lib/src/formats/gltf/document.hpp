@@ -22,8 +22,6 @@ struct GltfDocument {  // NOLINT(bugprone-exception-escape): a false alarm about
   GlbAdditions additions{};
   u64 stored_bytes = 0;  ///< Of the file, the distinct files of its buffers, and what has been added. Limits go by it.
 
-  static constexpr u64 mebibyte = u64{1} << 20;
-
   static GltfDocument read(const Source& source);
   void write(bool binary, Target& target);
 

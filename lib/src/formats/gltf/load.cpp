@@ -29,7 +29,8 @@ class BufferLoader {
       source_.fail(message("{} is truncated: it has {} of {} bytes", where, buffer.bytes.size(), length));
     constexpr std::string_view padding("\0 ", 2);
     if (buffer.bytes.find_first_not_of(padding, length) != std::string::npos)
-      source_.lose(message("ignored {} bytes after the declared length of {}", buffer.bytes.size() - length, where));
+      source_.lose(message("ignored {} after the declared length of {}",
+                           count_with_noun(buffer.bytes.size() - length, "byte"), where));
     if (buffer.present) buffer.bytes.resize(length);
     document_.buffers.push_back(std::move(buffer));
   }
@@ -64,7 +65,7 @@ class BufferLoader {
       return;
     }
     repeated_bytes_ += size;
-    if (repeated_bytes_ <= most_repeated_mebibytes * GltfDocument::mebibyte) return;
+    if (repeated_bytes_ <= most_repeated_mebibytes * mebibyte) return;
     source_.fail(message("{} names the file of an earlier buffer, and such repeats pass the limit of {} MiB", where,
                          most_repeated_mebibytes),
                  ErrorCode::too_large);

@@ -288,7 +288,8 @@ void report_obj_oddities(const Source& source, const Tally& oddities, u64 vertex
   if (oddities[uses_missing_normals] != 0) source.warn("corners refer to vn lines, but there are none");
   if (oddities[uses_missing_uvs] != 0) source.warn("corners refer to vt lines, but there are none");
   if (oddities[trailing_comments] != 0)
-    source.lose(message("ignored the comments at the ends of {} geometry lines", oddities[trailing_comments]));
+    source.lose(message("ignored the comments at the ends of {}",
+                        count_with_noun(oddities[trailing_comments], "geometry line")));
 }
 
 }  // namespace meshweld::io

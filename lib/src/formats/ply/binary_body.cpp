@@ -222,7 +222,8 @@ std::optional<u64> end_of_binary_row(std::string_view bytes, PlyEncoding encodin
 
 void report_bytes_after_rows(const Source& source, u64 end) {
   const std::string_view rest = source.bytes().substr(end);
-  if (!trim(rest).empty()) source.lose(message("ignored {} bytes after the last element", rest.size()));
+  if (!trim(rest).empty())
+    source.lose(message("ignored {} after the last element", count_with_noun(rest.size(), "byte")));
 }
 
 }  // namespace meshweld::io

@@ -12,8 +12,6 @@
 namespace meshweld::io {
 namespace {
 
-constexpr u64 mebibyte = u64{1} << 20;
-
 struct OpenFile {
   aiFile handle{};
   std::string owned;

@@ -39,7 +39,6 @@ double flattened_size(const ReceivedScene& scene) {
 }
 
 void check_flattened_size(const ReceivedScene& scene, const Source& source) {
-  constexpr double mebibyte = 1 << 20;
   const double size = flattened_size(scene);
   const auto limit = static_cast<double>(scene_limits(source.bytes().size()).memory);
   if (size <= limit) return;

@@ -37,7 +37,8 @@ u64 count_stl_facets(const Source& source) {
     return present;
   }
   if (body != declared * stl_facet_size) {
-    source.lose(message("ignored {} bytes after the last triangle", body - declared * stl_facet_size));
+    source.lose(
+        message("ignored {} after the last triangle", count_with_noun(body - declared * stl_facet_size, "byte")));
   }
   return declared;
 }

@@ -1,6 +1,6 @@
 // A vertex that equals an earlier one in every way has no say in any weld. So a mesh can shed such duplicates one part
 // at a time, and a soup then leaves about a sixth of its corners as candidates for the weld proper.
-#include "weld/in_parts.hpp"
+#include "weld/limited_engine.hpp"
 
 #include "weld/copy_rows.hpp"
 #include "weld/cpu/entry.hpp"

@@ -1,5 +1,5 @@
 // A weld that does not fit its engine. The CPU, with a limit on vertices, stands in for the GPU.
-#include "weld/in_parts.hpp"
+#include "weld/limited_engine.hpp"
 
 #include "support/engines.hpp"
 #include "support/random_weld.hpp"

@@ -1,12 +1,8 @@
 """Reports. Their fields are the keys of the command's JSON, which docs/json.md explains."""
 
-import json
-import math
-from dataclasses import dataclass, field, fields, is_dataclass
-from types import NoneType, UnionType
-from typing import Any, ClassVar, TypeVar, get_args, get_origin
+from dataclasses import dataclass, field
+from typing import ClassVar
 
-Report = TypeVar("Report")
 Point = tuple[float, ...]
 
 
@@ -25,8 +21,8 @@ class Box:
 
 
 @dataclass(frozen=True)
-class EdgeCounts:
-    """How faces connect, going by their indices alone: the part of a `Topology` that a GPU finds too."""
+class Topology:
+    """How faces connect, going by their indices alone: the part of a `MeshTopology` that a GPU finds too."""
 
     edges: int
     open_edges: int
@@ -36,7 +32,7 @@ class EdgeCounts:
 
 
 @dataclass(frozen=True)
-class Topology(EdgeCounts):
+class MeshTopology(Topology):
     """How faces connect, going by their indices, and which way they face."""
 
     non_manifold_vertices: int
@@ -58,7 +54,7 @@ class Defect:
 class Diagnosis:
     """What `stitch` would close and what it would leave, and the options that would help."""
 
-    topology: Topology
+    topology: MeshTopology
     """With the seams of attributes closed."""
     crack_vertices: int
     t_junctions: int
@@ -142,12 +138,12 @@ class SizeChange:
 
 @dataclass(frozen=True)
 class TopologyChange:
-    before: Topology
-    after: Topology
+    before: MeshTopology
+    after: MeshTopology
 
 
 @dataclass(frozen=True)
-class PartsReport:
+class InPartsReport:
     blocks: int
     memory_limit: int
     temporary_bytes: int
@@ -169,7 +165,7 @@ class FileReport(Journal, WeldReport):
     flat_shaded: bool
     bytes: SizeChange
     device: str
-    in_parts: PartsReport | None
+    in_parts: InPartsReport | None
     error: ClassVar[None] = None
 
 
@@ -234,8 +230,8 @@ class BoundsInfo(Box):
 
 @dataclass(frozen=True)
 class TopologyInfo:
-    stored: Topology
-    merged: Topology
+    stored: MeshTopology
+    merged: MeshTopology
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -312,38 +308,3 @@ class Diff:
 
     def __repr__(self) -> str:
         return f"<{self.summary}>"
-
-
-def decode(wanted: Any, value: Any) -> Any:
-    """Gives a value from JSON the type of its field."""
-    choices = get_args(wanted)
-    if isinstance(wanted, UnionType):
-        return None if value is None else decode(next(c for c in choices if can_hold(c, value)), value)
-    if get_origin(wanted) is dict:
-        return {key: decode(choices[1], item) for key, item in value.items()}
-    if get_origin(wanted) in (list, tuple):
-        return get_origin(wanted)(decode(choices[0], item) for item in value)
-    if isinstance(wanted, type) and is_dataclass(wanted):
-        return wanted(**{part.name: decode(part.type, value[part.name]) for part in fields(wanted)})
-    if wanted is float:
-        return math.nan if value is None else float(value)  # JSON has null for what is not finite.
-    return value
-
-
-def can_hold(choice: Any, value: Any) -> bool:
-    if is_dataclass(choice):
-        return all(part.name in value for part in fields(choice))
-    return choice is not NoneType
-
-
-def from_json(wanted: type[Report], text: str, **overrides: object) -> Report:
-    report: Report = decode(wanted, json.loads(text) | overrides)
-    return report
-
-
-def as_losses(pairs: list[tuple[str, str]]) -> list[Loss]:
-    return [Loss(*pair) for pair in pairs]
-
-
-def as_write_report(vertices: int, faces: int, losses: list[tuple[str, str]]) -> WriteReport:
-    return WriteReport(vertices, faces, as_losses(losses))
