@@ -112,10 +112,10 @@ def test_every_type_in_a_report_is_exported():
         return own + [inner for argument in typing.get_args(annotation) for inner in dataclasses_in(argument)]
 
     exported = [getattr(meshweld, name) for name in meshweld.__all__] + list(vars(meshweld.reports).values())
-    reports = filter(dataclasses.is_dataclass, exported)
+    reports = set(filter(dataclasses.is_dataclass, exported))
     held = {kind for report in reports for field in dataclasses.fields(report) for kind in dataclasses_in(field.type)}
     assert meshweld.reports.Mismatch in held
-    assert held <= set(exported)
+    assert held <= reports
 
 
 def test_a_batch_names_its_output_and_a_document_has_one_way_to_open(data, tmp_path):
