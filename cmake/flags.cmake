@@ -23,6 +23,8 @@ function(meshweld_configure target)
   endif()
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     list(APPEND cxx -Wno-restrict)  # GCC 12 warns falsely about `"text" + std::string`.
+  elseif(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    list(APPEND cxx -Wno-dangling-reference)  # Later ones warn of any reference from a call that was given a temporary.
   endif()
   if(MINGW)
     list(APPEND cxx -Wa,-mbig-obj)  # Unoptimised templates make more sections than a plain object file holds.
