@@ -36,11 +36,11 @@ T choose(const std::string& option, const std::string& text, std::initializer_li
 }
 
 inline Tolerance parse_max_gap(const std::string& text) {
-  if (lower(text) == "auto") return Tolerance::automatic();
-  const bool is_percentage = text.ends_with('%');
-  const std::string_view digits(text.data(), text.size() - (is_percentage ? 1 : 0));
-  const auto value = amount<double>("--max-gap", "a finite distance of 0 or more, a percentage or auto", text, digits);
-  return is_percentage ? Tolerance::percent(value) : Tolerance(value);
+  try {
+    return Tolerance::parse(text);
+  } catch (const Error&) {  // Its message names the tolerance.
+    refuse("--max-gap", "a finite distance of 0 or more, a percentage or auto", text);
+  }
 }
 
 inline double parse_scale(const std::string& text) {
