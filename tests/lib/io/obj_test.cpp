@@ -104,7 +104,7 @@ TEST_F(Obj, PolypaintFollowsTheWeldWithItsMask) {
 
 TEST_F(Obj, ACommentAfterGeometryIsALoss) {
   EXPECT_EQ(welded("a.obj", three_vertices + "f 1 2 3 # lid\n"), three_vertices + "f 1 2 3\n");
-  EXPECT_THAT(warnings, HasSubstr("ignored the comments at the ends of 1 geometry line"));
+  EXPECT_THAT(warnings, HasSubstr("ignored the comments at the ends of 1 geometry line\n"));
 }
 
 }  // namespace
