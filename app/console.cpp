@@ -1,11 +1,11 @@
 #include "console.hpp"
 
+#include <poll.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <cerrno>
 #include <chrono>
-#include <cstdio>
 #include <cstdlib>
 #include <mutex>
 #include <system_error>
@@ -47,11 +47,23 @@ std::string coloured(const std::string& text, const std::string& code) {
   return on_terminal() && variable("NO_COLOR").empty() ? "\x1B[" + code + "m" + text + "\x1B[0m" : text;
 }
 
+/// Returns whether it wrote all. A stream that does not block is waited for.
+bool write_all(int stream, std::string_view text) {
+  while (!text.empty()) {
+    const ssize_t written = write(stream, text.data(), text.size());
+    if (written < 0 && errno != EINTR && errno != EAGAIN) return false;
+    if (written > 0) text.remove_prefix(written);
+    pollfd waited{stream, POLLOUT, 0};
+    if (written < 0) poll(&waited, 1, -1);
+  }
+  return true;
+}
+
 /// Writes in place of the bar. The caller holds the mutex.
 void write_over_bar(std::string text) {
   if (const std::size_t width = bar_width.exchange(0); width != 0)
     text.insert(0, "\r" + std::string(width, ' ') + "\r");
-  std::fwrite(text.data(), 1, text.size(), stderr);
+  write_all(STDERR_FILENO, text);
 }
 
 void write_text(const std::string& text) {
@@ -75,7 +87,7 @@ std::string printable(std::string_view text) {
 
 void print_data(std::string_view text) {
   hide_progress();
-  if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) return;
+  if (write_all(STDOUT_FILENO, text)) return;
   throw Error(ErrorCode::io_failure, "standard output: cannot write: " + std::generic_category().message(errno));
 }
 

@@ -7,6 +7,11 @@
 namespace meshweld::app {
 namespace {
 
+constexpr std::array<std::pair<Requirement, const char*>, 4> requirement_names{{{Requirement::watertight, "watertight"},
+                                                                                {Requirement::manifold, "manifold"},
+                                                                                {Requirement::solid, "solid"},
+                                                                                {Requirement::lossless, "lossless"}}};
+
 struct KindOfDefect {
   Defect::Kind kind;
   std::uint64_t count;
@@ -35,9 +40,12 @@ std::string list_defects(const MeshTopology& topology) {
 
 }  // namespace
 
-const char* name_of(Requirement requirement) {
-  if (requirement == Requirement::watertight) return "watertight";
-  return requirement == Requirement::manifold ? "manifold" : "solid";
+std::string name_of(Requirement requirement) {
+  std::vector<std::string> names;
+  for (const auto& [one, name] : requirement_names) {
+    if (includes(requirement, one)) names.emplace_back(name);
+  }
+  return join(names, " and ");
 }
 
 std::vector<std::string> describe_defects(const Diagnosis& diagnosis, bool verbose) {
@@ -62,7 +70,11 @@ std::vector<std::string> describe_defects(const Diagnosis& diagnosis, bool verbo
 
 std::string explain_unmet(Requirement requirement, const Diagnosis& diagnosis) {
   const std::vector<std::string> places = describe_defects(diagnosis, false);
-  return fmt::format("not {}: {}", name_of(requirement),
+  Requirement unmet = Requirement::none;
+  for (const auto& [one, name] : requirement_names) {
+    if (includes(requirement, one) && !diagnosis.topology.meets(one)) unmet = unmet | one;
+  }
+  return fmt::format("not {}: {}", name_of(unmet),
                      places.empty() ? list_defects(diagnosis.topology) : join(places, "; "));
 }
 

@@ -8,7 +8,7 @@
 
 namespace meshweld::app {
 
-const char* name_of(Requirement requirement);
+std::string name_of(Requirement requirement);
 
 /// A line for each kind that occurs, with its count and the place of the first, or if `verbose`, of the first few.
 std::vector<std::string> describe_defects(const Diagnosis& diagnosis, bool verbose);

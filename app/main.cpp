@@ -16,12 +16,12 @@ int run_command(const Options& options) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  prepare_process();
+  prepare_process(std::span(argv, argc));
   try {
     const std::optional<Options> options = parse_options(argc, argv);
     return options ? run_to_the_end(*options, run_command) : 0;
   } catch (const std::exception& error) {
-    report_failure(error.what(), std::span(argv, argc));
+    report_failure(error.what());
     return status_error;
   }
 }

@@ -165,15 +165,16 @@ void add_repair(const Section& section, MeshWeldOptions& weld) {
 
 void add_defects(const Section& section, Options& o) {
   const bool welds = o.command == Command::weld;
-  section.value("--require", "watertight|manifold|solid",
-                welds ? "Exit with status 1 if the result lacks this property"
-                      : "Exit with status 1 if a file lacks this property",
-                [&o](const std::string& text) {
-                  o.weld.require = choose<Requirement>("--require", text,
-                                                       {{"watertight", Requirement::watertight},
-                                                        {"manifold", Requirement::manifold},
-                                                        {"solid", Requirement::solid}});
-                });
+  section.list("--require", welds ? "watertight|manifold|solid|lossless" : "watertight|manifold|solid",
+               welds ? "Exit with status 1 if the result lacks this property; may be repeated"
+                     : "Exit with status 1 if a file lacks this property; may be repeated",
+               [&o](const std::string& text) {
+                 o.weld.require = o.weld.require | choose<Requirement>("--require", text,
+                                                                       {{"watertight", Requirement::watertight},
+                                                                        {"manifold", Requirement::manifold},
+                                                                        {"solid", Requirement::solid},
+                                                                        {"lossless", Requirement::lossless}});
+               });
   if (welds) {
     section.flag("--topology", o.weld.topology, "Report topology before and after, and the defects that remain");
   } else {
@@ -222,7 +223,7 @@ void add_running(const Section& section, Options& o) {
     execution.threads = static_cast<unsigned>(amount<int>("--threads", "a whole number of 0 or more", text, text));
   });
   if (o.command != Command::weld) return;
-  section.value("--memory-limit", "SIZE", "Weld in parts, within this much memory, as in 512M or 8G",
+  section.value("--memory-limit", "SIZE", "The most memory to take, as in 512M or 8G; a larger job goes in parts",
                 [&](const std::string& text) { o.weld.memory_limit = parse_memory_size(text); });
   section.text("--temp-dir", "DIR", "Where a weld in parts keeps its temporary files (default: beside the output)",
                o.weld.temp_dir);
@@ -273,7 +274,7 @@ void declare(CLI::App& app, const Texts& own, Options& o) {
 void hide_options_for_one_process(CLI::App& app) {
   for (const char* name : {"--out-dir", "--in-place", "--check", "--chain", "--order", "--per-object",
                            "--boundary-only", "--merge", "--normals", "--repair", "--stitch", "--max-gap", "--orient",
-                           "--manifold", "--across-primitives", "--topology", "--require", "--preview", "--view"})
+                           "--manifold", "--across-primitives", "--topology", "--preview", "--view"})
     app.get_option(name)->group("");
 }
 

@@ -1,10 +1,13 @@
 #include "process.hpp"
 
 #include <fcntl.h>
+#include <malloc.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <exception>
+#include <mutex>
 
 #include "commands.hpp"
 #include "console.hpp"
@@ -27,9 +30,32 @@ void on_interrupt(int number) {
   std::raise(number);
 }
 
-void on_lost_mapping(int /*number*/) {
-  leave("meshweld: the input shrank or became unreadable while it was read\n");
+std::span<char*> command_line;
+
+/// The signal comes from a plain read of the mapping, never from inside the allocator or the console, so those work.
+void on_lost_mapping(int /*number*/, siginfo_t* fault, void* /*context*/) {
+  static std::mutex first_thread_only;
+  first_thread_only.lock();
+  remove_temporary_files();
+  const std::string input = mapped_input_at(fault->si_addr);
+  const std::string text = input.empty() ? "bus error" : input + ": it shrank or became unreadable while it was read";
+  report_failure(text.c_str());
   _exit(status_error);
+}
+
+void map_inputs() {
+  struct sigaction action {};
+  action.sa_sigaction = on_lost_mapping;
+  action.sa_flags = SA_SIGINFO;
+  allow_mapped_inputs(sigaction(SIGBUS, &action, nullptr) == 0);
+}
+
+/// glibc reserves 64 MiB of addresses for each thread that allocates, which `ulimit -v` counts as memory.
+void save_address_space() {
+#ifdef M_ARENA_MAX
+  rlimit limit{};
+  if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) mallopt(M_ARENA_MAX, 1);
+#endif
 }
 
 /// oneTBB ends the process when a worker cannot start another, which happens when memory is short.
@@ -42,7 +68,6 @@ void handle_signals() {
   // A closed pipe and a file size limit then fail the write, with a message.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-  std::signal(SIGBUS, on_lost_mapping);
   std::set_terminate(on_terminate);
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
     if (std::signal(number, on_interrupt) == SIG_IGN) std::signal(number, SIG_IGN);
@@ -59,9 +84,12 @@ void occupy_closed_streams() {
 
 }  // namespace
 
-void prepare_process() {
+void prepare_process(std::span<char*> arguments) {
+  command_line = arguments;
   occupy_closed_streams();
   handle_signals();
+  map_inputs();
+  save_address_space();
 }
 
 int run_to_the_end(const Options& options, const std::function<int(const Options&)>& command) {
@@ -75,9 +103,9 @@ int run_to_the_end(const Options& options, const std::function<int(const Options
   return status;
 }
 
-void report_failure(const char* message, std::span<char*> arguments) try {
+void report_failure(const char* message) try {
   print_error(message);
-  const auto options = std::span(arguments.begin(), std::ranges::find(arguments, std::string_view("--")));
+  const auto options = std::span(command_line.begin(), std::ranges::find(command_line, std::string_view("--")));
   if (std::ranges::count(options, std::string_view("--json")) != 0) print_json(error_json(message));
 } catch (const std::exception&) {
   return;  // Standard output is what failed.

@@ -242,10 +242,18 @@ void print_outcome(const FileReport& report, const Options& options) {
 
 void print_unmet_requirement(const FileReport& report, const Options& options) {
   if (report.requirement_met.value_or(true)) return;
-  std::string text = explain_unmet(options.weld.require, *report.diagnosis);
-  if (report.made_non_manifold) text += " (the weld joins surfaces that only touch; add --manifold)";
-  if (report.surface_spans_objects) text += fmt::format(" ({})", objects_are_stored_apart);
-  print_error(fmt::format("{}: {}", report.output.empty() ? inputs_text(report.inputs) : report.output, text));
+  const std::string file = report.output.empty() ? inputs_text(report.inputs) : report.output;
+  const Requirement required = options.weld.require;
+  if (report.diagnosis && !report.diagnosis->topology.meets(required)) {
+    std::string text = explain_unmet(required, *report.diagnosis);
+    if (report.made_non_manifold) text += " (the weld joins surfaces that only touch; add --manifold)";
+    if (report.surface_spans_objects) text += fmt::format(" ({})", objects_are_stored_apart);
+    print_error(fmt::format("{}: {}", file, text));
+  }
+  if (!includes(required, Requirement::lossless)) return;
+  Losses lost = report.passed_through;
+  if (report.changed != false) lost.insert(lost.end(), report.losses.begin(), report.losses.end());
+  for (const Loss& loss : lost) print_error(fmt::format("{}: not lossless: {}", file, loss.what));
 }
 
 void print_totals(const BatchReport& report, const Options& options) {
@@ -259,8 +267,9 @@ void print_totals(const BatchReport& report, const Options& options) {
                                           {total - report.changed - report.failed, unchanged},
                                           {report.failed, "failed"},
                                           {report.unmet, unmet.c_str()}});
-  print_line(fmt::format("{} {} in {}: {}", with_commas(total), total == 1 ? "file" : "files", duration(report.seconds),
-                         counts));
+  const std::string skipped = list_counts({{report.skipped.size(), "more skipped"}});
+  print_line(fmt::format("{} in {}: {}{}{}", counted(total, "file", "files"), duration(report.seconds), counts,
+                         skipped.empty() ? "" : "; ", skipped));
 }
 
 }  // namespace meshweld::app

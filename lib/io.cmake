@@ -3,9 +3,6 @@ find_package(nlohmann_json 3.9 REQUIRED)
 find_package(ZLIB REQUIRED)
 find_library(MESHWELD_ZIP_LIBRARY zip REQUIRED)
 find_library(MESHWELD_EXPAT_LIBRARY expat REQUIRED)
-# The tessellator alone, from the static library if there is one, so that no OpenGL library is loaded.
-find_library(MESHWELD_GLU_LIBRARY NAMES libGLU.a GLU REQUIRED)
-find_path(MESHWELD_GLU_INCLUDE GL/glu.h REQUIRED)
 find_path(MESHWELD_NANOFLANN_INCLUDE nanoflann.hpp REQUIRED)
 find_path(MESHWELD_XXHASH_INCLUDE xxhash.h REQUIRED)
 find_path(MESHWELD_STB_INCLUDE stb_image_write.h PATH_SUFFIXES stb REQUIRED)
@@ -18,10 +15,9 @@ list(FILTER io_sources EXCLUDE REGEX "/src/formats/scene/absent\\.cpp$")
 list(REMOVE_ITEM io_sources ${assimp_sources})
 meshweld_unite(io_sources io "${CMAKE_CURRENT_SOURCE_DIR}/src" APART "^files/json|^base/")
 meshweld_library(io BASE weld SOURCES ${io_sources}
-                 LINKS ZLIB::ZLIB "${MESHWELD_EXPAT_LIBRARY}"
-                       "${MESHWELD_GLU_LIBRARY}" ${CMAKE_DL_LIBS})
-set(io_link_flags "-lz -lexpat ${MESHWELD_GLU_LIBRARY} -ldl")  # For pkg-config.
-target_include_directories(meshweld_io_objects SYSTEM PRIVATE "${MESHWELD_GLU_INCLUDE}" "${MESHWELD_NANOFLANN_INCLUDE}"
+                 LINKS ZLIB::ZLIB "${MESHWELD_EXPAT_LIBRARY}" ${CMAKE_DL_LIBS})
+set(io_link_flags "-lz -lexpat -ldl")  # For pkg-config.
+target_include_directories(meshweld_io_objects SYSTEM PRIVATE "${MESHWELD_NANOFLANN_INCLUDE}"
                                                               "${MESHWELD_XXHASH_INCLUDE}" "${MESHWELD_STB_INCLUDE}"
                                                               "${MESHWELD_UTFCPP_INCLUDE}")
 file(REAL_PATH "${MESHWELD_ZIP_LIBRARY}" zip_file)

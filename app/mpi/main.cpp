@@ -28,7 +28,7 @@ int run_rank(bool speaks, std::span<char*> arguments) {
     options->quiet = options->quiet || !speaks;
     return run_to_the_end(*options, weld_across_ranks);
   } catch (const std::exception& error) {
-    if (speaks) report_failure(error.what(), arguments);
+    if (speaks) report_failure(error.what());
     return status_error;
   }
 }
@@ -36,7 +36,7 @@ int run_rank(bool speaks, std::span<char*> arguments) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  prepare_process();
+  prepare_process(std::span(argv, argc));
   int thread_support = 0;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &thread_support);
   int rank = 0;

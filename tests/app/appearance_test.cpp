@@ -49,8 +49,7 @@ TEST_F(Appearance, EachFormatGetsNormalsInItsOwnWayAndASecondRunChangesNothing) 
     EXPECT_EQ(sh(std::string("meshweld --normals 30 --check ") + name).status, 0) << name;
     EXPECT_TRUE(CornerValues(result_of(std::string("--normals drop ") + name, name), Usage::normal).empty());
   }
-  EXPECT_THAT(sh("meshweld $DATA/torus.stl -o a.3mf --normals flat --topology").err,
-              AllOf(HasSubstr("holds no vertex normals"), HasSubstr("864 -> 144")));
+  EXPECT_THAT(error_of("meshweld $DATA/torus.stl -o a.3mf --normals flat"), HasSubstr("holds no vertex normals"));
 }
 
 TEST_F(Appearance, SeamsOfUvsAndMaterialsAreSmooth) {

@@ -129,9 +129,9 @@ TEST_F(Batch, ABufferOfItsOwnKeepsItsNameEvenThroughALink) {
 }
 
 TEST_F(Batch, InPlaceLeavesAFileThatWouldLoseSomething) {
-  folder.put("a.obj", split + "curv 0 1 3 4\n");
+  folder.put("a.obj", split + "unknown 3 4\n");
   EXPECT_THAT(error_of("meshweld a.obj --in-place"), HasSubstr("left as it is"));
-  EXPECT_EQ(folder.get("a.obj"), split + "curv 0 1 3 4\n");
+  EXPECT_EQ(folder.get("a.obj"), split + "unknown 3 4\n");
   folder.put("b.obj", split + "v 5 5 5 # the summit\n");
   EXPECT_THAT(sh("meshweld b.obj --check").err, HasSubstr("--in-place would refuse this file"));
 }

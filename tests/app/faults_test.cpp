@@ -61,10 +61,11 @@ TEST_F(Faults, AWeldInParts) {
   EXPECT_THAT(error_of("ulimit -f 100; " + weld), HasSubstr("cannot write a temporary file: File too large"));
   EXPECT_THAT(error_of(weld + "--temp-dir absent"), HasSubstr("absent: cannot make a temporary file"));
   EXPECT_THAT(error_of(weld + "absent.stl"), HasSubstr("absent.stl: cannot open"));
-  EXPECT_THAT(error_of(weld + "--stitch"), HasSubstr("--stitch cannot work in parts, under --memory-limit"));
+  EXPECT_THAT(error_of(weld + "--stitch"),
+              HasSubstr("does not fit --memory-limit as a whole, and --stitch cannot work in parts"));
   // A file with holes takes no room, but its temporary files would.
   EXPECT_THAT(error_of("truncate -s $(( $(df -B1 --output=avail . | tail -1) + 2**30 )) huge.stl;"
-                       "meshweld --memory-limit 1T huge.stl -o out.obj; status=$?; rm huge.stl; exit $status"),
+                       "meshweld --memory-limit 16G huge.stl -o out.obj; status=$?; rm huge.stl; exit $status"),
               HasSubstr("MiB are free; --temp-dir names another folder"));
   expect_untouched();
 }

@@ -81,7 +81,7 @@ TEST_F(RepairCommand, GroupsPartAGltfButNotA3mfAndMaterialsPartNeither) {
 TEST_F(RepairCommand, PolygonsAreJudgedAsTheTrianglesThatAreWritten) {
   // Two quads share the corners 1, 2 and 3, and each is cut from 1 to 3.
   folder.put("a.obj", "v 0 0 0\nv 1 -1 0\nv 2 0 0\nv 1 1 1\nv 1 1 -1\nf 1 2 3 4\nf 3 2 1 5\nf 1 4 5\nf 3 5 4\n");
-  for (const auto& [name, status] : {std::pair("b.obj", 0), {"b.3mf", 1}, {"b.glb", 1}, {"b.stl", 1}}) {
+  for (const auto& [name, status] : {std::pair("b.obj", 0), {"b.3mf", 0}, {"b.glb", 1}, {"b.stl", 1}}) {
     EXPECT_EQ(sh(std::string("meshweld a.obj --require manifold -o ") + name).status, status) << name;
     EXPECT_EQ(sh(std::string("meshweld info --require manifold ") + name).status, status) << name;
   }
@@ -157,8 +157,9 @@ TEST_F(RepairCommand, CreasesDoNotJoinWhatWasSplit) {
   const nlohmann::json report = report_of("$DATA/broken.stl -o a.glb --repair --normals 30 --require solid");
   EXPECT_EQ(report["requirement_met"], true);
   EXPECT_EQ(report["diagnosis"]["topology"]["parts"], 3);
-  EXPECT_THAT(sh("meshweld $DATA/broken.stl -o a.ply --repair -q && meshweld a.ply --check --require solid").err,
+  EXPECT_THAT(sh("meshweld $DATA/broken.stl -o a.ply --repair -q && meshweld a.ply -o b.ply --require solid").err,
               HasSubstr("add --manifold"));
+  EXPECT_EQ(sh("meshweld a.ply --check --require solid").status, 0);
   EXPECT_EQ(sh("meshweld a.ply --check --manifold --require solid").status, 0);
 }
 

@@ -20,6 +20,14 @@ inline std::string read_file(const fs::path& path) {
 /// A file in data/.
 fs::path sample(const std::string& name);
 
+/// Under scripts/test-3mf, hands a file to a reader that is not ours.
+inline void keep_3mf(const std::string& bytes) {
+  const char* folder = std::getenv("MESHWELD_KEEP_3MF");
+  if (folder == nullptr) return;
+  std::ofstream(fs::path(folder) / (std::to_string(std::hash<std::string>()(bytes)) + ".3mf"), std::ios::binary)
+      << bytes;
+}
+
 /// A folder that goes away with the test.
 class Folder {
  public:
@@ -32,6 +40,10 @@ class Folder {
   Folder& operator=(const Folder&) = delete;
   ~Folder() {
     std::error_code ignored;
+    for (const auto& entry :
+         fs::recursive_directory_iterator(path_, fs::directory_options::skip_permission_denied, ignored)) {
+      if (entry.path().extension() == ".3mf" && entry.is_regular_file(ignored)) keep_3mf(read_file(entry.path()));
+    }
     fs::remove_all(path_, ignored);
   }
 

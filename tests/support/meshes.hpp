@@ -5,6 +5,7 @@
 #include "meshweld/document.hpp"
 #include "meshweld/weld_mesh.hpp"
 #include "support/engines.hpp"
+#include "support/files.hpp"
 
 namespace meshweld::test {
 
@@ -36,7 +37,9 @@ class MeshTest : public testing::Test {
   std::string write(Mesh mesh, const std::string& format, WriteOptions options = {}) {
     options.format = format;
     options.on_warning = collect_;
-    return Document(std::move(mesh)).to_bytes(options);
+    std::string bytes = Document(std::move(mesh)).to_bytes(options);
+    if (format == "3mf") keep_3mf(bytes);
+    return bytes;
   }
 
   /// Reads, welds and writes in the format of the name.

@@ -13,7 +13,11 @@ static_assert(static_cast<int>(ErrorCode::io_failure) == MESHWELD_IO_FAILURE &&
               static_cast<int>(Precision::float64) == MESHWELD_PRECISION_DOUBLE &&
               static_cast<int>(FileDestination::Kind::check) == MESHWELD_MODE_CHECK &&
               static_cast<int>(Merge::mean) == MESHWELD_MERGE_MEAN &&
-              static_cast<int>(Requirement::solid) == MESHWELD_REQUIRE_SOLID);
+              static_cast<int>(Requirement::solid) == MESHWELD_REQUIRE_SOLID &&
+              static_cast<int>(Requirement::lossless) == MESHWELD_REQUIRE_LOSSLESS);
+
+constexpr Requirement all_requirements =
+    Requirement::watertight | Requirement::manifold | Requirement::solid | Requirement::lossless;
 
 /// A report with the text that it points at.
 struct OwningReport : meshweld_file_report {
@@ -71,7 +75,7 @@ FileWeldOptions file_options_of(const meshweld_file_options& from) {
           .topology = from.topology != 0,
           .remap = text_or_empty(from.remap),
           .preview = text_or_empty(from.preview),
-          .require = choice(from.require, Requirement::solid, "require"),
+          .require = choice(from.require, all_requirements, "require"),
           .view = from.view != nullptr ? ViewDirection({from.view[0], from.view[1], from.view[2]}) : std::nullopt,
           .memory_limit = from.memory_limit,
           .temp_dir = text_or_empty(from.temp_dir)};

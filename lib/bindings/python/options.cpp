@@ -49,15 +49,18 @@ class Warnings {
 /// Runs Python's signal handlers now and then, and passes on what they raise.
 ProgressHandler signal_checker() {
   using Clock = std::chrono::steady_clock;
-  // Taking the interpreter's lock can cost a whole turn of another thread, so it is done rarely.
-  static constexpr std::chrono::milliseconds interval{200};
-  return [caller = std::this_thread::get_id(), last = Clock::now()](double done) mutable {
-    if (done == 1 || std::this_thread::get_id() != caller || Clock::now() - last < interval) return true;
-    const nb::gil_scoped_acquire lock;
-    if (PyErr_CheckSignals() != 0) throw nb::python_error();
-    last = Clock::now();
-    return true;
-  };
+  // Taking the interpreter's lock can cost a whole turn of another thread. The more it cost, the later it is taken
+  // again.
+  static constexpr int work_for_each_wait = 20;
+  return
+      [caller = std::this_thread::get_id(), next = Clock::now() + std::chrono::milliseconds(10)](double done) mutable {
+        const Clock::time_point start = Clock::now();
+        if (done == 1 || std::this_thread::get_id() != caller || start < next) return true;
+        const nb::gil_scoped_acquire lock;
+        if (PyErr_CheckSignals() != 0) throw nb::python_error();
+        next = start + work_for_each_wait * (Clock::now() - start);
+        return true;
+      };
 }
 
 template <class T>

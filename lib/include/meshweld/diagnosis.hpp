@@ -11,8 +11,22 @@
 // What keeps a mesh from being a solid, where, and what would mend it. These run on the CPU.
 namespace meshweld {
 
-/// What a mesh can be asked to be.
-enum class Requirement { none, watertight, manifold, solid };
+/// What a result can be asked to be. Join several with `|`.
+enum class Requirement : unsigned {
+  none = 0,
+  watertight = 1,
+  manifold = 2,
+  solid = 4,
+  lossless = 8,  ///< Of a job on files: nothing was lost or passed through.
+};
+
+constexpr Requirement operator|(Requirement a, Requirement b) {
+  return static_cast<Requirement>(static_cast<unsigned>(a) | static_cast<unsigned>(b));
+}
+
+constexpr bool includes(Requirement all, Requirement one) { return (all | one) == all; }
+
+constexpr bool concerns_topology(Requirement all) { return !includes(Requirement::lossless, all); }
 
 /// How the faces of a mesh connect, going by their indices, and which way they face.
 struct MeshTopology : Topology {
@@ -29,9 +43,9 @@ struct MeshTopology : Topology {
     return watertight() && manifold() && flipped_edges == 0 && inverted_parts == 0 && volume > 0;
   }
   [[nodiscard]] bool meets(Requirement requirement) const {
-    if (requirement == Requirement::watertight) return watertight();
-    if (requirement == Requirement::manifold) return manifold();
-    return requirement == Requirement::none || solid();
+    return (watertight() || !includes(requirement, Requirement::watertight)) &&
+           (manifold() || !includes(requirement, Requirement::manifold)) &&
+           (solid() || !includes(requirement, Requirement::solid));
   }
   bool operator==(const MeshTopology&) const = default;
 };

@@ -59,6 +59,14 @@ struct WriteReport {
 /// which file that is, sync first, and notice if it has changed.
 MESHWELD_API WriteReport write_mesh(Mesh mesh, const std::filesystem::path& path, const WriteOptions& options = {});
 
+/// Lets the whole process map large inputs instead of reading them, which is faster and takes less memory. A mapped
+/// file that another program shortens raises SIGBUS, so allow it only if you handle that signal, or if no input can
+/// change.
+MESHWELD_API void allow_mapped_inputs(bool allowed) noexcept;
+
+/// For the handler of such a SIGBUS: the name of the input that is mapped at an address, or nothing.
+MESHWELD_API std::string mapped_input_at(const void* address);
+
 /// Removes the temporary files of the writes in progress. Safe in a signal handler that then ends the process.
 MESHWELD_API void remove_temporary_files() noexcept;
 

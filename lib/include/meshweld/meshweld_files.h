@@ -12,7 +12,13 @@ enum { MESHWELD_MODE_WRITE, MESHWELD_MODE_IN_PLACE, MESHWELD_MODE_CHECK };
 enum { MESHWELD_ENCODING_KEEP, MESHWELD_ENCODING_ASCII, MESHWELD_ENCODING_BINARY };
 enum { MESHWELD_PRECISION_KEEP, MESHWELD_PRECISION_FLOAT, MESHWELD_PRECISION_DOUBLE };
 enum { MESHWELD_MERGE_FIRST, MESHWELD_MERGE_MEAN };
-enum { MESHWELD_REQUIRE_NONE, MESHWELD_REQUIRE_WATERTIGHT, MESHWELD_REQUIRE_MANIFOLD, MESHWELD_REQUIRE_SOLID };
+enum {
+  MESHWELD_REQUIRE_NONE = 0,
+  MESHWELD_REQUIRE_WATERTIGHT = 1,
+  MESHWELD_REQUIRE_MANIFOLD = 2,
+  MESHWELD_REQUIRE_SOLID = 4,
+  MESHWELD_REQUIRE_LOSSLESS = 8
+};
 
 /* Start from MESHWELD_FILE_OPTIONS_INIT, or pass NULL. Zero is every field's default, and later releases only add
  * fields at the end. */
@@ -49,7 +55,7 @@ typedef struct meshweld_file_options {
   int32_t repair_steps; /* MESHWELD_STEP_... */
   int32_t across_primitives;
   const char* max_gap; /* Such as "0.05" or "0.2%". */
-  int32_t require;     /* MESHWELD_REQUIRE_... */
+  int32_t require;     /* MESHWELD_REQUIRE_..., joined with | */
   const double* view;  /* Three numbers: the direction from which the preview is drawn. */
 
   /* Appearance. */

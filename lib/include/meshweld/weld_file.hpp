@@ -20,11 +20,13 @@ class FileDestination {
  public:
   enum class Kind { path, in_place, check };
 
-  /// A file, or "-" for standard output. For `weld_batch`, a folder.
+  /// A file, or "-" for standard output. For `weld_batch`, a folder. A file that is an input gets the care of
+  /// `in_place`.
   template <std::convertible_to<std::filesystem::path> Path>
   FileDestination(const Path& path) : path_(path) {}  // NOLINT(google-explicit-constructor)
 
   /// Replaces the input if the weld changes it. Throws `unsupported`, and leaves it, if anything would be lost.
+  /// This and `check` imply `keep_solids`.
   static FileDestination in_place() { return FileDestination(Kind::in_place); }
 
   /// Writes nothing, and reports whether the weld would change the input.
@@ -61,8 +63,9 @@ struct FileWeldOptions {
   Requirement require = Requirement::none;  ///< It sets `requirement_met`. The output is written either way.
   ViewDirection view{};                     ///< Of the preview.
 
-  /// The most memory that the job may take, in bytes. It then goes in parts, through temporary files, and gives the
-  /// same bytes. With 0, only inputs that would not fit the machine do. docs/scale.md lists what cannot work in parts.
+  /// The most memory that the job may take, in bytes. If it needs more, it goes in parts, through temporary files, and
+  /// gives the same bytes. With 0, what the system has available decides. docs/scale.md lists what cannot work in
+  /// parts.
   std::uint64_t memory_limit = 0;
   std::filesystem::path temp_dir{};  ///< For those files. If empty, the output's folder.
 };
@@ -90,7 +93,8 @@ struct FileReport : DocumentReport, Journal {
   /// objects apart, as 3MF and glTF do, each counts by itself.
   std::optional<BeforeAndAfter<MeshTopology>> topology{};
   std::optional<Diagnosis> diagnosis{};   ///< Of the result.
-  std::optional<bool> requirement_met{};  ///< By the topology of the diagnosis.
+  std::optional<bool> requirement_met{};  ///< By the topology of the diagnosis, the losses and `passed_through`.
+  Losses passed_through{};                ///< Geometry that was copied unwelded. Each is a warning too.
   bool made_non_manifold = false;         ///< A weld without repair joined surfaces that only touch.
   bool surface_spans_objects = false;     ///< Storing the objects apart opens the result, or keeps it from being solid.
   bool across_primitives_would_help = false;
@@ -98,7 +102,8 @@ struct FileReport : DocumentReport, Journal {
   bool flat_shaded = false;        ///< A viewer shows most of the result as facets, which `normals` would smooth.
   /// The size of the inputs with their buffers, and of the output with the files beside it; 0 if there is none.
   BeforeAndAfter<std::uint64_t> bytes{};
-  /// Set if the weld went in parts. Then `weld` has no remap, and `made_non_manifold` and `flat_shaded` stay false.
+  /// Set if the weld went in parts. Then `weld` has no remap, and `made_non_manifold` and `flat_shaded` are not looked
+  /// into.
   std::optional<InPartsReport> in_parts{};
 };
 
@@ -116,12 +121,19 @@ inline FileReport weld_file(std::initializer_list<std::filesystem::path> inputs,
   return weld_file(std::span(inputs.begin(), inputs.size()), output, options);
 }
 
+/// A mesh, or a link to a folder, that lies in a folder that was named, and was not taken.
+struct SkippedFile {
+  std::string file;
+  std::string reason;  ///< In words, which may change between releases.
+};
+
 struct BatchReport {
   std::vector<FileReport> files{};  ///< In the order of the inputs, and without their remaps.
   std::uint64_t changed = 0;        ///< Written, or in a check, in need of it.
   std::uint64_t failed = 0;
   double seconds = 0;
-  std::uint64_t unmet = 0;  ///< Those that do not meet the requirement.
+  std::uint64_t unmet = 0;             ///< Those that do not meet the requirement.
+  std::vector<SkippedFile> skipped{};  ///< Each is a warning too.
 };
 
 /// Welds each file by itself, several at a time. A file that fails gets an `error` in its report, and the rest go on;

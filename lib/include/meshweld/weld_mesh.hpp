@@ -45,6 +45,8 @@ struct MeshWeldOptions {
   Merge merge = Merge::first;
   /// New normals come last, and the old ones keep no vertices apart. A mesh without faces keeps its own.
   Normals normals{};
+  /// If the weld would make a closed, manifold part non-manifold, leave all such parts as they are.
+  bool keep_solids = false;
 };
 
 /// How `Merge::mean` treats a column. Lists, skins, labels and integers of no known usage keep the first value.
@@ -75,6 +77,7 @@ struct MeshWeldReport {
   double tolerance = 0;  ///< The distance that was used.
   RepairReport repair{};
   std::uint64_t crease_vertices = 0;  ///< Added, after all others, so that each has one normal.
+  bool kept_solids = false;           ///< `keep_solids` has held the weld back.
 };
 
 /// Welds a mesh in place: vertices, attributes, faces, lines, points, and equal corner values.

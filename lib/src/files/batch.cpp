@@ -6,7 +6,6 @@
 #include <mutex>
 
 #include "base/text.hpp"
-#include "files/in_parts/job.hpp"
 #include "files/plan.hpp"
 #include "files/weld_job.hpp"
 #include "formats/file/gzip.hpp"
@@ -59,7 +58,7 @@ class Batch {
     if (execution.device == Device::cuda) start_cuda(execution.cuda_index);
     if (folder_.kind() == FileDestination::Kind::path) make_folder(folder_.path());
     with_threads(execution.threads, [&] {
-      parallel_tasks(small_turns_, [&](u64 turn) { take_turn(turn); });
+      take_small_turns();
       for (std::size_t turn = small_turns_; turn < turns_.size(); ++turn) take_turn(turn);
     });
     if (stop_) std::rethrow_exception(stop_);
@@ -72,6 +71,23 @@ class Batch {
     u64 work;
     bool finished = false;
   };
+
+  /// The caller's thread keeps in touch with the handler meanwhile, so that a cancellation reaches every job.
+  void take_small_turns() {
+    ProgressHandler heartbeat;
+    if (options_.mesh.weld.execution.on_progress) heartbeat = [this](double /*done*/) { return goes_on_at(0); };
+    const ProgressScope progress(heartbeat);
+    try {
+      parallel_tasks(small_turns_, [&](u64 turn) { take_turn(turn); });
+    } catch (const Error&) {
+      if (!is_stopped()) throw;
+    }
+  }
+
+  [[nodiscard]] bool goes_on_at(double work_in_progress) {
+    const std::scoped_lock lock(mutex_);
+    return tell([&] { tell_progress(work_in_progress); });
+  }
 
   /// Calls the caller's handlers, under the mutex. What they throw stops the batch. Returns whether to go on.
   bool tell(Callback<> call_handlers) {
@@ -108,8 +124,7 @@ class Batch {
     on_progress = nullptr;
     if (!runs_alone || !is_heard) return options;
     on_progress = [this, work = static_cast<double>(turns_[turn].work)](double done) {
-      const std::scoped_lock lock(mutex_);
-      return tell([&] { tell_progress(done * work); });
+      return goes_on_at(done * work);
     };
     return options;
   }
@@ -122,10 +137,15 @@ class Batch {
     // Files beside an output are named in turn, so that no two jobs take one name and every run names them alike.
     // Turns are handed out in order, so all earlier ones are running or done.
     const auto wait_for_earlier_turns = [&] {
-      std::unique_lock lock(mutex_);
-      turn_told_.wait(lock, [&] { return turns_told_ == turn; });
+      while (!comes_soon(turn)) poll_progress();
     };
     run_weld_job({folder_.kind(), FormatFrom::input, {wait_for_earlier_turns, file_users_}}, options_for(turn), report);
+  }
+
+  [[nodiscard]] bool comes_soon(std::size_t turn) {
+    constexpr std::chrono::milliseconds patience{10};
+    std::unique_lock lock(mutex_);
+    return turn_told_.wait_for(lock, patience, [&] { return turns_told_ == turn; });
   }
 
   [[nodiscard]] bool is_stopped() {
@@ -192,8 +212,10 @@ BatchReport weld_batch(std::span<const std::filesystem::path> inputs, const File
   const auto start = std::chrono::steady_clock::now();
   io::refuse_side_files(options);
   io::check_destination(folder, options);
-  if (options.memory_limit != 0) io::check_options_work_in_parts(folder.kind(), options);
-  BatchReport batch{io::Batch(io::plan_batch(inputs, folder, options.format), folder, options, on_file).run()};
+  io::Inputs found = io::plan_batch(inputs, folder, options.format);
+  io::warn_of_skipped(found.skipped, options.on_warning);
+  BatchReport batch{io::Batch(std::move(found.tasks), folder, options, on_file).run()};
+  batch.skipped = std::move(found.skipped);
   for (const FileReport& report : batch.files) {
     if (!report.error.empty()) {
       ++batch.failed;

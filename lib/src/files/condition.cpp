@@ -48,7 +48,7 @@ Condition::Condition(Contents& contents, const FileWeldOptions& options, const C
 
 bool Condition::wants_topology() const {
   const bool is_automatic = options_.mesh.tolerance.kind() == Tolerance::Kind::automatic;
-  return options_.topology || is_automatic || options_.require != Requirement::none;
+  return options_.topology || is_automatic || concerns_topology(options_.require);
 }
 
 void Condition::look_before(const Mesh& mesh) {
@@ -77,8 +77,7 @@ MeshTopology Condition::topology_before(std::size_t mesh, const std::optional<Me
 void Condition::add_to(FileReport& report) {
   report.made_non_manifold = weld_has_pinched(report);
   if (wants_topology()) add_topology_and_diagnosis(report);
-  if (options_.require != Requirement::none)
-    report.requirement_met = report.diagnosis->topology.meets(options_.require);
+  if (concerns_topology(options_.require)) report.requirement_met = report.diagnosis->topology.meets(options_.require);
   if (options_.mesh.across_primitives) return;
   for (const MeshGroup& group : contents_.groups()) {
     if (group.size() > 1 && !report.across_primitives_would_help)
@@ -106,7 +105,13 @@ Condition::Findings Condition::examine_without_indices(const Mesh& mesh) const {
 Condition::Findings Condition::examine_stored_meshes(const Mesh& mesh) const {
   Findings found;
   std::size_t stored_meshes = 0;
-  for_each_stored_mesh(mesh, output_, [&](const Mesh& stored) {
+  std::optional<Mesh> fitted;
+  if (output_.fit != nullptr) {
+    fitted = bare_faces(mesh);
+    fitted->parts = mesh.parts;
+    output_.fit(*fitted);
+  }
+  for_each_stored_mesh(fitted ? *fitted : mesh, output_, [&](const Mesh& stored) {
     ++stored_meshes;
     if (mesh.attributes.empty()) {
       const Diagnosis diagnosis = diagnose_together({&stored}, options_.mesh.max_gap);
@@ -150,7 +155,8 @@ void Condition::add_topology_and_diagnosis(FileReport& report) {
       total.add(examine_without_indices(first));
       continue;
     }
-    if (group.size() == 1 && is_cut_when_stored(first, output_)) {
+    const bool is_fitted = output_.fit != nullptr && options_.mesh.keep_degenerate;
+    if (group.size() == 1 && (is_fitted || is_cut_when_stored(first, output_))) {
       total.add(examine_stored_meshes(first));
       continue;
     }

@@ -1,5 +1,6 @@
 #include "meshweld/document.hpp"
 
+#include "files/side_files.hpp"
 #include "files/weld_contents.hpp"
 #include "formats/input.hpp"
 #include "formats/output.hpp"
@@ -25,6 +26,8 @@ WriteReport write_contents(io::Contents& contents, const To& to, const WriteOpti
     io::Notes notes(options.on_warning);
     notes.inputs = contents.notes()->inputs;
     notes.inherit(contents.notes()->losses());
+    if constexpr (std::is_same_v<To, std::filesystem::path>)
+      io::refuse_overwriting([&] { return contents.named_files(); }, "the mesh", to, {});
     io::Output output(to, options, notes);
     report = output.write(contents);
     poll_progress();
@@ -95,6 +98,7 @@ DocumentReport Document::weld(const MeshWeldOptions& options) {
     const io::Codec* codec = io::codec_named(contents().format());
     fitted.normals.on_corners = codec != nullptr && codec->traits.normals_on == NormalsOn::corners;
     io::reframe_contents(contents(), fitted);
+    if (codec != nullptr && codec->traits.manifold) fitted.manifold = true;
     io::weld_contents(contents(), fitted, report);
   });
   return report;

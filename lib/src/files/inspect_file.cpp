@@ -53,6 +53,8 @@ FileInfo inspect_file(const std::filesystem::path& path, const InspectOptions& o
   FileInfo info;
   info.input = path;
   io::check_side_files({}, options.preview, {info.input});
+  if (includes(options.require, Requirement::lossless))
+    fail(ErrorCode::invalid_argument, "`require` lossless goes with a weld, since nothing is written here");
   io::Job job(options.on_warning, options.on_stage);
   const Execution inner = without_handler(options.execution);
 
@@ -65,7 +67,9 @@ FileInfo inspect_file(const std::filesystem::path& path, const InspectOptions& o
       if (!options.preview.empty()) picture.emplace(options.preview);
       info.format = input->format();
       codec = &input->codec();
-      mesh = io::open_contents(std::move(input))->take_whole(*job.notes());
+      const std::unique_ptr<io::Contents> contents = io::open_contents(std::move(input));
+      io::refuse_overwriting([&] { return contents->named_files(); }, info.input, {}, {.preview = options.preview});
+      mesh = contents->take_whole(*job.notes());
     });
     info.text = origin_of(mesh).text || origin_of(mesh).text_container;
 
@@ -75,7 +79,6 @@ FileInfo inspect_file(const std::filesystem::path& path, const InspectOptions& o
     });
     if (!picture) return;
     job.stage("preview", 1, "", [&] {
-      io::check_preview_is_no_texture(options.preview, mesh);
       picture->write(preview(mesh, inner, options.view));
       picture->commit();
     });
@@ -87,7 +90,9 @@ FileInfo inspect_file(const std::filesystem::path& path, const InspectOptions& o
 std::vector<FileInfo> inspect_batch(std::span<const std::filesystem::path> inputs, const InspectOptions& options,
                                     const std::function<void(const FileInfo&)>& on_file) {
   if (!options.preview.empty()) fail(ErrorCode::invalid_argument, "`preview` draws one file");
-  const std::vector<io::Task> tasks = io::find_inputs(inputs, FileDestination::check(), true);
+  const io::Inputs found = io::find_inputs(inputs, FileDestination::check(), true);
+  const std::vector<io::Task>& tasks = found.tasks;
+  io::warn_of_skipped(found.skipped, options.on_warning);
   InspectOptions of_one = options;
   of_one.execution = without_handler(options.execution);
 

@@ -65,19 +65,27 @@ Json describe(const InPartsReport& r) {
 
 Json describe(const Bounds& b) { return b.empty() ? Json() : Json{{"min", b.min}, {"max", b.max}}; }
 
+Json describe(const SkippedFile& skipped) { return {{"file", skipped.file}, {"reason", skipped.reason}}; }
+
+Json describe(const Losses& losses) {
+  Json list = Json::array();
+  for (const Loss& loss : losses) list.push_back({{"file", loss.file}, {"what", loss.what}});
+  return list;
+}
+
 Json with_journal(Json json, const Journal& journal) {
   json["seconds"] = journal.seconds();
   json["stages"] = Json::object();
   for (const auto& [name, seconds] : journal.stages) json["stages"][name] = seconds;
   json["warnings"] = journal.warnings;
-  json["losses"] = Json::array();
-  for (const Loss& loss : journal.losses) json["losses"].push_back({{"file", loss.file}, {"what", loss.what}});
+  json["losses"] = describe(journal.losses);
   return json;
 }
 
 Json describe(const FileReport& r) {
   if (!r.error.empty()) return {{"inputs", r.inputs}, {"error", r.error}};
   const auto written = [&](std::uint64_t count) { return r.output.empty() ? Json() : Json(count); };
+  const auto of_whole = [&](bool finding) { return r.in_parts ? Json() : Json(finding); };
   return with_journal(
       {
           {"inputs", r.inputs},
@@ -106,10 +114,11 @@ Json describe(const FileReport& r) {
           {"diagnosis", r.diagnosis ? describe(*r.diagnosis) : Json()},
           {"defects", r.diagnosis ? describe_defects(*r.diagnosis) : Json()},
           {"requirement_met", or_null(r.requirement_met)},
-          {"made_non_manifold", r.made_non_manifold},
+          {"passed_through", describe(r.passed_through)},
+          {"made_non_manifold", of_whole(r.made_non_manifold)},
           {"surface_spans_objects", r.surface_spans_objects},
           {"across_primitives_would_help", r.across_primitives_would_help},
-          {"flat_shaded", r.flat_shaded},
+          {"flat_shaded", of_whole(r.flat_shaded)},
           {"bytes", {{"before", r.bytes.before}, {"after", written(r.bytes.after)}}},
           {"device", r.device},
           {"in_parts", r.in_parts ? describe(*r.in_parts) : Json()},
@@ -204,6 +213,7 @@ std::string to_json(const BatchReport& report) {
                   {"files_changed", report.changed},
                   {"files_failed", report.failed},
                   {"files_unmet", report.unmet},
+                  {"skipped", describe_all(report.skipped)},
                   {"seconds", report.seconds}});
 }
 

@@ -1,7 +1,12 @@
 #include "files/options_for_output.hpp"
 
+#include "files/stored_faces.hpp"
+#include "files/weld_advice.hpp"
 #include "mesh/attribute_matcher.hpp"
 #include "mesh/attributes.hpp"
+#include "mesh/parts.hpp"
+#include "ops/inspect.hpp"
+#include "ops/repair/steps.hpp"
 
 namespace meshweld::io {
 namespace {
@@ -31,12 +36,30 @@ void free_vertices(Mesh& mesh, MeshWeldOptions& options) {
 
 MeshWeldOptions options_for_output(MeshWeldOptions options, const FormatTraits& format, std::span<Mesh> meshes) {
   options.normals.on_corners = format.normals_on == NormalsOn::corners;
-  if (format.normals_on == NormalsOn::nothing && options.normals.kind == Normals::Kind::compute)
-    options.normals = Normals::drop();
   for (Mesh& mesh : meshes) {
     if (format.values_on_corners && mesh.faces.size() != 0) free_vertices(mesh, options);
   }
   return options;
+}
+
+bool is_closed_by_position(const Mesh& mesh) {
+  const Mesh merged = merged_by_position(mesh, on_this_cpu());
+  const Topology found = topology(merged.faces.view(), merged.vertex_count());
+  return found.edges != 0 && found.open_edges == 0;
+}
+
+void keep_surfaces_apart(MeshWeldOptions& options, const Codec& format, std::span<const Mesh> meshes) {
+  // Open objects may be the two sides of a crack that is to be closed, or of a surface that is to be oriented.
+  const bool joins_open_objects = uses_tolerance(options) || repair::steps_of(options).any();
+  options.manifold = true;
+  if (meshes.size() != 1 || meshes[0].parts.empty() || number_objects(meshes[0]).back() == 0) return;
+  std::size_t objects = 0;
+  std::size_t closed = 0;
+  for_each_stored_mesh(meshes[0], format, [&](const Mesh& stored) {
+    ++objects;
+    closed += is_closed_by_position(stored) ? 1 : 0;
+  });
+  if (objects > 1 && closed != 0 && (closed == objects || !joins_open_objects)) options.per_object = true;
 }
 
 }  // namespace meshweld::io

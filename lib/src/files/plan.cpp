@@ -12,8 +12,8 @@ namespace fs = std::filesystem;
 
 class FolderSearch {
  public:
-  FolderSearch(const FileDestination& destination, bool converts, std::vector<Task>& tasks)
-      : destination_(destination), converts_(converts), tasks_(tasks) {}
+  FolderSearch(const FileDestination& destination, bool converts, Inputs& found)
+      : destination_(destination), converts_(converts), tasks_(found.tasks), skipped_(found.skipped) {}
 
   void add(const fs::path& folder, const fs::path& below) {
     std::error_code error;
@@ -26,19 +26,39 @@ class FolderSearch {
     for (const fs::directory_entry& entry : entries) {
       const fs::path name = entry.path().filename();
       const bool is_link = entry.is_symlink(error);
-      if (name.native()[0] == '.' || (is_link && destination_.kind() == FileDestination::Kind::in_place)) continue;
-      if (entry.is_directory(error)) {
-        if (!is_link && !is_earlier_output(entry)) add(entry, below / name);
-      } else if (is_mesh(name) && !entry.is_other(error) && !is_earlier_output(entry)) {
+      const bool is_folder = entry.is_directory(error);
+      if (name.native()[0] == '.' || !(is_folder || is_named_as_mesh(name)) || is_earlier_output(entry)) continue;
+      if (const char* reason = is_folder ? why_not_entered(is_link) : why_not_taken(entry, is_link)) {
+        skipped_.push_back({entry.path(), reason});
+      } else if (is_folder) {
+        add(entry, below / name);
+      } else {
         tasks_.push_back({entry.path(), below / name});
       }
     }
   }
 
  private:
-  [[nodiscard]] bool is_mesh(const fs::path& name) const {
-    const Codec* codec = codec_named(extension_of(name));
-    return codec != nullptr && (codec->round_trips || converts_);
+  /// Assimp also claims extensions that are mostly something else, such as xml and raw.
+  static bool is_named_as_mesh(const fs::path& name) {
+    const std::string extension = extension_of(name);
+    return codec_named(extension) != nullptr ||
+           is_one_of(extension, {"3ds",  "abc",  "ac",   "amf", "ase",     "blend", "drc", "dxf",  "ifc", "iges",
+                                 "igs",  "lwo",  "md2",  "md3", "md5mesh", "ms3d",  "smd", "step", "stp", "usd",
+                                 "usda", "usdc", "usdz", "vrm", "vtk",     "vtp",   "wrl", "x3d",  "zae"});
+  }
+
+  // These two give null if there is no reason.
+  static const char* why_not_entered(bool is_link) { return is_link ? "it is a link to a folder" : nullptr; }
+
+  [[nodiscard]] const char* why_not_taken(const fs::directory_entry& entry, bool is_link) const {
+    const Codec* codec = codec_named(extension_of(entry.path()));
+    std::error_code error;
+    if (codec == nullptr) return "a folder does not stand for files of this format";
+    if (entry.is_other(error)) return "it is no regular file";
+    if (!codec->round_trips && !converts_) return "meshweld cannot write this format back whole; `format` converts it";
+    const bool in_place = destination_.kind() == FileDestination::Kind::in_place;
+    return is_link && in_place ? "it is a link, which `in_place` follows only if it is named" : nullptr;
   }
 
   [[nodiscard]] bool is_earlier_output(const fs::path& path) const {
@@ -48,6 +68,7 @@ class FolderSearch {
   const FileDestination& destination_;
   bool converts_;
   std::vector<Task>& tasks_;
+  std::vector<SkippedFile>& skipped_;
 };
 
 fs::path name_in_format(fs::path name, const std::string& format) {
@@ -79,10 +100,11 @@ void refuse_collisions(const std::vector<Task>& tasks, bool in_place) {
 
 }  // namespace
 
-std::vector<Task> find_inputs(std::span<const fs::path> inputs, const FileDestination& destination, bool converts) {
+Inputs find_inputs(std::span<const fs::path> inputs, const FileDestination& destination, bool converts) {
   if (inputs.empty()) fail(ErrorCode::invalid_argument, "there is no input");
   if (std::ranges::count(inputs, "-") > 1) fail(ErrorCode::invalid_argument, "only one input can be standard input");
-  std::vector<Task> tasks;
+  Inputs found;
+  std::vector<Task>& tasks = found.tasks;
   for (const fs::path& input : inputs) {
     std::error_code error;
     if (input == "-" || !fs::is_directory(input, error)) {
@@ -90,26 +112,38 @@ std::vector<Task> find_inputs(std::span<const fs::path> inputs, const FileDestin
       continue;
     }
     const std::size_t found_before = tasks.size();
-    FolderSearch(destination, converts, tasks).add(input, {});
+    const std::size_t skipped_before = found.skipped.size();
+    FolderSearch(destination, converts, found).add(input, {});
     if (tasks.size() != found_before) continue;
+    if (found.skipped.size() != skipped_before) {
+      const SkippedFile& first = found.skipped[skipped_before];
+      fail(ErrorCode::invalid_argument, "{}: there is nothing to take in this folder; {} is {}", input.string(),
+           first.file, describe_skip(first));
+    }
     fail(ErrorCode::invalid_argument, "{}: there is no mesh file ({}) in this folder", input.string(),
          list_formats([](const Codec& codec) { return codec.round_trips; }));
   }
-  return tasks;
+  return found;
 }
 
-std::vector<Task> plan_batch(std::span<const fs::path> inputs, const FileDestination& folder,
-                             const std::string& format) {
-  std::vector<Task> tasks = find_inputs(inputs, folder, !format.empty());
-  if (folder.kind() == FileDestination::Kind::check) return tasks;
+Inputs plan_batch(std::span<const fs::path> inputs, const FileDestination& folder, const std::string& format) {
+  Inputs found = find_inputs(inputs, folder, !format.empty());
+  if (folder.kind() == FileDestination::Kind::check) return found;
   const bool in_place = folder.kind() == FileDestination::Kind::in_place;
-  for (Task& task : tasks) {
+  for (Task& task : found.tasks) {
     if (task.input == "-") fail(ErrorCode::invalid_argument, "standard input has no name to write to; use `output`");
     if (task.problem.empty())
       task.output = in_place ? fs::path(task.input) : folder.path() / name_in_format(task.name, format);
   }
-  refuse_collisions(tasks, in_place);
-  return tasks;
+  refuse_collisions(found.tasks, in_place);
+  return found;
+}
+
+std::string describe_skip(const SkippedFile& file) { return "skipped, since " + file.reason; }
+
+void warn_of_skipped(const std::vector<SkippedFile>& skipped, const WarningHandler& on_warning) {
+  if (!on_warning) return;
+  for (const SkippedFile& file : skipped) on_warning(message("{}: {}", file.file, describe_skip(file)));
 }
 
 void check_destination(const FileDestination& destination, const FileWeldOptions& options) {

@@ -14,14 +14,23 @@ struct Task {
   std::string problem{};       ///< Set for a folder that cannot be listed.
 };
 
+struct Inputs {
+  std::vector<Task> tasks;
+  std::vector<SkippedFile> skipped;
+};
+
 /// The inputs, with each folder replaced by the meshes in and below it, sorted by name. Formats that cannot be written
 /// back count only if the job `converts`.
-std::vector<Task> find_inputs(std::span<const std::filesystem::path> inputs, const FileDestination& destination,
-                              bool converts);
+Inputs find_inputs(std::span<const std::filesystem::path> inputs, const FileDestination& destination, bool converts);
 
 /// The same with their outputs. Throws if two have one output, or one's output is another's input.
-std::vector<Task> plan_batch(std::span<const std::filesystem::path> inputs, const FileDestination& folder,
-                             const std::string& format);
+Inputs plan_batch(std::span<const std::filesystem::path> inputs, const FileDestination& folder,
+                  const std::string& format);
+
+/// As a warning puts it, after the name of the file.
+std::string describe_skip(const SkippedFile& file);
+
+void warn_of_skipped(const std::vector<SkippedFile>& skipped, const WarningHandler& on_warning);
 
 /// Refuses options that do not go with a destination.
 void check_destination(const FileDestination& destination, const FileWeldOptions& options);

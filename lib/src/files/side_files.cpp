@@ -4,7 +4,7 @@
 
 #include "base/text.hpp"
 #include "formats/file/references.hpp"
-#include "formats/obj/materials.hpp"
+#include "formats/output.hpp"
 
 namespace meshweld::io {
 namespace {
@@ -26,21 +26,21 @@ void check_side_files(const std::filesystem::path& remap, const std::filesystem:
     fail(ErrorCode::invalid_argument, "`preview` writes a PNG, so its name has to end in .png");
 }
 
-void check_preview_is_no_texture(const std::filesystem::path& preview, const Mesh& mesh) {
-  if (!FileStamp::of(preview)) return;
-  // Materials are read on behalf of a target, which here writes and tells nothing.
-  const WriteOptions options;
-  Sink sink([](std::string_view /*bytes*/) {}, false);
-  Notes unheard;
-  Outputs outputs(unheard.inputs);
-  Target nowhere{"", {}, "", options, sink, outputs, unheard};
-  for (const Material& material : materials_of(mesh, nowhere)) {
-    for (const Texture* map : {&material.colour_map, &material.normal_map, &material.emission_map,
-                               &material.metallic_roughness_map, &material.occlusion_map}) {
-      if (name_one_file(preview, map->path))
-        fail(ErrorCode::invalid_argument, "`preview` would overwrite {}, a texture of the mesh", preview.string());
-    }
+void refuse_overwriting(const std::function<std::vector<std::filesystem::path>()>& named_files,
+                        const std::string& input, const std::filesystem::path& output, const FileWeldOptions& options) {
+  std::optional<std::vector<std::filesystem::path>> named;
+  for (const auto& [option, path] : {std::pair{"`output`", &output}, std::pair{"`remap`", &options.remap},
+                                     std::pair{"`preview`", &options.preview}}) {
+    if (!FileStamp::of(*path) || name_one_file(*path, input)) continue;
+    if (!named) named = named_files();
+    const auto is_it = [written = path](const std::filesystem::path& file) { return same_file(file, *written); };
+    if (std::ranges::any_of(*named, is_it))
+      fail(ErrorCode::invalid_argument, "{} would overwrite {}, which {} needs", option, path->string(), input);
   }
+}
+
+bool writes_to_stream(const FileReport& report, const FileWeldOptions& options) {
+  return is_stream(report.output) || is_stream(options.remap) || is_stream(options.preview);
 }
 
 std::string npy_header(Scalar unsigned_type, u64 count) {

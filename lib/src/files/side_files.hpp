@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "meshweld/mesh.hpp"
+#include "meshweld/weld_file.hpp"
 #include "platform/file/output_file.hpp"
 #include "platform/portable.hpp"
 
@@ -16,8 +16,13 @@ namespace meshweld::io {
 void check_side_files(const std::filesystem::path& remap, const std::filesystem::path& preview,
                       const std::vector<std::string>& meshes);
 
-/// Refuses a preview that would overwrite one of the mesh's textures.
-void check_preview_is_no_texture(const std::filesystem::path& preview, const Mesh& mesh);
+/// Refuses an output, a remap or a preview that would overwrite a file that an input names, such as a texture. It asks
+/// for those only if one of the three exists.
+void refuse_overwriting(const std::function<std::vector<std::filesystem::path>()>& named_files,
+                        const std::string& input, const std::filesystem::path& output, const FileWeldOptions& options);
+
+/// Whether any file of the job is a pipe or a device.
+bool writes_to_stream(const FileReport& report, const FileWeldOptions& options);
 
 /// Writes a one-dimensional uint32 array in NumPy's .npy format, version 1.
 void write_npy(std::span<const u32> values, OutputFile& file);

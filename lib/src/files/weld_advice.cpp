@@ -8,7 +8,6 @@
 #include "mesh/attributes.hpp"
 #include "ops/normals.hpp"
 #include "ops/repair/steps.hpp"
-#include "rules/faces.hpp"
 
 namespace meshweld::io {
 namespace {
@@ -16,7 +15,14 @@ namespace {
 /// A tolerance that takes more than this share of the faces was probably a mistake.
 constexpr double worrying_collapse = 0.1;
 
-/// Faces in which fewer than three sides have a length.
+bool has_faces(const Mesh& mesh) { return mesh.faces.size() != 0; }
+
+bool is_default_gap(const Tolerance& gap) {
+  return gap.kind() == default_max_gap.kind() && gap.value() == default_max_gap.value();
+}
+
+}  // namespace
+
 u64 count_flat_faces(const Mesh& mesh) {
   const FaceView faces = mesh.faces.view();
   const auto count = [&](const auto points) {
@@ -25,7 +31,7 @@ u64 count_flat_faces(const Mesh& mesh) {
         const auto a = points[corners[3 * f]];
         const auto b = points[corners[3 * f + 1]];
         const auto c = points[corners[3 * f + 2]];
-        return a == b || b == c || c == a || is_flat_triangle(corners[3 * f], corners[3 * f + 1], corners[3 * f + 2]);
+        return a == b || b == c || c == a;
       });
     }
     return parallel_sum(faces.size(), [&](u64 f) {
@@ -38,14 +44,6 @@ u64 count_flat_faces(const Mesh& mesh) {
   return positions.type == Scalar::float32 ? count(points_of<float>(positions)) : count(points_of<double>(positions));
 }
 
-bool has_faces(const Mesh& mesh) { return mesh.faces.size() != 0; }
-
-bool is_default_gap(const Tolerance& gap) {
-  return gap.kind() == default_max_gap.kind() && gap.value() == default_max_gap.value();
-}
-
-}  // namespace
-
 WeldAdvice::WeldAdvice(std::span<const Mesh> meshes, const MeshWeldOptions& options, Notes& notes,
                        const std::string& subject)
     : meshes_(meshes), options_(options), notes_(notes), subject_(subject) {
@@ -54,9 +52,8 @@ WeldAdvice::WeldAdvice(std::span<const Mesh> meshes, const MeshWeldOptions& opti
     for (const auto& entry : options.attribute_tolerances) warn_if_idle(mesh, "attribute_tolerances", entry.first);
   }
   if (options.normal_angle) warn_if_angle_is_idle();
-  const bool needs_faces = repair::steps_of(options).any() || options.normals.kind == Normals::Kind::compute;
-  if (needs_faces && !std::ranges::all_of(meshes, has_faces))
-    notes_.warn(subject_, "a repair and `normals` need faces, and leave points, lines, strips and fans as they are");
+  if (repair::steps_of(options).any() && std::ranges::none_of(meshes, has_faces))
+    notes_.warn(subject_, "there are no faces to repair");
 }
 
 void WeldAdvice::warn_if_angle_is_idle() const {
@@ -93,8 +90,6 @@ void WeldAdvice::add_shading(const Codec& output, FileReport& report) const {
     report.flat_shaded = holds_normals && 2 * flat_faces > all_faces &&
                          (all_faces > most_faces_to_try || std::ranges::any_of(meshes_, has_gentle_edges));
   }
-  if (options_.normals.kind == Normals::Kind::compute && !holds_normals)
-    notes_.warn(subject_, message("a .{} file holds no vertex normals, so `normals` adds none", output.traits.name));
 }
 
 void WeldAdvice::warn_if_idle(const Mesh& mesh, const char* option, const std::string& attribute) const {
@@ -111,6 +106,12 @@ void WeldAdvice::warn_of_outcome(const FileReport& report) const {
 
   if (!is_default_gap(options_.max_gap) && !repair::steps_of(options_).stitch && !report.diagnosis)
     notes_.warn(subject_, "`max_gap` changes nothing without `stitch`");
+
+  if (report.weld.kept_solids && uses_tolerance(options_)) {
+    notes_.warn(subject_,
+                "the weld would make a solid non-manifold, so the file's solids are left as they are; "
+                "`output` to another file welds them");
+  }
 
   const RepairReport& repair = report.weld.repair;
   if (repair.split_vertices != 0 && !report.output_has_indices) {

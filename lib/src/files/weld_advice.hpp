@@ -12,13 +12,19 @@ inline bool uses_tolerance(const MeshWeldOptions& options) {
   return !options.tolerance.is_exact() || options.weld.tolerance != 0;
 }
 
+/// Faces in which fewer than three sides have a length.
+u64 count_flat_faces(const Mesh& mesh);
+
 /// Warns of options that do not do what the user will have meant.
 class WeldAdvice {
  public:
   /// Looks at the meshes before their weld. Warnings name `subject`.
   WeldAdvice(std::span<const Mesh> meshes, const MeshWeldOptions& options, Notes& notes, const std::string& subject);
 
-  /// Sets `flat_shaded`, and warns where `normals` can do nothing. It too comes before the weld.
+  /// For a mesh in blocks, of which it has seen only the outline.
+  void note_flat_faces(u64 count) { flat_faces_ = count; }
+
+  /// Sets `flat_shaded`. It too comes before the weld.
   void add_shading(const Codec& output, FileReport& report) const;
 
   void warn_of_outcome(const FileReport& report) const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "files/weld_advice.hpp"
 #include "mesh/attribute_matcher.hpp"
 #include "ops/normals.hpp"
 #include "ops/weld_mesh.hpp"
@@ -43,6 +44,7 @@ void add_weld(MeshWeldReport& total, const MeshWeldReport& more, u64 first_verte
   total.largest_move = std::max(total.largest_move, more.largest_move);
   total.tolerance = std::max(total.tolerance, more.tolerance);
   total.crease_vertices += more.crease_vertices;
+  total.kept_solids = total.kept_solids || more.kept_solids;
   total.kept_apart += more.kept_apart;
   for (const std::string& name : more.kept_apart_by) add_once(total.kept_apart_by, name);
   if (more.device == Device::cuda) total.device = more.device;
@@ -54,6 +56,40 @@ void check_names(std::span<const Mesh> meshes, const MeshWeldOptions& options) {
   KnownAttributes known;
   for (const Mesh& mesh : meshes) known.add(mesh);
   AttributeMatcher(options).check_names(known);
+}
+
+void require_all_geometry(Contents& contents, const char* option) {
+  const std::optional<std::string> cause = contents.passed_through();
+  if (cause) fail(ErrorCode::unsupported, "{} cannot be carried out: {}", option, *cause);
+}
+
+/// A plain weld passes through what it cannot change. Whatever was asked for beyond that has to be done everywhere.
+void check_reach(Contents& contents, const MeshWeldOptions& options) {
+  using Asked = std::initializer_list<std::pair<bool, const char*>>;
+  const bool makes_normals = options.normals.kind == Normals::Kind::compute;
+  for (const auto& [is_asked, option] :
+       Asked{{options.repair, "`repair`"},
+             {options.stitch, "`stitch`"},
+             {options.orient, "`orient`"},
+             {options.manifold, "`manifold`"},
+             {makes_normals, "`normals`"},
+             {options.drop_duplicate_faces, "`drop_duplicate_faces`"},
+             {options.tolerance.kind() == Tolerance::Kind::automatic, "`tolerance`"}}) {
+    if (is_asked) require_all_faces(contents, option);
+  }
+  for (const auto& [is_asked, option] : Asked{{uses_tolerance(options), "`tolerance`"},
+                                              {options.weld.order == Order::sorted, "`order`"},
+                                              {!options.ignore.empty(), "`ignore`"},
+                                              {options.normal_angle.has_value(), "`normal_angle`"},
+                                              {!options.attribute_tolerances.empty(), "`attribute_tolerances`"},
+                                              {options.merge == Merge::mean, "`merge`"},
+                                              {options.drop_unused, "`drop_unused`"},
+                                              {options.normals.kind == Normals::Kind::drop, "`normals`"}}) {
+    if (is_asked) require_all_geometry(contents, option);
+  }
+  const auto has_faces = [](const Mesh& mesh) { return mesh.faces.size() != 0; };
+  if (makes_normals && std::ranges::none_of(contents.meshes(), has_faces))
+    fail(ErrorCode::unsupported, "`normals` cannot be carried out: there are no faces to compute them from");
 }
 
 std::vector<MeshWeldReport> weld_groups(Contents& contents, const MeshWeldOptions& options) {
@@ -83,8 +119,18 @@ std::vector<MeshWeldReport> weld_groups(Contents& contents, const MeshWeldOption
 
 }  // namespace
 
+void require_all_faces(Contents& contents, const char* option) {
+  require_all_geometry(contents, option);
+  if (!contents.has_strips()) return;
+  fail(ErrorCode::unsupported,
+       "{} cannot be carried out on triangle strips and fans, which keep their form; in another format they become "
+       "triangles",
+       option);
+}
+
 void reframe_contents(Contents& contents, const MeshWeldOptions& options) {
   check_weld_options(options);
+  check_reach(contents, options);
   check_names(contents.meshes(), options);
   const Reframing change{options.scale, options.up};
   if (!change.is_none()) contents.reframe(change);

@@ -15,7 +15,8 @@ FileReport weld_into_one_file(blocks::Team* team, std::span<const std::filesyste
   io::check_destination(output, options);
   const bool has_path = output.kind() == FileDestination::Kind::path;
   FileReport report;
-  for (const io::Task& found : io::find_inputs(inputs, output, has_path)) {
+  const io::Inputs all = io::find_inputs(inputs, output, has_path);
+  for (const io::Task& found : all.tasks) {
     if (!found.problem.empty()) throw Error(ErrorCode::io_failure, found.problem);
     report.inputs.push_back(found.input);
   }
@@ -29,10 +30,11 @@ FileReport weld_into_one_file(blocks::Team* team, std::span<const std::filesyste
     if (report.inputs.size() > 1)
       fail(ErrorCode::invalid_argument,
            "several inputs are joined, which needs `output`; a batch takes each by itself");
-    report.output = io::plan_batch(inputs, output, "").front().output;
+    report.output = io::plan_batch(inputs, output, "").tasks.front().output;
   }
   io::WeldTask task{output.kind(), has_path ? io::FormatFrom::output_name : io::FormatFrom::input};
   task.team = team;
+  task.skipped = all.skipped;
   task.batch.file_users =
       std::make_shared<io::FileUsers>(std::vector<std::filesystem::path>(report.inputs.begin(), report.inputs.end()));
   io::run_weld_job(task, options, report);

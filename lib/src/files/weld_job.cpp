@@ -4,19 +4,23 @@
 #include <future>
 
 #include "files/condition.hpp"
+#include "files/in_parts/budget.hpp"
 #include "files/in_parts/job.hpp"
 #include "files/job.hpp"
 #include "files/join.hpp"
 #include "files/options_for_output.hpp"
+#include "files/plan.hpp"
 #include "files/preview/preview.hpp"
 #include "files/side_files.hpp"
 #include "files/weld_advice.hpp"
 #include "files/weld_contents.hpp"
+#include "files/within_memory.hpp"
 #include "formats/convert/frame.hpp"
 #include "formats/input.hpp"
 #include "formats/output.hpp"
 #include "formats/single_mesh.hpp"
 #include "formats/text/decode.hpp"
+#include "mesh/apply.hpp"
 #include "ops/diagnosis.hpp"
 #include "ops/inspect.hpp"
 #include "ops/repair/steps.hpp"
@@ -64,8 +68,7 @@ class WeldJob {
       const double share = task_.kind == FileDestination::Kind::check ? 1 : compare_share;
       job_.stage("compare", share, subject_, [&] { report_.changed = contents_->differs_from_file(write_options_); });
     }
-    if (task_.kind == FileDestination::Kind::check && report_.changed == true && !notes_.losses().empty())
-      notes_.warn(subject_, "`in_place` would refuse this file, since some of it would be lost");
+    if (task_.kind == FileDestination::Kind::check && report_.changed == true) rehearse_write();
     if (task_.kind == FileDestination::Kind::check || report_.changed == false) {
       report_.output.clear();
       return;
@@ -76,6 +79,7 @@ class WeldJob {
 
  private:
   [[nodiscard]] bool compares() const { return task_.kind != FileDestination::Kind::path; }
+  [[nodiscard]] bool replaces_an_input() const { return compares() || output_->files().replaces_an_input(); }
   [[nodiscard]] const Execution& execution() const { return options_.mesh.weld.execution; }
   [[nodiscard]] Source open_source(const std::string& path) const {
     return job_.open(path, options_.allow_outside_references);
@@ -96,14 +100,25 @@ class WeldJob {
     const Stage stage(1);
     contents_ = in_stage(1.0 / static_cast<double>(report_.inputs.size()),
                          [&] { return open_contents(std::move(input), compares() ? KeepInput::yes : KeepInput::no); });
+    guard_files_of(*contents_, report_.inputs[0]);
 
     if (report_.inputs.size() > 1) {
       replace_contents(join_inputs(output_codec));
     } else if (!contents_->fits(output_codec)) {
-      replace_contents(contents_->take_whole(notes_));
+      replace_contents(convert(*contents_));
     }
     contents_->meshes();
     report_.bytes.before = notes_.input_bytes;
+  }
+
+  void guard_files_of(Contents& contents, const std::string& input) const {
+    refuse_overwriting([&] { return contents.named_files(); }, input, report_.output, options_);
+  }
+
+  Mesh convert(Contents& contents) {
+    Mesh mesh = contents.take_whole(notes_);
+    refuse_if_only_for_viewing(mesh);
+    return mesh;
   }
 
   void keep_format_of(Input& input) {
@@ -118,8 +133,8 @@ class WeldJob {
   void open_output() {
     output_ = std::make_unique<Output>(report_.output, write_options_, notes_);
     output_->files().batch = task_.batch;
-    if (!options_.remap.empty()) remap_file_ = &output_->files().add(options_.remap);
-    if (!options_.preview.empty()) preview_file_ = &output_->files().add(options_.preview);
+    if (!options_.remap.empty()) remap_file_ = &output_->add_file(options_.remap);
+    if (!options_.preview.empty()) preview_file_ = &output_->add_file(options_.preview);
   }
 
   void replace_contents(Mesh mesh) {
@@ -130,18 +145,38 @@ class WeldJob {
   Mesh join_inputs(const Codec& output_codec) {
     const std::vector<std::string>& inputs = report_.inputs;
     std::vector<Mesh> meshes;
-    meshes.push_back(contents_->take_whole(notes_));
+    meshes.push_back(convert(*contents_));
     for (std::size_t m = 1; m < inputs.size(); ++m) {
       const Stage stage(1.0 / static_cast<double>(inputs.size() - m));
-      meshes.push_back(read_whole(open_source(inputs[m])));
+      const std::unique_ptr<Contents> contents = open_contents(std::make_shared<Input>(open_source(inputs[m])));
+      guard_files_of(*contents, inputs[m]);
+      meshes.push_back(convert(*contents));
     }
     if (options_.mesh.per_object) {
       for (std::size_t m = 0; m < inputs.size(); ++m) start_object(meshes[m], inputs[m]);
     }
     bring_into_one_frame(meshes, notes_);
+    if (output_codec.traits.manifold) make_objects_of_closed_inputs(meshes);
     Joiner joiner(output_codec);
     joiner.name_solids(meshes, inputs, options_.encoding);
     return joiner.join(std::move(meshes));
+  }
+
+  /// The open ones go first and stay together, since they may be pieces of one surface.
+  void make_objects_of_closed_inputs(std::vector<Mesh>& meshes) {
+    std::vector<Mesh> open;
+    std::vector<Mesh> closed;
+    for (std::size_t m = 0; m < meshes.size(); ++m) {
+      if (is_closed_by_position(meshes[m])) {
+        start_object(meshes[m], report_.inputs[m]);
+        closed.push_back(std::move(meshes[m]));
+      } else {
+        reorders_inputs_ = !closed.empty();
+        open.push_back(std::move(meshes[m]));
+      }
+    }
+    meshes = std::move(open);
+    std::ranges::move(closed, std::back_inserter(meshes));
   }
 
   /// Starts the GPU while the file is read, if it is asked for or the file is large enough to pay for it.
@@ -165,12 +200,39 @@ class WeldJob {
     });
   }
 
+  void refuse_what_cannot_be_done() {
+    if (concerns_topology(options_.require)) require_all_faces(*contents_, "`require`");
+    if (options_.topology) require_all_faces(*contents_, "`topology`");
+    if (options_.mesh.normals.kind == Normals::Kind::compute &&
+        output_codec_->traits.normals_on == NormalsOn::nothing) {
+      fail(ErrorCode::unsupported, "a .{} file holds no vertex normals, so `normals` cannot add them",
+           output_codec_->traits.name);
+    }
+  }
+
+  /// A new file that cannot hold them leaves them out, so they must not count in a repair or a survey. Its writer tells
+  /// of the loss.
+  u64 drop_faces_at_no_place() {
+    if (!output_codec_->traits.only_finite || dynamic_cast<SingleMesh*>(contents_.get()) == nullptr) return 0;
+    Mesh& mesh = contents_->meshes().front();
+    const u64 faces = mesh.faces.size();
+    drop_elements_at_no_place(mesh);
+    return faces - mesh.faces.size();
+  }
+
   void weld() {
-    Condition condition(*contents_, options_, *output_codec_, write_options_);
+    refuse_what_cannot_be_done();
+    const u64 faces_at_no_place = drop_faces_at_no_place();
+    FileWeldOptions fitted = options_;
+    fitted.mesh.keep_solids |= replaces_an_input() && !repair::steps_of(options_.mesh).split;
+    if (output_codec_->traits.manifold) keep_surfaces_apart(fitted.mesh, *output_codec_, contents_->meshes());
+
+    Condition condition(*contents_, fitted, *output_codec_, write_options_);
     report_.output_has_indices = output_codec_->traits.shared_vertices;
     const WeldAdvice advice(contents_->meshes(), options_.mesh, notes_, subject_);
     advice.add_shading(*output_codec_, report_);
-    weld_contents(*contents_, options_for_output(options_.mesh, output_codec_->traits, contents_->meshes()), report_);
+    weld_contents(*contents_, options_for_output(fitted.mesh, output_codec_->traits, contents_->meshes()), report_);
+    report_.faces.before += faces_at_no_place;
     condition.add_to(report_);
     advice.warn_of_outcome(report_);
     if (report_.weld.device == Device::cuda) report_.device = message("cuda:{}", execution().cuda_index);
@@ -187,7 +249,6 @@ class WeldJob {
   /// Where faces share no vertices every edge is open, and the defects that are to be mended would not show.
   void draw_before() {
     with_picture_of([&](const Mesh& mesh) {
-      check_preview_is_no_texture(options_.preview, mesh);
       const bool mends = uses_tolerance(options_.mesh) || repair::steps_of(options_.mesh).any();
       if (origin_of(mesh).format.shared_vertices || !mends) {
         preview_.add("before", mesh);
@@ -203,18 +264,23 @@ class WeldJob {
     job_.stage("preview", preview_share, subject_, [&] { contents_->with_whole(unheard, add_picture); });
   }
 
+  /// What a writer loses is known only once it has run.
+  void rehearse_write() {
+    if (includes(options_.require, Requirement::lossless)) {
+      const auto discard = [](std::string_view /*bytes*/) {};
+      job_.stage("write", 1, "", [&] { Output(discard, write_options_, notes_, subject_).write(*contents_); });
+    }
+    if (!notes_.losses().empty())
+      notes_.warn(subject_, "`in_place` would refuse this file, since some of it would be lost");
+  }
+
   void write() {
     if (!output_) open_output();
     report_.written = output_->write(*contents_);
     report_.bytes.after = output_->bytes();
     contents_.reset();
-    if (task_.kind == FileDestination::Kind::in_place && !notes_.losses().empty()) {
-      fail(ErrorCode::unsupported,
-           "{}: left as it is, since something in it would be lost ({}); `output` writes it all the same",
-           report_.output, notes_.losses().front().what);
-    }
     if (remap_file_ != nullptr) {
-      if (output_->renumbered()) {
+      if (output_->renumbered() || reorders_inputs_) {
         fail(ErrorCode::unsupported,
              "{}: this format numbers the vertices of each part anew, so `remap` would not match it", report_.output);
       }
@@ -236,20 +302,45 @@ class WeldJob {
   const Codec* output_codec_ = nullptr;
   OutputFile* remap_file_ = nullptr;
   OutputFile* preview_file_ = nullptr;
+  bool reorders_inputs_ = false;
   Preview preview_;
   std::future<std::string> gpu_start_;
 };
 
 void weld_whole_or_in_parts(const WeldTask& task, const FileWeldOptions& options, Job& job, FileReport& report) {
-  if (task.team != nullptr || options.memory_limit != 0) {
-    blocks::Team solo;
-    weld_in_parts(task.team != nullptr ? *task.team : solo, options.memory_limit, task, options, job, report);
-  } else if (!weld_in_parts_if_too_large(task, options, job, report)) {
-    WeldJob(task, options, job, report).run();
+  for (const SkippedFile& skipped : task.skipped) job.notes()->warn(skipped.file, describe_skip(skipped));
+  if (options.memory_limit == 0) {
+    if (task.team == nullptr) return weld_within_memory(task, options, job, report);
+    return weld_in_parts(*task.team, 0, task, options, job, report);
   }
+  if (options.memory_limit < least_kept_limit) {
+    job.notes()->warn(report.inputs.size() == 1 ? report.inputs[0] : report.output,
+                      message("a `memory_limit` below {}M may be exceeded, since the process itself takes much of it",
+                              least_kept_limit / mebibyte));
+  }
+  if (task.team == nullptr) return weld_within_memory(task, within_limit(options), job, report);
+  weld_in_parts(*task.team, options.memory_limit, task, within_limit(options), job, report);
+}
+
+/// A file that is left as it is loses nothing.
+void judge_losses(const Notes& notes, Requirement required, FileReport& report) {
+  report.passed_through = notes.passed_through();
+  if (!includes(required, Requirement::lossless)) return;
+  const bool is_lossless = report.passed_through.empty() && (notes.losses().empty() || report.changed == false);
+  report.requirement_met = report.requirement_met.value_or(true) && is_lossless;
 }
 
 }  // namespace
+
+void weld_in_memory(const WeldTask& task, const FileWeldOptions& options, Job& job, FileReport& report) {
+  WeldJob(task, options, job, report).run();
+}
+
+FileWeldOptions within_limit(FileWeldOptions options) {
+  Device& device = options.mesh.weld.execution.device;
+  if (device == Device::automatic) device = Device::cpu;
+  return options;
+}
 
 WriteOptions write_options_for(const FileWeldOptions& options) {
   return {.format = options.format,
@@ -265,6 +356,7 @@ void run_weld_job(const WeldTask& task, const FileWeldOptions& options, FileRepo
   const Execution& execution = options.mesh.weld.execution;
   try {
     run_call(execution.threads, execution.on_progress, [&] { weld_whole_or_in_parts(task, options, job, report); });
+    judge_losses(*job.notes(), options.require, report);
   } catch (...) {
     journal = std::move(job.notes()->journal());
     throw;

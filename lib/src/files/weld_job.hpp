@@ -1,6 +1,7 @@
 #pragma once
 
 #include "blocks/team.hpp"
+#include "files/job.hpp"
 #include "formats/file/outputs.hpp"
 #include "meshweld/weld_file.hpp"
 
@@ -15,10 +16,17 @@ struct WeldTask {
   BatchContext batch{};
   blocks::Team* team = nullptr;           ///< Set for a job across ranks.
   std::optional<u64> available_memory{};  ///< In place of what the system says.
+  std::vector<SkippedFile> skipped{};     ///< In the folders that were named.
 };
 
 /// Welds `report.inputs` into `report.output`, and fills in the rest of the report; after an error, its journal.
 void run_weld_job(const WeldTask& task, const FileWeldOptions& options, FileReport& report);
+
+/// The same for a job that holds the whole mesh in memory, within a call that has been set up.
+void weld_in_memory(const WeldTask& task, const FileWeldOptions& options, Job& job, FileReport& report);
+
+/// A GPU's driver takes more memory than many limits allow, so under one it has to be asked for.
+FileWeldOptions within_limit(FileWeldOptions options);
 
 WriteOptions write_options_for(const FileWeldOptions& options);
 

@@ -41,6 +41,8 @@ struct Codec {
 
   /// Writes a new file from a checked mesh, which it may fit to the format in place.
   void (*write)(Mesh& mesh, Target& target) = nullptr;
+  /// What that does to the faces besides cutting polygons, if anything. Returns whether it has renumbered the vertices.
+  bool (*fit)(Mesh& mesh) = nullptr;
   /// A format without shared vertices says whether it will round the positions, which can join them.
   bool (*writes_floats)(const Mesh& mesh, const WriteOptions& options) = nullptr;
   /// A format that stores several meshes, each with its own vertices, gives for each part the number of its mesh.
@@ -48,6 +50,8 @@ struct Codec {
 
   /// A format that works in blocks can cut a file into stretches, and its writer knows of `Target::window`.
   std::unique_ptr<Stretches> (*cut)(Source& source, const Cutting& cutting) = nullptr;
+  /// About how many bytes a plain weld of a file takes, from its first bytes and its size. If null, twice its size.
+  u64 (*memory_to_weld)(std::string_view start, u64 size) = nullptr;
 };
 
 /// In the order in which they may claim a file.

@@ -32,10 +32,7 @@ std::string copy_or_point_to(Target& target, const References& references, const
   std::string& name = target.copies[resolved(file)];
   if (!name.empty()) return name;
   const std::optional<std::string> bytes = references.read(file);
-  if (!bytes) {
-    target.warn(message("not copied: {}", references.explain(file)));
-    return path_from(target.folder, file);
-  }
+  if (!bytes) target.fail(message("`copy_references` cannot be carried out: {}", references.explain(file)));
   name = add_numbered(target, file.filename(), *bytes, tried, {});
   return name;
 }

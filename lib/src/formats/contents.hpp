@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -37,6 +38,15 @@ class Contents {
     for (std::size_t mesh = 0; mesh < meshes().size(); ++mesh) alone.push_back({mesh});
     return alone;
   }
+
+  /// The other files that it names, whether or not they exist.
+  virtual std::vector<std::filesystem::path> named_files() = 0;
+
+  /// If it has geometry that is not among `meshes`, the warning that says why.
+  virtual std::optional<std::string> passed_through() { return std::nullopt; }
+
+  /// Whether some faces are among `meshes` only as lists of points, as those of a strip are.
+  virtual bool has_strips() { return false; }
 
   /// Scales and turns all that it shows. A scene changes where it places its meshes, and not the meshes.
   virtual void reframe(const Reframing& change) {

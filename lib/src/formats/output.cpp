@@ -15,7 +15,7 @@ bool can_write(const Codec& codec) { return codec.write != nullptr; }
 
 bool is_stream(const fs::path& path) {
   std::error_code error;
-  return path == "-" || path == "/dev/stdout" || fs::is_other(path, error);
+  return descriptor_named_by(path) || fs::is_other(path, error);
 }
 
 OutputFormat output_format(const fs::path& path, const std::string& format) {
@@ -41,7 +41,7 @@ Output::Output(const fs::path& path, WriteOptions options, Notes& notes)
     folder_ = fs::absolute(path, error).parent_path();
     stem_ = (ends_in_gz(path) ? path.stem() : path).stem().string();
   }
-  destination_ = [&file = files_.add(path)](std::string_view bytes) { file.write(bytes); };
+  destination_ = [&file = add_file(path)](std::string_view bytes) { file.write(bytes); };
 }
 
 Output::Output(std::function<void(std::string_view)> destination, WriteOptions options, Notes& notes, std::string name)
@@ -51,6 +51,20 @@ Output::Output(std::function<void(std::string_view)> destination, WriteOptions o
       name_(std::move(name)),
       files_(notes.inputs),
       destination_(std::move(destination)) {}
+
+OutputFile& Output::add_file(const fs::path& path) {
+  if (is_stream(path)) notes_.has_streamed = true;
+  return files_.add(path);
+}
+
+void Output::commit() {
+  if (files_.replaces_an_input() && !notes_.losses().empty()) {
+    fail(ErrorCode::unsupported,
+         "{}: left as it is, since something would be lost ({}); `output` to another file writes it all the same",
+         name_, notes_.losses().front().what);
+  }
+  files_.commit();
+}
 
 const Codec& Output::codec_for(const std::string& input_format) const {
   if (format_.codec != nullptr) return *format_.codec;

@@ -38,10 +38,13 @@ class Output {
   /// What has been written, with the files beside it.
   [[nodiscard]] u64 bytes() const { return bytes_ + files_.companion_bytes(); }
 
-  /// For further files that are to appear together with this one.
+  /// A further file that is to appear together with this one.
+  OutputFile& add_file(const std::filesystem::path& path);
   Outputs& files() { return files_; }
   OutputFile& main_file() { return files_.main_file(); }
-  void commit() { files_.commit(); }
+
+  /// Refuses to replace an input, which may be the only copy, if anything has been lost.
+  void commit();
 
  private:
   WriteOptions options_;

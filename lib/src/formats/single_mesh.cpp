@@ -3,6 +3,7 @@
 #include "base/digest.hpp"
 #include "formats/convert/frame.hpp"
 #include "formats/input.hpp"
+#include "formats/obj/materials.hpp"
 #include "formats/output.hpp"
 #include "mesh/colour_space.hpp"
 
@@ -30,7 +31,10 @@ void SingleMesh::keep_input(std::shared_ptr<Input> input) {
   faces_read_ = mesh_.faces.size();
 }
 
+std::vector<std::filesystem::path> SingleMesh::named_files() { return files_named_by(mesh_); }
+
 WriteReport SingleMesh::write(const Codec& codec, Target& target) {
+  refuse_if_only_for_viewing(mesh_);
   fit_frame(mesh_, codec.traits, target);
   convert_colours(mesh_, codec.traits.colours);
   convert_material_colours(mesh_, codec.traits.material_colours);

@@ -100,6 +100,33 @@ Array<u32> drop_unused_vertices(Mesh& mesh) {
   return remap;
 }
 
+bool drop_elements_at_no_place(Mesh& mesh) {
+  const Positions positions(mesh.positions.view());
+  const auto has_no_place = [&](u64 vertex) { return !is_finite(positions[vertex]); };
+  if (parallel_find(mesh.vertex_count(), has_no_place) == mesh.vertex_count()) return false;
+  for (const ElementKind& kind : element_kinds) {
+    const FaceView view = (mesh.*kind.elements).view();
+    keep_elements(mesh, kind.elements, [&](u64 element) { return std::ranges::none_of(view[element], has_no_place); });
+  }
+  return true;
+}
+
+void keep_elements(Mesh& mesh, Elements Mesh::*which, const std::function<bool(u64)>& stays) {
+  const FaceView view = (mesh.*which).view();
+  CleanFaces kept;
+  if (!view.offsets.empty()) kept.offsets.push_back(0);
+  for (u64 element = 0; element < view.size(); ++element) {
+    if (!stays(element)) continue;
+    kept.face_sources.push_back(element);
+    for (u64 corner = view.start(element); corner < view.start(element + 1); ++corner) {
+      kept.indices.push_back(view.indices[corner]);
+      kept.corner_sources.push_back(corner);
+    }
+    if (!view.offsets.empty()) kept.offsets.push_back(kept.indices.size());
+  }
+  replace_elements(mesh, which, kept, view.arity);
+}
+
 void replace_elements(Mesh& mesh, Elements Mesh::*which, CleanFaces& made, u32 arity) {
   Elements& elements = mesh.*which;
   elements.indices = std::move(made.indices);

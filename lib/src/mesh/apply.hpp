@@ -1,6 +1,7 @@
 // Changes to a whole checked mesh that keep its pieces in step.
 #pragma once
 
+#include <functional>
 #include "meshweld/mesh.hpp"
 #include "meshweld/weld.hpp"
 #include "platform/portable.hpp"
@@ -16,6 +17,12 @@ double merge_into_means(Mesh& mesh, const Weld& weld, Order order);
 
 /// Drops the vertices that nothing uses, and returns their remap.
 Array<u32> drop_unused_vertices(Mesh& mesh);
+
+/// Drops the faces, lines and points that use a position that is not finite. Returns whether there is such a position.
+bool drop_elements_at_no_place(Mesh& mesh);
+
+/// Keeps the elements whose numbers pass a test.
+void keep_elements(Mesh& mesh, Elements Mesh::*which, const std::function<bool(u64)>& stays);
 
 /// Replaces elements by others made from them, in the same order, and carries their attributes and parts along.
 /// `corner_sources` is needed if there are corner attributes. Empty offsets mean `arity` corners each.

@@ -38,6 +38,8 @@ struct FormatTraits {
   ColourSpace material_colours = ColourSpace::unknown;
   NormalsOn normals_on = NormalsOn::vertices;
   bool values_on_corners = false;  ///< It has indices, but no values on vertices, so those need not keep any apart.
+  bool manifold = false;           ///< Surfaces that touch must not share vertices.
+  bool only_finite = false;        ///< It cannot hold a position that is not finite.
   /// What the files that we write declare. Without `declares_frame`, it is only what their readers assume.
   Frame frame{};
   bool declares_frame = false;
@@ -61,6 +63,10 @@ struct detail::Origin {
 
   std::filesystem::path folder;  ///< Absolute; what the file refers to is found from here.
   bool allow_outside_references = false;
+  std::vector<std::filesystem::path> named_files;  ///< Those that neither its comments nor its libraries tell of.
+
+  /// If set, the mesh does not show what its file means, and this is the error for any attempt to write it.
+  std::string only_for_viewing;
 
   // For meshes that were joined: the other inputs' folders, and the material libraries that have to be written anew.
   struct Library {
@@ -82,8 +88,16 @@ inline const Origin& origin_of(const Mesh& mesh) {
   return mesh.origin ? *mesh.origin : none;
 }
 
+/// For `Origin::numbering`. It changes when the vertices that an index would name change.
+std::uint64_t numbering_of(const Mesh& mesh);
+
 inline bool comes_from(const Mesh& mesh, const FormatTraits& format) {
   return origin_of(mesh).format.name == format.name;
+}
+
+inline void refuse_if_only_for_viewing(const Mesh& mesh) {
+  const std::string& cause = origin_of(mesh).only_for_viewing;
+  if (!cause.empty()) throw Error(ErrorCode::unsupported, cause);
 }
 
 /// For a mesh that is to meet another format.

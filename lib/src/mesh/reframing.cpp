@@ -1,7 +1,9 @@
 #include "mesh/reframing.hpp"
 
 #include <cmath>
+#include <limits>
 
+#include "base/message.hpp"
 #include "mesh/apply.hpp"
 #include "mesh/columns.hpp"
 #include "mesh/floats.hpp"
@@ -24,6 +26,14 @@ void scale_column(Column& column, double scale) {
   const bool was_float = column.type == Scalar::float32;
   if (column.type != Scalar::float64) column = reshape_items(column, Scalar::float64);
   const std::span<double> values = column.values<double>();
+  const double largest = was_float ? std::numeric_limits<float>::max() : std::numeric_limits<double>::max();
+  const auto overflows = [=](u64 i) {
+    return is_finite(values[i]) && std::abs(values[i] * factor / divisor) > largest;
+  };
+  if (parallel_find(values.size(), overflows) != values.size()) {
+    if (was_float) column = as_floats(column);
+    fail(ErrorCode::invalid_argument, "`scale` makes coordinates too large for a {}", was_float ? "float" : "double");
+  }
   parallel_for(values.size(), [=](u64 i) { values[i] = values[i] * factor / divisor + 0.0; });
   if (was_float) column = as_floats(column);
 }
@@ -58,6 +68,13 @@ void scale_mesh(Mesh& mesh, double scale) {
 
 }  // namespace
 
+void check_fits_floats(const Placement& placement) {
+  for (const auto& row : placement.rows) {
+    if (!std::ranges::all_of(row, [](double number) { return is_finite(narrow(number)); }))
+      fail(ErrorCode::invalid_argument, "`scale` makes a transform too large for a float");
+  }
+}
+
 Placement Reframing::placement() const {
   constexpr std::array<double, 9> axes{1, 0, 0, 0, 1, 0, 0, 0, 1};
   Mesh moved{.positions = make_column("position", view_of(axes.data(), 3, 3))};
@@ -69,11 +86,14 @@ Placement Reframing::placement() const {
 
 void Reframing::apply_to(Mesh& mesh) const {
   if (is_none()) return;
+  const bool numbers_hold =
+      !origin_of(mesh).numbered_statements.empty() && origin_of(mesh).numbering == numbering_of(mesh);
   if (scale != 1) scale_mesh(mesh, scale);
   if (up) turn_mesh(mesh, up_axis(up->from), up_axis(up->to));
   if (!mesh.origin) return;
   auto origin = std::make_shared<Origin>(*mesh.origin);
   apply_to(*origin);
+  if (numbers_hold) origin->numbering = numbering_of(mesh);
   mesh.origin = std::move(origin);
 }
 

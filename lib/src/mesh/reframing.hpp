@@ -8,6 +8,9 @@
 
 namespace meshweld {
 
+/// Programs hold the transforms of a scene in floats.
+void check_fits_floats(const Placement& placement);
+
 /// A change of unit and of up axis that the user asks for.
 struct Reframing {
   double scale = 1;

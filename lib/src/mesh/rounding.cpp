@@ -60,6 +60,10 @@ double diagonal_length(const Bounds& box) {
   return std::hypot(box.max[0] - box.min[0], box.max[1] - box.min[1], box.max[2] - box.min[2]);
 }
 
+double largest_coordinate(const Bounds& box) {
+  return box.empty() ? 0 : std::max(-std::ranges::min(box.min), std::ranges::max(box.max));
+}
+
 double short_edge_of_elements(const Mesh& mesh) {
   const Positions positions(mesh.positions.view());
   std::vector<double> lengths;

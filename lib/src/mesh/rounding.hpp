@@ -10,6 +10,8 @@
 namespace meshweld {
 
 double diagonal_length(const Bounds& box);
+/// Without its sign. 0 for an empty box.
+double largest_coordinate(const Bounds& box);
 
 /// The longest move that does not show: a hundredth of a short edge, which tilts its face by about half a degree.
 ///

@@ -27,32 +27,6 @@ Weld keep_positions(const Mesh& mesh) {
 
 using FindPlaces = Weld (*)(const Mesh&);
 
-/// The faces' indices with the ends of coinciding open edges merged. Vertices that only touch stay apart.
-Array<u32> with_seams_closed(const Mesh& mesh) {
-  const FaceView faces = mesh.faces.view();
-  const Weld places = weld_positions(mesh);
-  Array<u32> indices = mesh.faces.indices;
-  if (places.sources.size() == mesh.vertex_count()) return indices;
-  reindex(indices, places.remap);
-  const Adjacency by_vertex(faces, mesh.vertex_count());
-  const Adjacency by_place({indices, faces.offsets, faces.arity}, places.sources.size());
-
-  Array<u32> parents = counting(mesh.vertex_count());
-  const UnionFind vertices{parents.data()};
-  parallel_for(by_place.size(), [&](u64 corner) {
-    if (!by_place.stands_for_edge(static_cast<u32>(corner))) return;
-    u32 first = no_index;
-    by_place.for_each_on_edge(static_cast<u32>(corner), [&](u32 half) {
-      if (!by_vertex.is_open(half)) return;
-      if (first == no_index) first = half;
-      for (const u32 end : {by_place.from(half), by_place.to(half)})
-        vertices.join(faces.indices[by_place.corner_at(first, end)], faces.indices[by_place.corner_at(half, end)]);
-    });
-  });
-  parallel_for(indices.size(), [&](u64 corner) { indices[corner] = vertices.find(faces.indices[corner]); });
-  return indices;
-}
-
 class DefectList {
  public:
   DefectList(std::vector<Defect>& defects, const Adjacency& adjacency, const View& positions)
@@ -161,6 +135,31 @@ Diagnosis diagnose_faces(const Mesh& mesh, const FaceView& faces, FindPlaces fin
 }
 
 }  // namespace
+
+Array<u32> with_seams_closed(const Mesh& mesh) {
+  const FaceView faces = mesh.faces.view();
+  const Weld places = weld_positions(mesh);
+  Array<u32> indices = mesh.faces.indices;
+  if (places.sources.size() == mesh.vertex_count()) return indices;
+  reindex(indices, places.remap);
+  const Adjacency by_vertex(faces, mesh.vertex_count());
+  const Adjacency by_place({indices, faces.offsets, faces.arity}, places.sources.size());
+
+  Array<u32> parents = counting(mesh.vertex_count());
+  const UnionFind vertices{parents.data()};
+  parallel_for(by_place.size(), [&](u64 corner) {
+    if (!by_place.stands_for_edge(static_cast<u32>(corner))) return;
+    u32 first = no_index;
+    by_place.for_each_on_edge(static_cast<u32>(corner), [&](u32 half) {
+      if (!by_vertex.is_open(half)) return;
+      if (first == no_index) first = half;
+      for (const u32 end : {by_place.from(half), by_place.to(half)})
+        vertices.join(faces.indices[by_place.corner_at(first, end)], faces.indices[by_place.corner_at(half, end)]);
+    });
+  });
+  parallel_for(indices.size(), [&](u64 corner) { indices[corner] = vertices.find(faces.indices[corner]); });
+  return indices;
+}
 
 Mesh without_seams(const Mesh& mesh, const MeshWeldOptions& options) {
   Mesh bare = bare_faces(mesh);

@@ -13,6 +13,9 @@ Diagnosis diagnose_together(const std::vector<const Mesh*>& meshes, const Tolera
 /// The same for one mesh that has no attributes, and no two vertices at one position.
 Diagnosis diagnose_merged(const Mesh& merged, const Tolerance& max_gap);
 
+/// The faces' indices with the ends of coinciding open edges merged. Vertices that only touch stay apart.
+Array<u32> with_seams_closed(const Mesh& mesh);
+
 /// The bare faces of a mesh that was welded with these options, with its seams closed. Sheets that they split stay
 /// apart.
 Mesh without_seams(const Mesh& mesh, const MeshWeldOptions& options);

@@ -7,6 +7,7 @@
 #include "mesh/attribute_key.hpp"
 #include "meshweld/apply.hpp"
 #include "meshweld/remap.hpp"
+#include "ops/keep_solids.hpp"
 #include "ops/merge_vertices.hpp"
 #include "ops/repair/rebuild.hpp"
 #include "ops/repair/steps.hpp"
@@ -46,6 +47,7 @@ class JointWeld {
     std::vector<MeshWeldReport> reports;
     for (std::size_t m = 0; m < meshes_.size(); ++m) reports.push_back(rewrite(m, surface));
     reports.front().repair = surface.report;
+    reports.front().kept_solids = kept_solids_;
     return reports;
   }
 
@@ -55,6 +57,10 @@ class JointWeld {
     ProgressScope progress(options_.weld.execution.on_progress);
     labels_ = scope_labels(whole, options_);
     how_ = resolve_tolerance(whole, options_);
+    if (options_.keep_solids) {
+      const bool has_seams = meshes_.size() > 1 || !whole.attributes.empty();
+      kept_solids_ = lock_solids(whole, has_seams, how_, labels_);
+    }
     const Vertices positions{whole.positions.view(), {}, labels_.empty() ? nullptr : labels_.data()};
     places_ = in_stage(0.2, [&] { return weld(positions, how_); });
 
@@ -76,6 +82,7 @@ class JointWeld {
     report.device = places_.device;
     report.tolerance = how_.tolerance;
     report.repair = surface.report;
+    report.kept_solids = kept_solids_;
     if (mesh.attributes.empty()) {
       report.largest_move = weld_effects({mesh.positions.view()}, view_of(places_), how_).largest_move;
     } else {
@@ -113,6 +120,7 @@ class JointWeld {
   Array<u32> labels_;
   WeldOptions how_;
   Weld places_;
+  bool kept_solids_ = false;
 };
 
 }  // namespace
@@ -120,6 +128,16 @@ class JointWeld {
 std::vector<MeshWeldReport> weld_together(const std::vector<Mesh*>& meshes, const MeshWeldOptions& options) {
   const PageReuse reuse;
   return JointWeld(meshes, options).run();
+}
+
+bool split_non_manifold(Mesh& mesh) {
+  const Weld places = no_merges(mesh.vertex_count());
+  repair::Surface surface(mesh, places);
+  run_steps(surface, {.split = true});
+  if (surface.is_as_welded()) return false;
+  const JoinedMeshes::Start end{mesh.vertex_count(), mesh.faces.size(), mesh.faces.indices.size()};
+  rebuild(mesh, surface, {.start = {}, .end = end, .place_of_vertex = places.remap, .keeps_collapsed_faces = true});
+  return true;
 }
 
 }  // namespace meshweld

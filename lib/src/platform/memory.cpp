@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "meshweld/array.hpp"
+#include "platform/memory_ceiling.hpp"
 #include "platform/parallel.hpp"
 #include "platform/system/pages.hpp"
 
@@ -64,6 +65,8 @@ void* allocate_bytes(std::size_t bytes, Fill fill) {
   }
   if (bytes > std::numeric_limits<std::size_t>::max() / 2) throw std::bad_alloc();
   const std::size_t size = whole_pages(bytes);
+  MemoryCeiling* ceiling = internal::thread_state().call.ceiling;
+  if (ceiling != nullptr && fill != Fill::sparse) ceiling->admit(size);
   char* block = map_pages(size);
   prefer_pages(block, size, fill == Fill::sparse ? PageSize::small : PageSize::huge);
   if (page_reuse != nullptr && fill != Fill::sparse) {

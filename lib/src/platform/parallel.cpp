@@ -7,6 +7,8 @@
 
 #ifdef __x86_64__
 #include <xmmintrin.h>
+#include <chrono>
+#include <thread>
 #endif
 
 #include "platform/system/workers.hpp"
@@ -16,22 +18,47 @@ namespace {
 
 unsigned& thread_limit() { return internal::thread_state().thread_limit; }
 
-class LimitScope {
- public:
-  explicit LimitScope(unsigned limit) : outer_(std::exchange(thread_limit(), limit)) {}
-  LimitScope(const LimitScope&) = delete;
-  LimitScope& operator=(const LimitScope&) = delete;
-  ~LimitScope() { thread_limit() = outer_; }
-
- private:
-  unsigned outer_;
-};
-
 /// Runs one thread's share of a job. Whatever it calls stays on that thread, which keeps the job within its limit.
-void run_share(Callback<> share) {
-  const LimitScope serial(1);
+void run_share(const internal::CallState& call, Callback<> share) {
+  const ScopedValue serial(thread_limit(), 1U);
+  const ScopedValue of_caller(internal::thread_state().call, call);
   const DefaultFloatMode mode;
   share();
+}
+
+/// Of the errors of a job's tasks, the one to pass on.
+class FirstError {
+ public:
+  /// Call it in a handler of exceptions.
+  void offer(u64 rank) {
+    const std::scoped_lock lock(mutex_);
+    if (error_ && rank_ <= rank) return;
+    rank_ = rank;
+    error_ = std::current_exception();
+  }
+
+  void rethrow() const {
+    if (error_) std::rethrow_exception(error_);
+  }
+
+ private:
+  std::mutex mutex_;
+  u64 rank_ = 0;
+  std::exception_ptr error_;
+};
+
+/// The thread that made the call is the only one that can hear of a cancellation, so it does not wait in silence.
+void listen_until_zero(const std::atomic<unsigned>& busy_threads) {
+  constexpr std::chrono::milliseconds longest_spin{20};
+  const auto start = std::chrono::steady_clock::now();
+  while (busy_threads != 0) {
+    poll_progress();
+    if (std::chrono::steady_clock::now() < start + longest_spin) {
+      std::this_thread::yield();
+    } else {
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+  }
 }
 
 }  // namespace
@@ -66,7 +93,8 @@ unsigned thread_count() {
 }
 
 void with_threads(unsigned threads, Callback<> work) {
-  const LimitScope scope(threads == 0 || (thread_limit() != 0 && thread_limit() < threads) ? thread_limit() : threads);
+  const bool keeps_limit = threads == 0 || (thread_limit() != 0 && thread_limit() < threads);
+  const ScopedValue limit(thread_limit(), keeps_limit ? thread_limit() : threads);
   const DefaultFloatMode mode;
   work();
 }
@@ -80,27 +108,33 @@ void parallel_tasks(u64 count, Callback<u64> task) {
     }
     return;
   }
+  const internal::CallState call = internal::thread_state().call;
   std::atomic<u64> next = 0;
-  std::mutex mutex;
-  u64 failed = count;
-  std::exception_ptr error;
-  const auto share = [&] {
-    for (u64 k = next++; k < count; k = next++) {
-      try {
-        poll_progress();
-        task(k);
-      } catch (...) {
-        const std::scoped_lock lock(mutex);
-        if (k < failed) {
-          failed = k;
-          error = std::current_exception();
-        }
-        next = count;
-      }
+  std::atomic<unsigned> busy_threads = 0;
+  FirstError error;
+  // What the handler threw goes before the echoes of other threads, and before any other error.
+  const auto guarded = [&](u64 k, Callback<> work) {
+    try {
+      work();
+    } catch (...) {
+      const bool from_handler = internal::thread_state().listener != nullptr && *call.cancelled;
+      error.offer(from_handler ? 0 : k + 1);
+      next = count;
     }
   };
-  run_on_workers(threads, [&] { run_share(share); });
-  if (error) std::rethrow_exception(error);
+  const auto share = [&] {
+    ++busy_threads;
+    for (u64 k = next++; k < count; k = next++) {
+      guarded(k, [&] {
+        poll_progress();
+        task(k);
+      });
+    }
+    --busy_threads;
+    if (internal::thread_state().listener != nullptr) guarded(count, [&] { listen_until_zero(busy_threads); });
+  };
+  run_on_workers(threads, [&] { run_share(call, share); });
+  error.rethrow();
 }
 
 void parallel_in_order(u64 count, unsigned lanes, Callback<u64, unsigned> make, Callback<u64, unsigned> use) {
@@ -113,8 +147,15 @@ void parallel_in_order(u64 count, unsigned lanes, Callback<u64, unsigned> make, 
     return;
   }
   if (thread_limit() != 0) lanes = std::min(lanes, threads);
-  const auto make_piece = [&](u64 k, unsigned lane) { run_share([&] { make(k, lane); }); };
-  const auto use_piece = [&](u64 k, unsigned lane) { run_share([&] { use(k, lane); }); };
+  // The pipeline passes on any one error, which must not be the mere echo of what the handler threw.
+  const internal::CallState call = internal::thread_state().call;
+  internal::CallState deaf = call;
+  deaf.cancelled = nullptr;
+  const auto run_piece = [&](Callback<u64, unsigned> step, u64 k, unsigned lane) {
+    run_share(internal::thread_state().listener != nullptr ? call : deaf, [&] { step(k, lane); });
+  };
+  const auto make_piece = [&](u64 k, unsigned lane) { run_piece(make, k, lane); };
+  const auto use_piece = [&](u64 k, unsigned lane) { run_piece(use, k, lane); };
   run_pipeline(count, lanes, make_piece, use_piece);
 }
 

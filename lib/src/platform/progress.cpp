@@ -4,12 +4,14 @@
 #include <utility>
 
 #include "meshweld/error.hpp"
+#include "platform/memory_ceiling.hpp"
 #include "platform/shared_state.hpp"
 
 namespace meshweld {
 namespace {
 
 ProgressScope*& listener() { return internal::thread_state().listener; }
+const std::atomic<bool>*& cancelled_flag() { return internal::thread_state().call.cancelled; }
 
 constexpr double least_step = 0.01;
 constexpr std::chrono::milliseconds longest_silence{20};
@@ -18,28 +20,45 @@ constexpr std::chrono::milliseconds longest_silence{20};
 
 ProgressHandler::~ProgressHandler() = default;
 
-ProgressScope::ProgressScope(const ProgressHandler& handler) : handler_(handler), outer_(listener()) {
-  if (handler) listener() = this;
+ProgressScope::ProgressScope(const ProgressHandler& handler)
+    : handler_(handler), outer_(listener()), outer_cancelled_(cancelled_flag()) {
+  if (!handler) return;
+  listener() = this;
+  cancelled_flag() = &cancelled_;
 }
 
-ProgressScope::~ProgressScope() { listener() = outer_; }
+ProgressScope::~ProgressScope() {
+  if (!handler_) return;
+  listener() = outer_;
+  cancelled_flag() = outer_cancelled_;
+}
 
 void ProgressScope::finish() {
   done_ = 1;
-  if (handler_) tell();
+  if (handler_ && !cancelled_) tell();
 }
 
 bool ProgressScope::tell() {
-  listener() = nullptr;  // The handler may call the library itself. If it throws, it is not called again.
-  const bool go_on = handler_(done_);
-  if (go_on) listener() = this;
+  bool go_on = false;
+  try {
+    // The handler may call the library itself.
+    const ScopedValue outside(internal::thread_state(), {.thread_limit = internal::thread_state().thread_limit});
+    go_on = handler_(done_);
+  } catch (...) {
+    cancelled_ = true;
+    throw;
+  }
+  cancelled_ = !go_on;
   told_ = done_;
   told_at_ = std::chrono::steady_clock::now();
   return go_on;
 }
 
 void report_progress(u64 done, u64 total) {
-  ProgressScope* scope = listener();
+  const internal::ThreadState& state = internal::thread_state();
+  if (state.call.cancelled != nullptr && *state.call.cancelled) throw Error(ErrorCode::cancelled, "cancelled");
+  if (state.call.ceiling != nullptr) state.call.ceiling->poll();
+  ProgressScope* scope = state.listener;
   if (scope == nullptr || total == 0) return;
   const double share = static_cast<double>(done) / static_cast<double>(total);
   scope->done_ = std::min(1.0, std::max(scope->done_, scope->begin_ + (scope->end_ - scope->begin_) * share));

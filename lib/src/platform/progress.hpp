@@ -1,7 +1,8 @@
-// Progress and cancellation. All state belongs to the thread that made the public call: on any other, and where nobody
-// listens, everything here does nothing.
+// Progress and cancellation. Only the thread that made the public call talks to its handler. The others learn of a
+// cancellation when they next report.
 #pragma once
 
+#include <atomic>
 #include <chrono>
 
 #include "meshweld/execution.hpp"
@@ -9,7 +10,8 @@
 
 namespace meshweld {
 
-/// Says how far the innermost stage has come. Throws `cancelled` if the listener says so.
+/// Says how far the innermost stage has come. Throws `cancelled` if the listener says so, and `std::bad_alloc` above a
+/// `MemoryCeiling`.
 void report_progress(u64 done, u64 total);
 
 /// Gives the listener a chance to cancel.
@@ -33,6 +35,8 @@ class ProgressScope {
 
   const ProgressHandler& handler_;
   ProgressScope* outer_;
+  const std::atomic<bool>* outer_cancelled_;
+  std::atomic<bool> cancelled_ = false;
   double begin_ = 0;  ///< Of the innermost stage.
   double end_ = 1;
   double done_ = 0;

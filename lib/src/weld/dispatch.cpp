@@ -14,6 +14,7 @@ Device choose_and_run(const Execution& execution, bool gpu_is_faster, Callback<>
   if (execution.device == Device::cuda || (execution.device == Device::automatic && gpu_is_faster)) {
     try {
       on_gpu();
+      if (std::atomic<bool>* used_gpu = internal::thread_state().call.used_gpu) *used_gpu = true;
       return Device::cuda;
     } catch (const Error& error) {
       if (error.code() == ErrorCode::cancelled) throw;

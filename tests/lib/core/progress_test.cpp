@@ -61,6 +61,25 @@ TEST_P(Progress, TheHandlerMayThrowOrCallTheLibrary) {
 
 MESHWELD_ON_ENGINES(Progress);
 
+TEST(Cancelling, ReachesAWorkerWhileTheCallerWaitsForIt) {
+  std::atomic<int> endless_tasks = 0;
+  const ProgressHandler handler = [&](double /*done*/) {
+    if (endless_tasks != 0) throw std::logic_error("mine");
+    return true;
+  };
+  const auto task = [&, caller = std::this_thread::get_id()](u64 /*number*/) {
+    const bool is_endless = std::this_thread::get_id() != caller;
+    if (is_endless) ++endless_tasks;
+    while (endless_tasks == 0) std::this_thread::yield();
+    while (is_endless && endless_tasks != 0) poll_progress();
+  };
+  const auto run = [&] {
+    const ProgressScope scope(handler);
+    parallel_tasks(2, task);
+  };
+  EXPECT_THROW(on_threads(2, run), std::logic_error);
+}
+
 TEST(Cancelling, LeavesAMeshAsItWas) {
   const BlockSizeScope small_blocks(1024);
   const auto soup = torus_soup(50);

@@ -1,11 +1,11 @@
 // A weld in parts gives the bytes, the report and the warnings of one in memory.
 #include <nlohmann/json.hpp>
 
+#include "files/in_parts/budget.hpp"
 #include "files/in_parts/disk_store.hpp"
 #include "files/weld_job.hpp"
 #include "formats/file/gzip.hpp"
 #include "meshweld/json.hpp"
-#include "platform/file/available_memory.hpp"
 #include "support/meshes.hpp"
 #include "support/random_files.hpp"
 #include "support/thread_ranks.hpp"
@@ -13,7 +13,6 @@
 namespace meshweld::test {
 namespace {
 
-using testing::Contains;
 using testing::Each;
 
 class InParts : public testing::Test {
@@ -44,16 +43,24 @@ class InParts : public testing::Test {
       result.files[entry.path().filename()] = read_file(entry.path());
     if (!result.error.empty()) return result;
 
-    EXPECT_EQ(report.in_parts.has_value(), limit != 0 || ranks != 0);
+    EXPECT_EQ(report.in_parts.has_value(), (limit != 0 && limit < mebibyte) || ranks != 0);
     block_count = report.in_parts.value_or(InPartsReport()).blocks;
-    std::erase_if(report.warnings,
-                  [](const std::string& text) { return text.find("`memory_limit` below") != std::string::npos; });
-    // Only a weld in memory counts the faces that were flat before it.
-    std::erase_if(report.warnings, [](const std::string& text) { return text.find("collapsed") != std::string::npos; });
     result.report = nlohmann::json::parse(to_json(report));
-    for (const char* key : {"seconds", "stages", "in_parts", "made_non_manifold", "flat_shaded"})
-      result.report.erase(key);
     return result;
+  }
+
+  /// A run has its own times and blocks. In parts, the two hints that need the whole mesh are unknown.
+  [[nodiscard]] nlohmann::json expected_report(nlohmann::json whole, const nlohmann::json& own, u64 limit) const {
+    if (own.is_null()) return whole;
+    for (const char* key : {"seconds", "stages", "in_parts"}) whole[key] = own[key];
+    if (!own["in_parts"].is_null()) whole.update({{"made_non_manifold", nullptr}, {"flat_shaded", nullptr}});
+    if (limit != 0 && limit < io::least_kept_limit) {
+      const std::string subject = inputs.size() == 1 ? inputs[0].string() : own["output"].get<std::string>();
+      const std::string caution =
+          ": a `memory_limit` below 48M may be exceeded, since the process itself takes much of it";
+      whole["warnings"].insert(whole["warnings"].begin(), subject + caution);
+    }
+    return whole;
   }
 
   /// Returns false for content that is refused in parts.
@@ -62,7 +69,9 @@ class InParts : public testing::Test {
     const Result parts = run(format, options, limit, ranks);
     if (parts.error.ends_with("cannot be welded in parts")) return false;
     EXPECT_EQ(parts.error, whole.error);
-    EXPECT_EQ(parts.report, whole.report) << nlohmann::json::diff(whole.report, parts.report);
+    const nlohmann::json expected =
+        whole.error.empty() ? expected_report(whole.report, parts.report, limit) : whole.report;
+    EXPECT_EQ(parts.report, expected) << nlohmann::json::diff(expected, parts.report);
     EXPECT_EQ(parts.files, whole.files);
     return true;
   }
@@ -181,7 +190,7 @@ TEST_F(InParts, WhatOutgrowsItsFileIsRefusedBeforeItPassesTheLimit) {
   };
   std::string members;
   for (int k = 0; k < 40; ++k) members += packed("#" + std::string(100'000, ' ') + "\nv 0 0 0\n");
-  EXPECT_THAT(refusal_of("a.obj.gz", members), HasSubstr("a.obj.gz: a gzip file of this size"));
+  EXPECT_THAT(refusal_of("a.obj.gz", members), HasSubstr("and a gzip file of this size"));
 
   const auto cloud = [](int count, int attributes) {
     std::string text = message("ply\nformat binary_little_endian 1.0\nelement vertex {}\n", count);
@@ -260,14 +269,16 @@ TEST_F(InParts, OptionsThatNeedTheWholeMeshAreRefusedByName) {
       {"`preview`", {.preview = folder / "out/a.png"}},
       {"`require`", {.require = Requirement::solid}}};
   for (const auto& [name, options] : refused)
-    EXPECT_THAT(refusal_of("bad.obj", "not even a mesh", options), testing::StartsWith(name + " cannot work in parts"));
+    EXPECT_THAT(refusal_of("bad.obj", "not even a mesh", options),
+                testing::EndsWith("bad.obj: the job does not fit `memory_limit` as a whole, and " + name +
+                                  " cannot work in parts"));
   EXPECT_THAT(refusal_of("a.obj", "v 0 0 0\n", {}, "glb"), HasSubstr("welded.glb: only "));
   EXPECT_THAT(refusal_of("a.obj", "v 0 0 0\n", {}, "ply.gz"), HasSubstr("gzip cannot be written in parts"));
 }
 
 TEST_F(InParts, ContentThatNeedsTheWholeMeshIsRefusedByName) {
-  EXPECT_THAT(refusal_of("a.obj", "v 0 0 0\nv 1 0 0\nl 1 2\n"), HasSubstr("a.obj: lines and edges cannot"));
-  EXPECT_THAT(refusal_of("a.off", "OFF\n1 0 0\n0 0 0\n"), HasSubstr("a.off: a .off file cannot"));
+  EXPECT_THAT(refusal_of("a.obj", "v 0 0 0\nv 1 0 0\nl 1 2\n"), HasSubstr("and lines and edges cannot"));
+  EXPECT_THAT(refusal_of("a.off", "OFF\n1 0 0\n0 0 0\n"), HasSubstr("and a .off file cannot"));
   EXPECT_THAT(refusal_of("a.obj", "v 0 0 0 1 1 1\nv 1 0 0\nv 2 0 0\n"), HasSubstr("differ"));
   EXPECT_THAT(refusal_of("a.obj", "v 0 0 0\n#MRGB ff102030\n"), HasSubstr("polypaint"));
 }
@@ -283,31 +294,16 @@ TEST_F(InParts, InputsThatDoNotFitGoInPartsByThemselves) {
                      options, report);
     return report;
   };
-  EXPECT_FALSE(weld_with(1'000'000, {}).in_parts);
+  EXPECT_FALSE(weld_with(100'000'000, {}).in_parts);
   const std::string whole = folder.get("a.ply");
   const FileReport in_parts = weld_with(20'000, {});
   EXPECT_TRUE(in_parts.in_parts);
-  EXPECT_THAT(in_parts.warnings, Contains(HasSubstr("and goes in parts")));
+  EXPECT_THAT(in_parts.warnings, IsEmpty());
   EXPECT_EQ(folder.get("a.ply"), whole);
 
   const FileReport repaired = weld_with(20'000, {.mesh = {.repair = true}});
   EXPECT_FALSE(repaired.in_parts);
   EXPECT_EQ(repaired.vertices.after, 144);
-  EXPECT_THAT(repaired.warnings, Contains(HasSubstr("in memory after all, since `repair` cannot work in parts")));
-}
-
-TEST_F(InParts, AvailableMemoryIsTheLeastOfTheMachineAndItsGroups) {
-  EXPECT_EQ(available_memory(folder / ""), std::nullopt);
-  folder.put("proc/meminfo", "MemTotal: 900 kB\nMemAvailable:   500 kB\n");
-  EXPECT_EQ(available_memory(folder / ""), 512'000);
-  folder.put("proc/self/cgroup", "0::/jobs/mine\n");
-  folder.put("sys/fs/cgroup/jobs/mine/memory.max", "max\n");
-  folder.put("sys/fs/cgroup/jobs/memory.max", "300000\n");
-  folder.put("sys/fs/cgroup/jobs/memory.stat", "file 250000\nanon 1000\n");
-  EXPECT_EQ(available_memory(folder / ""), 299'000);
-  folder.put("proc/self/cgroup", "5:cpu:/other\n4:memory:/not/mounted/here\n");
-  folder.put("sys/fs/cgroup/memory/memory.limit_in_bytes", "7000\n");
-  EXPECT_EQ(available_memory(folder / ""), 7000);
 }
 
 TEST_F(InParts, SizesAreReadAsPeopleWriteThem) {

@@ -37,7 +37,7 @@ static_assert(has_fields<Column, 7> && has_fields<CornerColumn, 2> && has_fields
 static_assert(has_fields<Part, 10> && has_fields<Table, 3> && has_fields<Mesh, 10>);
 static_assert(has_fields<Sampler, 4> && has_fields<Texture, 9> && has_fields<Material, 15>);
 static_assert(has_fields<Frame, 2> && has_fields<Loss, 2>);
-static_assert(has_fields<Origin::Library, 2> && has_fields<Origin, 14>);
+static_assert(has_fields<Origin::Library, 2> && has_fields<Origin, 16>);
 
 TEST(Snapshot, AMeshComesBackAndIsWrittenAsTheSameBytes) {
   for (const char* name : {"crate.obj", "flat_cube.ply", "cracked.stl", "golden/crate.glb"}) {

@@ -178,8 +178,9 @@ TEST_F(WeldFile, APreviewNeverReplacesATextureAndAMissingOneIsALoss) {
                 testing::Contains(testing::Field(&Loss::what, HasSubstr("'a.png' is missing"))));
   }
   folder.put("a.png", "paint");
-  EXPECT_THAT(error_of("meshweld a.obj -o b.obj --preview a.png"), HasSubstr("a texture of the mesh"));
-  EXPECT_THAT(error_of("meshweld info a.obj --preview a.png"), HasSubstr("a texture of the mesh"));
+  EXPECT_THAT(error_of("meshweld a.obj -o b.obj --preview a.png"),
+              HasSubstr("would overwrite a.png, which a.obj needs"));
+  EXPECT_THAT(error_of("meshweld info a.obj --preview a.png"), HasSubstr("would overwrite a.png, which a.obj needs"));
   EXPECT_EQ(folder.get("a.png"), "paint");
 }
 

@@ -272,5 +272,39 @@ TEST_F(Gltf, FilesOutsideTheFolderNeedLeave) {
   }
 }
 
+TEST_F(Gltf, DoublesOfMetadataStayAligned) {
+  view(std::string(4 + (8 - buffer.size() % 8) % 8, 'x'));  // Nothing uses it, and it stays.
+  file["meshes"][0]["primitives"][0]["attributes"]["_ID"] = add_repeated(raw(0.F), 5126, "SCALAR");
+  file["meshes"][0]["primitives"][0]["indices"] = add_indices(raw<u8, u8, u8, u8, u8, u8>(0, 1, 2, 3, 4, 5));
+  view(std::string(8 - buffer.size() % 8, 'x'));
+  const std::size_t doubles = view(raw(12.5));
+  ASSERT_EQ(file["bufferViews"][doubles]["byteOffset"].get<int>() % 8, 0);
+  file["extensions"]["EXT_structural_metadata"]["propertyTables"][0]["properties"]["height"]["values"] = doubles;
+  for (const char* name : {"a", "abcde"}) {
+    file["nodes"][0]["name"] = name;
+    Document document = open();
+    document.weld();
+    EXPECT_EQ(document.to_bytes({.format = "glb"}).find(raw(12.5)) % 8, 0);
+  }
+}
+
+TEST_F(Gltf, AScaleKeepsTheRulesOfASingleRoot) {
+  const auto scaled = [&] {
+    Document document = open();
+    document.weld({.scale = 2});
+    EXPECT_EQ(bounds(document.flatten().positions.view()).max[0], 2);
+    return Json::parse(document.to_bytes());
+  };
+  file["extensionsUsed"] = {"GODOT_single_root"};
+  EXPECT_FALSE(scaled().contains("extensionsUsed"));
+  EXPECT_THAT(warnings, HasSubstr("GODOT_single_root is removed"));
+
+  file["nodes"] = Json::parse(R"([{"name": "Body", "children": [1]}, {"mesh": 0}])");
+  const Json kept = scaled();
+  EXPECT_EQ(kept["extensionsUsed"], file["extensionsUsed"]);
+  EXPECT_EQ(kept["scenes"], file["scenes"]);
+  EXPECT_EQ(kept["nodes"][0], Json::parse(R"({"name": "Body", "children": [2]})"));
+}
+
 }  // namespace
 }  // namespace meshweld::test

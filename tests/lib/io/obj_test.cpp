@@ -42,8 +42,8 @@ TEST_F(Obj, ABackslashInACommentOrNameSwallowsNoVertex) {
 TEST_F(Obj, StatementsWithVertexNumbersWarnOnlyWhenThoseChange) {
   EXPECT_THAT(welded("a.obj", three_vertices + "curv 0 1 1 2 3\n"), HasSubstr("curv 0 1 1 2 3"));
   EXPECT_THAT(warnings, IsEmpty());
-  welded("a.obj", three_vertices + three_vertices + "t crease 2/1/0 1 5 4.7\n#MRGB ffffffff\n");
-  EXPECT_THAT(warnings, HasSubstr("the 't', '#MRGB' lines"));
+  welded("a.obj", three_vertices + three_vertices + "tag 1 5\n#MRGB ffffffff\n");
+  EXPECT_THAT(warnings, HasSubstr("the 'tag', '#MRGB' lines"));
 }
 
 TEST_F(Obj, AMeshLeftWithoutVerticesCanBeReadAgain) {

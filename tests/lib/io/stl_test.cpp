@@ -1,7 +1,4 @@
-#include <random>
-
 #include "mesh/columns.hpp"
-#include "mesh/monotone.hpp"
 #include "support/meshes.hpp"
 
 namespace meshweld::test {
@@ -119,34 +116,6 @@ TEST_F(Stl, SolidsOnOneLineAreAllRead) {
   EXPECT_EQ(mesh.faces.size(), 2);
   EXPECT_EQ(mesh.parts.at(1).object, "b");
   EXPECT_THAT(warnings, IsEmpty());
-}
-
-TEST_F(Stl, TheSweepForLongPolygonsCoversTheirArea) {
-  std::mt19937 random(7);
-  for (int run = 0; run < 300; ++run) {
-    // Columns of random heights above and below an axis, so that many corners are level or in line.
-    const int columns = 2 + run;
-    std::vector<std::array<double, 3>> outline;
-    outline.reserve(2 * static_cast<std::size_t>(columns));
-    for (int x = 0; x < columns; ++x) outline.push_back({1.0 * x, -1.0 - static_cast<double>(random() % 4), 0});
-    for (int x = columns - 1; x >= 0; --x) outline.push_back({1.0 * x, 1.0 + static_cast<double>(random() % 4), 0});
-    const auto twice_area = [&](u64 a, u64 b, u64 c) {
-      return (outline[b][0] - outline[a][0]) * (outline[c][1] - outline[a][1]) -
-             (outline[b][1] - outline[a][1]) * (outline[c][0] - outline[a][0]);
-    };
-    for (int turn = 0; turn < run % 4; ++turn) {
-      for (auto& point : outline) point = {-point[1], point[0], 0};
-    }
-    double uncovered = 0;
-    for (u64 k = 1; k + 1 < outline.size(); ++k) uncovered += twice_area(0, k, k + 1);
-    const std::vector<u64> corners = cut_simple_polygon(outline);
-    ASSERT_EQ(corners.size(), 3 * (outline.size() - 2)) << run;
-    for (u64 c = 0; c < corners.size(); c += 3)
-      uncovered -= std::abs(twice_area(corners[c], corners[c + 1], corners[c + 2]));
-    EXPECT_EQ(uncovered, 0) << run;
-  }
-  const std::vector<std::array<double, 3>> bow_tie{{0, 0, 0}, {4, 0, 0}, {1, 3, 0}, {3, 3, 0}};
-  EXPECT_THAT(cut_simple_polygon(bow_tie), IsEmpty());
 }
 
 }  // namespace

@@ -1,120 +1,14 @@
-#include <zip.h>
-
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <random>
 
-#include "base/message.hpp"
-#include "mesh/columns.hpp"
-#include "support/files.hpp"
-#include "support/meshes.hpp"
+#include "lib/io/threemf_fixture.hpp"
 #include "support/shapes.hpp"
 
 namespace meshweld::test {
 namespace {
 
 using testing::AllOf;
-
-class ThreeMf : public MeshTest {
- protected:
-  using Parts = std::map<std::string, std::string>;
-
-  static constexpr const char* root = "3D/3dmodel.model";
-  static constexpr const char* built = R"(<item objectid="1"/>)";
-
-  /// Two triangles of a square, each with vertices of its own.
-  static constexpr const char* soup = R"(<vertices><vertex x="0" y="0" z="0"/><vertex x="1" y="0" z="0"/>)"
-                                      R"(<vertex x="1" y="1" z="0"/><vertex x="0" y="0" z="0"/>)"
-                                      R"(<vertex x="1" y="1" z="0"/><vertex x="0" y="1" z="0"/></vertices>)";
-
-  static std::string model(const std::string& resources, const std::string& items = built,
-                           const std::string& attributes = "") {
-    return message(R"(<model {1} xmlns="{0}/core/2015/02" xmlns:m="{0}/material/2015/02" )"
-                   R"(xmlns:p="{0}/production/2015/06" xmlns:b="{0}/beamlattice/2017/02" )"
-                   R"(xmlns:t="{0}/trianglesets/2021/07" xmlns:x="urn:other">)"
-                   "\n<resources>{2}</resources>\n<build>{3}</build></model>",
-                   "http://schemas.microsoft.com/3dmanufacturing", attributes, resources, items);
-  }
-
-  static std::string triangle(int a, int b, int c, const std::string& more = "") {
-    return message(R"(<triangle v1="{}" v2="{}" v3="{}"{}/>)", a, b, c, more);
-  }
-
-  static std::string object(const std::string& triangles = triangle(0, 1, 2) + triangle(3, 4, 5),
-                            const std::string& more = "", const std::string& attributes = "") {
-    return message(R"(<object id="1"{}><mesh>{}<triangles>{}</triangles>{}</mesh></object>)", attributes, soup,
-                   triangles, more);
-  }
-
-  /// Objects 2 to `last`, each of which holds the one before so many times.
-  static std::string nest(int last, int copies) {
-    std::string objects;
-    for (int id = 2; id <= last; ++id) {
-      objects += message(R"(<object id="{}"><components>)", id);
-      for (int copy = 0; copy < copies; ++copy) objects += message(R"(<component objectid="{}"/>)", id - 1);
-      objects += "</components></object>";
-    }
-    return model(object() + objects, message(R"(<item objectid="{}"/>)", last));
-  }
-
-  std::string pack(Parts parts, const std::string& model_name = root) const {
-    parts["_rels/.rels"] = message(R"(<Relationships><Relationship Target="/{}" Type="{}"/></Relationships>)",
-                                   model_name, "http://schemas.microsoft.com/3dmanufacturing/2013/01/3dmodel");
-    zip_t* archive = zip_open((folder_ / "packed.zip").c_str(), ZIP_CREATE | ZIP_TRUNCATE, nullptr);
-    for (const auto& [name, bytes] : parts) {
-      const auto entry =
-          zip_file_add(archive, name.c_str(), zip_source_buffer(archive, bytes.data(), bytes.size(), 0), 0);
-      zip_set_file_compression(archive, static_cast<u64>(entry), ZIP_CM_DEFLATE, 1);
-    }
-    EXPECT_EQ(zip_close(archive), 0);
-    return folder_.get("packed.zip");
-  }
-
-  Parts unpack(const std::string& bytes) const {
-    Parts parts;
-    zip_t* archive = zip_open(folder_.put("unpacked.zip", bytes).c_str(), ZIP_RDONLY | ZIP_CHECKCONS, nullptr);
-    EXPECT_NE(archive, nullptr);
-    for (i64 entry = 0; entry < zip_get_num_entries(archive, 0); ++entry) {
-      zip_stat_t facts;
-      zip_stat_index(archive, static_cast<u64>(entry), 0, &facts);
-      EXPECT_FALSE(parts.contains(facts.name));
-      std::string& part = parts[facts.name];
-      part.resize(facts.size);
-      zip_file_t* file = zip_fopen_index(archive, facts.index, 0);
-      zip_fread(file, part.data(), part.size());
-      zip_fclose(file);
-    }
-    zip_discard(archive);
-    return parts;
-  }
-
-  Document open(const std::string& bytes) { return Document::from_bytes(bytes, "a.3mf", {.on_warning = collect()}); }
-  Parts save(const Document& document) { return unpack(document.to_bytes({.on_warning = collect()})); }
-
-  Parts edit(const std::string& bytes, const MeshWeldOptions& options = {}) {
-    Document document = open(bytes);
-    document.weld(options);
-    return save(document);
-  }
-
-  /// The message with which a weld and a save are refused.
-  std::string edit_refusal(const std::string& bytes) {
-    try {
-      edit(bytes);
-    } catch (const Error& error) {
-      return error.what();
-    }
-    return "not refused";
-  }
-
-  static std::vector<double> corner_positions(const Mesh& mesh) {
-    return numbers<double>(reshape_items(take_rows(mesh.positions, mesh.faces.indices), Scalar::float64));
-  }
-
- private:
-  Folder folder_;
-};
 
 TEST_F(ThreeMf, ItemsAndComponentsAreFoundInOtherPartsAndPlaced) {
   const std::string holder = R"(<object id="1" name="lid"><components><component p:path="/3D/A%20b.model" )"
@@ -231,8 +125,13 @@ TEST_F(ThreeMf, CornersThatMoveTakeTheirPropertiesAlong) {
   EXPECT_THAT(reordered(R"( p1="4" p2="5" p3="6" paint_color="1C")", {0, 2, 1}),
               HasSubstr(triangle(0, 2, 1, R"( p1="4" p2="6" p3="5" paint_color="1C")")));
   EXPECT_EQ(warnings, "");
-  reordered(R"( paint_color="841")", {0, 2, 1});
-  EXPECT_THAT(warnings, HasSubstr("out of place"));
+  EXPECT_THAT(
+      [&] {
+        reordered(R"( paint_color="841")", {0, 2, 1});
+      },
+      fails_with(ErrorCode::unsupported, "has painting inside triangle 0"));
+  reordered(R"( x:grain="841")", {0, 2, 1});
+  EXPECT_THAT(warnings, HasSubstr("are kept as they are"));
 }
 
 TEST_F(ThreeMf, BeamsAndBallsAreRenumbered) {
@@ -252,7 +151,7 @@ TEST_F(ThreeMf, BeamsAndBallsAreRenumbered) {
 TEST_F(ThreeMf, ACollapsedTriangleThatIsKeptGetsVerticesOfItsOwn) {
   const std::string file = model(object(triangle(0, 1, 2) + triangle(0, 3, 0)));
   const Parts once = edit(file, {.keep_degenerate = true});
-  EXPECT_THAT(once.at(root), HasSubstr(triangle(0, 1, 2) + triangle(0, 4, 5)));
+  EXPECT_THAT(once.at(root), HasSubstr(triangle(0, 1, 2) + triangle(4, 5, 6)));
   EXPECT_EQ(edit(pack(once), {.keep_degenerate = true}).at(root), once.at(root));
   EXPECT_THAT(edit_refusal(model(object(triangle(0, 3, 1)))), HasSubstr("without triangles"));
 }
@@ -357,17 +256,27 @@ TEST_F(ThreeMf, ANewFileIsValidWhateverTheMeshHolds) {
   EXPECT_EQ(file.substr(10, 4), noon_on_1_january_2000);
 
   const Mesh back = read("a.3mf", file);
-  EXPECT_EQ(back.parts.at(0).object, "<a \"b\"> &\n\uFFFD\uFFFD\uFFFD");
-  EXPECT_THAT(back.faces.indices, ElementsAre(0, 1, 2, 0, 2, 3, 0, 5, 1));
+  EXPECT_EQ(back.parts.at(0).object, "<a \"b\"> & \uFFFD\uFFFD\uFFFD");
+  EXPECT_THAT(back.faces.indices, ElementsAre(0, 1, 2, 0, 2, 3, 5, 6, 7));
   EXPECT_EQ(read("a.3mf", write(Mesh(), "3mf")).vertex_count(), 0);
 }
 
 TEST_F(ThreeMf, RandomMeshesComeBackFromWritingAndWelding) {
+  const auto area_in_steps = [](const Mesh& mesh, double step) {
+    const Positions at(mesh.positions.view());
+    double area = 0;
+    for (u64 face = 0; face < mesh.faces.size(); ++face) {
+      const std::span<const u32> corners = mesh.faces.view()[face];
+      area += length(winding_normal(at[corners[0]] / step, at[corners[1]] / step, at[corners[2]] / step)) / 2;
+    }
+    return area;
+  };
+  int uncut = 0;
   std::mt19937_64 random(3);
   for (int round = 0; round < 40; ++round) {
     const u64 vertices = 1 + random() % 30;
     const u64 faces = 1 + random() % 40;
-    const double step = std::ldexp(static_cast<double>(random() >> 11), static_cast<int>(random() % 200) - 150);
+    const double step = std::ldexp(static_cast<double>(random() >> 11), static_cast<int>(random() % 125) - 150);
     Mesh mesh{new_column("position", Scalar::float64, 3, vertices)};
     for (double& coordinate : mesh.positions.values<double>()) coordinate = step * static_cast<double>(random() % 3);
     for (u64 corner = 0; corner < 3 * faces; ++corner)
@@ -382,12 +291,17 @@ TEST_F(ThreeMf, RandomMeshesComeBackFromWritingAndWelding) {
     document.weld({.weld = {.order = round % 2 == 0 ? Order::first : Order::sorted}, .keep_degenerate = true});
     for (const std::string& bytes : {file, document.to_bytes()}) {
       const Mesh back = read("a.3mf", bytes);
+      EXPECT_TRUE(std::ranges::equal(back.parts, mesh.parts, {}, &Part::object, &Part::object)) << round;
+      // Where a surface touches itself, parting it can cut faces.
+      EXPECT_NEAR(area_in_steps(back, step), area_in_steps(mesh, step), 1e-9) << round;
+      if (back.faces.size() > faces) continue;
+      ++uncut;
       EXPECT_EQ(corner_positions(back), corner_positions(mesh)) << round;
       EXPECT_EQ(numbers<u8>(back.faces.attributes.at(0)), numbers<u8>(colours)) << round;
-      EXPECT_TRUE(std::ranges::equal(back.parts, mesh.parts, {}, &Part::object, &Part::object)) << round;
       EXPECT_TRUE(std::ranges::equal(back.parts, mesh.parts, {}, &Part::first_face, &Part::first_face)) << round;
     }
   }
+  EXPECT_GT(uncut, 50);
 }
 
 }  // namespace

@@ -161,7 +161,7 @@ TEST_F(Scene, ManyThreadsReadAtOnce) {
 
 TEST_F(Scene, WhatComesBackIsChecked) {
   const auto receive = [](u32 last_corner, std::size_t cut) {
-    const std::string bytes = raw(0.0, 0U, u64{0}, u64{0}, u64{0}, u64{1}) +                       // One shape,
+    const std::string bytes = raw(0.0, 0U, u64{0}, u64{0}, u64{0}, u64{0}, u64{1}) +               // One shape,
                               raw(0U, u64{1}, u64{0}, 3U, u64{12}, 1.0F, 2.0F, 3.0F) +             // of one vertex
                               raw(u64{1}, 3U, 0U, 0U, last_corner, no_index).substr(0, 28 - cut);  // and one face.
     io::WireReader wire("a.dae", Array<char>(bytes.begin(), bytes.end()));

@@ -3,7 +3,7 @@
 import operator
 import os
 from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, TypedDict, get_args
 
 from ._errors import require
 
@@ -73,8 +73,11 @@ class MeshWeldOptions(MatchOptions, total=False):
     normals: Normals | None
 
 
+Requirement = Literal["none", "watertight", "manifold", "solid", "lossless"]
+
+
 class RequireOptions(TypedDict, total=False):
-    require: Literal["none", "watertight", "manifold", "solid"] | None
+    require: Requirement | Collection[Requirement] | None
 
 
 class BatchOptions(MeshWeldOptions, InputOptions, FormatOptions, RequireOptions, total=False):
@@ -158,6 +161,12 @@ def precision_number(name: str) -> int:
     return one_of("precision", "keep", "float32", "float64")(numpy_name)
 
 
+def requirement_bits(names: Collection[str]) -> int:
+    """Each but the first has a bit of its own."""
+    number_of = one_of("require", *get_args(Requirement))
+    return sum({(1 << number_of(name)) >> 1 for name in names_in(names)})
+
+
 def direction(view: Sequence[float]) -> list[float]:
     require(len(view) == 3, "view must be three numbers")
     return [float(number) for number in view]
@@ -181,7 +190,7 @@ CONVERTERS: dict[str, Callable[[Any], object]] = {
     "precision": precision_number,
     "preview": encoded,
     "remap": encoded,
-    "require": one_of("require", "none", "watertight", "manifold", "solid"),
+    "require": requirement_bits,
     "scale": float,
     "temp_dir": encoded,
     "threads": amount("threads", 31),

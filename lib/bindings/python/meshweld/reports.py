@@ -159,10 +159,11 @@ class FileReport(Journal, WeldReport):
     diagnosis: Diagnosis | None
     defects: list[Defect] | None
     requirement_met: bool | None
-    made_non_manifold: bool
+    passed_through: list[Loss]
+    made_non_manifold: bool | None
     surface_spans_objects: bool
     across_primitives_would_help: bool
-    flat_shaded: bool
+    flat_shaded: bool | None
     bytes: SizeChange
     device: str
     in_parts: InPartsReport | None
@@ -176,11 +177,18 @@ class FailedFile:
 
 
 @dataclass(frozen=True)
+class SkippedFile:
+    file: str
+    reason: str
+
+
+@dataclass(frozen=True)
 class BatchReport:
     files: list[FailedFile | FileReport]
     files_changed: int
     files_failed: int
     files_unmet: int
+    skipped: list[SkippedFile]
     seconds: float
 
 

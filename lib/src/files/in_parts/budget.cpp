@@ -4,9 +4,11 @@
 
 #include "base/message.hpp"
 #include "base/text.hpp"
+#include "files/in_parts/refusal.hpp"
 #include "formats/codec.hpp"
 #include "formats/file/gzip.hpp"
 #include "formats/text/decode.hpp"
+#include "platform/file/input_file.hpp"
 
 namespace meshweld::io {
 namespace {
@@ -48,13 +50,25 @@ InputSize size_up(const std::string& path) {
   constexpr u64 for_other_formats = 24;
   std::error_code error;
   if (path == "-" || std::filesystem::is_other(path, error)) {
-    fail(ErrorCode::unsupported, "{}: a pipe cannot be read in parts; save it as a file first",
-         path == "-" ? "standard input" : path);
+    throw NeedsWholeMesh(
+        message("{}: a pipe cannot be read in parts; save it as a file first", path == "-" ? "standard input" : path));
   }
-  const InputFile file(path, path);
-  const std::optional<u64> unpacked = gzip_unpacked_size(file.bytes());
-  return {file.bytes().size(), unpacked.value_or(file.bytes().size()), unpacked.has_value(),
-          !unpacked && !looks_like_text(file.bytes()), extension_of(path) == "stl" ? for_stl : for_other_formats};
+  constexpr u64 room_for_a_header = u64{1} << 16;
+  const auto [ends, size] = read_ends(path, room_for_a_header);
+  const std::optional<u64> unpacked = gzip_unpacked_size(ends, size);
+  const Codec* named = codec_named(extension_of(path));
+  const bool has_counts = !unpacked && named != nullptr && named->memory_to_weld != nullptr;
+  return {.stored_bytes = size,
+          .unpacked_bytes = unpacked.value_or(size),
+          .is_packed = unpacked.has_value(),
+          .is_binary = !unpacked && !looks_like_text(ends),
+          .memory_for_each_byte = extension_of(path) == "stl" ? for_stl : for_other_formats,
+          .memory_as_a_whole = has_counts ? named->memory_to_weld(ends, size) : 2 * unpacked.value_or(size)};
+}
+
+u64 room_for_work(u64 limit) {
+  if (limit >= least_kept_limit) return limit - memory_of_the_process;
+  return limit / 2;
 }
 
 Budget plan_budget(u64 limit, const std::vector<InputSize>& inputs, blocks::Team& team) {

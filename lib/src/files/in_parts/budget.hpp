@@ -14,6 +14,7 @@ struct InputSize {
   bool is_packed = false;
   bool is_binary = false;        ///< For sure.
   u64 memory_for_each_byte = 0;  ///< At most, while a block of it is worked on.
+  u64 memory_as_a_whole = 0;     ///< Of a plain weld in memory, about.
 
   [[nodiscard]] u64 memory() const { return unpacked_bytes * memory_for_each_byte; }
   /// A job that finds less room on the disk could hardly end well. Most take two or three times as much.
@@ -33,6 +34,9 @@ struct Budget {
 
 /// Below this, the process itself takes too much of a limit for it to be kept.
 inline constexpr u64 least_kept_limit = u64{48} << 20;
+
+/// What is left of a limit once the process itself has its share.
+u64 room_for_work(u64 limit);
 
 /// Collective. `limit` is this rank's, and 0 is none. Throws `too_large` if it is too low for the inputs.
 Budget plan_budget(u64 limit, const std::vector<InputSize>& inputs, blocks::Team& team);

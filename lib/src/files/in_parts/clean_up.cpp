@@ -6,6 +6,7 @@
 #include "blocks/leaders.hpp"
 #include "blocks/query.hpp"
 #include "files/in_parts/part_starts.hpp"
+#include "files/weld_advice.hpp"
 #include "mesh/columns.hpp"
 #include "weld/clean_faces.hpp"
 
@@ -82,6 +83,18 @@ u64 drop_degenerate_faces(BlockMesh& mesh, PerBlock<u64> clusters) {
     narrow_numbers(clusters[block].take(), faces.indices);
     if (!needs_cleaning(faces.view(), {})) return std::nullopt;
     return clean_faces(faces.view(), {.trace_corners = true});
+  });
+}
+
+u64 count_flat_faces(const BlockMesh& mesh) {
+  const blocks::RowTable positions = packed_positions(mesh);
+  const PerBlock<std::byte> of_corners =
+      mesh.is_soup ? positions.rows : look_up_rows(mesh.blocks, positions, mesh.corners);
+  return mesh.blocks.sum([&](u32 block) {
+    Mesh soup{.positions = mesh.outline.positions, .faces = mesh.faces[block].load_without_attributes()};
+    soup.positions.data = of_corners[block].copy();
+    soup.faces.indices = counting(soup.faces.indices.size());
+    return count_flat_faces(soup);
   });
 }
 

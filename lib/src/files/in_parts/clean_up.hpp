@@ -16,4 +16,7 @@ u64 drop_unused_vertices(BlockMesh& mesh, blocks::PerBlock<u64>& remap);
 /// Replaces the vertices by those rows of `old` that each block names.
 void keep_vertices(BlockMesh& mesh, blocks::RowTable old, const blocks::PerBlock<u32>& kept);
 
+/// What `count_flat_faces` gives for the whole mesh.
+u64 count_flat_faces(const BlockMesh& mesh);
+
 }  // namespace meshweld::io

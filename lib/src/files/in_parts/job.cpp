@@ -1,20 +1,22 @@
 #include "files/in_parts/job.hpp"
 
 #include "blocks/weld.hpp"
+#include "files/in_parts/clean_up.hpp"
 #include "files/in_parts/disk_store.hpp"
 #include "files/in_parts/sharing.hpp"
 #include "files/in_parts/write_block_mesh.hpp"
+#include "files/side_files.hpp"
 #include "files/weld_advice.hpp"
 #include "formats/input.hpp"
+#include "formats/obj/materials.hpp"
 #include "ops/weld_mesh.hpp"
-#include "platform/file/available_memory.hpp"
 
 namespace meshweld::io {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* in_parts = "in parts, under `memory_limit` or across ranks";
+constexpr const char* in_parts = "in parts";
 
 class JobInParts {
  public:
@@ -29,11 +31,7 @@ class JobInParts {
         report_(report),
         write_options_(write_options_for(options)),
         output_name_(report.output == "-" ? "standard output" : report.output),
-        subject_(report.inputs.size() == 1 ? report.inputs[0] : output_name_) {
-    // A GPU's driver takes more memory than many limits allow, so it has to be asked for.
-    Device& device = options_.mesh.weld.execution.device;
-    if (limit != 0 && device == Device::automatic) device = Device::cpu;
-  }
+        subject_(report.inputs.size() == 1 ? report.inputs[0] : output_name_) {}
 
   void run() {
     job_.stage("read", 0, "", [&] { prepare(); });
@@ -66,7 +64,8 @@ class JobInParts {
     sizes_ = map_shared(team_, 1, paths.size(), [&](u32 input) { return size_up(paths[input]); });
     choose_codec();
     budget_ = plan_budget(limit_, sizes_, team_);
-    if (team_.rank() == 0) open_output();
+    // A pipe can be opened only once, and the content may yet turn out to need the whole mesh.
+    if (team_.size() > 1 || !writes_to_stream(report_, options_)) open_output();
     if (limit_ != 0) open_store();
     const Execution& execution = options_.mesh.weld.execution;
     if (execution.device == Device::cuda) start_cuda(execution.cuda_index);
@@ -77,19 +76,20 @@ class JobInParts {
     OutputFormat format;
     if (!keeps_format) format = output_format(report_.output, options_.format);
     if (format.gzip || (keeps_format && sizes_[0].is_packed))
-      fail(ErrorCode::unsupported, "{}: gzip cannot be written {}", output_name_, in_parts);
+      throw NeedsWholeMesh(message("{}: gzip cannot be written {}", output_name_, in_parts));
     codec_ = format.codec;
     if (codec_ == nullptr && sizes_[0].is_packed)
       fail(ErrorCode::invalid_argument, "{}: name a format, as in `format` ply", output_name_);
-    if (codec_ == nullptr) codec_ = &Input(Source(report_.inputs[0], {})).codec();
+    if (codec_ == nullptr) codec_ = &Input(Source(report_.inputs[0], {}, nullptr, paging())).codec();
     if (codec_->cut == nullptr) {
-      fail(ErrorCode::unsupported, "{}: only {} can be written {}", output_name_,
-           list_formats([](const Codec& codec) { return codec.cut != nullptr; }), in_parts);
+      throw NeedsWholeMesh(message("{}: only {} can be written {}", output_name_,
+                                   list_formats([](const Codec& codec) { return codec.cut != nullptr; }), in_parts));
     }
     write_options_.format = codec_->traits.name;
   }
 
   void open_output() {
+    if (team_.rank() != 0 || output_) return;
     if (team_.size() > 1) {
       for (const fs::path& path : {fs::path(report_.output), options_.remap}) {
         if (is_stream(path))
@@ -102,13 +102,21 @@ class JobInParts {
     }
     output_ = std::make_unique<Output>(report_.output, write_options_, notes_);
     output_->files().batch = task_.batch;
-    if (!options_.remap.empty()) remap_file_ = &output_->files().add(options_.remap);
+    if (!options_.remap.empty()) remap_file_ = &output_->add_file(options_.remap);
+  }
+
+  [[nodiscard]] fs::path scratch_folder() const {
+    if (!options_.temp_dir.empty()) return options_.temp_dir;
+    return is_stream(report_.output) ? usual_scratch_folder() : fs::absolute(report_.output).parent_path();
+  }
+
+  /// Every rank opens every large input, so that copies would be as many times the size of all.
+  [[nodiscard]] Paging paging() const {
+    return {team_.size() > 1 ? Paging::Kind::file : Paging::Kind::private_copy, scratch_folder()};
   }
 
   void open_store() {
-    fs::path folder = options_.temp_dir;
-    if (folder.empty())
-      folder = is_stream(report_.output) ? usual_scratch_folder() : fs::absolute(report_.output).parent_path();
+    const fs::path folder = scratch_folder();
     store_ = std::make_unique<DiskStore>(folder, budget_.lanes);
 
     u64 needed = 0;
@@ -120,10 +128,6 @@ class JobInParts {
            "{}: temporary files need {} MiB or more, but {} MiB are free; `temp_dir` names another folder",
            folder.string(), divide_up(needed, mebibyte), room / mebibyte);
     }
-    if (limit_ < least_kept_limit) {
-      notes_.warn(subject_, message("a `memory_limit` below {}M makes small parts, but the process may take that much",
-                                    least_kept_limit / mebibyte));
-    }
   }
 
   BlockMesh read() {
@@ -131,17 +135,22 @@ class JobInParts {
     const blocks::Resources resources{store_.get(), budget_.lanes,
                                       budget_.most_block_memory / memory_for_each_byte_of_mail};
     Slices slices = read_slices(report_.inputs, sizes_,
-                                {team_, resources, budget_, options_.allow_outside_references, job_.notes()});
+                                {team_, resources, budget_, options_.allow_outside_references, job_.notes(), paging()});
+    for (std::size_t k = 0; k < slices.outlines.size(); ++k)
+      refuse_overwriting([&] { return files_named_by(slices.outlines[k]); }, report_.inputs[k], report_.output,
+                         options_);
     return join_slices(std::move(slices), report_.inputs, *codec_, budget_, options_);
   }
 
   blocks::PerBlock<u64> weld(BlockMesh& mesh) {
-    const WeldAdvice advice({&mesh.outline, 1}, options_.mesh, notes_, subject_);
+    WeldAdvice advice({&mesh.outline, 1}, options_.mesh, notes_, subject_);
+    if (uses_tolerance(options_.mesh)) advice.note_flat_faces(count_flat_faces(mesh));
+    std::atomic<bool> used_gpu = false;
+    const ScopedValue watch(internal::thread_state().call.used_gpu, &used_gpu);
     blocks::PerBlock<u64> remap = weld_block_mesh(mesh, options_, report_);
-    const Execution& execution = options_.mesh.weld.execution;
-    if (execution.device == Device::cuda) {
+    if (std::ranges::count(team_.all_gather<u32>({used_gpu ? 1U : 0U}), 1U) != 0) {
       report_.weld.device = Device::cuda;
-      report_.device = message("cuda:{}", execution.cuda_index);
+      report_.device = message("cuda:{}", options_.mesh.weld.execution.cuda_index);
     }
     report_.output_has_indices = codec_->traits.shared_vertices;
     advice.warn_of_outcome(report_);
@@ -149,6 +158,7 @@ class JobInParts {
   }
 
   void write(BlockMesh& mesh, blocks::PerBlock<u64> remap) {
+    open_output();
     if (!options_.remap.empty())
       write_block_remap(mesh.blocks, std::move(remap), report_.vertices.after, remap_file_, options_.remap);
     write_block_mesh(mesh, {*codec_, write_options_, output_name_, output_.get()}, report_);
@@ -165,7 +175,7 @@ class JobInParts {
   blocks::Team& team_;
   u64 limit_;
   const WeldTask& task_;
-  FileWeldOptions options_;
+  const FileWeldOptions& options_;
   Job& job_;
   Notes& notes_;
   FileReport& report_;
@@ -184,10 +194,11 @@ class JobInParts {
 
 void check_options_work_in_parts(FileDestination::Kind kind, const FileWeldOptions& options) {
   const MeshWeldOptions& mesh = options.mesh;
-  blocks::check_block_options(mesh.weld, in_parts);
   const std::initializer_list<std::pair<bool, const char*>> need_the_whole{
       {kind == FileDestination::Kind::in_place, "`in_place`"},
       {kind == FileDestination::Kind::check, "`check`"},
+      {mesh.weld.chain, "`chain`"},
+      {mesh.weld.order == Order::sorted, "`order` sorted"},
       {mesh.tolerance.kind() == Tolerance::Kind::automatic, "`tolerance` auto"},
       {mesh.per_object, "`per_object`"},
       {mesh.boundary_only, "`boundary_only`"},
@@ -197,11 +208,11 @@ void check_options_work_in_parts(FileDestination::Kind kind, const FileWeldOptio
       {mesh.manifold, "`manifold`"},
       {mesh.merge == Merge::mean, "`merge` mean"},
       {mesh.normals.kind != Normals::Kind::keep, "`normals`"},
-      {options.require != Requirement::none, "`require`"},
+      {concerns_topology(options.require), "`require`"},
       {options.topology, "`topology`"},
       {!options.preview.empty(), "`preview`"}};
   for (const auto& [is_asked, option] : need_the_whole) {
-    if (is_asked) fail(ErrorCode::unsupported, "{} cannot work {}", option, in_parts);
+    if (is_asked) throw NeedsWholeMesh(message("{} cannot work {}", option, in_parts));
   }
   check_weld_options(mesh);
 }
@@ -209,43 +220,6 @@ void check_options_work_in_parts(FileDestination::Kind kind, const FileWeldOptio
 void weld_in_parts(blocks::Team& team, u64 limit, const WeldTask& task, const FileWeldOptions& options, Job& job,
                    FileReport& report) {
   JobInParts(team, limit, task, options, job, report).run();
-}
-
-bool weld_in_parts_if_too_large(const WeldTask& task, const FileWeldOptions& options, Job& job, FileReport& report) {
-  u64 bytes = 0;
-  for (const std::string& input : report.inputs) {
-    const std::optional<FileStamp> stamp = FileStamp::of(input);
-    if (stamp) bytes += stamp->size * (lower(input).ends_with(".gz") ? usual_gzip_ratio : 1);
-  }
-  // A join holds its inputs twice for a moment, and a tolerance needs a grid.
-  const u64 memory_for_each_byte = report.inputs.size() > 1 || uses_tolerance(options.mesh) ? 3 : 2;
-  const u64 needed = bytes * memory_for_each_byte;
-  if (!task.available_memory && needed < least_kept_limit) return false;
-  const std::optional<u64> available = task.available_memory ? task.available_memory : available_memory();
-  constexpr u64 stl_bytes_for_three_corners = 50;
-  const bool may_pass_32_bits = bytes / stl_bytes_for_three_corners * 3 > max_vertices;
-  if (!available || (needed <= *available && !may_pass_32_bits)) return false;
-
-  // The other half is for the page cache, through which the temporary files go.
-  const u64 limit = std::max<u64>(*available / 2, 1);
-  const std::string subject = report.inputs.size() == 1 ? report.inputs[0] : report.output;
-  job.notes()->warn(subject,
-                    message("the weld may need more than the {} MiB of memory that are available, or more than "
-                            "32 bits, and goes in parts",
-                            *available / mebibyte));
-  const FileReport before = report;
-  try {
-    blocks::Team solo;
-    weld_in_parts(solo, limit, task, options, job, report);
-    return true;
-  } catch (const Error& error) {
-    // The need is only an estimate, and there may be swap.
-    if (error.code() != ErrorCode::unsupported && error.code() != ErrorCode::too_large) throw;
-    job.notes()->warn(subject, message("it is tried in memory after all, since {}", error.what()));
-    job.notes()->input_bytes = 0;
-    report = before;
-    return false;
-  }
 }
 
 }  // namespace meshweld::io

@@ -7,16 +7,12 @@
 
 namespace meshweld::io {
 
-/// Throws `unsupported`, by name, for an option that needs the whole mesh in one place.
+/// Throws `NeedsWholeMesh`, by name, for an option that needs the whole mesh in one place.
 void check_options_work_in_parts(FileDestination::Kind kind, const FileWeldOptions& options);
 
 /// Collective. `limit` is the memory of each rank, or 0 for no limit. Whatever cannot work in parts throws
-/// `unsupported`.
+/// `NeedsWholeMesh`.
 void weld_in_parts(blocks::Team& team, u64 limit, const WeldTask& task, const FileWeldOptions& options, Job& job,
                    FileReport& report);
-
-/// Welds in parts if the inputs are too large for the memory that is available, and that can be done. Returns whether
-/// it has.
-bool weld_in_parts_if_too_large(const WeldTask& task, const FileWeldOptions& options, Job& job, FileReport& report);
 
 }  // namespace meshweld::io

@@ -121,8 +121,8 @@ class SliceReader {
     return std::make_shared<PositionsInFile>(large, slice.stretch);
   }
 
-  [[nodiscard]] Source open(u32 input, std::shared_ptr<Notes> notes) const {
-    return {inputs_[input], {.allow_outside_references = how_.allow_outside_references}, std::move(notes)};
+  [[nodiscard]] Source open(u32 input, std::shared_ptr<Notes> notes, const Paging& paging = {}) const {
+    return {inputs_[input], {.allow_outside_references = how_.allow_outside_references}, std::move(notes), paging};
   }
 
   void plan(u32 number) {
@@ -132,12 +132,14 @@ class SliceReader {
     if (sized.memory() <= budget.block_memory) return take_whole();
 
     const Stage unheard(0);
-    if (sized.is_packed || needs_decoding(open(number, nullptr).bytes())) {
+    std::optional<Source> source;
+    if (!sized.is_packed) source = open(number, how_.notes, how_.paging);
+    if (!source || needs_decoding(source->bytes())) {
       if (sized.memory() <= budget.most_block_memory) return take_whole();
       refuse_in_parts(inputs_[number], sized.is_packed ? large_gzip : large_utf16);
     }
     LargeInput& large = large_[number];
-    large.input = std::make_shared<Input>(open(number, how_.notes));
+    large.input = std::make_shared<Input>(std::move(*source));
     check_format(*large.input);
     const auto tally_each = [&](u64 count, const std::function<Tally(u64)>& tally) {
       return map_shared(how_.team, budget.lanes, count, tally);
@@ -265,10 +267,6 @@ class SliceReader {
 Slices read_slices(const std::vector<std::string>& inputs, const std::vector<InputSize>& sizes,
                    const SliceReading& how) {
   return SliceReader(inputs, sizes, how).run();
-}
-
-void refuse_in_parts(const std::string& file, const std::string& what) {
-  fail(ErrorCode::unsupported, "{}: {} cannot be welded in parts", file, what);
 }
 
 }  // namespace meshweld::io

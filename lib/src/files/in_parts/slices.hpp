@@ -3,6 +3,7 @@
 
 #include "files/in_parts/budget.hpp"
 #include "files/in_parts/kept_mesh.hpp"
+#include "files/in_parts/refusal.hpp"
 #include "formats/file/notes.hpp"
 #include "formats/stretches.hpp"
 
@@ -39,13 +40,11 @@ struct SliceReading {
   const Budget& budget;
   bool allow_outside_references;
   std::shared_ptr<Notes> notes;
+  Paging paging;  ///< For the inputs that are larger than a block.
 };
 
 /// Collective.
 Slices read_slices(const std::vector<std::string>& inputs, const std::vector<InputSize>& sizes,
                    const SliceReading& how);
-
-/// Throws `unsupported` for something in a file that needs the whole mesh in one place.
-[[noreturn]] void refuse_in_parts(const std::string& file, const std::string& what);
 
 }  // namespace meshweld::io

@@ -34,12 +34,27 @@ double tolerance_for(const BlockMesh& mesh, const MeshWeldOptions& options) {
   return options.tolerance.distance_for(view_of(corners));
 }
 
+/// All that statements in the file may count.
+std::vector<u64> row_counts(const BlockMesh& mesh) {
+  std::vector<u64> counts{mesh.vertices.starts.total(), mesh.face_starts.total()};
+  for (const CornerPool& pool : mesh.pools) counts.push_back(pool.values.starts.total());
+  return counts;
+}
+
+/// A writer sees only a window, from which it could not tell.
+void note_that_numbers_hold(Mesh& outline) {
+  auto origin = std::make_shared<Origin>(origin_of(outline));
+  origin->numbered_statements.clear();
+  outline.origin = std::move(origin);
+}
+
 }  // namespace
 
 blocks::PerBlock<u64> weld_block_mesh(BlockMesh& mesh, const FileWeldOptions& job, FileReport& report) {
   const MeshWeldOptions& options = job.mesh;
   const blocks::Blocks& blocks = mesh.blocks;
   const blocks::Starts old_starts = mesh.vertices.starts;
+  const std::vector<u64> old_counts = row_counts(mesh);
   report.vertices.before = old_starts.total();
   report.faces.before = mesh.face_starts.total();
 
@@ -73,6 +88,9 @@ blocks::PerBlock<u64> weld_block_mesh(BlockMesh& mesh, const FileWeldOptions& jo
     if (mesh.pools[k].is_indexed) merge_pool(mesh, mesh.outline.faces.corner_attributes[k].values, mesh.pools[k]);
   }
   if (options.drop_unused) report.weld.unused_vertices = drop_unused_vertices(mesh, remap);
+
+  if (report.inputs.size() == 1 && row_counts(mesh) == old_counts && report.weld.largest_move == 0)
+    note_that_numbers_hold(mesh.outline);
 
   report.vertices.after = mesh.vertices.starts.total();
   report.faces.after = mesh.face_starts.total();

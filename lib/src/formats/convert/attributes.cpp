@@ -96,22 +96,19 @@ void lose_names(const Mesh& mesh, Target& target, std::initializer_list<std::str
   }
 }
 
-u64 numbering_of(const Mesh& mesh) {
-  Hasher hasher;
-  const Stream positions = stream_of(mesh.positions.view());
-  for (u64 v = 0; v < mesh.vertex_count(); ++v) positions.hash(v, hasher);
-  for (const CornerColumn& column : mesh.faces.corner_attributes) hasher.add(column.values.rows());
-  return u64{hasher.add(mesh.faces.size()).finish()} << 32 | mesh.vertex_count();
-}
-
 void note_numbered(std::string_view name, Origin& origin) {
   constexpr std::size_t most_in_a_message = 8;
   if (origin.numbered_statements.size() < most_in_a_message) add_once(origin.numbered_statements, quote(name));
 }
 
-void report_stale_numbers(const Mesh& mesh, const Target& target, std::string_view noun) {
+bool has_stale_numbers(const Mesh& mesh) {
   const Origin& origin = origin_of(mesh);
-  if (origin.numbered_statements.empty() || origin.numbering == numbering_of(mesh)) return;
+  return !origin.numbered_statements.empty() && origin.numbering != numbering_of(mesh);
+}
+
+void report_stale_numbers(const Mesh& mesh, const Target& target, std::string_view noun) {
+  if (!has_stale_numbers(mesh)) return;
+  const Origin& origin = origin_of(mesh);
   target.report_loss(message("the {} {} are copied as they were, but may go by vertex numbers that have changed",
                              join(origin.numbered_statements), noun));
 }

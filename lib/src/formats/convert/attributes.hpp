@@ -17,8 +17,8 @@ void lose_attributes(const Mesh& mesh, Target& target);
 /// The same for each kind of name in `names` that some part has, and for OBJ statements that only OBJ can hold.
 void lose_names(const Mesh& mesh, Target& target, std::initializer_list<std::string Part::*> names);
 
-/// Changes when the vertices that an index would name change.
-u64 numbering_of(const Mesh& mesh);
+/// Whether the file had things that may hold vertex numbers, and the vertices have changed since.
+bool has_stale_numbers(const Mesh& mesh);
 /// Notes the name of something that is passed through, and may hold vertex numbers.
 void note_numbered(std::string_view name, Origin& origin);
 /// Reports a loss if there are such things and the vertices have changed. `noun` is what they are, as in "lines".

@@ -1,5 +1,7 @@
 #include "formats/convert/precision.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <optional>
 #include <utility>
 
@@ -19,6 +21,32 @@ u64 count_distinct(const Column& positions) {
 u64 merged_by_narrowing(const Column& wide, const Column& narrowed) {
   const u64 left = count_distinct(narrowed);
   return left == wide.rows() ? 0 : count_distinct(wide) - left;
+}
+
+// A move shows if it is more than either of these shares.
+constexpr double visible_share_of_edge = 1e-3;
+constexpr double visible_share_of_diagonal = 1e-5;
+
+/// The mean of the triangles' first edges, or without triangles, the spacing of points that cover a surface.
+double typical_edge_length(const Mesh& mesh, double diagonal) {
+  const Positions positions(mesh.positions.view());
+  const u32* indices = mesh.faces.indices.data();
+  const u64 faces = mesh.faces.size();
+  double sum = 0;
+  for (u64 f = 0; f < faces; ++f) {
+    const double edge = length(positions[indices[3 * f + 1]] - positions[indices[3 * f]]);
+    if (is_finite(edge)) sum += edge;
+  }
+  if (sum > 0) return sum / static_cast<double>(faces);
+  return diagonal / std::sqrt(static_cast<double>(mesh.vertex_count()));
+}
+
+bool floats_would_show(const Mesh& mesh, double diagonal) {
+  const double visible =
+      std::min(visible_share_of_edge * typical_edge_length(mesh, diagonal), visible_share_of_diagonal * diagonal);
+  const std::span<const double> values = mesh.positions.values<double>();
+  const auto moves = [&](u64 i) { return std::abs(narrow(values[i]) - values[i]) > visible; };
+  return parallel_find(values.size(), moves) != values.size();
 }
 
 }  // namespace
@@ -49,6 +77,28 @@ void fit_precision(Mesh& mesh, const Target& target, Storage storage) {
   }
   if (merged != 0) target.report_loss(message("rounding to float moved {} of the vertices onto others", merged));
   positions = std::move(narrowed);
+}
+
+std::optional<std::array<double, 3>> move_to_local_origin(Mesh& mesh, double largest) {
+  const bool has_floats = mesh.positions.type == Scalar::float32;
+  if (has_floats && !is_finite(largest)) return std::nullopt;
+  const Bounds box = bounds(mesh.positions.view(), on_this_cpu());
+  if (box.empty()) return std::nullopt;
+  const Vec3<double> low{box.min[0], box.min[1], box.min[2]};
+  const Vec3<double> high{box.max[0], box.max[1], box.max[2]};
+  const Vec3<double> centre = (low + high) / 2;
+  const double diagonal = length(high - low);
+  // Many programs hold a translation in floats.
+  const std::array<double, 3> origin{narrow(centre.x), narrow(centre.y), narrow(centre.z)};
+  if (!is_finite(origin[0] + origin[1] + origin[2])) return std::nullopt;
+
+  const bool is_far = diagonal > 0 && length(centre) > diagonal;
+  if (largest_coordinate(box) <= largest && (has_floats || !is_far || !floats_would_show(mesh, diagonal)))
+    return std::nullopt;
+  if (has_floats) mesh.positions = reshape_items(mesh.positions, Scalar::float64);
+  const std::span<double> values = mesh.positions.values<double>();
+  parallel_for(values.size(), [&](u64 i) { values[i] -= origin[i % 3]; });
+  return origin;
 }
 
 }  // namespace meshweld::io

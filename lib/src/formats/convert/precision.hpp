@@ -1,5 +1,9 @@
 #pragma once
 
+#include <array>
+#include <limits>
+#include <optional>
+
 #include "formats/target.hpp"
 #include "mesh/floats.hpp"
 
@@ -11,5 +15,11 @@ enum class Storage { text, float_or_double, only_float };
 /// Gives the positions the type that the options and the format call for. It is a loss if that moves vertices
 /// together, or far enough to show.
 void fit_precision(Mesh& mesh, const Target& target, Storage storage);
+
+/// For a mesh of triangles that readers hold in floats. Where those would visibly move the vertices and a nearer origin
+/// helps, as with map coordinates, or where a coordinate is above `largest`, makes the positions relative to their
+/// centre and returns it.
+std::optional<std::array<double, 3>> move_to_local_origin(Mesh& mesh,
+                                                          double largest = std::numeric_limits<double>::infinity());
 
 }  // namespace meshweld::io

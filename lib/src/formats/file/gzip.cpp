@@ -66,11 +66,11 @@ bool unpack_gzip(Source& source) {
   return true;
 }
 
-std::optional<u64> gzip_unpacked_size(std::string_view bytes) {
-  if (!is_gzip(bytes)) return std::nullopt;
+std::optional<u64> gzip_unpacked_size(std::string_view ends, u64 size) {
+  if (!is_gzip(ends)) return std::nullopt;
   // The last word counts only the last member, and only in 32 bits.
-  const u64 last_word = bytes.size() > sizeof(u32) ? load<u32>(&bytes[bytes.size() - sizeof(u32)]) : 0;
-  return last_word >= bytes.size() ? last_word : usual_gzip_ratio * bytes.size();
+  const u64 last_word = ends.size() > sizeof(u32) ? load<u32>(&ends[ends.size() - sizeof(u32)]) : 0;
+  return last_word >= size ? last_word : usual_gzip_ratio * size;
 }
 
 // No name, time or system, so that equal input gives equal bytes.

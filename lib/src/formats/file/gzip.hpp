@@ -15,7 +15,7 @@ inline constexpr u64 usual_gzip_ratio = 4;
 bool unpack_gzip(Source& source);
 
 /// What gzip data unpacks to as far as its end tells, which can be too little. Nothing for other data.
-std::optional<u64> gzip_unpacked_size(std::string_view bytes);
+std::optional<u64> gzip_unpacked_size(std::string_view ends, u64 size);
 
 /// One gzip member, made of pieces that are packed independently and so can be packed in parallel.
 class GzipStream {

@@ -22,6 +22,12 @@ class Notes {
     if (add_warning(file + ": " + what)) journal_.losses.push_back({file, what});
   }
 
+  /// For geometry that is copied unwelded. `what` is a sentence.
+  void pass_through(const std::string& file, const std::string& what) {
+    if (add_warning(file + ": " + what)) passed_through_.push_back({file, what});
+  }
+  [[nodiscard]] const Losses& passed_through() const { return passed_through_; }
+
   /// Takes over losses that have been told of already.
   void inherit(const Losses& losses) {
     for (const Loss& loss : losses) {
@@ -36,7 +42,8 @@ class Notes {
   using Stamps = std::map<std::filesystem::path, FileStamp>;
   std::shared_ptr<Stamps> inputs = std::make_shared<Stamps>();
 
-  u64 input_bytes = 0;  ///< Of the inputs and their buffers, as they are stored.
+  u64 input_bytes = 0;        ///< Of the inputs and their buffers, as they are stored.
+  bool has_streamed = false;  ///< A pipe or a device has been opened for output.
 
  private:
   bool add_warning(const std::string& text) {
@@ -48,6 +55,7 @@ class Notes {
 
   WarningHandler on_warning_;
   Journal journal_;
+  Losses passed_through_;
   std::unordered_set<std::string> told_;
 };
 

@@ -25,9 +25,13 @@ void Outputs::add_whole(const fs::path& path, std::string_view bytes) {
 
 OutputFile& Outputs::add_interim() { return interim_.emplace(main_path_); }
 
+bool Outputs::replaces_an_input() const {
+  return !descriptor_named_by(main_path_) && inputs_->contains(resolved(main_path_));
+}
+
 void Outputs::note_if_input(const fs::path& path) {
   const fs::path real = resolved(path);
-  if (path != "-" && inputs_->contains(real)) replaced_inputs_.insert(real);
+  if (!descriptor_named_by(path) && inputs_->contains(real)) replaced_inputs_.insert(real);
 }
 
 void Outputs::close(OutputFile& file) const {

@@ -32,6 +32,8 @@ class Outputs {
   void add_whole(const std::filesystem::path& path, std::string_view bytes);
   [[nodiscard]] bool has(const std::filesystem::path& path) const { return paths_.contains(path); }
 
+  [[nodiscard]] bool replaces_an_input() const;
+
   /// Whether `add_whole` was given a file that exists.
   [[nodiscard]] bool replaces_a_companion() const { return replaces_a_companion_; }
 

@@ -12,17 +12,19 @@ u64 usual_chunk_size() {
 
 }  // namespace
 
-Source::Source(const std::filesystem::path& path, const ReadOptions& options, std::shared_ptr<Notes> notes)
+Source::Source(const std::filesystem::path& path, const ReadOptions& options, std::shared_ptr<Notes> notes,
+               const Paging& paging)
     : chunk_size(usual_chunk_size()),
       name_(path == "-" ? "standard input" : path.string()),
       allow_outside_references_(options.allow_outside_references),
       notes_(notes ? std::move(notes) : std::make_shared<Notes>(options.on_warning)),
-      file_(path, name_),
+      file_(path, name_, paging),
       bytes_(file_.bytes()) {
   std::error_code ignored;
   folder_ = std::filesystem::absolute(path, ignored).parent_path();
   notes_->input_bytes += file_.bytes().size();
-  if (const auto& stamp = file_.stamp(); stamp && path != "-") notes_->inputs->emplace(resolved(path), *stamp);
+  if (const auto& stamp = file_.stamp(); stamp)
+    notes_->inputs->emplace(resolved(path == "-" ? "/dev/stdin" : path), *stamp);
 }
 
 Source::Source(std::string name, std::string_view bytes, const ReadOptions& options)

@@ -20,7 +20,8 @@ static_assert(std::endian::native == std::endian::little, "the binary formats as
 class Source {
  public:
   /// Without `notes` it keeps its own, for the options' handler.
-  Source(const std::filesystem::path& path, const ReadOptions& options, std::shared_ptr<Notes> notes = nullptr);
+  Source(const std::filesystem::path& path, const ReadOptions& options, std::shared_ptr<Notes> notes = nullptr,
+         const Paging& paging = {});
 
   /// Borrows bytes that are in memory already.
   Source(std::string name, std::string_view bytes, const ReadOptions& options = {});

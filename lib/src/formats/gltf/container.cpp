@@ -53,8 +53,9 @@ GltfContainer open_gltf_container(const Source& source) {
   return container;
 }
 
-void write_glb(std::string json, std::string binary, const GlbAdditions& additions, Target& target) {
+void write_glb(std::string json, std::string binary, const GlbAdditions& additions, u64 alignment, Target& target) {
   pad_chunk(json, ' ');
+  if ((glb_header_size + 2 * chunk_header_size + json.size()) % alignment != 0) json.append(chunk_alignment, ' ');
   pad_chunk(binary, '\0');
   const u64 binary_size = binary.empty() ? 0 : chunk_header_size + binary.size();
   const u64 total = glb_header_size + chunk_header_size + json.size() + binary_size + additions.chunks.size();

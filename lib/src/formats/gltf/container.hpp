@@ -24,7 +24,8 @@ struct GltfContainer {
 
 GltfContainer open_gltf_container(const Source& source);
 
-void write_glb(std::string json, std::string binary, const GlbAdditions& additions, Target& target);
+/// The binary chunk starts at a multiple of `alignment` in the file.
+void write_glb(std::string json, std::string binary, const GlbAdditions& additions, u64 alignment, Target& target);
 
 /// For an output that is no GLB.
 std::vector<std::string> describe(const GlbAdditions& additions);

@@ -57,6 +57,22 @@ class GltfContents final : public Contents {
     return groups;
   }
 
+  std::optional<std::string> passed_through() override {
+    meshes();
+    return first_obstacle_;
+  }
+
+  bool has_strips() override {
+    meshes();
+    const auto is_strip = [](const Draw& draw) {
+      return draw.mode == DrawMode::triangle_strip || draw.mode == DrawMode::triangle_fan;
+    };
+    return std::ranges::any_of(geometries_,
+                               [&](const Geometry& geometry) { return std::ranges::any_of(geometry.draws, is_strip); });
+  }
+
+  std::vector<std::filesystem::path> named_files() override { return document_.named_files(); }
+
   void reframe(const Reframing& change) override {
     document_.guarded([&] { place_scenes(document_, change.placement()); });
     reframings_.push_back(change);
@@ -109,7 +125,9 @@ class GltfContents final : public Contents {
     const Json& primitive = place.in(document_);
     if (!primitive.at("attributes").contains("POSITION")) return false;
     if (const auto reason = extensions.why_fixed(place.mesh_in(document_), primitive)) {
-      input_->source().warn(message("geometry is passed through unwelded, since it {}", *reason));
+      const std::string warning = message("geometry is passed through unwelded, since it {}", *reason);
+      notes()->pass_through(input_->source().name(), warning);
+      if (!first_obstacle_) first_obstacle_ = warning;
       return false;
     }
     const u64 fewest_corners = mode_of(document_, primitive) == DrawMode::triangles ? 3 : 1;
@@ -177,6 +195,7 @@ class GltfContents final : public Contents {
   std::vector<Geometry> geometries_;  ///< One for each mesh.
   std::vector<Digest> stored_;        ///< For each mesh, what the tree holds of it.
   std::vector<PrimitivePlace> passed_through_;
+  std::optional<std::string> first_obstacle_;
   std::vector<Reframing> reframings_;
   bool edited_ = false;
 };

@@ -19,15 +19,22 @@ void move_reference(Json& uri, const References& references, Target& target) {
   if (references.check(file) != Reference::missing) uri = path_to_uri(refer_to(target, references, file));
 }
 
-/// Extensions name their files under "uri", or under a key such as "schemaUri".
 void move_references_in(Json& tree, bool in_extension, const References& references, Target& target) {
   for (auto item = tree.begin(); item != tree.end(); ++item) {
     const std::string_view key = tree.is_object() ? std::string_view(item.key()) : std::string_view();
     if (item->is_structured()) {
       if (key != "extras") move_references_in(*item, in_extension || key == "extensions", references, target);
-    } else if (in_extension && (key == "uri" || key.ends_with("Uri"))) {
+    } else if (in_extension && names_a_file(key)) {
       move_reference(*item, references, target);
     }
+  }
+}
+
+void add_named_files(const Json& tree, const References& references, std::vector<std::filesystem::path>& files) {
+  for (auto item = tree.begin(); item != tree.end(); ++item) {
+    if (item->is_structured()) add_named_files(*item, references, files);
+    if (!item->is_string() || !tree.is_object() || !names_a_file(item.key())) continue;
+    if (const auto path = uri_to_path(item->get_ref<const std::string&>())) files.push_back(references.locate(*path));
   }
 }
 
@@ -116,9 +123,25 @@ void GltfDocument::write(bool binary, Target& target) {
   if (target.outputs.replaces_a_companion()) write_interim(*this, target);
   std::string text = text_of(json, binary);
   if (text.find("\uFFFD") != std::string::npos && source == nullptr) target.lose("text that is not UTF-8");
-  if (binary) return write_glb(std::move(text), buffers.empty() ? "" : std::move(buffers[0].bytes), additions, target);
+  if (binary) {
+    return write_glb(std::move(text), buffers.empty() ? "" : std::move(buffers[0].bytes), additions, alignment(),
+                     target);
+  }
   for (const std::string& addition : describe(additions)) target.lose(addition);
   target.sink.write(text + "\n");
+}
+
+u64 GltfDocument::alignment() const {
+  const Json& extensions = object_in(json, "extensions");
+  const bool has_metadata =
+      extensions.contains("EXT_structural_metadata") || extensions.contains("EXT_feature_metadata");
+  return has_metadata ? sizeof(double) : sizeof(float);
+}
+
+std::vector<std::filesystem::path> GltfDocument::named_files() const {
+  std::vector<std::filesystem::path> files;
+  add_named_files(json, references(), files);
+  return files;
 }
 
 u64 GltfDocument::number(const Json& object, const char* key, const std::string& where,

@@ -27,6 +27,12 @@ struct GltfDocument {  // NOLINT(bugprone-exception-escape): a false alarm about
 
   [[nodiscard]] References references() const { return source->references(); }
 
+  /// The widest number that its buffers may hold, in bytes. Only metadata has 64 bits.
+  [[nodiscard]] u64 alignment() const;
+
+  /// The files that its buffers, images and extensions name.
+  [[nodiscard]] std::vector<std::filesystem::path> named_files() const;
+
   /// A whole number, 0 or more, or `otherwise` if the key is absent. `where` names the object in messages.
   [[nodiscard]] u64 number(const Json& object, const char* key, const std::string& where,
                            std::optional<u64> otherwise = {}) const;

@@ -18,7 +18,7 @@ struct UriCollector : Json::json_sax_t {
   bool under_uri = false;
 
   bool key(std::string& name) override {
-    under_uri = name == "uri" || name.ends_with("Uri");
+    under_uri = names_a_file(name);
     return true;
   }
   bool string(std::string& text) override {

@@ -8,29 +8,9 @@
 #include "formats/gltf/piece.hpp"
 #include "mesh/attributes.hpp"
 #include "mesh/floats.hpp"
-#include "mesh/parts.hpp"
-#include "meshweld/bounds.hpp"
 
 namespace meshweld::io {
 namespace {
-
-// A move shows if it is more than either of these shares.
-constexpr double visible_share_of_edge = 1e-3;
-constexpr double visible_share_of_diagonal = 1e-5;
-
-/// The mean of the triangles' first edges, or without triangles, the spacing of points that cover a surface.
-double typical_edge_length(const Mesh& mesh, double diagonal) {
-  const Positions positions(mesh.positions.view());
-  const u32* indices = mesh.faces.indices.data();
-  const u64 faces = mesh.faces.size();
-  double sum = 0;
-  for (u64 f = 0; f < faces; ++f) {
-    const double edge = length(positions[indices[3 * f + 1]] - positions[indices[3 * f]]);
-    if (is_finite(edge)) sum += edge;
-  }
-  if (sum > 0) return sum / static_cast<double>(faces);
-  return diagonal / std::sqrt(static_cast<double>(mesh.vertex_count()));
-}
 
 /// Replaces each number by `change(number)`, and returns whether any differs.
 template <class Change>
@@ -99,54 +79,6 @@ class SemanticList {
 };
 
 }  // namespace
-
-std::optional<std::array<double, 3>> move_to_local_origin(Mesh& mesh) {
-  if (mesh.positions.type != Scalar::float64) return std::nullopt;
-  const Bounds box = bounds(mesh.positions.view(), on_this_cpu());
-  const Vec3<double> low{box.min[0], box.min[1], box.min[2]};
-  const Vec3<double> high{box.max[0], box.max[1], box.max[2]};
-  const Vec3<double> centre = (low + high) / 2;
-  const double diagonal = length(high - low);
-  // Many programs hold a node's translation in floats.
-  const std::array<double, 3> origin{narrow(centre.x), narrow(centre.y), narrow(centre.z)};
-  const bool is_far = diagonal > 0 && length(centre) > diagonal;
-  if (!is_far || !is_finite(origin[0] + origin[1] + origin[2])) return std::nullopt;
-
-  const double visible =
-      std::min(visible_share_of_edge * typical_edge_length(mesh, diagonal), visible_share_of_diagonal * diagonal);
-  double* values = mesh.positions.values<double>().data();
-  const u64 count = 3 * mesh.vertex_count();
-  if (parallel_find(count, [&](u64 i) { return std::abs(narrow(values[i]) - values[i]) > visible; }) == count)
-    return std::nullopt;
-  parallel_for(count, [&](u64 i) { values[i] -= origin[i % 3]; });
-  return origin;
-}
-
-bool drop_elements_at_no_place(Mesh& mesh, Target& target) {
-  if (bounds(mesh.positions.view(), on_this_cpu()).count == mesh.vertex_count()) return false;
-  target.lose("positions that are not finite, and what uses them");
-  const Positions positions(mesh.positions.view());
-  for (const ElementKind& kind : element_kinds) {
-    Elements& elements = mesh.*kind.elements;
-    const FaceView view = elements.view();
-    Array<u32> kept;
-    Array<u64> offsets{0};
-    for (std::size_t p = 0; p < mesh.parts.size(); ++p) {
-      const Range range = elements_of_part(mesh, p, kind);
-      mesh.parts[p].*kind.first = offsets.size() - 1;
-      for (u64 e = range.begin; e < range.end; ++e) {
-        const u32* first = view.indices.data() + view.start(e);
-        const u32* last = view.indices.data() + view.start(e + 1);
-        if (!std::all_of(first, last, [&](u32 vertex) { return is_finite(positions[vertex]); })) continue;
-        kept.insert(kept.end(), first, last);
-        offsets.push_back(kept.size());
-      }
-    }
-    elements.indices = std::move(kept);
-    if (!elements.offsets.empty()) elements.offsets = std::move(offsets);
-  }
-  return true;
-}
 
 std::vector<Column> take_semantics(Mesh& mesh, Target& target) {
   SemanticList list(target);

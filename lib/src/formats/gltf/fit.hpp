@@ -1,19 +1,9 @@
 // Making a mesh one that a valid glTF can hold.
 #pragma once
 
-#include <array>
-#include <optional>
-
 #include "formats/target.hpp"
 
 namespace meshweld::io {
-
-/// Where floats would visibly move the vertices and a nearer origin helps, as with map coordinates, makes the positions
-/// relative to their centre and returns it.
-std::optional<std::array<double, 3>> move_to_local_origin(Mesh& mesh);
-
-/// Drops the triangles, segments and points that use a position that is not finite. Returns whether there is one.
-bool drop_elements_at_no_place(Mesh& mesh, Target& target);
 
 /// Takes the vertex attributes that glTF can hold, as finite floats named by their semantics.
 std::vector<Column> take_semantics(Mesh& mesh, Target& target);

@@ -11,6 +11,7 @@ constexpr FormatTraits gltf_traits(std::string_view name) {
           .normalises = true,
           .colours = ColourSpace::linear,
           .material_colours = ColourSpace::linear,
+          .only_finite = true,
           .frame = {.metres_per_unit = 1, .up = UpAxis::y},
           .declares_frame = true};
 }

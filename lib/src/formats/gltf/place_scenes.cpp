@@ -1,6 +1,9 @@
 #include "formats/gltf/place_scenes.hpp"
 
+#include <algorithm>
 #include <map>
+
+#include "mesh/reframing.hpp"
 
 namespace meshweld::io {
 namespace {
@@ -14,11 +17,57 @@ u64 add_parent(GltfDocument& document, Json children, const Placement& placement
   return document.add("nodes", {{"matrix", std::move(matrix)}, {"children", std::move(children)}});
 }
 
+/// This extension says that the scene's one root is node 0, and has no transform.
+constexpr const char* single_root = "GODOT_single_root";
+
+bool lists(const Json& list, const Json& item) { return std::find(list.begin(), list.end(), item) != list.end(); }
+
+/// Whether moving the children of node 0 moves all that the scene shows.
+bool root_only_holds_children(const Json& json) {
+  const Json& root = list_in(json, "nodes").at(0);
+  const auto has = [&](const char* key) { return root.contains(key); };
+  if (!has("children") ||
+      std::ranges::any_of(std::array{"mesh", "camera", "matrix", "translation", "rotation", "scale"}, has))
+    return false;
+  for (const auto& extension : object_in(root, "extensions").items()) {
+    if (extension.key() != "OMI_physics_body" || extension.value().size() != extension.value().count("motion"))
+      return false;
+  }
+  for (const Json& skin : list_in(json, "skins")) {
+    if (lists(list_in(skin, "joints"), 0)) return false;
+  }
+  for (const Json& animation : list_in(json, "animations")) {
+    for (const Json& channel : list_in(animation, "channels")) {
+      if (object_in(channel, "target").value("node", Json()) == 0) return false;
+    }
+  }
+  return true;
+}
+
+void remove_single_root(GltfDocument& document) {
+  for (const char* key : {"extensionsUsed", "extensionsRequired"}) {
+    if (!lists(list_in(document.json, key), single_root)) continue;
+    Json& names = document.json[key];
+    names.erase(std::remove(names.begin(), names.end(), single_root), names.end());
+    if (names.empty()) document.json.erase(key);
+  }
+  document.source->lose(message("{} is removed, since moving this root takes a new one above it", single_root));
+}
+
 }  // namespace
 
 void place_scenes(GltfDocument& document, const Placement& placement) {
   const std::size_t scenes = list_in(document.json, "scenes").size();
   if (scenes == 0) document.source->fail("it has no scene that `scale` or `up` could move", ErrorCode::unsupported);
+  check_fits_floats(placement);
+  if (lists(list_in(document.json, "extensionsUsed"), single_root)) {
+    if (root_only_holds_children(document.json)) {
+      const u64 parent = add_parent(document, document.json["nodes"][0]["children"], placement);
+      document.json["nodes"][0]["children"] = Json::array({parent});
+      return;
+    }
+    remove_single_root(document);
+  }
   std::map<u64, u64> parent_of_root;
   for (std::size_t scene = 0; scene < scenes; ++scene) {
     const Json roots = list_in(document.json["scenes"][scene], "nodes");

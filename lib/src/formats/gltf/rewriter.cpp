@@ -7,9 +7,6 @@
 namespace meshweld::io {
 namespace {
 
-/// The widest component. Bytes are dropped only in multiples of it, so that everything stays aligned.
-constexpr u64 alignment = 4;
-
 /// Calls `use(key, value)` for each whole number in a tree.
 template <class Use>
 void for_each_number(const Json& tree, const std::string& key, const Use& use) {
@@ -117,7 +114,8 @@ void AccessorRewriter::drop_bytes_of(const std::set<u64>& free_views) {
 void AccessorRewriter::compact_buffer(std::size_t buffer, const std::set<std::pair<u64, u64>>& live_views) {
   const std::string& old_bytes = document_.buffers[buffer].bytes;
   std::string kept;
-  u64 passed = 0;  // The old bytes before this one have been kept or dropped.
+  const u64 alignment = document_.alignment();  // Bytes are dropped only in multiples of it.
+  u64 passed = 0;                               // The old bytes before this one have been kept or dropped.
   for (const auto& [offset, number] : live_views) {
     Json& view = document_.json["bufferViews"][number];
     if (offset > passed) passed += (offset - passed) / alignment * alignment;
@@ -144,7 +142,7 @@ void AccessorRewriter::write_views(std::set<u64> free_views) {
   }
 
   // glTF has no empty view or buffer.
-  const std::string filler(alignment, '\0');
+  const std::string filler(sizeof(float), '\0');
   for (const u64 view : free_views) set_view(view, document_.add_view(replacements_[0].buffer, filler));
   for (GltfBuffer& buffer : document_.buffers) {
     if (buffer.present && buffer.bytes.empty()) buffer.bytes = filler;

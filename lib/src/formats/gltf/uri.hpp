@@ -6,6 +6,9 @@
 
 namespace meshweld::io {
 
+/// Extensions name their files under "uri" too, or under a key such as "schemaUri".
+inline bool names_a_file(std::string_view key) { return key == "uri" || key.ends_with("Uri"); }
+
 bool is_data_uri(std::string_view uri);
 /// Nothing if the URI is not valid base64.
 std::optional<std::string> decode_data_uri(std::string_view uri);

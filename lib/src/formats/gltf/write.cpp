@@ -11,6 +11,7 @@
 #include "formats/gltf/primitive.hpp"
 #include "formats/gltf/used_vertices.hpp"
 #include "formats/obj/materials.hpp"
+#include "mesh/apply.hpp"
 #include "mesh/bulk.hpp"
 #include "mesh/parts.hpp"
 #include "mesh/triangulate.hpp"
@@ -185,7 +186,8 @@ void write_gltf(Mesh& mesh, bool binary, Target& target) {
   make_portable(mesh);
   move_face_colours_to_corners(mesh);
   move_to_vertices(mesh, {Usage::normal, Usage::uv, Usage::color}, target);
-  const bool all_finite = !drop_elements_at_no_place(mesh, target);
+  const bool all_finite = !drop_elements_at_no_place(mesh);
+  if (!all_finite) target.lose("positions that are not finite, and what uses them");
   SceneWriter(mesh, materials_of(mesh, target), target).make(origin, all_finite).write(binary, target);
   lose_attributes(mesh, target);
   lose_names(mesh, target, {&Part::smoothing});

@@ -19,11 +19,15 @@ std::string replace_in(const MtlLine& line, std::string_view part, const std::st
 /// Whether a name leads to its file from any folder.
 bool holds_anywhere(std::string_view name, const fs::path& file) { return file.is_absolute() && file == name; }
 
+std::string_view map_named_by(const MtlLine& line) {
+  return is_map_keyword(line.keyword) ? parse_map_statement(line.rest).file : "";
+}
+
 /// Rewrites each texture that exists, so that it is found from the target's folder.
 std::string move_textures(std::string_view text, const fs::path& from, TextureFiles& textures, const Target& target) {
   std::string moved;
   for (const MtlLine& line : mtl_lines(text)) {
-    const std::string_view name = is_map_keyword(line.keyword) ? parse_map_statement(line.rest).file : "";
+    const std::string_view name = map_named_by(line);
     const fs::path file = name.empty() ? fs::path() : textures.references().search(name, from);
     const bool stays = name.empty() || textures.references().check(file) == Reference::missing ||
                        (holds_anywhere(name, file) && !target.options.copy_references);
@@ -77,6 +81,26 @@ std::vector<std::string> library_names(const std::string& argument, const Refere
       references.check(references.search(argument)) == Reference::found)
     return {argument};
   return names;
+}
+
+std::vector<fs::path> files_named_by(const Mesh& mesh) {
+  const References references = references_of(mesh);
+  std::vector<fs::path> files = origin_of(mesh).named_files;
+  for (const std::string& comment : mesh.comments) {
+    if (names_texture(comment)) files.push_back(references.search(texture_in_comment(comment)));
+  }
+  for (const std::string& argument : mesh.material_libraries) {
+    for (const std::string& name : library_names(argument, references)) {
+      const fs::path library = references.search(name);
+      files.push_back(library);
+      const std::string text = mtl_text(references, library).value_or("");
+      for (const MtlLine& line : mtl_lines(text)) {
+        const std::string_view map = map_named_by(line);
+        if (!map.empty()) files.push_back(references.search(map, library.parent_path()));
+      }
+    }
+  }
+  return files;
 }
 
 std::string rename_materials(std::string_view text, const std::function<std::string(const std::string&)>& rename) {

@@ -245,10 +245,24 @@ class Writer {
   bool pools_added_ = false;
 };
 
+/// Free-form curves and surfaces, and the creases of a subdivision surface, would have another shape.
+void refuse_stale_geometry(const Mesh& mesh, const Target& target) {
+  if (!has_stale_numbers(mesh)) return;
+  for (const Part& part : mesh.parts) {
+    for (const std::string& statement : part.statements) {
+      const std::string_view keyword = keyword_of(statement);
+      if (!is_one_of(keyword, {"curv", "surf", "t"})) continue;
+      target.fail(message("the {} lines go by vertex numbers, which have changed; other formats leave such lines out",
+                          quote(keyword)));
+    }
+  }
+}
+
 }  // namespace
 
 void write_obj(Mesh& mesh, Target& target) {
   if (target.options.encoding == Encoding::binary) target.fail("OBJ has no binary form", ErrorCode::invalid_argument);
+  refuse_stale_geometry(mesh, target);
   if (!comes_from(mesh, ply_codec.traits)) report_stale_numbers(mesh, target, "lines");
   if (mesh.parts.empty()) mesh.parts.emplace_back();
   fit_precision(mesh, target, Storage::text);

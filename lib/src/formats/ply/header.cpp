@@ -159,6 +159,27 @@ PlyHeader read_ply_header(const Source& source) {
   return header;
 }
 
+u64 memory_to_weld_ply(std::string_view start, u64 size) try {
+  // Rows are held before and after the weld. A vertex also has three tables and a slot, and a list is a triangle's.
+  constexpr u64 for_each_vertex = 20;
+  constexpr u64 for_each_list = 15;
+  const Source source("a PLY header", start);
+  const PlyHeader header = PlyHeaderParser(source).run();
+  const bool is_text = header.encoding == PlyEncoding::ascii;
+  u64 total = 0;
+  for (const PlyElement& element : header.elements) {
+    u64 row = element.name == "vertex" ? for_each_vertex : 0;
+    for (const PlyProperty& property : element.properties) {
+      const bool widens = is_text && property.type.scalar == Scalar::float32;
+      row += 2 * (property.list ? for_each_list : size_of(widens ? Scalar::float64 : property.type.scalar));
+    }
+    total += std::min(element.rows, size) * row;
+  }
+  return total;
+} catch (const Error&) {
+  return 0;
+}
+
 PlyHeader earlier_header(const Mesh& mesh) {
   if (!comes_from(mesh, ply_codec.traits)) return {};
   const Source source("a PLY header", origin_of(mesh).header);

@@ -49,6 +49,9 @@ bool is_ply(std::string_view bytes);
 /// Also checks that the file is large enough for the counts, so that they are safe to allocate.
 PlyHeader read_ply_header(const Source& source);
 
+/// For `Codec::memory_to_weld`. 0 for a bad header, which the reader will complain of.
+u64 memory_to_weld_ply(std::string_view start, u64 size);
+
 /// The header of the PLY file that a mesh came from, or an empty one.
 PlyHeader earlier_header(const Mesh& mesh);
 

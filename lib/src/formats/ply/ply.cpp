@@ -16,6 +16,7 @@ const Codec ply_codec{
     .read = read_ply,
     .write = write_ply,
     .cut = cut_ply,
+    .memory_to_weld = memory_to_weld_ply,
 };
 
 }  // namespace meshweld::io

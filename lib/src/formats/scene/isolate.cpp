@@ -4,10 +4,12 @@
 #include <assimp/postprocess.h>
 
 #include <array>
+#include <cerrno>
 #include <list>
 #include <vector>
 
 #include "formats/scene/scene.hpp"
+#include "platform/memory_ceiling.hpp"
 
 namespace meshweld::io {
 namespace {
@@ -107,8 +109,10 @@ void import_in_child(const Assimp& assimp, const SceneJob& job, WireWriter& wire
   if (name.extension() == ".gz") name = name.stem();
   Files files{job.source, name.replace_extension(job.extension).string()};
   aiFileIO io{Files::open_file, [](aiFileIO*, aiFile*) {}, reinterpret_cast<char*>(&files)};
+  errno = 0;
   const aiScene* scene = assimp.import_file(files.name.c_str(), aiProcess_ValidateDataStructure, &io, properties);
   if (scene == nullptr || scene->mRootNode == nullptr) {
+    if (errno == ENOMEM) throw std::bad_alloc();  // Its XML parser calls that a malformed file.
     const std::string_view cause = trim(assimp.error_text());
     return wire.put_bytes(cause.empty() ? "it gives no cause" : cause);
   }
@@ -146,8 +150,10 @@ ChildLimits scene_limits(u64 file_size) {
   constexpr u64 memory_per_byte = 256;
   constexpr std::chrono::seconds base_time{20};
   constexpr std::chrono::seconds time_per_mebibyte{10};
-  return {base_memory + memory_per_byte * file_size,
-          base_time + time_per_mebibyte * static_cast<i64>(file_size / mebibyte)};
+  u64 memory = base_memory + memory_per_byte * file_size;
+  if (const MemoryCeiling* ceiling = internal::thread_state().call.ceiling)
+    memory = std::clamp<u64>(ceiling->room(), 1, memory);
+  return {memory, base_time + time_per_mebibyte * static_cast<i64>(file_size / mebibyte)};
 }
 
 WireReader with_imported_scene(const SceneJob& job, Callback<const Assimp&, const aiScene&, WireWriter&> use) {

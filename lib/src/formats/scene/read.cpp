@@ -95,6 +95,8 @@ Mesh read_scene(Source& source, const std::string& extension, Origin& origin) {
 
   origin.frame = scene.frame;
   origin.materials = scene_materials(scene, source);
+  for (const std::string_view name : scene.texture_names)
+    origin.named_files.push_back(source.references().locate(std::string(name)));
   source.lose("converted through Assimp, which reads floats; the node tree and more may be lost");
   if (!scene.left_out.empty()) source.lose(message("left out: {}", one_line(std::string(scene.left_out))));
   return flatten_instances(scene, origin.materials);

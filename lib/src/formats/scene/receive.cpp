@@ -81,6 +81,7 @@ ReceivedScene receive_scene(WireReader& wire) {
   ReceivedScene scene;
   scene.frame = receive_frame(wire);
   scene.left_out = wire.get_bytes();
+  for (u64 left = wire.get_count(sizeof(u64)); left != 0; --left) scene.texture_names.push_back(wire.get_bytes());
   for (u64 left = wire.get_count(sizeof(u64)); left != 0; --left) scene.images.push_back(wire.get_bytes());
   for (u64 left = wire.get_count(sizeof(u64)); left != 0; --left)
     scene.looks.push_back(receive_look(wire, scene.images.size()));

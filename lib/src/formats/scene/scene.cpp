@@ -38,7 +38,7 @@ const Codec fbx_codec{
 
 // It declares whatever frame the mesh has, so it has none of its own.
 const Codec dae_codec{
-    .traits = {.name = "dae", .loosely_parsed = true, .declares_frame = true},
+    .traits = {.name = "dae", .loosely_parsed = true, .only_finite = true, .declares_frame = true},
     .round_trips = false,
     .claims_bytes = claims_dae,
     .claims_text = claims_dae,

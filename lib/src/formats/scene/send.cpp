@@ -65,6 +65,19 @@ void send_look(const Assimp& assimp, const aiScene& scene, const aiMaterial& fro
   }
 }
 
+/// Of all kinds of map, also those that a `Material` has no room for.
+void send_texture_names(const Assimp& assimp, const aiScene& scene, WireWriter& wire) {
+  std::vector<std::string> names;
+  for (const aiMaterial* material : std::span(scene.mMaterials, scene.mNumMaterials)) {
+    for (const aiMaterialProperty* property : std::span(material->mProperties, material->mNumProperties)) {
+      if (std::string_view(property->mKey.C_Str()) != _AI_MATKEY_TEXTURE_BASE) continue;
+      names.push_back(material_text(assimp, *material, AI_MATKEY_TEXTURE(property->mSemantic, property->mIndex)));
+    }
+  }
+  wire.put<u64>(names.size());
+  for (const std::string& name : names) wire.put_bytes(name);
+}
+
 struct SentColumn {
   std::string name;
   const void* rows;
@@ -132,6 +145,7 @@ void send_scene(const Assimp& assimp, const aiScene& scene, const SceneRoot& roo
   wire.put(root.frame.metres_per_unit);
   wire.put(static_cast<u32>(root.frame.up));
   wire.put_bytes(list_left_out(scene));
+  send_texture_names(assimp, scene, wire);
   wire.put<u64>(scene.mNumTextures);
   for (const aiTexture* texture : std::span(scene.mTextures, scene.mNumTextures))
     wire.put_bytes({reinterpret_cast<const char*>(texture->pcData), is_raw(texture) ? 0 : texture->mWidth});

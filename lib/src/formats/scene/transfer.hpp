@@ -33,6 +33,7 @@ struct ReceivedScene {
 
   Frame frame;
   std::string_view left_out;  ///< As in "animation, lights".
+  std::vector<std::string_view> texture_names;
   std::vector<std::string_view> images;
   std::vector<Look> looks;
   std::vector<Shape> shapes;

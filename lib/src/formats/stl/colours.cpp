@@ -26,7 +26,8 @@ ColourConvention colour_convention(std::string_view header) {
   if (tag == std::string_view::npos) return {};
   if (header.starts_with(meshlab_header)) return {.red_lowest = true};
   ColourConvention materialise{.red_lowest = true, .top_bit_if_coloured = false};
-  std::ranges::copy(header.substr(tag + colour_tag.size(), materialise.fallback.size()), materialise.fallback.begin());
+  header.copy(reinterpret_cast<char*>(materialise.fallback.data()), materialise.fallback.size(),
+              tag + colour_tag.size());
   return materialise;
 }
 

@@ -70,6 +70,8 @@ const Codec stl_codec{
     .write = write_stl,
     .writes_floats = stl_writes_floats,
     .cut = cut_stl,
+    // A corner takes 32 bytes as floats and 48 as doubles, and 17 or about 60 of the file.
+    .memory_to_weld = [](std::string_view start, u64 size) { return looks_like_text(start) ? size : 2 * size; },
 };
 
 }  // namespace meshweld::io

@@ -46,14 +46,26 @@ class ThreeMfContents final : public Contents {
   [[nodiscard]] std::unique_ptr<Contents> clone() const override { return std::make_unique<ThreeMfContents>(*this); }
 
   std::span<Mesh> meshes() override {
-    for (const std::string& obstacle : std::exchange(obstacles_, {}))
-      input_->source().warn(message("a mesh {} is passed through unwelded", obstacle));
+    for (const std::string& obstacle : obstacles_) notes()->pass_through(input_->source().name(), obstacle);
     return meshes_;
   }
 
+  std::optional<std::string> passed_through() override {
+    return obstacles_.empty() ? std::nullopt : std::optional(*obstacles_.begin());
+  }
+
+  std::vector<std::filesystem::path> named_files() override { return {}; }
+
   void reframe(const Reframing& change) override {
+    if (project_->has_slices) {
+      input_->source().fail("`scale` and `up` cannot be carried out, since its slices allow only moves in the plane",
+                            ErrorCode::unsupported);
+    }
     auto moved = std::make_shared<Project>(*project_);
-    for (Instance& item : moved->models[0].items) item.placement = change.placement() * item.placement;
+    for (Instance& item : moved->models[0].items) {
+      item.placement = change.placement() * item.placement;
+      check_fits_floats(item.placement);
+    }
     project_ = std::move(moved);
     reframings_.push_back(change);
   }
@@ -96,8 +108,10 @@ class ThreeMfContents final : public Contents {
   WriteReport write(const Codec& /*codec*/, Target& target) override {
     constexpr double text_share = 0.3;
     WriteReport report;
-    for (Mesh& mesh : meshes()) {
+    for (std::size_t number = 0; number < meshes().size(); ++number) {
+      Mesh& mesh = meshes_[number];
       fit_to_model(mesh);
+      if (is_edited(number) && make_valid(mesh)) target.renumbered = true;
       fit_precision(mesh, target, Storage::text);
       report.vertices += mesh.vertex_count();
       report.faces += mesh.faces.size();
@@ -151,7 +165,8 @@ class ThreeMfContents final : public Contents {
     std::string obstacle = project_->obstacle.empty() ? object.obstacle : project_->obstacle;
     std::vector<Mesh> volumes = obstacle.empty() ? split_volumes(mesh, object) : std::vector<Mesh>();
     if (volumes.empty()) {
-      obstacles_.insert(obstacle.empty() ? "whose vertices a slicer's volumes do not divide up" : std::move(obstacle));
+      if (obstacle.empty()) obstacle = "whose vertices a slicer's volumes do not divide up";
+      obstacles_.insert(message("a mesh {} is passed through unwelded", obstacle));
       track_triangles(mesh, object);
       places_.push_back({false, {passed_through_.size(), passed_through_.size() + 1}});
       passed_through_.push_back(std::move(mesh));
@@ -204,6 +219,10 @@ class ThreeMfContents final : public Contents {
       const XmlPart& part = project_->models[model].part;
       if (!splices[model].empty()) parts.push_back({part.entry, apply_splices(part.text(), std::move(splices[model]))});
     }
+    if (!parts.empty() && project_->without_signature) {
+      target.report_loss("the digital signature would no longer match, and is removed");
+      parts.push_back(*project_->without_signature);
+    }
     if (!edits_meshes) return parts;
     for (const std::string& loss : project_->spoilt_by_edits) target.report_loss(loss);
     for (EditedPart& part : update_slicer_settings(*project_, new_volumes)) parts.push_back(std::move(part));
@@ -217,7 +236,7 @@ class ThreeMfContents final : public Contents {
   std::vector<Mesh> passed_through_;
   std::vector<Place> places_;  ///< One for each object.
   std::vector<Reframing> reframings_;
-  std::set<std::string> obstacles_;  ///< Those that have not been warned of.
+  std::set<std::string> obstacles_;  ///< As warnings.
 };
 
 }  // namespace

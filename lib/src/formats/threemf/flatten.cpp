@@ -65,7 +65,10 @@ class Flattener {
 
   Mesh run(Origin& origin) {
     const Model& root = project_.models[0];
-    for (const Instance& item : root.items) total_.add(measure(item.object, 1));
+    for (const Instance& item : root.items) {
+      if (is_printed(item)) total_.add(measure(item.object, 1));
+    }
+    origin.only_for_viewing = why_only_for_viewing();
     check_size();
     note_unbuilt_objects();
 
@@ -73,7 +76,9 @@ class Flattener {
     mesh_.positions.data.reserve(static_cast<u64>(total_.vertices * bytes_of_element));
     mesh_.parts.reserve(static_cast<u64>(total_.parts));
     mesh_.faces.indices.reserve(3 * static_cast<u64>(total_.faces));
-    for (const Instance& item : root.items) add_object(item.object, item.placement, "");
+    for (const Instance& item : root.items) {
+      if (item.role == Role::printed) add_object(item.object, item.placement, "");
+    }
 
     const u64 corners = mesh_.faces.indices.size();
     if (!colours_.empty()) {
@@ -95,6 +100,33 @@ class Flattener {
     std::optional<Extent> extent;  ///< Unset while its components are being measured.
   };
 
+  /// Notes what is not.
+  bool is_printed(Role role, const Object& object) {
+    if (role == Role::printed) return true;
+    has_unprinted_ = true;
+    if (role == Role::negative && negative_part_ == nullptr) negative_part_ = &object;
+    left_out_.insert(role == Role::negative ? "negative parts, which are not subtracted"
+                                            : "modifiers, support blockers and all else that a slicer does not print");
+    return false;
+  }
+
+  bool is_printed(const Instance& instance) {
+    if (is_printed(instance.role, project_.objects[instance.object])) return true;
+    unprinted_objects_.push_back(instance.object);
+    return false;
+  }
+
+  [[nodiscard]] std::string why_only_for_viewing() const {
+    if (negative_part_ != nullptr) {
+      return message(
+          "{}: object {} is or has a negative part, which meshweld cannot subtract; keep the file as 3MF, or "
+          "export the mesh from the slicer",
+          source_.name(), negative_part_->id);
+    }
+    const bool prints_nothing = has_unprinted_ && total_.vertices == 0;
+    return prints_nothing ? message("{}: a slicer would print nothing of it", source_.name()) : "";
+  }
+
   Extent measure(std::size_t number, u32 depth) {
     const Object& object = project_.objects[number];
     const XmlPart& part = project_.models[object.model].part;
@@ -107,7 +139,9 @@ class Flattener {
     }
     if (shape.extent) return *shape.extent;
 
-    Geometry geometry = geometry_of_(number);
+    Geometry geometry = is_printed(object.role, object) ? geometry_of_(number) : Geometry();
+    for (const SpecialVolume& volume : object.special_volumes) is_printed(volume.role, object);
+    drop_special_volumes(geometry, object);
     shape.look = appearance_.look_of(object, geometry);
     shape.mesh = std::move(geometry.mesh);
     const Mesh& mesh = shape.mesh;
@@ -116,7 +150,9 @@ class Flattener {
     stored_elements_ += mesh.vertex_count() + mesh.faces.size() + mesh.lines.size();
     longest_name_ = std::max(longest_name_, object.name.size());
     if (mesh.points.size() != 0) left_out_.insert("balls");
-    for (const Instance& component : object.components) extent.add(measure(component.object, depth + 1));
+    for (const Instance& component : object.components) {
+      if (is_printed(component)) extent.add(measure(component.object, depth + 1));
+    }
     if (!object.components.empty()) ++extent.depth;
     shape.extent = extent;
     return extent;
@@ -139,8 +175,16 @@ class Flattener {
   }
 
   void note_unbuilt_objects() {
+    std::vector<bool> is_unprinted(project_.objects.size(), false);
+    for (std::size_t k = 0; k < unprinted_objects_.size(); ++k) {
+      const std::size_t number = unprinted_objects_[k];
+      if (is_unprinted[number]) continue;
+      is_unprinted[number] = true;
+      for (const Instance& component : project_.objects[number].components)
+        unprinted_objects_.push_back(component.object);
+    }
     for (std::size_t number = 0; number < project_.objects.size(); ++number) {
-      if (!shapes_.contains(number)) left_out_.insert("objects that no build item places");
+      if (!shapes_.contains(number) && !is_unprinted[number]) left_out_.insert("objects that no build item places");
     }
   }
 
@@ -148,8 +192,9 @@ class Flattener {
     const Object& object = project_.objects[number];
     const std::string_view name = object.name.empty() ? outer_name : object.name;
     add_shape(shapes_.at(number), placement, name);
-    for (const Instance& component : object.components)
-      add_object(component.object, placement * component.placement, name);
+    for (const Instance& component : object.components) {
+      if (component.role == Role::printed) add_object(component.object, placement * component.placement, name);
+    }
   }
 
   void add_shape(const Shape& shape, const Placement& placement, std::string_view name) {
@@ -193,6 +238,9 @@ class Flattener {
   std::set<std::string>& left_out_;
   Appearance appearance_;
   std::map<std::size_t, Shape> shapes_;  ///< Of the objects that are built.
+  std::vector<std::size_t> unprinted_objects_;
+  bool has_unprinted_ = false;
+  const Object* negative_part_ = nullptr;  ///< The first.
   Extent total_;
   u64 stored_elements_ = 0;
   std::size_t longest_name_ = 0;

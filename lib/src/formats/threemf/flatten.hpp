@@ -8,7 +8,8 @@
 
 namespace meshweld::io::threemf {
 
-/// All that the build items show, as one mesh. `geometry_of` is asked once for each object that is built.
+/// All that a slicer would print of the build items, as one mesh. `geometry_of` is asked once for each object that is
+/// built.
 Mesh flatten(const Project& project, const std::function<Geometry(std::size_t object)>& geometry_of,
              const Source& source, Origin& origin, std::set<std::string>& left_out);
 

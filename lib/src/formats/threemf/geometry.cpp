@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <numeric>
-#include <unordered_map>
 
 #include "mesh/append.hpp"
+#include "mesh/apply.hpp"
 #include "mesh/columns.hpp"
 #include "mesh/triangulate.hpp"
+#include "ops/weld_together.hpp"
 
 namespace meshweld::io::threemf {
 namespace {
@@ -40,22 +41,19 @@ void append_sources(Array<FaceSource>& sources, const Mesh& mesh, u64 triangle_c
   });
 }
 
-/// The copies go after all other vertices, and are shared.
+/// Such an element gets copies of all its vertices, so that it touches no other. They go after all other vertices.
 void separate_repeated_vertices(Mesh& mesh) {
   const u64 count = mesh.vertex_count();
   Array<u32> originals;
-  std::unordered_map<u32, u32> copy_of;
-  const auto copy = [&](u32 vertex) {
-    const auto [found, is_new] = copy_of.emplace(vertex, static_cast<u32>(count + originals.size()));
-    if (is_new) originals.push_back(vertex < count ? vertex : originals[vertex - count]);
-    return found->second;
-  };
   for (Elements* elements : {&mesh.faces, &mesh.lines}) {
     const FaceView view = elements->view();
     for (u64 element = 0, end = view.size(); element < end; ++element) {
       const std::span<u32> corners(elements->indices.data() + view.start(element), view[element].size());
-      for (auto corner = corners.begin(); corner != corners.end(); ++corner) {
-        while (std::find(corners.begin(), corner, *corner) != corner) *corner = copy(*corner);
+      if (std::ranges::adjacent_find(corners) == corners.end() && corners.front() != corners.back()) continue;
+      // A beam keeps its first end, where others may meet it.
+      for (u32& corner : corners.subspan(elements == &mesh.lines ? 1 : 0)) {
+        originals.push_back(corner);
+        corner = static_cast<u32>(count + originals.size() - 1);
       }
     }
   }
@@ -135,6 +133,13 @@ void fit_to_model(Mesh& mesh) {
   separate_repeated_vertices(mesh);
 }
 
+bool make_valid(Mesh& mesh) {
+  make_triangles(mesh);
+  const bool is_split = split_non_manifold(mesh);
+  separate_repeated_vertices(mesh);
+  return is_split;
+}
+
 Geometry join_volumes(std::span<const Mesh> volumes, const Object& object) {
   Geometry geometry;
   for (const Mesh& volume : volumes) {
@@ -147,6 +152,32 @@ Geometry join_volumes(std::span<const Mesh> volumes, const Object& object) {
   }
   geometry.mesh.parts.clear();
   return geometry;
+}
+
+void drop_special_volumes(Geometry& geometry, const Object& object) {
+  if (object.special_volumes.empty()) return;
+  const u64 faces = geometry.mesh.faces.size();
+  // Volumes that were not handed out one by one have not been edited either.
+  const bool is_divided = geometry.volumes.size() == object.volumes.size();
+  std::vector<i64> starts_minus_ends(faces + 1, 0);
+  for (const SpecialVolume& volume : object.special_volumes) {
+    const bool is_listed = is_divided && volume.number < geometry.volumes.size();
+    const Range range = overlap_of(is_listed ? geometry.volumes[volume.number] : volume.triangles, {0, faces});
+    if (range.begin >= range.end) continue;
+    ++starts_minus_ends[range.begin];
+    --starts_minus_ends[range.end];
+  }
+  std::vector<i64> volumes_at_face(faces + 1);
+  std::partial_sum(starts_minus_ends.begin(), starts_minus_ends.end(), volumes_at_face.begin());
+
+  Array<FaceSource> sources;
+  for (u64 face = 0; face < geometry.sources.size(); ++face) {
+    if (volumes_at_face[face] == 0) sources.push_back(geometry.sources[face]);
+  }
+  geometry.sources = std::move(sources);
+  keep_elements(geometry.mesh, &Mesh::faces, [&](u64 face) { return volumes_at_face[face] == 0; });
+  drop_unused_vertices(geometry.mesh);
+  geometry.volumes = {{0, geometry.mesh.faces.size()}};
 }
 
 }  // namespace meshweld::io::threemf

@@ -24,8 +24,11 @@ std::vector<Mesh> split_volumes(Mesh& mesh, const Object& object);
 u64 make_triangles(Mesh& mesh);
 
 /// The same for a mesh that is to be written. No triangle or beam may name a vertex twice, so one that does gets
-/// a copy of it.
+/// copies.
 void fit_to_model(Mesh& mesh);
+
+/// That, and surfaces that touch get vertices of their own. Returns whether any did.
+bool make_valid(Mesh& mesh);
 
 /// What a face was in the file.
 struct FaceSource {
@@ -41,5 +44,8 @@ struct Geometry {
 };
 
 Geometry join_volumes(std::span<const Mesh> volumes, const Object& object);
+
+/// Leaves only the volumes that a slicer prints, and their vertices.
+void drop_special_volumes(Geometry& geometry, const Object& object);
 
 }  // namespace meshweld::io::threemf

@@ -38,13 +38,21 @@ class ProjectReader {
     const Stage stage(0);
     const XmlPart relationships = package_.read(root_relationships_name);
     std::string name;
+    std::vector<Splice> signatures;
+    bool is_in_signature = false;
     const auto on_start = [&](const Element& element) {
       const std::string_view type = element.find("Type").value_or("");
       if (type == model_relationship && name.empty()) name = element.find("Target").value_or("");
-      if (type.find("/digital-signature/") != std::string_view::npos)
-        project_.spoilt_by_edits.insert("the digital signature no longer matches");
+      if (is_in_signature || type.find("/digital-signature/") == std::string_view::npos) return;
+      is_in_signature = true;
+      signatures.push_back({element.tag, ""});
     };
-    parse_xml(relationships, Namespaces::resolve, on_start, [](u64 /*end*/) {});
+    const auto on_end = [&](u64 end) {
+      if (std::exchange(is_in_signature, false)) signatures.back().place.end = end;
+    };
+    parse_xml(relationships, Namespaces::resolve, on_start, on_end);
+    if (!signatures.empty())
+      project_.without_signature = {relationships.entry, apply_splices(relationships.text(), std::move(signatures))};
     if (name.empty()) relationships.fail_at(0, "it names no 3D model, so this is no 3MF file");
     return name;
   }

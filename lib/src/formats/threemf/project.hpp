@@ -42,6 +42,13 @@ struct TextureResource {
   bool clamped = false;
 };
 
+/// What a slicer makes of some geometry.
+enum class Role {
+  printed,
+  helper,    ///< It only steers the slicer, as a modifier or a support blocker does, or it is switched off.
+  negative,  ///< It is cut out of the rest of its object.
+};
+
 /// A build item or a component.
 struct Instance {
   u32 id;
@@ -49,6 +56,7 @@ struct Instance {
   Placement placement;
   u64 tag;
   std::size_t object = 0;  ///< In `Project::objects`.
+  Role role = Role::printed;
 };
 
 /// Where `<vertices>` or `<triangles>` stands. All is 0 if it is missing.
@@ -61,6 +69,13 @@ struct ListMarkup {
 struct TriangleReference {
   Range element;
   Range triangles;
+};
+
+/// A volume that is not printed.
+struct SpecialVolume {
+  std::size_t number;  ///< Among all that the slicer lists for its object.
+  Range triangles;
+  Role role;
 };
 
 struct Object {
@@ -83,6 +98,8 @@ struct Object {
 
   std::vector<Range> volumes{};  ///< The stretches of triangles that a slicer treats as meshes of their own.
   std::string obstacle{};        ///< Why its mesh cannot be edited, as the end of "a mesh ...".
+  Role role = Role::printed;     ///< Of its own mesh.
+  std::vector<SpecialVolume> special_volumes{};
 };
 
 struct Model {
@@ -123,6 +140,9 @@ struct Project {
   std::string unknown_requirement;        ///< The namespace of a required extension that we do not know.
   std::set<std::string> not_flattened;    ///< What one mesh cannot hold.
   std::set<std::string> spoilt_by_edits;  ///< The losses of changing any mesh.
+  std::optional<EditedPart>
+      without_signature;  ///< The relationships of a signed package, as they are to be after a change.
+  bool has_slices = false;
 };
 
 /// Reads the package or the bare model. `geometry` gets a mesh for each object: beams are its lines, balls its points.

@@ -13,6 +13,7 @@ constexpr std::string_view beam_namespace = "http://schemas.microsoft.com/3dmanu
 constexpr std::string_view ball_namespace = "http://schemas.microsoft.com/3dmanufacturing/beamlattice/balls/2020/07";
 constexpr std::string_view set_namespace = "http://schemas.microsoft.com/3dmanufacturing/trianglesets/2021/07";
 constexpr std::string_view slice_namespace = "http://schemas.microsoft.com/3dmanufacturing/slice/2015/07";
+constexpr const char* slice_stack = "http://schemas.microsoft.com/3dmanufacturing/slice/2015/07 slicestackid";
 
 /// Each costs about a kilobyte, however little the file says of it.
 constexpr std::size_t max_objects = 1'000'000;
@@ -27,6 +28,8 @@ enum class Inside {
   document,
   model,
   description,
+  object_metadata,
+  helper_setting,
   resources,
   build,
   group,
@@ -79,6 +82,8 @@ class ModelReader {
     if (closed == Inside::triangle_reference) object().triangle_references.back().element.end = end;
     if (closed == Inside::object) finish_object();
     if (closed == Inside::description) finish_description(end);
+    if (closed == Inside::helper_setting && same_word(trim(text_inside(model_.part, {text_start_, end})), "true"))
+      object().role = Role::helper;
   }
 
   /// It is where a new file keeps the comments of its mesh.
@@ -86,13 +91,23 @@ class ModelReader {
     return project_.models.size() == 1 && metadata.find("name") == "Description";
   }
 
-  Inside start_description(const Element& element) {
-    description_start_ = element.tag.begin;
-    return Inside::description;
+  Inside start_text(Inside inside, const Element& element) {
+    text_start_ = element.tag.begin;
+    return inside;
+  }
+
+  /// Cura keeps the settings of an object in its metadata. These make it something else than a part of the model.
+  Inside enter_object_metadata(const Element& element) {
+    project_.not_flattened.insert("metadata");
+    if (element.name == "metadatagroup") return Inside::object_metadata;
+    std::string_view name = element.find("name").value_or("");
+    name.remove_prefix(name.find(':') + 1);
+    const bool makes_helper = is_one_of(name, {"anti_overhang_mesh", "infill_mesh", "cutting_mesh", "support_mesh"});
+    return makes_helper ? start_text(Inside::helper_setting, element) : Inside::skipped;
   }
 
   void finish_description(u64 end) {
-    const std::string description = text_inside(model_.part, {description_start_, end});
+    const std::string description = text_inside(model_.part, {text_start_, end});
     for (std::string_view rest = description; !rest.empty();) {
       const std::string_view line = rest.substr(0, rest.find('\n'));
       project_.comments.emplace_back(line);
@@ -150,8 +165,10 @@ class ModelReader {
     if (is(Inside::object, "mesh")) return Inside::mesh;
     if (is(Inside::mesh, "vertices")) return start_list(object().vertices, Inside::vertices, element);
     if (is(Inside::mesh, "triangles")) return start_list(object().triangles, Inside::triangles, element);
-    if (is(Inside::model, "metadata") && is_root_description(element)) return start_description(element);
+    if (is(Inside::model, "metadata") && is_root_description(element)) return start_text(Inside::description, element);
     const bool is_metadata = element.name == "metadata" || element.name == "metadatagroup";
+    if (is_metadata && (parent == Inside::object || parent == Inside::object_metadata))
+      return enter_object_metadata(element);
     const bool is_in_list = parent == Inside::vertices || parent == Inside::triangles;
     return is_metadata && !is_in_list ? skip("metadata") : skip_unknown(element);
   }
@@ -159,6 +176,7 @@ class ModelReader {
   static Inside add_instance(std::vector<Instance>& instances, const Element& element) {
     const std::string path(element.find(production_path).value_or(""));
     instances.push_back({element.index("objectid"), path, placement_of(element), element.tag.begin});
+    if (is_one_of(trim(element.find("printable").value_or("")), {"0", "false"})) instances.back().role = Role::helper;
     return Inside::leaf;
   }
 
@@ -171,6 +189,7 @@ class ModelReader {
     if (!model_.object_of_id.emplace(id, project_.objects.size()).second)
       element.fail(message("a second object has the id {}", id));
     project_.objects.push_back({project_.models.size() - 1, id, element.tag.begin});
+    if (element.find(slice_stack)) project_.has_slices = true;
     object().name = element.find("name").value_or("");
     const u32 entry = element.find("pindex") ? element.optional_index("pindex") : 0;
     object().default_properties = {element.optional_index("pid"), {entry, entry, entry}};
@@ -315,7 +334,7 @@ class ModelReader {
   std::vector<Inside> open_{Inside::document};
   PropertyGroup* group_ = nullptr;
   u64 vertex_count_ = 0;
-  u64 description_start_ = 0;
+  u64 text_start_ = 0;
   bool is_in_object_ = false;
   bool has_plain_triangles_ = true;  ///< They have only their three vertices.
   bool has_noted_paint_ = false;

@@ -1,5 +1,6 @@
 // Both families write <config><object id="...">. In it, a <volume> or <part> has either a range of the object's
 // triangles, from `firstid` to `lastid`, or the `id` of a component. Elements at either level may have a `face_count`.
+// Its role stands in its `subtype`, or in a <metadata> inside it.
 #include "formats/threemf/slicers.hpp"
 
 #include <algorithm>
@@ -15,12 +16,28 @@ constexpr std::array settings_names{"Metadata/Slic3r_PE_model.config", "Metadata
 /// PrusaSlicer 3 paints by triangle number in this part.
 constexpr const char* painting_name = "Metadata/Slic3r_facets_annotation.json";
 
+/// PrusaSlicer's names come first. Like the slicers, it takes any other for a printed part.
+Role role_named(std::string_view name) {
+  if (is_one_of(name, {"NegativeVolume", "negative_part"})) return Role::negative;
+  const bool is_helper = is_one_of(name, {"ParameterModifier", "SupportBlocker", "SupportEnforcer", "modifier_part",
+                                          "support_blocker", "support_enforcer"});
+  return is_helper ? Role::helper : Role::printed;
+}
+
+Role role_stated_by(const Element& element) {
+  if (element.name != "metadata") return role_named(element.find("subtype").value_or(""));
+  const std::string_view key = element.find("key").value_or("");
+  const std::string_view value = element.find("value").value_or("");
+  if (key == "modifier") return value == "1" ? Role::helper : Role::printed;  // Older files have only this.
+  return key == "volume_type" || key == "part_type" ? role_named(value) : Role::printed;
+}
+
 class SettingsReader {
  public:
   SettingsReader(XmlPart part, Project& project) : project_(project), settings_{std::move(part)} {
     for (const auto& [id, owner] : project.models[0].object_of_id) {
-      for (const Instance& component : project.objects[owner].components)
-        object_of_component_.emplace(std::pair{owner, component.id}, component.object);
+      for (Instance& component : project.objects[owner].components)
+        components_[{owner, component.id}].instances.push_back(&component);
     }
   }
 
@@ -38,6 +55,15 @@ class SettingsReader {
   struct Subject {
     std::optional<std::size_t> object{};
     std::optional<std::size_t> volume{};
+    Instance* component = nullptr;
+  };
+
+  /// The components of an object that have one id. Their parts are listed in the same order.
+  struct Components {
+    std::vector<Instance*> instances;
+    std::size_t listed = 0;
+
+    Instance* take_next() { return instances[std::min(listed++, instances.size() - 1)]; }
   };
 
   void enter(const Element& element) {
@@ -52,13 +78,27 @@ class SettingsReader {
       settings_.volumes.push_back({element.tag.begin, *subject.object, volumes.size()});
       volumes.push_back({element.index("firstid"), u64{element.index("lastid")} + 1});
     } else if (subject.object && element.name == "part") {
-      const auto found = object_of_component_.find({*subject.object, element.optional_index("id")});
-      if (found != object_of_component_.end()) subject = {found->second};
+      const auto found = components_.find({*subject.object, element.optional_index("id")});
+      if (found != components_.end()) {
+        Instance* component = found->second.take_next();
+        subject = {.object = component->object, .component = component};
+      }
     }
+    set_role(subject, role_stated_by(element));
     const u32 count = element.optional_index("face_count");
     if (subject.object && count != no_index)
       settings_.face_counts.push_back({element.tag.begin, *subject.object, subject.volume, count});
     open_.push_back(subject);
+  }
+
+  void set_role(const Subject& subject, Role role) {
+    if (role == Role::printed) return;
+    if (subject.object && subject.volume) {
+      const Range triangles = volumes_[*subject.object][*subject.volume];
+      project_.objects[*subject.object].special_volumes.push_back({*subject.volume, triangles, role});
+    } else if (subject.component != nullptr) {
+      subject.component->role = role;
+    }
   }
 
   void set_volumes(Object& object, std::vector<Range> volumes) {
@@ -81,7 +121,7 @@ class SettingsReader {
 
   Project& project_;
   SlicerSettings settings_;
-  std::map<std::pair<std::size_t, u32>, std::size_t> object_of_component_;
+  std::map<std::pair<std::size_t, u32>, Components> components_;
   std::map<std::size_t, std::vector<Range>> volumes_;
   std::vector<Subject> open_{Subject{}};
 };

@@ -7,7 +7,8 @@
 
 namespace meshweld::io::threemf {
 
-/// Fills `Project::settings` and `Object::volumes`, and notes an obstacle where the numbers could not be kept right.
+/// Fills `Project::settings`, `Object::volumes` and the roles, and notes an obstacle where the numbers could not be
+/// kept right.
 void read_slicer_settings(Package& package, Project& project);
 
 /// For each object, the triangles of each of its volumes as they will be written; an object without volumes has one

@@ -19,24 +19,28 @@ std::optional<std::size_t> corner_named(std::string_view attribute, char letter)
   return attribute[1] - '1';
 }
 
+/// What a triangle says that would be wrong for another shape or order of corners, from the least to the worst.
+enum class Stale { nothing, unknown_attribute, paint };
+
 /// A slicer's paint is a tree of subdivisions in hexadecimal, root last. The root's two low bits count the sides that
 /// are split, so without them the whole triangle has one state.
-bool is_uniform_paint(const RawTag::Attribute& attribute) {
+Stale staleness_of(const RawTag::Attribute& attribute) {
+  const bool is_core =
+      attribute.name == "pid" || corner_named(attribute.name, 'v') || corner_named(attribute.name, 'p');
+  if (is_core || attribute.name == "face_property") return Stale::nothing;  // Bambu Studio's is of the whole face.
   const std::string_view name = attribute.name.substr(attribute.name.rfind(':') + 1);
   const bool is_paint = name.starts_with("paint_") ||
                         is_one_of(name, {"custom_supports", "custom_seam", "mmu_segmentation", "fuzzy_skin"});
-  if (!is_paint) return false;
-  return attribute.value.empty() || std::string_view("048cC").find(attribute.value.back()) != std::string_view::npos;
+  if (!is_paint) return Stale::unknown_attribute;
+  const std::string_view value = attribute.value;
+  const bool is_uniform = value.empty() || std::string_view("048cC").find(value.back()) != std::string_view::npos;
+  return is_uniform ? Stale::nothing : Stale::paint;
 }
 
-/// Whether a triangle says something that would be wrong for another shape or order of corners.
-bool depends_on_corners(RawTag triangle) {
-  while (const auto attribute = triangle.next()) {
-    const std::string_view name = attribute->name;
-    const bool is_core = name == "pid" || corner_named(name, 'v') || corner_named(name, 'p');
-    if (!is_core && !is_uniform_paint(*attribute)) return true;
-  }
-  return false;
+Stale staleness_of(RawTag triangle) {
+  Stale worst = Stale::nothing;
+  while (const auto attribute = triangle.next()) worst = std::max(worst, staleness_of(*attribute));
+  return worst;
 }
 
 class GeometryStore {
@@ -69,7 +73,7 @@ class GeometryStore {
   }
 
  private:
-  [[noreturn]] void refuse(const char* cause) const { target_.fail(message("object {} {}", object_.id, cause)); }
+  [[noreturn]] void refuse(const std::string& cause) const { target_.fail(message("object {} {}", object_.id, cause)); }
 
   void check() const {
     const Positions positions(mesh_.positions.view());
@@ -102,6 +106,12 @@ class GeometryStore {
     });
   }
 
+  [[nodiscard]] bool has_gradient(u32 triangle) const {
+    if (object_.properties.empty()) return false;
+    const auto [first, second, third] = object_.properties[triangle].entries;
+    return first != second || first != third;
+  }
+
   void note_stale_attributes() const {
     std::vector<bool> is_taken(object_.triangle_tags.size(), false);
     bool any_unknown = false;
@@ -112,12 +122,27 @@ class GeometryStore {
         continue;
       }
       const bool is_intact = source.corners == same_corners && !is_taken[source.triangle];
+      if (is_taken[source.triangle] && has_gradient(source.triangle)) {
+        refuse(
+            message("has a texture or a gradient on triangle {}, which cutting that would distort; a repair to another "
+                    "format interpolates it",
+                    source.triangle));
+      }
       is_taken[source.triangle] = true;
-      any_stale = any_stale || (!is_intact && depends_on_corners({text_, object_.triangle_tags[source.triangle]}));
+      const Stale stale =
+          is_intact ? Stale::nothing : staleness_of(RawTag(text_, object_.triangle_tags[source.triangle]));
+      if (stale == Stale::paint) {
+        refuse(
+            message("has painting inside triangle {}, which turning or cutting that would misplace; repair the part "
+                    "before it is painted",
+                    source.triangle));
+      }
+      any_stale = any_stale || stale != Stale::nothing;
     }
     if (any_unknown)
       target_.report_loss("faces without a 'source_triangle' and a 'source_corner' have no colour, paint or set");
-    if (any_stale) target_.report_loss("painting inside triangles that were turned over or cut is out of place");
+    if (any_stale)
+      target_.report_loss("unknown attributes of triangles that were turned over or cut are kept as they are");
   }
 
   /// The new children are indented as the first old one was, and have the prefix of their list.

@@ -1,6 +1,6 @@
 #include "formats/threemf/threemf.hpp"
 
-#include "formats/threemf/project.hpp"
+#include "formats/threemf/geometry.hpp"
 
 namespace meshweld::io {
 namespace {
@@ -26,12 +26,15 @@ const Codec threemf_codec{
                .material_colours = ColourSpace::srgb,
                .normals_on = NormalsOn::nothing,
                .values_on_corners = true,
+               .manifold = true,
+               .only_finite = true,
                .frame = {.metres_per_unit = threemf::metres_per_millimetre, .up = UpAxis::z},
                .declares_frame = true},
     .claims_bytes = claims_package,
     .claims_text = claims_bare_model,
     .open = threemf::open_package,
     .write = threemf::write_new_file,
+    .fit = threemf::make_valid,
     .number_meshes = number_objects,
 };
 

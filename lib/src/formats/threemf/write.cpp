@@ -11,6 +11,7 @@
 #include "formats/threemf/rows.hpp"
 #include "formats/threemf/threemf.hpp"
 #include "mesh/apply.hpp"
+#include "mesh/rounding.hpp"
 #include "platform/progress.hpp"
 
 namespace meshweld::io::threemf {
@@ -18,31 +19,33 @@ namespace {
 
 /// Vertices that are not finite keep their numbers and move to the origin. The triangles at them go.
 void remove_non_finite(Mesh& mesh, Target& target) {
+  if (!drop_elements_at_no_place(mesh)) return;
+  target.lose("positions that are not finite, and the faces at them");
   const Positions positions(mesh.positions.view());
   const u64 count = mesh.vertex_count();
-  if (parallel_find(count, [&](u64 vertex) { return !is_finite(positions[vertex]); }) == count) return;
-  target.lose("positions that are not finite, and the faces at them");
-
-  CleanFaces kept;
-  const FaceView faces = mesh.faces.view();
-  for (u64 face = 0; face < faces.size(); ++face) {
-    if (!std::ranges::all_of(faces[face], [&](u32 vertex) { return is_finite(positions[vertex]); })) continue;
-    kept.face_sources.push_back(face);
-    for (u64 corner = 3 * face; corner < 3 * face + 3; ++corner) {
-      kept.indices.push_back(faces.indices[corner]);
-      kept.corner_sources.push_back(corner);
-    }
-  }
-  replace_elements(mesh, &Mesh::faces, kept);
   const u64 row_size = mesh.positions.view().row_size();
   for (u64 vertex = 0; vertex < count; ++vertex) {
     if (!is_finite(positions[vertex])) std::memset(&mesh.positions.data[vertex * row_size], 0, row_size);
   }
 }
 
+/// Readers hold coordinates in floats, and the 3MF Consortium's lib3mf refuses any above a limit. Returns the attribute
+/// that puts the build items back in place, if they need one.
+std::string move_near_origin(Mesh& mesh, const Target& target) {
+  constexpr double largest_read = 1e9;
+  const auto origin = move_to_local_origin(mesh, largest_read);
+  if (largest_coordinate(bounds(mesh.positions.view(), on_this_cpu())) > largest_read)
+    target.fail("the mesh is over 2,000 km wide, which readers of 3MF refuse; `scale` makes it smaller");
+  if (!origin) return "";
+  return message(R"( transform="1 0 0 0 1 0 0 0 1 {} {} {}")", (*origin)[0], (*origin)[1], (*origin)[2]);
+}
+
 class ModelWriter {
  public:
-  ModelWriter(Mesh& mesh, Target& target) : mesh_(mesh), target_(target), palette_(mesh, target) { gather_objects(); }
+  ModelWriter(Mesh& mesh, std::string placement, Target& target)
+      : mesh_(mesh), placement_(std::move(placement)), target_(target), palette_(mesh, target) {
+    gather_objects();
+  }
 
   void write() {
     constexpr double text_share = 0.3;
@@ -92,7 +95,7 @@ class ModelWriter {
     }
     sink.write("</resources>\n<build>\n");
     for (std::size_t number = 0; number < objects_.size(); ++number)
-      sink.write(message("<item objectid=\"{}\"/>\n", first_id + number));
+      sink.write(message("<item objectid=\"{}\"{}/>\n", first_id + number, placement_));
     sink.write("</build>\n</model>\n");
 
     if (std::ranges::find(local_vertex_, no_index) != local_vertex_.end()) target_.lose("vertices that no face uses");
@@ -149,6 +152,7 @@ class ModelWriter {
   }
 
   const Mesh& mesh_;
+  std::string placement_;  ///< An attribute for each build item.
   Target& target_;
   Palette palette_;
   std::vector<NewObject> objects_;
@@ -168,10 +172,11 @@ void write_new_file(Mesh& mesh, Target& target) {
   CleanFaces no_lines;
   replace_elements(mesh, &Mesh::lines, no_lines, 2);
   if (make_triangles(mesh) != 0) target.lose("faces of fewer than three corners");
+  std::string placement = move_near_origin(mesh, target);
   fit_precision(mesh, target, Storage::text);
   remove_non_finite(mesh, target);
-  fit_to_model(mesh);
-  ModelWriter(mesh, target).write();
+  if (make_valid(mesh)) target.renumbered = true;
+  ModelWriter(mesh, std::move(placement), target).write();
   lose_attributes(mesh, target);
   lose_names(mesh, target, {&Part::group, &Part::smoothing});
 }

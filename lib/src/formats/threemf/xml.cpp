@@ -285,10 +285,10 @@ std::string escape_xml(std::string_view text) {
       escaped += "&gt;";
     } else if (letter == '"') {
       escaped += "&quot;";
-    } else if (letter == '\t' || letter == '\n' || letter == '\r') {
-      escaped += message("&#{};", letter);
     } else {
-      const bool is_allowed = letter >= ' ' && letter != 0xFFFE && letter != 0xFFFF;
+      // lib3mf refuses references to characters by number, so white space stands for itself.
+      const bool is_white = letter == '\t' || letter == '\n' || letter == '\r';
+      const bool is_allowed = is_white || (letter >= ' ' && letter != 0xFFFE && letter != 0xFFFF);
       utf8::append(is_allowed ? letter : replacement, std::back_inserter(escaped));
     }
   }

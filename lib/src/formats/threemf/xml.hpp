@@ -91,7 +91,8 @@ Splice set_attribute(std::string_view text, u64 offset, std::string_view attribu
 /// The splices do not overlap.
 std::string apply_splices(std::string_view text, std::vector<Splice> splices);
 
-/// Any bytes as the value of an attribute or an element. What XML cannot hold becomes U+FFFD.
+/// Any bytes as the value of an attribute or an element. What XML cannot hold becomes U+FFFD. In an attribute, a
+/// reader takes tabs and line ends for spaces.
 std::string escape_xml(std::string_view text);
 
 }  // namespace meshweld::io::threemf

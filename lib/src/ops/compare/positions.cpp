@@ -18,13 +18,6 @@ namespace {
 /// Two roundings of three coordinates move a point by less than this share of the largest.
 constexpr double float_error = 2 * double{std::numeric_limits<float>::epsilon()};
 
-double largest_coordinate(const Bounds& box) {
-  double largest = 0;
-  for (std::size_t axis = 0; axis < box.min.size(); ++axis)
-    largest = std::max({largest, std::abs(box.min[axis]), std::abs(box.max[axis])});
-  return largest;
-}
-
 /// glTF holds only floats, so its doubles are floats that a node has moved.
 bool has_placed_floats(const Mesh& mesh, const Mesh& other) {
   return origin_of(mesh).format.normalises && !origin_of(other).format.normalises &&

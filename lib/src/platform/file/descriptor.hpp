@@ -1,6 +1,7 @@
 #pragma once
 
 #include <fcntl.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -42,6 +43,14 @@ class Descriptor {
 
   int number_;
 };
+
+/// After a read or a write has failed: whether to try again. It waits for a descriptor that does not block.
+/// `events` is `POLLIN` or `POLLOUT`.
+inline bool may_retry(int descriptor, short events) {
+  if (errno != EAGAIN) return errno == EINTR;
+  pollfd waited{descriptor, events, 0};
+  return ::poll(&waited, 1, -1) >= 0 || errno == EINTR;
+}
 
 /// Throws `io_failure` with the system's words for `errno`.
 [[noreturn]] inline void fail_with_errno(const std::string& name, const char* action) {

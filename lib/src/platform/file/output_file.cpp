@@ -8,6 +8,7 @@
 #include <array>
 #include <atomic>
 #include <cerrno>
+#include <charconv>
 
 #include "meshweld/io.hpp"
 
@@ -25,10 +26,23 @@ void swap_registered(const char* from, const char* to) {
   }
 }
 
-/// Follows symbolic links, also to a file that does not exist yet.
-fs::path follow_links(fs::path path) {
+/// The number in a path such as /dev/fd/3.
+std::optional<int> descriptor_number_in(const fs::path& path) {
+  const std::string name = path.filename();
+  int number = 0;
+  const auto [end, problem] = std::from_chars(name.data(), name.data() + name.size(), number);
+  if (problem != std::errc() || end != name.data() + name.size()) return std::nullopt;
   std::error_code error;
-  for (int hops = 0; hops < 40; ++hops) {
+  const bool lists_descriptors =
+      path.parent_path() == "/dev/fd" || fs::equivalent(path.parent_path(), "/proc/self/fd", error);
+  return lists_descriptors ? std::optional(number) : std::nullopt;
+}
+
+/// Follows symbolic links, also to a file that does not exist yet. The link of a descriptor only describes its file.
+fs::path follow_links(fs::path path) {
+  constexpr int most_links = 40;  // As in Linux.
+  std::error_code error;
+  for (int hops = 0; hops < most_links && !descriptor_number_in(path); ++hops) {
     const fs::path next = fs::read_symlink(path, error);
     if (error) break;
     path = path.parent_path() / next;
@@ -74,13 +88,18 @@ void remove_temporary_files() noexcept {
   }
 }
 
+std::optional<int> descriptor_named_by(const fs::path& path) {
+  if (path == "-" || path == "/dev/stdout") return STDOUT_FILENO;
+  return descriptor_number_in(follow_links(path));
+}
+
 OutputFile::OutputFile(const fs::path& path) : name_(path == "-" ? "standard output" : path.string()) {
   struct stat earlier {};
-  const bool standard = path == "-" || path == "/dev/stdout";
-  const bool exists = !standard && ::stat(path.c_str(), &earlier) == 0;
-  if (!standard && !exists && errno != ENOENT) fail_with_errno(name_, "cannot write");
-  if (standard || (exists && !S_ISREG(earlier.st_mode))) {
-    file_ = standard ? Descriptor::copy_of(STDOUT_FILENO) : Descriptor(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
+  const std::optional<int> given = descriptor_named_by(path);
+  const bool exists = !given && ::stat(path.c_str(), &earlier) == 0;
+  if (!given && !exists && errno != ENOENT) fail_with_errno(name_, "cannot write");
+  if (given || (exists && !S_ISREG(earlier.st_mode))) {
+    file_ = given ? Descriptor::copy_of(*given) : Descriptor(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
     if (!file_.valid()) fail_with_errno(name_, "cannot write");
     return;
   }
@@ -132,7 +151,7 @@ void OutputFile::open_temporary() {
 void OutputFile::write(std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t written = ::write(file_.get(), bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) fail_with_errno(name_, "cannot write");
+    if (written < 0 && !may_retry(file_.get(), POLLOUT)) fail_with_errno(name_, "cannot write");
     if (written > 0) bytes.remove_prefix(written);
   }
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -8,8 +9,11 @@
 
 namespace meshweld {
 
+/// The open descriptor that a path stands for, as "-", /dev/stderr and /dev/fd/3 do.
+std::optional<int> descriptor_named_by(const std::filesystem::path& path);
+
 /// A file that appears whole, on `commit`, or not at all. Until then it has no name where the system allows, so that
-/// not even a killed process leaves litter. Standard output, pipes and devices are written directly.
+/// not even a killed process leaves litter. Descriptors, pipes and devices are written directly.
 class OutputFile {
  public:
   explicit OutputFile(const std::filesystem::path& path);

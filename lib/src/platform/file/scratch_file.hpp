@@ -15,6 +15,7 @@ class ScratchFile {
 
   void write(u64 offset, std::span<const std::byte> bytes) const;
   void read(u64 offset, std::span<std::byte> bytes) const;
+  [[nodiscard]] int descriptor() const { return file_.get(); }
 
  private:
   std::string folder_;

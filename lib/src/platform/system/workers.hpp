@@ -6,7 +6,7 @@
 
 namespace meshweld {
 
-/// How many threads could work for this one, which counts among them.
+/// How many threads could work for this one, which counts among them. More than a CPU quota pays for would only wait.
 unsigned available_workers();
 
 /// Runs `work` with so many available workers, even if the machine has fewer cores. It is for tests.

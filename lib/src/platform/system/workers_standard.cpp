@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <exception>
 #include <thread>
-#include <utility>
 #include <vector>
 
 #include "platform/parallel.hpp"
+#include "platform/system/limits.hpp"
 #include "platform/system/workers.hpp"
 
 namespace meshweld {
@@ -13,26 +13,16 @@ namespace {
 
 thread_local unsigned chosen_workers = 0;  // 0 for one a core.
 
-class WorkersScope {
- public:
-  explicit WorkersScope(unsigned count) : outer_(std::exchange(chosen_workers, count)) {}
-  WorkersScope(const WorkersScope&) = delete;
-  WorkersScope& operator=(const WorkersScope&) = delete;
-  ~WorkersScope() { chosen_workers = outer_; }
-
- private:
-  unsigned outer_;
-};
-
 }  // namespace
 
 unsigned available_workers() {
   static const unsigned cores = std::max(std::thread::hardware_concurrency(), 1U);
-  return chosen_workers != 0 ? chosen_workers : cores;
+  static const auto paid_for = static_cast<unsigned>(std::min<u64>(cpu_quota().value_or(cores), cores));
+  return chosen_workers != 0 ? chosen_workers : paid_for;
 }
 
 void with_workers(unsigned count, Callback<> work) {
-  const WorkersScope scope(count);
+  const ScopedValue scope(chosen_workers, count);
   work();
 }
 

@@ -8,6 +8,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "platform/shared_state.hpp"
+#include "platform/system/limits.hpp"
 #include "platform/system/workers.hpp"
 
 #ifdef __ELF__
@@ -18,6 +20,8 @@ extern "C" __attribute__((weak, visibility("default"))) void __tsan_release(void
 
 namespace meshweld {
 namespace {
+
+thread_local bool workers_are_chosen = false;
 
 /// Tells the sanitizer that what comes before `give` happens before what comes after `take`.
 struct Handover {
@@ -57,12 +61,17 @@ class Job {
 
 unsigned available_workers() {
   const auto allowed = tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
-  return static_cast<unsigned>(std::min<std::size_t>(tbb::this_task_arena::max_concurrency(), allowed));
+  const u64 in_arena = std::min<u64>(tbb::this_task_arena::max_concurrency(), allowed);
+  static const std::optional<u64> quota = cpu_quota();
+  return static_cast<unsigned>(quota && !workers_are_chosen ? std::min(in_arena, *quota) : in_arena);
 }
 
 void with_workers(unsigned count, Callback<> work) {
   const tbb::global_control allow(tbb::global_control::max_allowed_parallelism, count);
-  tbb::task_arena(static_cast<int>(count)).execute(work);
+  tbb::task_arena(static_cast<int>(count)).execute([&] {
+    const ScopedValue chosen(workers_are_chosen, true);
+    work();
+  });
 }
 
 void run_on_workers(unsigned count, Callback<> share) {
