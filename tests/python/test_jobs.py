@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import json
+import os
 import runpy
 import shutil
 import signal
@@ -174,6 +175,36 @@ def test_ctrl_c_ends_a_job_before_it_writes(tmp_path, job, output):
     finally:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         signal.signal(signal.SIGVTALRM, earlier)
+
+
+def test_ctrl_c_ends_the_jobs_of_a_batch_that_run_side_by_side(tmp_path):
+    """Each input is a pipe that never runs dry, so only Ctrl-C can end its job."""
+    pipes = [tmp_path / "a.obj", tmp_path / "b.obj"]
+    feed = 'exec 3<>"$0"; while sleep 0.01; do echo v 0 0 0 >&3; done'
+    for pipe in pipes:
+        os.mkfifo(pipe)
+    feeders = [subprocess.Popen(["sh", "-c", feed, pipe]) for pipe in pipes]
+    earlier = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            signal.setitimer(signal.ITIMER_REAL, 0.2)
+            meshweld.weld_batch(pipes, tmp_path / "out", threads=2)
+    finally:
+        signal.signal(signal.SIGALRM, earlier)
+        for feeder in feeders:
+            feeder.kill()
+            feeder.wait()
+    assert not any((tmp_path / "out").iterdir())
+
+
+@pytest.mark.filterwarnings("ignore::meshweld.MeshWarning")
+def test_several_requirements_and_what_a_batch_skips(data, tmp_path):
+    both = ["solid", "lossless"]
+    assert meshweld.weld_file(data / "torus.stl", tmp_path / "a.stl", require=both).requirement_met
+    assert meshweld.weld_file(data / "crate.obj", tmp_path / "b.stl", require="solid").requirement_met
+    assert not meshweld.weld_file(data / "crate.obj", tmp_path / "b.stl", require=both).requirement_met
+    (tmp_path / "c.dae").touch()
+    assert [skipped.file for skipped in meshweld.weld_batch(tmp_path, check=True).skipped] == [str(tmp_path / "c.dae")]
 
 
 def test_the_example(data, folder, capsys):

@@ -52,12 +52,14 @@ def test_ranks_get_the_numbering_of_a_serial_weld(ranks):
     assert (run.returncode, run.stdout.count("passed")) == (0, ranks), run.stderr
 
 
-@pytest.mark.parametrize("limit", ["64M", 1 << 26])
+@pytest.mark.filterwarnings("ignore:.*may be exceeded")
+@pytest.mark.parametrize("limit", ["64K", 1 << 16])
 def test_a_memory_limit_changes_no_byte(tmp_path, limit):
     torus = pathlib.Path(__file__).parents[2] / "data" / "torus.stl"
     assert meshweld.weld_file(torus, tmp_path / "whole.ply").in_parts is None
     report = meshweld.weld_file(torus, tmp_path / "parts.ply", memory_limit=limit, temp_dir=tmp_path)
-    assert report.in_parts.memory_limit == 1 << 26
+    assert report.in_parts.memory_limit == 1 << 16
+    assert meshweld.weld_file(torus, tmp_path / "whole.glb", memory_limit="1G", repair=True).in_parts is None
     assert (tmp_path / "parts.ply").read_bytes() == (tmp_path / "whole.ply").read_bytes()
 
 

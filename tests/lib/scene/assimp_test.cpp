@@ -13,6 +13,7 @@
 #include "formats/scene/transfer.hpp"
 #include "meshweld/bounds.hpp"
 #include "meshweld/gtest.hpp"
+#include "meshweld/weld_file.hpp"
 #include "platform/file/child_process.hpp"
 #include "support/files.hpp"
 #include "support/meshes.hpp"
@@ -157,6 +158,20 @@ TEST_F(Scene, ManyThreadsReadAtOnce) {
       for (int k = 0; k < 3; ++k) EXPECT_EQ(io::read_whole({"a.dae", dae}).faces.size(), 1);
     });
   }
+}
+
+TEST_F(Scene, APreviewReplacesNoMapOfAnyKind) {
+  aiScene* scene = nullptr;
+  const std::string obj = write(welded_sample("torus.stl"), "obj");
+  aiCopyScene(importer.ReadFileFromMemory(obj.data(), obj.size(), 0, "obj"), &scene);
+  const aiString shine(std::string("shine.png"));
+  scene->mMaterials[scene->mMeshes[0]->mMaterialIndex]->AddProperty(&shine, AI_MATKEY_TEXTURE_SPECULAR(0));
+  const Folder folder;
+  Assimp::Exporter().Export(scene, "collada", folder / "a.dae");
+  aiFreeScene(scene);
+  const fs::path map = folder.put("shine.png", "mine");
+  EXPECT_THAT([&] { weld_file(folder / "a.dae", folder / "a.ply", {.preview = map}); },
+              fails_with(ErrorCode::invalid_argument, "would overwrite"));
 }
 
 TEST_F(Scene, WhatComesBackIsChecked) {

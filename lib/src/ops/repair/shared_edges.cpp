@@ -44,6 +44,7 @@ class PartnerTrade {
     std::map<Pair, u32> sheet_of_fans;
     std::vector<Pair> found;
     for (const u32 sheet : sheets_on(edge)) {
+      poll_progress();  // A fan may have thousands of faces.
       const Pair fans{fan_at(sheet, adjacency_.from(edge)), fan_at(sheet, adjacency_.to(edge))};
       const auto [earlier, is_new] = sheet_of_fans.try_emplace(fans, sheet);
       if (!is_new) found.emplace_back(earlier->second, sheet);
@@ -136,7 +137,6 @@ std::vector<u32> trade_partners(const Surface& surface, const Adjacency& adjacen
   for (const u32 edge : crowded) trade.join_fin_on(edge);
   bool has_traded = true;
   for (int round = 0; round < most_rounds && has_traded; ++round) {
-    poll_progress();
     has_traded = false;
     for (const u32 edge : crowded) has_traded = trade.separate_sheets_on(edge) || has_traded;
   }

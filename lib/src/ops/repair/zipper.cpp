@@ -148,6 +148,7 @@ class Zipper {
     pairs.erase(std::unique(pairs.begin(), pairs.end(), is_same), pairs.end());
 
     for (const Pair& pair : pairs) {
+      poll_progress();
       u32 stays = root_of(pair.a);
       u32 moves = root_of(pair.b);
       if (stays == moves || distance(stays, moves) > std::min({gap, reach_of(stays), reach_of(moves)})) continue;
@@ -231,6 +232,7 @@ class Zipper {
     // The vertices that each edge has been cut at so far, in their order along it.
     std::map<std::pair<u32, double>, u32> cuts;
     for (const Crossing& crossing : crossings) {
+      poll_progress();
       const std::pair key{crossing.edge, crossing.share};
       const auto later = cuts.lower_bound(key);
       const bool has_later = later != cuts.end() && later->first.first == crossing.edge;

@@ -51,9 +51,11 @@ bool is_larger_shell(const Shells& shells, u32 a, u32 b) {
 
 std::vector<Crossing> find_crossings(const Shells& shells, const PointTree& origins, const FaceView& faces,
                                      const Positions& positions) {
+  constexpr u64 faces_between_polls = 256;
   std::vector<Crossing> crossings = collect_blocks<Crossing>(faces.size(), [&](u64 f, std::vector<Crossing>& found) {
     const u32 outer = shells.shell_of_face[f];
     if (outer == no_index) return;
+    if (f % faces_between_polls == 0) poll_progress();
     const AlignedBox& outer_box = shells.all[outer].box;
     const std::span<const u32> face = faces[f];
     for (std::size_t k = 1; k + 1 < face.size(); ++k) {

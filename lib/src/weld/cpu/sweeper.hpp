@@ -38,7 +38,8 @@ class Sweeper {
     start(slab);
     std::array<Point, batch> points{};
     for (u64 begin = 0; begin < slab.count; begin += batch) {
-      if (slab.items == nullptr && begin % (64 * batch) == 0) report_progress(begin, slab.count);
+      // Slabs are counted by whoever hands them out.
+      if (begin % (64 * batch) == 0) report_progress(slab.items == nullptr ? begin : 0, slab.count);
       if (undecided_work_ > most_undecided_work * slab.count) return false;
       adapt(begin);
       const std::span<Point> loaded(points.data(), std::min<u64>(batch, slab.count - begin));
