@@ -3,7 +3,7 @@ if(SKBUILD)
   # pip shows this if the build fails.
   execute_process(COMMAND "${CMAKE_CURRENT_LIST_DIR}/scripts/setup" --missing python)
 endif()
-project(meshweld VERSION 0.2.0 DESCRIPTION "Merges duplicate and near-duplicate mesh vertices" LANGUAGES CXX)
+project(meshweld VERSION 0.3.0 DESCRIPTION "Merges duplicate and near-duplicate mesh vertices" LANGUAGES CXX)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

@@ -1,13 +1,6 @@
-# meshweld::weld holds what needs only oneTBB and CUDA, and meshweld::io the rest.
-file(GLOB_RECURSE weld_sources CONFIGURE_DEPENDS src/*.cpp src/*.cu bindings/c/*.cpp)
-set(io_sources ${weld_sources})
-set(io_pattern "/src/(platform/file/|base/digest|mesh/triangulate|mesh/ear_clipping|ops/compare/|ops/inspect|formats/|files/)|/bindings/c/files")
-list(FILTER weld_sources EXCLUDE REGEX "/lib(${io_pattern})")
-list(REMOVE_ITEM io_sources ${weld_sources})
-
-include(weld.cmake)
+add_subdirectory(core)
 if(MESHWELD_IO)
-  include(io.cmake)
+  add_subdirectory(io)
 endif()
 if(MESHWELD_FORTRAN)
   add_subdirectory(bindings/fortran)

@@ -30,16 +30,23 @@ std::vector<Inclusion> inclusions_in(const std::string& folder) {
 
 /// The place of a path's first folder among the layers.
 std::ptrdiff_t layer_of(const fs::path& path) {
-  const std::vector<fs::path> layers{"platform", "base", "rules", "weld", "mesh", "ops", "formats", "blocks", "files"};
+  const std::vector<fs::path> layers{"platform", "base",   "rules",   "weld",    "mesh",    "ops",
+                                     "blocks",   "system", "formats", "compare", "preview", "jobs"};
   const auto found = std::ranges::find(layers, *path.begin());
   EXPECT_NE(found, layers.end()) << path << " is in no layer";
   return found - layers.begin();
 }
 
+std::vector<Inclusion> inclusions_in_libraries() {
+  std::vector<Inclusion> found = inclusions_in("lib/core");
+  std::ranges::copy(inclusions_in("lib/io"), std::back_inserter(found));
+  return found;
+}
+
 bool is_public(const std::string& header) { return header.starts_with("meshweld/"); }
 
 TEST(Layout, AFolderIncludesOnlyThoseBeforeIt) {
-  for (const auto& [file, header, quoted] : inclusions_in("lib/src")) {
+  for (const auto& [file, header, quoted] : inclusions_in_libraries()) {
     if (!quoted || is_public(header)) continue;
     EXPECT_LE(layer_of(header), layer_of(file)) << file << " includes " << header;
   }
@@ -48,9 +55,9 @@ TEST(Layout, AFolderIncludesOnlyThoseBeforeIt) {
 TEST(Layout, OnlyThePlatformKnowsTheOperatingSystem) {
   const std::set<std::string> system_headers{"unistd.h", "fcntl.h",   "dlfcn.h",  "poll.h",
                                              "spawn.h",  "pthread.h", "windows.h"};
-  for (const auto& [file, header, quoted] : inclusions_in("lib/src")) {
+  for (const auto& [file, header, quoted] : inclusions_in_libraries()) {
     if (!system_headers.contains(header) && !header.starts_with("sys/") && !header.starts_with("oneapi/")) continue;
-    EXPECT_EQ(*file.begin(), "platform") << file << " includes " << header;
+    EXPECT_THAT(file.begin()->string(), testing::AnyOf("platform", "system")) << file << " includes " << header;
   }
 }
 
@@ -66,8 +73,8 @@ TEST(Layout, CallersAndPublicHeadersIncludeNothingPrivate) {
 }
 
 TEST(Layout, NoMessageOfTheLibraryNamesAFlag) {
-  for (const auto& entry : fs::recursive_directory_iterator(sample("../lib/src"))) {
-    if (!entry.is_regular_file()) continue;
+  for (const auto& entry : fs::recursive_directory_iterator(sample("../lib"))) {
+    if (entry.path().extension() != ".cpp" && entry.path().extension() != ".hpp") continue;
     std::istringstream lines(read_file(entry.path()));
     for (std::string line; std::getline(lines, line);) {
       if (line.find("--") == std::string::npos) continue;

@@ -107,7 +107,7 @@ class Manual : public CommandTest {
 
 TEST_F(Manual, ItsCodeIsInAnExampleOrATest) {
   const std::string sources =
-      sh("cd $DATA/.. && find docs/examples tests/examples tests/lib/cuda -type f -exec cat {} +").out;
+      sh("cd $DATA/.. && find docs/examples tests/examples tests/lib/core/weld/cuda -type f -exec cat {} +").out;
   for (const std::string& line : lines_in({"cpp", "c", "fortran", "python", "cmake"}))
     EXPECT_NE(sources.find(line), std::string::npos) << line;
 }

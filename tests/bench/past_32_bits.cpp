@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "blocks/weld.hpp"
-#include "files/in_parts/disk_store.hpp"
+#include "jobs/in_parts/disk_store.hpp"
 
 namespace meshweld::bench {
 namespace {

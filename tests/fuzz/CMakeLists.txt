@@ -2,7 +2,7 @@
 add_library(fuzz_objects OBJECT fuzz.cpp)
 meshweld_configure(fuzz_objects)
 meshweld_use_private_headers(fuzz_objects)
-target_link_libraries(fuzz_objects PUBLIC meshweld_io_internal)
+target_link_libraries(fuzz_objects PUBLIC meshweld::io)
 
 foreach(format obj ply stl gltf off 3mf)
   file(CONFIGURE OUTPUT "format_${format}.cpp" CONTENT "const char* fuzzed_format() { return \"${format}\"; }\n")

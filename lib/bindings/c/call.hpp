@@ -3,40 +3,33 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstring>
 #include <exception>
 #include <new>
-#include <span>
 
 #include "base/message.hpp"
 #include "meshweld/bounds.hpp"
 #include "meshweld/meshweld_repair.h"
 #include "meshweld/weld_mesh.hpp"
 
-namespace meshweld::internal {
-
-/// Keeps `text` for this thread's `meshweld_last_error`, and returns `status`. It is exported so that the text exists
-/// once: see platform/shared_state.hpp.
-MESHWELD_API meshweld_status finish_call(meshweld_status status, const char* text) noexcept;
-
-}  // namespace meshweld::internal
-
 namespace meshweld::c {
+
+/// Keeps `text` for this thread's `meshweld_last_error`, and returns `status`.
+meshweld_status finish_call(meshweld_status status, const char* text) noexcept;
 
 /// Runs the body of a C function.
 template <class Work>
 meshweld_status guarded(const Work& work) noexcept {
   try {
     work();
-    return internal::finish_call(MESHWELD_OK, "");
+    return finish_call(MESHWELD_OK, "");
   } catch (const Error& error) {
-    return internal::finish_call(static_cast<meshweld_status>(error.code()), error.what());
+    return finish_call(static_cast<meshweld_status>(error.code()), error.what());
   } catch (const std::bad_alloc&) {
-    return internal::finish_call(MESHWELD_OUT_OF_MEMORY, "out of memory");
+    return finish_call(MESHWELD_OUT_OF_MEMORY, "out of memory");
   } catch (const std::exception& error) {
-    return internal::finish_call(MESHWELD_INTERNAL_ERROR, error.what());
+    return finish_call(MESHWELD_INTERNAL_ERROR, error.what());
   } catch (...) {
-    return internal::finish_call(MESHWELD_INTERNAL_ERROR, "an unknown exception");
+    return finish_call(MESHWELD_INTERNAL_ERROR, "an unknown exception");
   }
 }
 
@@ -53,27 +46,17 @@ Enum choice(int value, Enum last, const char* name) {
   return static_cast<Enum>(value);
 }
 
-/// Reads a struct that has `size` bytes in the caller's release, and had `first_size` in the first that knew it. Fields
-/// that the caller lacks are zero, and those that this release lacks have to be. `macro` is what initialises the size.
+/// A struct that starts with its own size, which tells that it was initialised. `macro` is what initialises it.
 template <class Struct>
-Struct read_sized(const void* from, std::size_t size, std::size_t first_size, const char* macro) {
-  constexpr std::size_t largest_size = 4096;  // A larger one was never set.
-  if (size < first_size || size > largest_size)
-    fail(ErrorCode::invalid_argument, "a struct has a wrong size; start from {}", macro);
-  const std::span bytes(static_cast<const char*>(from), size);
-  const std::size_t known = std::min(size, sizeof(Struct));
-  if (std::ranges::any_of(bytes.subspan(known), [](char byte) { return byte != 0; }))
-    fail(ErrorCode::unsupported, "an option is set that meshweld {} does not know", version());
-  Struct copy{};
-  std::memcpy(&copy, from, known);
-  return copy;
+const Struct& initialised(const Struct* pointer, const char* name, const char* macro) {
+  if (given(pointer, name).size != sizeof(Struct))
+    fail(ErrorCode::invalid_argument, "{}: the struct has a wrong size; start from {}", name, macro);
+  return *pointer;
 }
 
 /// The options of a call, which may be null.
 inline meshweld_options read_options(const meshweld_options* from) {
-  if (from == nullptr) return {};
-  return read_sized<meshweld_options>(from, from->size, offsetof(meshweld_options, attribute_size),
-                                      "MESHWELD_OPTIONS_INIT");
+  return from == nullptr ? meshweld_options{} : initialised(from, "options", "MESHWELD_OPTIONS_INIT");
 }
 
 inline Execution execution_of(const meshweld_options& options) {
@@ -98,12 +81,9 @@ inline View view_from(const meshweld_view* pointer, const char* name) {
 }
 
 inline Vertices vertices_of(const meshweld_view* positions, const meshweld_options& options) {
-  constexpr std::size_t first_size = offsetof(meshweld_attribute, tolerance) + sizeof(double);
   Vertices all{view_from(positions, "positions"), {}, options.labels};
-  const std::size_t size = options.attribute_size != 0 ? options.attribute_size : first_size;
   for (std::size_t a = 0; a < options.attribute_count; ++a) {
-    const auto* list = reinterpret_cast<const std::byte*>(&given(options.attributes, "attributes"));
-    const auto one = read_sized<meshweld_attribute>(list + a * size, size, first_size, "MESHWELD_OPTIONS_INIT");
+    const meshweld_attribute& one = (&given(options.attributes, "attributes"))[a];
     all.attributes.push_back(
         {view_from(&one.values, "an attribute"), choice(one.match, Match::ignore, "match"), one.tolerance});
   }

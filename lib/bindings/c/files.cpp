@@ -35,8 +35,7 @@ std::vector<std::string> texts_of(const char* const* texts, std::size_t count, c
 
 meshweld_file_options read_file_options(const meshweld_file_options* from) {
   if (from == nullptr) return {};
-  constexpr std::size_t first_size = offsetof(meshweld_file_options, up) + sizeof(const char*);
-  return read_sized<meshweld_file_options>(from, from->size, first_size, "MESHWELD_FILE_OPTIONS_INIT");
+  return initialised(from, "options", "MESHWELD_FILE_OPTIONS_INIT");
 }
 
 MeshWeldOptions mesh_options_of(const meshweld_file_options& from) {

@@ -1,5 +1,7 @@
 #include "meshweld/meshweld.h"
 
+#include <array>
+#include <cstdio>
 #include <optional>
 
 #include "call.hpp"
@@ -24,9 +26,7 @@ static_assert(static_cast<int>(ErrorCode::out_of_device_memory) == MESHWELD_OUT_
               static_cast<int>(Mean::direction) == MESHWELD_MEAN_DIRECTION &&
               static_cast<int>(Device::cuda) == MESHWELD_DEVICE_CUDA);
 
-/// Their sizes in the first release that had them.
-constexpr std::size_t first_normals_size = offsetof(meshweld_normals_job, sources) + sizeof(void*);
-constexpr std::size_t first_faces_size = offsetof(meshweld_faces, corner_sources) + sizeof(void*);
+thread_local std::array<char, 2048> last_error{};  // Room for a message that names two long paths.
 
 /// The options of one call on arrays.
 class ArrayCall {
@@ -86,6 +86,12 @@ FaceView face_view_of(const meshweld_polygons& faces) {
 }
 
 }  // namespace
+
+meshweld_status finish_call(meshweld_status status, const char* text) noexcept {
+  std::snprintf(last_error.data(), last_error.size(), "%s", text);
+  return status;
+}
+
 }  // namespace meshweld::c
 
 using namespace meshweld;
@@ -147,8 +153,7 @@ meshweld_status meshweld_find_normals(const meshweld_normals_job* job, uint64_t*
     call.require_zero_based();
     u64& found = given(count, "count");
     found = 0;
-    const auto known =
-        read_sized<meshweld_normals_job>(job, given(job, "job").size, first_normals_size, "MESHWELD_NORMALS_JOB_INIT");
+    const auto known = initialised(job, "job", "MESHWELD_NORMALS_JOB_INIT");
     const View positions = view_from(&known.positions, "positions");
     const FaceView faces = face_view_of(known.faces);
     NormalOptions how{.angle = known.angle, .execution = call.execution()};
@@ -181,8 +186,7 @@ meshweld_status meshweld_clean_faces(const meshweld_faces* faces, meshweld_face_
     ArrayCall call(options);
     meshweld_face_counts& result = given(counts, "counts");
     result = {};
-    const auto job =
-        read_sized<meshweld_faces>(faces, given(faces, "faces").size, first_faces_size, "MESHWELD_FACES_INIT");
+    const auto job = initialised(faces, "faces", "MESHWELD_FACES_INIT");
     FaceRows rows{.indices = view_from(&job.indices, "indices"), .one_based = call.one_based()};
     if (job.offsets != nullptr || job.offset_count != 0) rows.offsets = {job.offsets, job.offset_count};
     if (job.remap != nullptr || job.remap_count != 0) rows.remap.emplace(job.remap, job.remap_count);
@@ -248,4 +252,6 @@ meshweld_status meshweld_workspace_create(uint64_t limit, meshweld_workspace** w
 }
 
 void meshweld_workspace_destroy(meshweld_workspace* workspace) { delete workspace; }
+const char* meshweld_last_error() { return last_error.data(); }
+
 const char* meshweld_version() { return version(); }

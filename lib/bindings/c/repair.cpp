@@ -105,11 +105,9 @@ meshweld_status meshweld_repair(const meshweld_repair_job* job, meshweld_repaire
                                 const meshweld_options* options) {
   using namespace meshweld::c;
   return guarded([&] {
-    constexpr std::size_t first_size = offsetof(meshweld_repair_job, max_gap) + sizeof(const char*);
     meshweld_repaired*& out = given(result, "result");
     out = nullptr;
-    const auto known =
-        read_sized<meshweld_repair_job>(job, given(job, "job").size, first_size, "MESHWELD_REPAIR_JOB_INIT");
+    const auto known = initialised(job, "job", "MESHWELD_REPAIR_JOB_INIT");
     out = repaired(known, read_options(options)).release();
   });
 }

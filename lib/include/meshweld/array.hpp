@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "meshweld/export.hpp"
+#include "meshweld/visibility.h"
 
 namespace meshweld {
 namespace detail {

@@ -3,7 +3,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "meshweld/export.hpp"
+#include "meshweld/visibility.h"
 
 namespace meshweld {
 

@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "meshweld/export.hpp"
+#include "meshweld/visibility.h"
 
 namespace meshweld {
 

@@ -2,12 +2,12 @@
 
 #include <filesystem>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "meshweld/execution.hpp"
 #include "meshweld/journal.hpp"
 #include "meshweld/mesh.hpp"
-#include "meshweld/unpack.hpp"
 
 // Mesh files. Link `meshweld::io`. The path "-" is standard input or output.
 namespace meshweld {
@@ -52,6 +52,11 @@ struct WriteReport {
   std::uint64_t vertices = 0;
   std::uint64_t faces = 0;
   Losses losses{};  ///< What the file lacks of the mesh, and of the file that the mesh was read from.
+
+  template <std::size_t place>
+  [[nodiscard]] std::uint64_t get() const {
+    return place == 0 ? vertices : faces;
+  }
 };
 
 /// Writes a mesh, which it fits to the format in place: move it in to spare a copy. The file appears whole or not at
@@ -73,9 +78,9 @@ MESHWELD_API void remove_temporary_files() noexcept;
 }  // namespace meshweld
 
 template <>
-struct std::tuple_size<meshweld::WriteReport>
-    : meshweld::detail::Unpacked<&meshweld::WriteReport::vertices, &meshweld::WriteReport::faces> {};
+struct std::tuple_size<meshweld::WriteReport> : std::integral_constant<std::size_t, 2> {};
 
 template <std::size_t place>
-struct std::tuple_element<place, meshweld::WriteReport>
-    : meshweld::detail::UnpackedElement<place, meshweld::WriteReport> {};
+struct std::tuple_element<place, meshweld::WriteReport> {
+  using type = std::uint64_t;
+};

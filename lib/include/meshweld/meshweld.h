@@ -57,7 +57,6 @@ typedef struct meshweld_view {
   size_t stride; /* Bytes from one row to the next; 0 means packed. */
 } meshweld_view;
 
-/* Later releases may add fields at the end, with zero as their default: see `attribute_size`. */
 typedef struct meshweld_attribute {
   meshweld_view values;
   int32_t match; /* MESHWELD_MATCH_... */
@@ -68,7 +67,7 @@ typedef struct meshweld_attribute {
 typedef struct meshweld_workspace meshweld_workspace;
 
 /* Start from MESHWELD_OPTIONS_INIT, or pass NULL. Zero is every field's default, and later releases only add fields at
- * the end, so `size` lets programs and libraries of different releases work together. */
+ * the end. */
 typedef struct meshweld_options {
   size_t size;
 
@@ -97,13 +96,10 @@ typedef struct meshweld_options {
    */
   int (*on_progress)(double done, void* context);
   void* progress_context;
-
-  size_t attribute_size; /* sizeof(meshweld_attribute); 0 means its size in the first release. */
 } meshweld_options;
 
 /* clang-format off */
-#define MESHWELD_OPTIONS_INIT {sizeof(meshweld_options), 0, 0, 0, NULL, 0, NULL, 0, 0, NULL, NULL, 0, 0, 0, 0, NULL, NULL, \
-                               sizeof(meshweld_attribute)}
+#define MESHWELD_OPTIONS_INIT {sizeof(meshweld_options), 0, 0, 0, NULL, 0, NULL, 0, 0, NULL, NULL, 0, 0, 0, 0, NULL, NULL}
 /* clang-format on */
 
 /* Every field is 0 if no position is finite. */
@@ -190,51 +186,51 @@ typedef struct meshweld_topology_counts {
 } meshweld_topology_counts;
 
 /* Each table has room for an entry for each position; `sources` and `anchors` may be NULL. */
-MESHWELD_C_API meshweld_status meshweld_weld(const meshweld_view* positions, uint32_t* remap, uint32_t* sources,
-                                             uint32_t* anchors, uint64_t* count, const meshweld_options* options);
+MESHWELD_API meshweld_status meshweld_weld(const meshweld_view* positions, uint32_t* remap, uint32_t* sources,
+                                           uint32_t* anchors, uint64_t* count, const meshweld_options* options);
 
 /* Writes the `count` new vertices of a weld that had these positions and options. `to` is a list in host memory: the
  * positions' destination, and then one for each attribute. Without attributes, the sources do as the anchors. */
-MESHWELD_C_API meshweld_status meshweld_apply(const meshweld_view* positions, const uint32_t* sources,
-                                              const uint32_t* anchors, uint64_t count, const meshweld_destination* to,
-                                              const meshweld_options* options);
+MESHWELD_API meshweld_status meshweld_apply(const meshweld_view* positions, const uint32_t* sources,
+                                            const uint32_t* anchors, uint64_t count, const meshweld_destination* to,
+                                            const meshweld_options* options);
 
 /* The same with means. `kinds` is a list in host memory, with a MESHWELD_MEAN_... for each attribute. */
-MESHWELD_C_API meshweld_status meshweld_apply_means(const meshweld_view* positions, const uint32_t* remap,
-                                                    const uint32_t* sources, const uint32_t* anchors, uint64_t count,
-                                                    const int32_t* kinds, const meshweld_destination* to,
-                                                    const meshweld_options* options);
+MESHWELD_API meshweld_status meshweld_apply_means(const meshweld_view* positions, const uint32_t* remap,
+                                                  const uint32_t* sources, const uint32_t* anchors, uint64_t count,
+                                                  const int32_t* kinds, const meshweld_destination* to,
+                                                  const meshweld_options* options);
 
 /* `count` gets the number of new vertices. Gather the positions and attributes by the sources. */
-MESHWELD_C_API meshweld_status meshweld_find_normals(const meshweld_normals_job* job, uint64_t* count,
-                                                     const meshweld_options* options);
+MESHWELD_API meshweld_status meshweld_find_normals(const meshweld_normals_job* job, uint64_t* count,
+                                                   const meshweld_options* options);
 
-MESHWELD_C_API meshweld_status meshweld_topology(const meshweld_polygons* faces, uint64_t vertex_count,
-                                                 meshweld_topology_counts* counts, const meshweld_options* options);
+MESHWELD_API meshweld_status meshweld_topology(const meshweld_polygons* faces, uint64_t vertex_count,
+                                               meshweld_topology_counts* counts, const meshweld_options* options);
 
 /* Shrinks each run of corners at one position to its first corner, and drops the faces that collapse. */
-MESHWELD_C_API meshweld_status meshweld_clean_faces(const meshweld_faces* faces, meshweld_face_counts* counts,
-                                                    const meshweld_options* options);
+MESHWELD_API meshweld_status meshweld_clean_faces(const meshweld_faces* faces, meshweld_face_counts* counts,
+                                                  const meshweld_options* options);
 
 /* Copies row `rows[i]` of `from` to row `i` of `to`, whose rows are `to_stride` bytes apart (0 means packed). */
-MESHWELD_C_API meshweld_status meshweld_gather(const meshweld_view* from, const uint32_t* rows, uint64_t row_count,
-                                               void* to, size_t to_stride, const meshweld_options* options);
+MESHWELD_API meshweld_status meshweld_gather(const meshweld_view* from, const uint32_t* rows, uint64_t row_count,
+                                             void* to, size_t to_stride, const meshweld_options* options);
 
 /* Writes `remap[index]` for each index to `to`, packed and in the indices' own type. `to` may be the indices. */
-MESHWELD_C_API meshweld_status meshweld_reindex(const meshweld_view* indices, const uint32_t* remap,
-                                                uint64_t vertex_count, void* to, const meshweld_options* options);
+MESHWELD_API meshweld_status meshweld_reindex(const meshweld_view* indices, const uint32_t* remap,
+                                              uint64_t vertex_count, void* to, const meshweld_options* options);
 
-MESHWELD_C_API meshweld_status meshweld_bounds(const meshweld_view* positions, meshweld_box* box,
-                                               const meshweld_options* options);
+MESHWELD_API meshweld_status meshweld_bounds(const meshweld_view* positions, meshweld_box* box,
+                                             const meshweld_options* options);
 
 /* A workspace that holds `limit` bytes at most; 0 means what is free. Destroying NULL does nothing. */
-MESHWELD_C_API meshweld_status meshweld_workspace_create(uint64_t limit, meshweld_workspace** workspace);
-MESHWELD_C_API void meshweld_workspace_destroy(meshweld_workspace* workspace);
+MESHWELD_API meshweld_status meshweld_workspace_create(uint64_t limit, meshweld_workspace** workspace);
+MESHWELD_API void meshweld_workspace_destroy(meshweld_workspace* workspace);
 
 /* Why this thread's last call failed, or "" if it did not. Valid until that thread's next call. */
-MESHWELD_C_API const char* meshweld_last_error(void);
+MESHWELD_API const char* meshweld_last_error(void);
 
-MESHWELD_C_API const char* meshweld_version(void);
+MESHWELD_API const char* meshweld_version(void);
 
 #ifdef __cplusplus
 }

@@ -88,11 +88,11 @@ typedef struct meshweld_file_report {
 } meshweld_file_report;
 
 /* Several inputs are joined. If `report` is not NULL it gets one to destroy, or after an error NULL. */
-MESHWELD_C_API meshweld_status meshweld_weld_file(const char* const* inputs, size_t input_count, const char* output,
-                                                  const meshweld_file_options* options, meshweld_file_report** report);
+MESHWELD_API meshweld_status meshweld_weld_file(const char* const* inputs, size_t input_count, const char* output,
+                                                const meshweld_file_options* options, meshweld_file_report** report);
 
 /* Destroying NULL does nothing. */
-MESHWELD_C_API void meshweld_file_report_destroy(meshweld_file_report* report);
+MESHWELD_API void meshweld_file_report_destroy(meshweld_file_report* report);
 
 #ifdef __cplusplus
 }

@@ -59,11 +59,11 @@ typedef struct meshweld_repaired {
 /* Welds as meshweld_weld does with these options, which take no labels and count from 0, and then repairs. An attribute
  * with MESHWELD_MATCH_ANGLE is a normal, and turns with its faces. `result` gets one to destroy, or after an error
  * NULL. */
-MESHWELD_C_API meshweld_status meshweld_repair(const meshweld_repair_job* job, meshweld_repaired** result,
-                                               const meshweld_options* options);
+MESHWELD_API meshweld_status meshweld_repair(const meshweld_repair_job* job, meshweld_repaired** result,
+                                             const meshweld_options* options);
 
 /* Destroying NULL does nothing. */
-MESHWELD_C_API void meshweld_repaired_destroy(meshweld_repaired* result);
+MESHWELD_API void meshweld_repaired_destroy(meshweld_repaired* result);
 
 #ifdef __cplusplus
 }

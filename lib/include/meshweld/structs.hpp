@@ -9,12 +9,11 @@
 
 #include "meshweld/remap.hpp"
 #include "meshweld/span.hpp"
-#include "meshweld/unpack.hpp"
 #include "meshweld/weld.hpp"
 
 namespace meshweld {
 
-/// Unpacks as `auto [vertices, indices]`, whatever members later releases add.
+/// Unpacks as `auto [vertices, indices]`.
 template <class Vertex, class Index = std::uint32_t>
 struct Indexed {
   std::vector<Vertex> vertices;
@@ -140,12 +139,3 @@ Indexed<detail::VertexOf<Range>, Index> weld_structs(const Range& vertices, cons
 }
 
 }  // namespace meshweld
-
-template <class Vertex, class Index>
-struct std::tuple_size<meshweld::Indexed<Vertex, Index>>
-    : meshweld::detail::Unpacked<&meshweld::Indexed<Vertex, Index>::vertices,
-                                 &meshweld::Indexed<Vertex, Index>::indices> {};
-
-template <std::size_t place, class Vertex, class Index>
-struct std::tuple_element<place, meshweld::Indexed<Vertex, Index>>
-    : meshweld::detail::UnpackedElement<place, meshweld::Indexed<Vertex, Index>> {};

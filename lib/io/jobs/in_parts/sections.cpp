@@ -1,0 +1,77 @@
+#include "jobs/in_parts/sections.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/message.hpp"
+#include "jobs/in_parts/sharing.hpp"
+
+namespace meshweld::io {
+
+void Sections::add(u64 window, u64 section, std::string_view bytes) {
+  constexpr std::size_t ample_segment = std::size_t{1} << 20;
+  Written& written = windows_[window];
+  if (section != written.section || written.pending.size() + bytes.size() > ample_segment) close(window);
+  written.section = section;
+  const auto* first = reinterpret_cast<const std::byte*>(bytes.data());
+  const std::size_t size = written.pending.size();
+  written.pending.resize(size + bytes.size());
+  std::copy_n(first, bytes.size(), written.pending.data() + size);
+}
+
+void Sections::close(u64 window) {
+  Written& written = windows_[window];
+  if (!written.pending.empty())
+    written.segments.push_back({written.section, blocks_.keep(std::exchange(written.pending, {}))});
+}
+
+u64 Sections::write(OutputFile* file, const std::string& name) {
+  struct Place {
+    u64 section;
+    u64 window;
+    u64 segment;
+    u64 size;
+
+    bool operator<(const Place& other) const {
+      return std::tie(section, window, segment) < std::tie(other.section, other.window, other.segment);
+    }
+  };
+  std::vector<Place> places;
+  for (u64 window = 0; window < windows_.size(); ++window) {
+    const std::vector<Segment>& segments = windows_[window].segments;
+    for (u64 k = 0; k < segments.size(); ++k)
+      places.push_back({segments[k].section, window, k, segments[k].bytes.size()});
+  }
+  blocks::Team& team = blocks_.team();
+  places = team.all_gather(std::move(places));
+  std::sort(places.begin(), places.end());
+
+  u64 size = 0;
+  const auto write_share = [&](const detail::Transport::WriteAt& write_at) {
+    const Stage stage(0.9);
+    for (std::size_t k = 0; k < places.size(); ++k) {
+      report_progress(k, places.size());
+      std::vector<Segment>& own = windows_[places[k].window].segments;
+      if (!own.empty()) write_at(size, own[places[k].segment].bytes.take());
+      size += places[k].size;
+    }
+  };
+  if (team.size() == 1) {
+    write_share([&](u64 /*offset*/, blocks::ByteSpan bytes) {
+      file->write({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+    });
+    return size;
+  }
+  std::vector<std::string> path;
+  if (file != nullptr) path.push_back(std::filesystem::absolute(file->close_for_other_writers()));
+  path = share_texts(team, std::move(path));
+  try {
+    team.transport().write_shared_file(path.front(), write_share);
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::io_failure) throw;
+    fail(error.code(), "{}: rank {}: {}", name, team.rank(), error.what());
+  }
+  return size;
+}
+
+}  // namespace meshweld::io

@@ -1,0 +1,65 @@
+#include "jobs/options_for_output.hpp"
+
+#include "compare/inspect.hpp"
+#include "jobs/stored_faces.hpp"
+#include "jobs/weld_advice.hpp"
+#include "mesh/attribute_matcher.hpp"
+#include "mesh/attributes.hpp"
+#include "mesh/parts.hpp"
+#include "ops/repair/steps.hpp"
+
+namespace meshweld::io {
+namespace {
+
+void move_to_corners(Mesh& mesh, Usage usage) {
+  std::optional<Column> values =
+      usage == Usage::color ? take_colours(mesh.attributes) : take_attribute(mesh.attributes, usage, 2, 3);
+  if (!values) return;
+  std::optional<CornerColumn> own = take_corner_attribute(mesh.faces, usage, 1, no_index);
+  mesh.faces.corner_attributes.push_back(overlay(std::move(own), std::move(*values), mesh.faces.indices));
+}
+
+/// What the user has matched loosely stays on the vertices, to merge as asked.
+void free_vertices(Mesh& mesh, MeshWeldOptions& options) {
+  const AttributeMatcher matcher(options);
+  for (const Usage usage : {Usage::uv, Usage::color}) {
+    const Column* column = find_column(mesh.attributes, usage);
+    if (column != nullptr && matcher.matching(*column).match == Match::exact) move_to_corners(mesh, usage);
+  }
+  for (const Column& column : mesh.attributes) {
+    const bool is_held = column.name == "uv" || column.name == "color";
+    if (!is_held) options.ignore.push_back(column.name);
+  }
+}
+
+}  // namespace
+
+MeshWeldOptions options_for_output(MeshWeldOptions options, const FormatTraits& format, std::span<Mesh> meshes) {
+  options.normals.on_corners = format.normals_on == NormalsOn::corners;
+  for (Mesh& mesh : meshes) {
+    if (format.values_on_corners && mesh.faces.size() != 0) free_vertices(mesh, options);
+  }
+  return options;
+}
+
+bool is_closed_by_position(const Mesh& mesh) {
+  const Mesh merged = merged_by_position(mesh, on_this_cpu());
+  const Topology found = topology(merged.faces.view(), merged.vertex_count());
+  return found.edges != 0 && found.open_edges == 0;
+}
+
+void keep_surfaces_apart(MeshWeldOptions& options, const Codec& format, std::span<const Mesh> meshes) {
+  // Open objects may be the two sides of a crack that is to be closed, or of a surface that is to be oriented.
+  const bool joins_open_objects = uses_tolerance(options) || repair::steps_of(options).any();
+  options.manifold = true;
+  if (meshes.size() != 1 || meshes[0].parts.empty() || number_objects(meshes[0]).back() == 0) return;
+  std::size_t objects = 0;
+  std::size_t closed = 0;
+  for_each_stored_mesh(meshes[0], format, [&](const Mesh& stored) {
+    ++objects;
+    closed += is_closed_by_position(stored) ? 1 : 0;
+  });
+  if (objects > 1 && closed != 0 && (closed == objects || !joins_open_objects)) options.per_object = true;
+}
+
+}  // namespace meshweld::io

@@ -1,0 +1,27 @@
+// The two panels of a preview often show one shape, with and without its equal positions merged. What goes by the shape
+// alone is then worked out once.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "preview/paint.hpp"
+
+namespace meshweld::io {
+
+class ShapeCache {
+ public:
+  /// Forgets what it holds, unless the mesh has the shape of the one before.
+  void turn_to(const Mesh& mesh);
+
+  /// For that mesh. The camera is always the same.
+  std::shared_ptr<const Painting> painting_of(const Mesh& mesh, const Camera& camera);
+  const std::vector<Point3>& t_junctions();
+
+ private:
+  Mesh merged_;
+  std::shared_ptr<const Painting> plain_painting_;
+  std::optional<std::vector<Point3>> t_junctions_;
+};
+
+}  // namespace meshweld::io
