@@ -11,7 +11,7 @@ find_path(MESHWELD_UTFCPP_INCLUDE utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
 
 meshweld_sources(sources . EXCEPT formats/assimp)
 list(APPEND sources formats/assimp/scene.cpp ../bindings/c/files.cpp)
-meshweld_unite(sources io . APART compare/digest.cpp jobs/json.cpp)
+meshweld_unite(sources io . APART system/digest.cpp jobs/json.cpp)
 meshweld_library(io BASE weld SOURCES ${sources}
                  LINKS ZLIB::ZLIB "${MESHWELD_EXPAT_LIBRARY}" ${CMAKE_DL_LIBS})
 set(io_link_flags "-lz -lexpat -ldl")  # For pkg-config.

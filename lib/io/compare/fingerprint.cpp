@@ -1,13 +1,13 @@
 // People store the result, so the definition in docs/golden-tests.md never changes under the prefix "mw1".
 #include <algorithm>
 
-#include "compare/digest.hpp"
 #include "mesh/columns.hpp"
 #include "mesh/floats.hpp"
 #include "mesh/triangulate.hpp"
 #include "mesh/validate.hpp"
 #include "meshweld/compare.hpp"
 #include "meshweld/weld.hpp"
+#include "system/digest.hpp"
 #include "weld/clean_faces.hpp"
 
 namespace meshweld {

@@ -3,11 +3,11 @@
 #include <map>
 
 #include "base/text.hpp"
-#include "compare/digest.hpp"
 #include "mesh/attributes.hpp"
 #include "mesh/colour_space.hpp"
 #include "mesh/parts.hpp"
 #include "mesh/triangulate.hpp"
+#include "system/digest.hpp"
 
 namespace meshweld::comparing {
 namespace {

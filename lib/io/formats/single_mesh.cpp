@@ -1,11 +1,11 @@
 #include "formats/single_mesh.hpp"
 
-#include "compare/digest.hpp"
 #include "formats/convert/frame.hpp"
 #include "formats/input.hpp"
 #include "formats/obj/materials.hpp"
 #include "formats/output.hpp"
 #include "mesh/colour_space.hpp"
+#include "system/digest.hpp"
 
 namespace meshweld::io {
 namespace {

@@ -11,11 +11,11 @@
 
 #include "base/message.hpp"
 #include "base/text.hpp"
-#include "compare/digest.hpp"
 #include "formats/codec.hpp"
 #include "mesh/origin.hpp"
 #include "mesh/validate.hpp"
 #include "platform/parallel.hpp"
+#include "system/digest.hpp"
 
 namespace meshweld {
 namespace {

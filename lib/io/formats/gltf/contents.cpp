@@ -1,7 +1,6 @@
 // A glTF file whose primitives can be changed while all else stays as it is.
 #include <map>
 
-#include "compare/digest.hpp"
 #include "formats/gltf/extensions.hpp"
 #include "formats/gltf/flatten.hpp"
 #include "formats/gltf/gltf.hpp"
@@ -9,6 +8,7 @@
 #include "formats/gltf/store.hpp"
 #include "formats/input.hpp"
 #include "mesh/validate.hpp"
+#include "system/digest.hpp"
 
 namespace meshweld::io {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "compare/digest.hpp"
+#include "system/digest.hpp"
 
 namespace meshweld::io {
 namespace {

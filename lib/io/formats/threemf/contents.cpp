@@ -1,7 +1,6 @@
 // A 3MF file whose meshes can be changed while all else stays as it is.
 #include <utility>
 
-#include "compare/digest.hpp"
 #include "formats/convert/attributes.hpp"
 #include "formats/convert/precision.hpp"
 #include "formats/input.hpp"
@@ -11,6 +10,7 @@
 #include "formats/threemf/threemf.hpp"
 #include "mesh/validate.hpp"
 #include "platform/progress.hpp"
+#include "system/digest.hpp"
 
 namespace meshweld::io::threemf {
 namespace {

@@ -4,11 +4,11 @@
 #include <cmath>
 
 #include "base/print.hpp"
-#include "compare/digest.hpp"
 #include "formats/companions.hpp"
 #include "formats/obj/materials.hpp"
 #include "formats/threemf/attributes.hpp"
 #include "mesh/attributes.hpp"
+#include "system/digest.hpp"
 
 namespace meshweld::io::threemf {
 namespace {

@@ -4,10 +4,10 @@
 
 #include "blocks/leaders.hpp"
 #include "blocks/query.hpp"
-#include "compare/digest.hpp"
 #include "jobs/in_parts/part_starts.hpp"
 #include "jobs/weld_advice.hpp"
 #include "mesh/columns.hpp"
+#include "system/digest.hpp"
 #include "weld/clean_faces.hpp"
 
 namespace meshweld::io {

@@ -1,4 +1,4 @@
-#include "compare/digest.hpp"
+#include "system/digest.hpp"
 
 #define XXH_INLINE_ALL
 #define XXH_NO_INLINE_HINTS 1  // GCC cannot follow them at -Og.
