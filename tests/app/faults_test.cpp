@@ -49,7 +49,7 @@ TEST_F(Faults, AFolderThatCannotBeWritten) {
 TEST_F(Faults, AnInterruptWhileTheOutputIsOpen) {
   // The remap is a pipe that nobody reads, so the run stops there with its output open.
   const Outcome run =
-      sh("mkfifo pipe; set -m; meshweld $DATA/torus.stl -o out.obj --remap pipe & "
+      sh("mkfifo pipe; env --default-signal meshweld $DATA/torus.stl -o out.obj --remap pipe & "
          "until ls -l /proc/$!/fd | grep -qF \"$PWD/\"; do sleep 0.01; done; kill -INT $!; wait $!");
   EXPECT_EQ(run.status, 128 + SIGINT);
   EXPECT_THAT(run.err, HasSubstr("meshweld: interrupted"));

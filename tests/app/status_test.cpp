@@ -47,6 +47,7 @@ TEST_F(Status, NoFileThatAnInputNamesIsOverwritten) {
       R"("images": [{"uri": "coat%20a.png"}], "extensions": {"EXT_structural_metadata": {"schemaUri": "s.json"}},)");
   folder.put("o.obj", std::string("mtllib lib/o.mtl\n") + split_square);
   folder.put("lib/o.mtl", "newmtl a\nmap_Ks -bm 2 shine.png\n");
+  folder.put("models/up.obj", std::string("mtllib ../lib/o.mtl\n") + split_square);
   folder.put("p.ply",
              "ply\nformat ascii 1.0\ncomment TextureFile skin.png\nelement vertex 0\n"
              "property float x\nproperty float y\nproperty float z\nend_header\n");
@@ -54,11 +55,36 @@ TEST_F(Status, NoFileThatAnInputNamesIsOverwritten) {
   for (const std::string run :
        {"m.gltf -o x.ply --preview 'coat a.png'", "m.gltf -o x.glb --remap m.bin", "m.gltf -o s.json --format ply",
         "info m.gltf --preview 'coat a.png'", "o.obj -o x.ply --remap lib/o.mtl",
-        "o.obj -o x.ply --preview lib/shine.png", "o.obj p.ply -o x.ply --preview skin.png",
-        "o.obj -o x.ply --remap lib/o.mtl --memory-limit 1K"})
+        "o.obj -o x.ply --preview lib/shine.png", "models/up.obj -o x.ply --preview lib/shine.png",
+        "o.obj p.ply -o x.ply --preview skin.png", "o.obj -o x.ply --remap lib/o.mtl --memory-limit 1K"})
     EXPECT_THAT(error_of("meshweld " + run), AllOf(HasSubstr("would overwrite"), HasSubstr(" needs"))) << run;
   EXPECT_EQ(sh("cat 'coat a.png' s.json lib/shine.png skin.png").out, "minemineminemine");
   EXPECT_EQ(sh("touch x.png && meshweld m.gltf -o x.ply --preview x.png").status, 0);
+}
+
+TEST_F(Status, ALossCountsThoughTheFileIsLeftAsItIs) {
+  folder.put("a.obj", "v 5 5 5 # the summit\n");
+  EXPECT_EQ(sh("meshweld a.obj --check").status, 0);
+  EXPECT_EQ(sh("meshweld a.obj --check --require lossless").status, 1);
+}
+
+TEST_F(Status, NoSceneIsScaledBeyondFloats) {
+  folder.put("a.obj", "v 0 0 0\nv 9 0 0\nv 0 9 0\nf 1 2 3\n");
+  for (const std::string name : {"a.glb", "a.3mf"}) {
+    ASSERT_EQ(sh("meshweld a.obj -o " + name).status, 0);
+    EXPECT_THAT(error_of("meshweld --in-place --scale 1e38 " + name), HasSubstr("too large for a float"));
+  }
+}
+
+TEST_F(Status, NothingCanBeCopiedBesideAPipe) {
+  folder.put("a.obj", split_square);
+  EXPECT_THAT(error_of("meshweld a.obj -o - --copy-references"), HasSubstr("needs an output with a folder"));
+}
+
+TEST_F(Status, CommentsThatA3mfReaderWouldRefuseAreALoss) {
+  folder.put("a.obj", "# kept\n# " + std::string(70000, 'a') + "\n" + split_square);
+  EXPECT_THAT(sh("meshweld a.obj -o a.3mf").err, HasSubstr("comments beyond their first 60,000 bytes"));
+  EXPECT_THAT(sh("meshweld a.3mf -o - --format obj").out, AllOf(HasSubstr("# kept"), Not(HasSubstr("aaaa"))));
 }
 
 TEST_F(Status, ADescriptorIsWrittenWhereItStands) {

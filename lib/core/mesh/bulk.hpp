@@ -45,7 +45,7 @@ bool have_same_bytes(const Array<T>& a, const Array<T>& b) {
 }
 
 /// `table[number]` for each of the numbers.
-inline Array<u32> look_up(const Array<u32>& numbers, const Array<u32>& table) {
+inline Array<u32> look_up(std::span<const u32> numbers, const Array<u32>& table) {
   Array<u32> found(numbers.size());
   parallel_for(found.size(),
                [to = found.data(), from = numbers.data(), at = table.data()](u64 k) { to[k] = at[from[k]]; });

@@ -9,6 +9,7 @@
 #include "mesh/floats.hpp"
 #include "mesh/frame.hpp"
 #include "mesh/parts.hpp"
+#include "mesh/rounding.hpp"
 
 namespace meshweld {
 namespace {
@@ -68,10 +69,14 @@ void scale_mesh(Mesh& mesh, double scale) {
 
 }  // namespace
 
-void check_fits_floats(const Placement& placement) {
-  for (const auto& row : placement.rows) {
-    if (!std::ranges::all_of(row, [](double number) { return is_finite(narrow(number)); }))
-      fail(ErrorCode::invalid_argument, "`scale` makes a transform too large for a float");
+void check_fits_floats(const Placement& placement, std::span<const Mesh> meshes) {
+  double reach = 1;
+  for (const Mesh& mesh : meshes)
+    reach = std::max(reach, largest_coordinate(bounds(mesh.positions.view(), on_this_cpu())));
+  for (const auto& [x, y, z, offset] : placement.rows) {
+    const double largest = std::max({std::abs(x), std::abs(y), std::abs(z)}) * reach + std::abs(offset);
+    if (!is_finite(narrow(largest)))
+      fail(ErrorCode::invalid_argument, "`scale` makes coordinates too large for a float");
   }
 }
 

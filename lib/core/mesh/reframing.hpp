@@ -8,8 +8,8 @@
 
 namespace meshweld {
 
-/// Programs hold the transforms of a scene in floats.
-void check_fits_floats(const Placement& placement);
+/// Programs hold the transforms of a scene in floats, and so too the positions that those give its meshes.
+void check_fits_floats(const Placement& placement, std::span<const Mesh> meshes = {});
 
 /// A change of unit and of up axis that the user asks for.
 struct Reframing {

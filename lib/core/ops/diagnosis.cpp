@@ -7,6 +7,7 @@
 #include "mesh/joined.hpp"
 #include "mesh/validate.hpp"
 #include "meshweld/remap.hpp"
+#include "meshweld/topology.hpp"
 #include "ops/repair/steps.hpp"
 #include "ops/topology/chains.hpp"
 #include "ops/topology/survey.hpp"
@@ -169,6 +170,15 @@ Mesh without_seams(const Mesh& mesh, const MeshWeldOptions& options) {
     bare.faces.indices = with_seams_closed(mesh);
   }
   return bare;
+}
+
+Mesh close_stored_seams(const Mesh& mesh) {
+  const auto has_non_manifold_edges = [](const Mesh& some) {
+    return topology(some.faces.view(), some.vertex_count()).non_manifold_edges != 0;
+  };
+  Mesh seamless = without_seams(mesh, {});
+  if (!has_non_manifold_edges(seamless) || has_non_manifold_edges(mesh)) return seamless;
+  return without_seams(mesh, {.manifold = true});
 }
 
 std::vector<Point3> find_t_junctions(const Mesh& merged, const Tolerance& max_gap) {

@@ -20,6 +20,10 @@ Array<u32> with_seams_closed(const Mesh& mesh);
 /// apart.
 Mesh without_seams(const Mesh& mesh, const MeshWeldOptions& options);
 
+/// The same for a mesh from a file. Where surfaces touch along a seam, the file does not say that they are joined, so
+/// they stay apart.
+Mesh close_stored_seams(const Mesh& mesh);
+
 /// Where `stitch` would cut the edges of a mesh that has no two vertices at one position.
 std::vector<Point3> find_t_junctions(const Mesh& merged, const Tolerance& max_gap);
 

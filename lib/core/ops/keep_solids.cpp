@@ -22,8 +22,19 @@ Array<u32> vertices_as_read(const Mesh& mesh, bool has_seams) {
   if (!origin_of(mesh).format.shared_vertices) return find_anchors(mesh, {}, {.execution = on_this_cpu()});
   Array<u32> same_as = counting(mesh.vertex_count());
   if (!has_seams) return same_as;
-  const Array<u32> closed = with_seams_closed(mesh);
-  for (u64 corner = 0; corner < closed.size(); ++corner) same_as[mesh.faces.indices[corner]] = closed[corner];
+  Mesh seamless = close_stored_seams(mesh);
+  // Parting the surfaces can take a cut, after which the corners are others.
+  if (seamless.faces.indices.size() != mesh.faces.indices.size()) seamless = without_seams(mesh, {});
+  std::vector<u32> first_stored(seamless.vertex_count(), no_index);
+  for (u64 corner = 0; corner < mesh.faces.indices.size(); ++corner) {
+    u32& first = first_stored[seamless.faces.indices[corner]];
+    first = std::min(first, mesh.faces.indices[corner]);
+  }
+  for (u64 corner = 0; corner < mesh.faces.indices.size(); ++corner) {
+    u32& same = same_as[mesh.faces.indices[corner]];
+    same = std::min(same, first_stored[seamless.faces.indices[corner]]);
+  }
+  for (u32& same : same_as) same = same_as[same];
   return same_as;
 }
 

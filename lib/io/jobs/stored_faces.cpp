@@ -52,17 +52,6 @@ bool may_have_seams(const Mesh& mesh, const Codec& codec) {
   return !codec.traits.values_on_corners && (is_scene || !mesh.attributes.empty());
 }
 
-bool has_non_manifold_edges(const Mesh& mesh) {
-  return topology(mesh.faces.view(), mesh.vertex_count()).non_manifold_edges != 0;
-}
-
-/// Where surfaces touch along a seam, the file does not say that they are joined, so they stay apart.
-Mesh close_stored_seams(const Mesh& bare) {
-  Mesh seamless = without_seams(bare, {});
-  if (!has_non_manifold_edges(seamless) || has_non_manifold_edges(bare)) return seamless;
-  return without_seams(bare, {.manifold = true});
-}
-
 }  // namespace
 
 bool is_cut_when_stored(const Mesh& mesh, const Codec& codec) {

@@ -4,6 +4,9 @@
 
 #include "jobs/weld_advice.hpp"
 #include "mesh/attribute_matcher.hpp"
+#include "mesh/joined.hpp"
+#include "ops/keep_solids.hpp"
+#include "ops/merge_vertices.hpp"
 #include "ops/normals.hpp"
 #include "ops/weld_mesh.hpp"
 #include "ops/weld_together.hpp"
@@ -92,6 +95,14 @@ void check_reach(Contents& contents, const MeshWeldOptions& options) {
     fail(ErrorCode::unsupported, "`normals` cannot be carried out: there are no faces to compute them from");
 }
 
+/// A solid that spans several meshes shows only when they are seen together.
+bool holds_solids_to_keep(const std::vector<Mesh*>& meshes, const MeshWeldOptions& options) {
+  if (!options.keep_solids) return false;
+  const JoinedMeshes joined({meshes.begin(), meshes.end()});
+  Array<u32> labels;
+  return lock_solids(joined.whole(), true, resolve_tolerance(joined.whole(), options), labels);
+}
+
 std::vector<MeshWeldReport> weld_groups(Contents& contents, const MeshWeldOptions& options) {
   const std::span<Mesh> meshes = contents.meshes();
   std::vector<MeshWeldReport> reports(meshes.size());
@@ -102,7 +113,7 @@ std::vector<MeshWeldReport> weld_groups(Contents& contents, const MeshWeldOption
   for (const MeshGroup& group : contents.groups()) {
     std::vector<Mesh*> members;
     for (const std::size_t m : group) members.push_back(&meshes[m]);
-    if (options.across_primitives && group.size() > 1) {
+    if (group.size() > 1 && (options.across_primitives || holds_solids_to_keep(members, options))) {
       const Stage stage(share_for(group.size()));
       std::vector<MeshWeldReport> welded = weld_together(members, options);
       for (std::size_t k = 0; k < group.size(); ++k) reports[group[k]] = std::move(welded[k]);

@@ -322,11 +322,10 @@ void weld_whole_or_in_parts(const WeldTask& task, const FileWeldOptions& options
   weld_in_parts(*task.team, options.memory_limit, task, within_limit(options), job, report);
 }
 
-/// A file that is left as it is loses nothing.
 void judge_losses(const Notes& notes, Requirement required, FileReport& report) {
   report.passed_through = notes.passed_through();
   if (!includes(required, Requirement::lossless)) return;
-  const bool is_lossless = report.passed_through.empty() && (notes.losses().empty() || report.changed == false);
+  const bool is_lossless = report.passed_through.empty() && notes.losses().empty();
   report.requirement_met = report.requirement_met.value_or(true) && is_lossless;
 }
 

@@ -6,8 +6,10 @@
 #include <utility>
 
 #include "mesh/columns.hpp"
+#include "mesh/parts.hpp"
 #include "mesh/rounding.hpp"
 #include "meshweld/weld.hpp"
+#include "rules/bounds.hpp"
 
 namespace meshweld::io {
 namespace {
@@ -39,6 +41,16 @@ double typical_edge_length(const Mesh& mesh, double diagonal) {
   }
   if (sum > 0) return sum / static_cast<double>(faces);
   return diagonal / std::sqrt(static_cast<double>(mesh.vertex_count()));
+}
+
+/// Without the vertices that nothing uses, unless all are such.
+Bounds bounds_of_what_shows(const Mesh& mesh) {
+  const Positions positions(mesh.positions.view());
+  Extent<double> used;
+  for (const ElementKind& kind : element_kinds) {
+    for (const u32 vertex : (mesh.*kind.elements).indices) used.add(positions[vertex], 0);
+  }
+  return used.count != 0 ? used.finish() : bounds(mesh.positions.view(), on_this_cpu());
 }
 
 bool floats_would_show(const Mesh& mesh, double diagonal) {
@@ -82,7 +94,9 @@ void fit_precision(Mesh& mesh, const Target& target, Storage storage) {
 std::optional<std::array<double, 3>> move_to_local_origin(Mesh& mesh, double largest) {
   const bool has_floats = mesh.positions.type == Scalar::float32;
   if (has_floats && !is_finite(largest)) return std::nullopt;
-  const Bounds box = bounds(mesh.positions.view(), on_this_cpu());
+  const double farthest = largest_coordinate(bounds(mesh.positions.view(), on_this_cpu()));
+  if (has_floats && farthest <= largest) return std::nullopt;
+  const Bounds box = bounds_of_what_shows(mesh);
   if (box.empty()) return std::nullopt;
   const Vec3<double> low{box.min[0], box.min[1], box.min[2]};
   const Vec3<double> high{box.max[0], box.max[1], box.max[2]};
@@ -93,8 +107,7 @@ std::optional<std::array<double, 3>> move_to_local_origin(Mesh& mesh, double lar
   if (!is_finite(origin[0] + origin[1] + origin[2])) return std::nullopt;
 
   const bool is_far = diagonal > 0 && length(centre) > diagonal;
-  if (largest_coordinate(box) <= largest && (has_floats || !is_far || !floats_would_show(mesh, diagonal)))
-    return std::nullopt;
+  if (farthest <= largest && (!is_far || !floats_would_show(mesh, diagonal))) return std::nullopt;
   if (has_floats) mesh.positions = reshape_items(mesh.positions, Scalar::float64);
   const std::span<double> values = mesh.positions.values<double>();
   parallel_for(values.size(), [&](u64 i) { values[i] -= origin[i % 3]; });

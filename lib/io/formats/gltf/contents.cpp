@@ -74,6 +74,7 @@ class GltfContents final : public Contents {
   std::vector<std::filesystem::path> named_files() override { return document_.named_files(); }
 
   void reframe(const Reframing& change) override {
+    check_fits_floats(change.placement(), meshes());
     document_.guarded([&] { place_scenes(document_, change.placement()); });
     reframings_.push_back(change);
     edited_ = true;

@@ -59,7 +59,6 @@ void remove_single_root(GltfDocument& document) {
 void place_scenes(GltfDocument& document, const Placement& placement) {
   const std::size_t scenes = list_in(document.json, "scenes").size();
   if (scenes == 0) document.source->fail("it has no scene that `scale` or `up` could move", ErrorCode::unsupported);
-  check_fits_floats(placement);
   if (lists(list_in(document.json, "extensionsUsed"), single_root)) {
     if (root_only_holds_children(document.json)) {
       const u64 parent = add_parent(document, document.json["nodes"][0]["children"], placement);

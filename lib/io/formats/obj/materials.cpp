@@ -84,7 +84,8 @@ std::vector<std::string> library_names(const std::string& argument, const Refere
 }
 
 std::vector<fs::path> files_named_by(const Mesh& mesh) {
-  const References references = references_of(mesh);
+  // A library outside the folder is read here too, since its textures need the same guard. Nothing of it is written.
+  const References references(origin_of(mesh).folder, true);
   std::vector<fs::path> files = origin_of(mesh).named_files;
   for (const std::string& comment : mesh.comments) {
     if (names_texture(comment)) files.push_back(references.search(texture_in_comment(comment)));

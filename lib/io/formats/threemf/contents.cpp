@@ -61,6 +61,7 @@ class ThreeMfContents final : public Contents {
       input_->source().fail("`scale` and `up` cannot be carried out, since its slices allow only moves in the plane",
                             ErrorCode::unsupported);
     }
+    check_fits_floats(change.placement(), meshes_);
     auto moved = std::make_shared<Project>(*project_);
     for (Instance& item : moved->models[0].items) {
       item.placement = change.placement() * item.placement;

@@ -11,6 +11,7 @@
 #include "formats/threemf/rows.hpp"
 #include "formats/threemf/threemf.hpp"
 #include "mesh/apply.hpp"
+#include "mesh/bulk.hpp"
 #include "mesh/rounding.hpp"
 #include "platform/progress.hpp"
 
@@ -30,22 +31,36 @@ void remove_non_finite(Mesh& mesh, Target& target) {
 }
 
 /// Readers hold coordinates in floats, and the 3MF Consortium's lib3mf refuses any above a limit. Returns the attribute
-/// that puts the build items back in place, if they need one.
-std::string move_near_origin(Mesh& mesh, const Target& target) {
+/// that puts the object's build item back in place, if it needs one.
+std::string move_near_origin(Mesh& object, const Target& target) {
   constexpr double largest_read = 1e9;
-  const auto origin = move_to_local_origin(mesh, largest_read);
-  if (largest_coordinate(bounds(mesh.positions.view(), on_this_cpu())) > largest_read)
+  const auto origin = move_to_local_origin(object, largest_read);
+  if (largest_coordinate(bounds(object.positions.view(), on_this_cpu())) > largest_read)
     target.fail("the mesh is over 2,000 km wide, which readers of 3MF refuse; `scale` makes it smaller");
+  fit_precision(object, target, Storage::text);
+  if (const std::optional<std::string> move = visible_rounding(object))
+    target.report_loss(message("readers of 3MF round to float, which moves vertices {}", *move));
   if (!origin) return "";
   return message(R"( transform="1 0 0 0 1 0 0 0 1 {} {} {}")", (*origin)[0], (*origin)[1], (*origin)[2]);
 }
 
+/// As many of the comments as lib3mf reads, which refuses a file with a longer text.
+std::string description_of(const Mesh& mesh, Target& target) {
+  constexpr std::size_t longest_text = 60000;
+  std::vector<std::string> kept;
+  std::size_t length = 0;
+  for (const std::string& comment : mesh.comments) {
+    if (names_texture(comment)) continue;
+    length += escape_xml(comment + "\n").size();
+    if (length <= longest_text) kept.push_back(comment);
+  }
+  if (length > longest_text) target.lose("comments beyond their first 60,000 bytes");
+  return escape_xml(join(kept, "\n"));
+}
+
 class ModelWriter {
  public:
-  ModelWriter(Mesh& mesh, std::string placement, Target& target)
-      : mesh_(mesh), placement_(std::move(placement)), target_(target), palette_(mesh, target) {
-    gather_objects();
-  }
+  ModelWriter(Mesh& mesh, Target& target) : mesh_(mesh), target_(target), palette_(mesh, target) { gather_objects(); }
 
   void write() {
     constexpr double text_share = 0.3;
@@ -62,6 +77,7 @@ class ModelWriter {
     std::string_view name;
     Range faces;
     Array<Properties> properties;
+    std::string placement{};  ///< An attribute of its build item.
   };
 
   void gather_objects() {
@@ -81,11 +97,8 @@ class ModelWriter {
         message("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<model unit=\"millimeter\" xmlns=\"{}\"", core_namespace));
     if (palette_.needs_material_extension()) sink.write(message(" xmlns:m=\"{}\"", material_namespace));
     sink.write(">\n");
-    std::vector<std::string> comments = mesh_.comments;
-    std::erase_if(comments, names_texture);
-    if (!comments.empty())
-      sink.write(message("<metadata name=\"Description\">{}</metadata>\n", escape_xml(join(comments, "\n"))));
-
+    const std::string description = description_of(mesh_, target_);
+    if (!description.empty()) sink.write(message("<metadata name=\"Description\">{}</metadata>\n", description));
     sink.write("<resources>\n");
     palette_.write_groups(sink);
     const u64 first_id = palette_.first_free_id();
@@ -95,7 +108,7 @@ class ModelWriter {
     }
     sink.write("</resources>\n<build>\n");
     for (std::size_t number = 0; number < objects_.size(); ++number)
-      sink.write(message("<item objectid=\"{}\"{}/>\n", first_id + number, placement_));
+      sink.write(message("<item objectid=\"{}\"{}/>\n", first_id + number, objects_[number].placement));
     sink.write("</build>\n</model>\n");
 
     if (std::ranges::find(local_vertex_, no_index) != local_vertex_.end()) target_.lose("vertices that no face uses");
@@ -112,7 +125,7 @@ class ModelWriter {
     return vertices;
   }
 
-  void write_object(Sink& sink, const NewObject& object, u64 id) {
+  void write_object(Sink& sink, NewObject& object, u64 id) {
     constexpr double vertex_share = 0.4;
     const Array<u32> vertices = vertices_of(object);
     for (u32 local = 0; local < vertices.size(); ++local) {
@@ -120,25 +133,28 @@ class ModelWriter {
       if (vertices[local] != vertices_written_ + local) target_.renumbered = true;
     }
     vertices_written_ += vertices.size();
+    const auto corners = std::span(mesh_.faces.indices).first(3 * object.faces.end).subspan(3 * object.faces.begin);
+    Mesh own{.positions = take_rows(mesh_.positions, vertices), .faces = {look_up(corners, local_vertex_)}};
+    object.placement = move_near_origin(own, target_);
 
     sink.write(message(R"(<object id="{}" type="model")", id));
     if (!object.name.empty()) sink.write(message(" name=\"{}\"", escape_xml(object.name)));
     if (!object.properties.empty())
       sink.write(message(R"( pid="{}" pindex="{}")", object.properties[0].group, object.properties[0].entries[0]));
     sink.write(">\n<mesh>\n<vertices>");
-    in_stage(vertex_share, [&] { write_vertices(sink, "\n<vertex", take_rows(mesh_.positions, vertices)); });
+    in_stage(vertex_share, [&] { write_vertices(sink, "\n<vertex", own.positions); });
     sink.write("\n</vertices>\n<triangles>");
     const Stage rest(1);
     sink.write_rows(object.faces.end - object.faces.begin, [&](u64 begin, u64 end, Bytes& out) {
-      for (u64 triangle = begin; triangle < end; ++triangle) append_triangle(out, object, triangle);
+      for (u64 triangle = begin; triangle < end; ++triangle)
+        append_triangle(out, own.faces.view()[triangle], object, triangle);
     });
     sink.write("\n</triangles>\n</mesh>\n</object>\n");
   }
 
-  void append_triangle(Bytes& out, const NewObject& object, u64 triangle) const {
-    const u32* corners = &mesh_.faces.indices[3 * (object.faces.begin + triangle)];
+  static void append_triangle(Bytes& out, std::span<const u32> corners, const NewObject& object, u64 triangle) {
     out.append("\n<triangle");
-    append_corners(out, std::array{local_vertex_[corners[0]], local_vertex_[corners[1]], local_vertex_[corners[2]]});
+    append_corners(out, std::array{corners[0], corners[1], corners[2]});
     if (!object.properties.empty()) {
       const auto& [group, entries] = object.properties[triangle];
       append_attribute(out, "pid", group);
@@ -152,7 +168,6 @@ class ModelWriter {
   }
 
   const Mesh& mesh_;
-  std::string placement_;  ///< An attribute for each build item.
   Target& target_;
   Palette palette_;
   std::vector<NewObject> objects_;
@@ -172,11 +187,9 @@ void write_new_file(Mesh& mesh, Target& target) {
   CleanFaces no_lines;
   replace_elements(mesh, &Mesh::lines, no_lines, 2);
   if (make_triangles(mesh) != 0) target.lose("faces of fewer than three corners");
-  std::string placement = move_near_origin(mesh, target);
-  fit_precision(mesh, target, Storage::text);
   remove_non_finite(mesh, target);
   if (make_valid(mesh)) target.renumbered = true;
-  ModelWriter(mesh, std::move(placement), target).write();
+  ModelWriter(mesh, target).write();
   lose_attributes(mesh, target);
   lose_names(mesh, target, {&Part::group, &Part::smoothing});
 }

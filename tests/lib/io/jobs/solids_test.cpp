@@ -167,6 +167,48 @@ TEST_F(Solids, ASolidWithSeamsCountsToo) {
   }
 }
 
+TEST_F(Solids, ThoseThatTouchAlongTheirCreasesStayApart) {
+  for (const char* name : {"a.ply", "a.glb"}) {
+    write_mesh(welded(cube() + cube({1, 1, 0}) + cube({0, 0, 1}), {.repair = true, .normals = Normals::parse("30")}),
+               folder / name);
+    ASSERT_EQ(inspect_file(folder / name, {.require = Requirement::solid}).requirement_met, true) << name;
+    EXPECT_EQ(weld_file(folder / name, FileDestination::check()).changed, false) << name;
+  }
+}
+
+TEST_F(Solids, OneThatSpansPrimitivesCountsToo) {
+  const Facets first = cube();
+  const Facets second = cube({1, 1, 0});
+  const auto top = [](const Facets& facets) { return Facets(facets.end() - 2, facets.end()); };
+  const auto rest = [](const Facets& facets) { return Facets(facets.begin(), facets.end() - 2); };
+  Mesh mesh = append_meshes({welded(rest(first)), welded(rest(second)), welded(top(first)), welded(top(second))});
+  mesh.parts = {{.material = "wall"}, {.material = "roof"}};
+  mesh.parts[1].first_face = 20;
+  write_mesh(std::move(mesh), folder / "a.glb");
+  ASSERT_EQ(Document::open(folder / "a.glb").meshes().size(), 2);
+  ASSERT_EQ(inspect_file(folder / "a.glb", {.require = Requirement::solid}).requirement_met, true);
+  EXPECT_EQ(weld_file(folder / "a.glb", FileDestination::check()).changed, false);
+}
+
+TEST_F(Solids, EachObjectOfA3mfGetsAnOriginOfItsOwn) {
+  Mesh far = welded(cube({5e6 + 0.1234567, 5e6, 0}, 0.1));
+  Mesh near = welded(cube());
+  Mesh stray{.positions = near.positions};
+  write_mesh(append_meshes({far, stray}), folder / "stray.obj");
+  write_mesh(append_meshes({far, near}), folder / "one.obj");
+  far.parts = {{.object = "far", .starts_object = true}};
+  near.parts = {{.object = "near", .starts_object = true}};
+  write_mesh(append_meshes({far, near}), folder / "two.obj");
+  for (const char* name : {"stray.obj", "two.obj"}) {
+    EXPECT_THAT(weld_file(folder / name, folder / "a.3mf").losses, testing::IsEmpty()) << name;
+    Document document = Document::open(folder / "a.3mf");
+    const Mesh& stored = document.meshes().front();
+    EXPECT_LT(length(point_of(stored, stored.faces.indices[0])), 1) << name;
+    EXPECT_NEAR(facets_in(folder / "a.3mf")[0][0].x, 5e6 + 0.1234567, 1e-6) << name;
+  }
+  EXPECT_EQ(weld_file(folder / "one.obj", folder / "a.3mf").losses.size(), 1);
+}
+
 TEST_F(Solids, AnotherObjOrPlyIsWeldedByTheRules) {
   put_touching("a.ply");
   for (const char* name : {"b.obj", "b.ply"}) {
