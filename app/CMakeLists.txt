@@ -2,7 +2,7 @@ find_package(CLI11 2 REQUIRED)
 find_package(fmt 9 REQUIRED)
 
 # The command sees only the library's public headers.
-set(option_sources options.cpp option_checks.cpp console.cpp text.cpp)
+set(option_sources options.cpp console.cpp text.cpp)
 add_library(meshweld_options OBJECT ${option_sources})
 meshweld_configure(meshweld_options)
 target_link_libraries(meshweld_options PUBLIC meshweld::io fmt::fmt-header-only PRIVATE CLI11::CLI11)

@@ -24,13 +24,7 @@ void print_comparison(const FileDiff& result, bool verbose) {
 }  // namespace
 
 int diff_command(const Options& options) {
-  const MeshWeldOptions& matching = options.weld.mesh;
-  DiffOptions job{.tolerance = matching.tolerance,
-                  .compare = {.ignore = matching.ignore,
-                              .normal_angle = matching.normal_angle,
-                              .attribute_tolerances = matching.attribute_tolerances,
-                              .execution = matching.weld.execution},
-                  .allow_outside_references = options.weld.allow_outside_references};
+  DiffOptions job = diff_options_of(options.weld);
   const Listener listener(options, job, job.compare.execution);
   const FileDiff result = diff_files(options.inputs[0], options.inputs[1], job);
   if (options.json) {

@@ -142,12 +142,7 @@ int describe_batch(const Options& options, const InspectOptions& job) {
 }  // namespace
 
 int info_command(const Options& options) {
-  InspectOptions job{.allow_outside_references = options.weld.allow_outside_references,
-                     .preview = options.weld.preview,
-                     .execution = options.weld.mesh.weld.execution,
-                     .max_gap = options.weld.mesh.max_gap,
-                     .view = options.weld.view,
-                     .require = options.weld.require};
+  InspectOptions job = inspect_options_of(options.weld);
   const Listener listener(options, job, job.execution);
   std::error_code error;
   if (options.inputs.size() > 1 || std::filesystem::is_directory(options.inputs[0], error))

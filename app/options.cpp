@@ -5,9 +5,10 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
+#include <fmt/format.h>
 #include "console.hpp"
-#include "option_values.hpp"
 #include "suggest.hpp"
+#include "text.hpp"
 
 namespace meshweld::app {
 namespace {
@@ -64,181 +65,91 @@ constexpr Texts mpi_texts{
     R"(It reads and writes STL, PLY and OBJ, on a file system that all ranks see. An option that needs the whole
 mesh in one place, such as --repair, is refused. --threads and --memory-limit are for each rank.)"};
 
-/// Adds options to one section of the help.
-struct Section {
-  CLI::App& app;
-  std::string title;
-
-  CLI::Option* flag(const std::string& name, bool& value, const std::string& help) const {
-    return app.add_flag(name, value, help)->group(title);
-  }
-
-  CLI::Option* value(const std::string& name, const std::string& shape, const std::string& help,
-                     const std::function<void(const std::string&)>& use) const {
-    return app.add_option_function<std::string>(name, use, help)->type_name(shape)->group(title);
-  }
-
-  template <class Text>
-  void text(const std::string& name, const std::string& shape, const std::string& help, Text& field) const {
-    value(name, shape, help, [&field](const std::string& given) { field = given; });
-  }
-
-  /// An option that may be repeated, and whose values may be joined by commas.
-  void list(const std::string& name, const std::string& shape, const std::string& help,
-            const std::function<void(const std::string&)>& use) const {
-    app.add_option(name, help)
-        ->each(use)
-        ->delimiter(',')
-        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
-        ->type_name(shape)
-        ->group(title);
-  }
+/// What `info` and `diff` say of an option, where that is not what a weld says.
+struct OwnHelp {
+  Command command;
+  OptionInfo option;
 };
 
-void add_matching(const Section& section, Options& o) {
-  const bool welds = o.command == Command::weld;
-  section.value("-t,--tolerance", welds ? "D|P%|auto" : "D|P%",
-                welds ? "Merge within a distance, a share of the bounding-box diagonal, or what closes the cracks"
-                      : "Corners may be this far apart: a distance, or a share of the larger diagonal",
-                [&o](const std::string& text) { o.weld.mesh.tolerance = Tolerance::parse(text); });
-  section.list("--ignore", "NAME,...",
-               welds ? "Merge though these differ: normal, uv, color, a property, or all"
-                     : "Do not compare these: normal, uv, color, material, a property, or all",
-               [&](const std::string& name) { o.weld.mesh.ignore.push_back(name); });
-  section.value("--normal-angle", "DEGREES", "Normals match up to this far apart", [&](const std::string& text) {
-    o.weld.mesh.normal_angle = amount<double>("--normal-angle", "a finite angle of 0 or more", text, text);
-  });
-  section.list("--attribute-tolerance", "NAME=D", "Values of an attribute match up to this far apart",
-               [&](const std::string& text) {
-                 const std::size_t equals = text.rfind('=');
-                 const std::string digits = equals == std::string::npos ? "" : text.substr(equals + 1);
-                 o.weld.mesh.attribute_tolerances[text.substr(0, equals)] =
-                     amount<double>("--attribute-tolerance", "NAME=D with a finite D of 0 or more", text, digits);
-               });
+constexpr auto own_help = std::to_array<OwnHelp>({
+    {Command::info,
+     {"require", "Finding defects", "watertight|manifold|solid",
+      "Exit with status 1 if a file lacks this property; may be repeated"}},
+    {Command::info,
+     {"max_gap", "Finding defects", "D|P%|auto",
+      "Report a gap up to this wide as a crack, not a hole (default auto, as for a weld)"}},
+    {Command::info,
+     {"preview", "Reporting", "FILE.png", "Draw the mesh as stored and merged, with its defects marked"}},
+    {Command::diff,
+     {"tolerance", "Matching", "D|P%", "Corners may be this far apart: a distance, or a share of the larger diagonal"}},
+    {Command::diff,
+     {"ignore", "Matching", "NAME,...", "Do not compare these: normal, uv, color, material, a property, or all"}},
+});
+
+OptionInfo shown_by(Command command, OptionInfo option) {
+  if (command == Command::diff && option.section == "Merging") option.section = "Matching";
+  for (const OwnHelp& own : own_help) {
+    if (own.command != command || own.option.name != option.name) continue;
+    option.section = own.option.section;
+    option.shape = own.option.shape;
+    option.help = own.option.help;
+  }
+  return option;
 }
 
-void add_merging(const Section& section, Options& o) {
-  add_matching(section, o);
-  section.flag("--chain", o.weld.mesh.weld.chain, "Merge whatever steps within the tolerance connect");
-  section.value(
-      "--order", "first|sorted", "Keep input order (default), or sort by x, y, z", [&](const std::string& text) {
-        o.weld.mesh.weld.order = choose<Order>("--order", text, {{"first", Order::first}, {"sorted", Order::sorted}});
-      });
-  section.flag("--per-object", o.weld.mesh.per_object, "Merge only inside an OBJ object, an STL solid or an input");
-  section.flag("--boundary-only", o.weld.mesh.boundary_only, "Merge only vertices on open edges");
-  section.value("--merge", "first|mean", "Which values a merged vertex takes (default first)",
-                [&](const std::string& text) {
-                  o.weld.mesh.merge = choose<Merge>("--merge", text, {{"first", Merge::first}, {"mean", Merge::mean}});
-                });
-}
-
-void add_clean_up(const Section& section, MeshWeldOptions& weld) {
-  section.flag("--keep-degenerate", weld.keep_degenerate, "Keep faces that collapse");
-  section.flag("--drop-duplicate-faces", weld.drop_duplicate_faces, "Drop repeats of a face; a reversed one stays");
-  section.flag("--drop-unused", weld.drop_unused, "Drop vertices that nothing uses");
-}
-
-void add_shading(const Section& section, MeshWeldOptions& weld) {
-  section.value("--normals", "DEGREES|flat|drop", "New normals, smooth across edges that bend by less",
-                [&](const std::string& text) { weld.normals = Normals::parse(text); });
-}
-
-void add_units(const Section& section, MeshWeldOptions& weld) {
-  section.value("--scale", "F", "Multiply all coordinates, before the weld; a negative one mirrors",
-                [&](const std::string& text) { weld.scale = parse_scale(text); });
-  section.value("--up", "FROM:TO", "Turn one up axis into another, as in z:y",
-                [&](const std::string& text) { weld.up = UpChange::parse(text); });
-}
-
-void add_max_gap(const Section& section, MeshWeldOptions& weld, const std::string& help) {
-  section.value("--max-gap", "D|P%|auto", help, [&](const std::string& text) { weld.max_gap = parse_max_gap(text); });
-}
-
-void add_repair(const Section& section, MeshWeldOptions& weld) {
-  section.flag("--repair", weld.repair, "Drop repeated faces, then --stitch, --orient and --manifold");
-  section.flag("--stitch", weld.stitch, "Close the cracks and T-junctions that the weld left open");
-  add_max_gap(section, weld, "The widest gap to stitch (default auto: 0.1%, or 0.2% to close a pinhole)");
-  section.flag("--orient", weld.orient, "Wind faces alike; closed parts face outward, and cavities inward");
-  section.flag("--manifold", weld.manifold, "Give each sheet that meets at an edge or a vertex its own vertices");
-  section.flag("--across-primitives", weld.across_primitives, "Treat the primitives of a glTF mesh as one surface");
-}
-
-void add_defects(const Section& section, Options& o) {
-  const bool welds = o.command == Command::weld;
-  section.list("--require", welds ? "watertight|manifold|solid|lossless" : "watertight|manifold|solid",
-               welds ? "Exit with status 1 if the result lacks this property; may be repeated"
-                     : "Exit with status 1 if a file lacks this property; may be repeated",
-               [&o](const std::string& text) {
-                 o.weld.require = o.weld.require | choose<Requirement>("--require", text,
-                                                                       {{"watertight", Requirement::watertight},
-                                                                        {"manifold", Requirement::manifold},
-                                                                        {"solid", Requirement::solid},
-                                                                        {"lossless", Requirement::lossless}});
-               });
-  if (welds) {
-    section.flag("--topology", o.weld.topology, "Report topology before and after, and the defects that remain");
+/// Options that have no section are parsed all the same, so that they can be refused with a reason.
+void add_option(CLI::App& app, const OptionInfo& option, FileWeldOptions& job) {
+  const std::string flags = (option.name == "tolerance" ? "-t," : "") + flag_for(option.name);
+  const std::string help = with_flags(std::string(option.help));
+  const auto set = [&job, name = option.name](const std::string& value) { set_option(job, name, value); };
+  CLI::Option* added = nullptr;
+  if (option.shape.empty()) {
+    added = app.add_flag_function(
+        flags, [set](std::int64_t count) { set(count > 0 ? "true" : "false"); }, help);
+  } else if (option.is_list) {
+    added =
+        app.add_option(flags, help)->each(set)->delimiter(',')->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   } else {
-    add_max_gap(section, o.weld.mesh,
-                "Report a gap up to this wide as a crack, not a hole (default auto, as for a weld)");
+    added = app.add_option_function<std::string>(flags, set, help);
+  }
+  added->type_name(std::string(option.shape))->group(std::string(option.section));
+}
+
+void add_library_options(CLI::App& app, Options& o, Program program) {
+  constexpr std::array calls_of_command{OptionInfo::welding_files, OptionInfo::inspecting, OptionInfo::comparing};
+  for (OptionInfo option : list_options()) {
+    if (option.section.empty() || (option.calls & calls_of_command.at(static_cast<int>(o.command))) == 0) continue;
+    const bool is_for_one_process = option.needs_whole_mesh || option.section == "Repair" || option.name == "view";
+    if (program == Program::mpi && is_for_one_process) option.section = "";
+    add_option(app, shown_by(o.command, option), o.weld);
   }
 }
 
-void add_output(const Section& section, Options& o) {
-  section.text("-o,--output", "FILE", "Where to write; - is standard output", o.output);
-  section.text("--out-dir", "DIR", "Weld each file by itself, into this folder", o.out_dir);
-  section.flag("--in-place", o.in_place, "Replace each file that a weld changes");
-  section.flag("--check", o.check, "Write nothing; status 1 if a weld would change a file");
-  section.text("--format", "EXT", "The format to write, if not the output's extension", o.weld.format);
-  const auto encode = [&o](Encoding encoding) {
-    if (o.weld.encoding != Encoding::keep) throw Error(ErrorCode::invalid_argument, "--ascii excludes --binary");
-    o.weld.encoding = encoding;
+void add_destinations(CLI::App& app, Options& o, Program program) {
+  const std::string section = "Output";
+  const std::string for_one_process = program == Program::mpi ? "" : section;
+  app.add_option("-o,--output", o.output, "Where to write; - is standard output")->type_name("FILE")->group(section);
+  app.add_option("--out-dir", o.out_dir, "Weld each file by itself, into this folder")
+      ->type_name("DIR")
+      ->group(for_one_process);
+  app.add_flag("--in-place", o.in_place, "Replace each file that a weld changes")->group(for_one_process);
+  app.add_flag("--check", o.check, "Write nothing; status 1 if a weld would change a file")->group(for_one_process);
+  const auto add_encoding = [&](const char* flag, Encoding encoding, const char* help) {
+    const auto encode = [&o, encoding] {
+      if (o.weld.encoding != Encoding::keep) throw Error(ErrorCode::invalid_argument, "--ascii excludes --binary");
+      o.weld.encoding = encoding;
+    };
+    app.add_flag_callback(flag, encode, help)->group(section);
   };
-  section.app
-      .add_flag_callback(
-          "--ascii", [=] { encode(Encoding::ascii); }, "Write PLY or STL as text")
-      ->group(section.title);
-  section.app
-      .add_flag_callback(
-          "--binary", [=] { encode(Encoding::binary); }, "Write PLY or STL as binary")
-      ->group(section.title);
-  section.value("--precision", "keep|float|double",
-                "The type of the positions; in PLY, float also writes byte colours and float UVs",
-                [&](const std::string& text) {
-                  o.weld.precision = choose<Precision>(
-                      "--precision", text,
-                      {{"keep", Precision::keep}, {"float", Precision::float32}, {"double", Precision::float64}});
-                });
-  section.flag("--copy-references", o.weld.copy_references,
-               "Copy materials and textures beside an output in another folder");
-  section.text("--remap", "FILE.npy", "Write each old vertex's new number", o.weld.remap);
+  add_encoding("--ascii", Encoding::ascii, "Write PLY or STL as text");
+  add_encoding("--binary", Encoding::binary, "Write PLY or STL as binary");
 }
 
-void add_running(const Section& section, Options& o) {
-  Execution& execution = o.weld.mesh.weld.execution;
-  section.flag("--allow-outside-references", o.weld.allow_outside_references,
-               "Read materials, textures and buffers outside the input's folder");
-  section.value("--device", "auto|cpu|cuda[:N]", "Where to weld; the result is the same",
-                [&](const std::string& text) { parse_device(text, execution); });
-  section.value("--threads", "N", "The most CPU threads to use; 0 (default) is all", [&](const std::string& text) {
-    execution.threads = static_cast<unsigned>(amount<int>("--threads", "a whole number of 0 or more", text, text));
-  });
-  if (o.command != Command::weld) return;
-  section.value("--memory-limit", "SIZE", "The most memory to take, as in 512M or 8G; a larger job goes in parts",
-                [&](const std::string& text) { o.weld.memory_limit = parse_memory_size(text); });
-  section.text("--temp-dir", "DIR", "Where a weld in parts keeps its temporary files (default: beside the output)",
-               o.weld.temp_dir);
-}
-
-void add_reporting(const Section& section, Options& o) {
-  const std::string views = o.command == Command::weld ? "before and after" : "as stored and merged";
-  if (o.command != Command::diff) {
-    section.text("--preview", "FILE.png", "Draw the mesh " + views + ", with its defects marked", o.weld.preview);
-    section.value("--view", "X,Y,Z", "Draw it as seen from this direction",
-                  [&](const std::string& text) { o.weld.view = parse_view(text); });
-  }
-  section.flag("--json", o.json, "Write the report to standard output as JSON");
-  section.flag("-q,--quiet", o.quiet, "Print nothing but errors");
-  section.flag("-v,--verbose", o.verbose, "Also print the time of each stage");
+void add_reporting(CLI::App& app, Options& o) {
+  const std::string section = "Reporting";
+  app.add_flag("--json", o.json, "Write the report to standard output as JSON")->group(section);
+  app.add_flag("-q,--quiet", o.quiet, "Print nothing but errors")->group(section);
+  app.add_flag("-v,--verbose", o.verbose, "Also print the time of each stage")->group(section);
 }
 
 struct Formatter : CLI::Formatter {
@@ -249,33 +160,50 @@ struct Formatter : CLI::Formatter {
   std::string make_positionals(const CLI::App* /*app*/) const override { return {}; }
 };
 
-void declare(CLI::App& app, const Texts& own, Options& o) {
+void declare(CLI::App& app, const Texts& own, Options& o, Program program) {
   const auto formatter = std::make_shared<Formatter>();
   formatter->usage = own.usage;
   formatter->column_width(34);
   app.description(own.summary)->footer(own.footer)->formatter(formatter)->allow_extras();
   app.set_version_flag("--version", std::string("meshweld ") + version());
   app.add_option("INPUT", o.inputs);
-  if (o.command == Command::weld) {
-    add_output({app, "Output"}, o);
-    add_merging({app, "Merging"}, o);
-    add_clean_up({app, "Clean-up"}, o.weld.mesh);
-    add_repair({app, "Repair"}, o.weld.mesh);
-    add_shading({app, "Shading"}, o.weld.mesh);
-    add_units({app, "Units and axes"}, o.weld.mesh);
-  }
-  if (o.command != Command::diff) add_defects({app, "Finding defects"}, o);
-  if (o.command == Command::diff) add_matching({app, "What matches"}, o);
-  add_reporting({app, "Reporting"}, o);
-  add_running({app, "Running"}, o);
+  if (o.command == Command::weld) add_destinations(app, o, program);
+  add_library_options(app, o, program);
+  add_reporting(app, o);
 }
 
-/// They are still parsed, so that they can be refused with a reason.
-void hide_options_for_one_process(CLI::App& app) {
-  for (const char* name : {"--out-dir", "--in-place", "--check", "--chain", "--order", "--per-object",
-                           "--boundary-only", "--merge", "--normals", "--repair", "--stitch", "--max-gap", "--orient",
-                           "--manifold", "--across-primitives", "--topology", "--preview", "--view"})
-    app.get_option(name)->group("");
+void require(bool holds, const std::string& complaint) {
+  if (!holds) throw Error(ErrorCode::invalid_argument, complaint);
+}
+
+int count_true(std::initializer_list<bool> tests) { return static_cast<int>(std::ranges::count(tests, true)); }
+
+void check_weld(const Options& o) {
+  require(!o.inputs.empty(), "no input; try: meshweld part.stl -o part.ply, or meshweld --help");
+  std::error_code error;
+  if (const std::string command = suggest(o.inputs[0], {"info", "diff"});
+      !command.empty() && !std::filesystem::exists(o.inputs[0], error)) {
+    require(false, command == o.inputs[0] ? "'" + command + "' goes first, before any option"
+                                          : "there is no file or command " + quote(o.inputs[0]) +
+                                                "; did you mean 'meshweld " + command + "'?");
+  }
+  require(o.inputs[0] != "weld" || std::filesystem::exists("weld", error), "a weld needs no command; leave out 'weld'");
+  const int destinations = count_true({!o.output.empty(), !o.out_dir.empty(), o.in_place, o.check});
+  require(destinations != 0, "no output; add -o FILE, --out-dir DIR, --in-place or --check");
+  require(destinations == 1, "give only one of -o, --out-dir, --in-place and --check");
+}
+
+/// Refuses options that do not go together.
+void check_options(const Options& o) {
+  if (o.command == Command::weld) check_weld(o);
+  if (o.command == Command::info)
+    require(!o.inputs.empty(), "info takes files or a folder, as in: meshweld info part.stl");
+  if (o.command == Command::diff)
+    require(o.inputs.size() == 2, "diff takes two files, as in: meshweld diff a.ply b.obj");
+  require(!o.weld.view || !o.weld.preview.empty(), "--view goes with --preview");
+  require(count_true({o.output == "-", o.weld.remap == "-", o.weld.preview == "-",
+                      o.json || (o.command == Command::info && !o.quiet)}) < 2,
+          "only one of -o -, --remap -, --preview - and a report can have standard output");
 }
 
 [[noreturn]] void refuse_unknown(const CLI::App& app, const std::string& argument, const std::string& help) {
@@ -300,8 +228,7 @@ std::optional<Options> parse_options(int argc, const char* const* argv, Program 
     help = "; see meshweld " + std::string(argv[1]) + " --help";
   }
   CLI::App app;
-  declare(app, program == Program::mpi ? mpi_texts : texts[static_cast<int>(o.command)], o);
-  if (program == Program::mpi) hide_options_for_one_process(app);
+  declare(app, program == Program::mpi ? mpi_texts : texts[static_cast<int>(o.command)], o, program);
   try {
     const int command_words = o.command == Command::weld ? 0 : 1;
     app.parse(argc - command_words, argv + command_words);
@@ -327,7 +254,7 @@ std::vector<CommandHelp> describe_commands() {
     Options o;
     o.command = static_cast<Command>(commands.size());
     CLI::App app;
-    declare(app, own, o);
+    declare(app, own, o, Program::plain);
     CommandHelp& help = commands.emplace_back(CommandHelp{own.name, own.usage, own.summary, own.footer, {}});
     for (const CLI::Option* option : app.get_options()) {
       if (!option->nonpositional()) continue;
@@ -338,6 +265,9 @@ std::vector<CommandHelp> describe_commands() {
       entry.text = option->get_description();
       entry.group = option->get_group();
     }
+    const std::vector<std::string> groups = app.get_groups();
+    std::ranges::stable_sort(help.options, {},
+                             [&](const auto& entry) { return std::ranges::find(groups, entry.group); });
   }
   return commands;
 }

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "meshweld/weld_file.hpp"
+#include "meshweld/options.hpp"
 
 namespace meshweld::app {
 
@@ -27,9 +27,6 @@ struct Options {
 
 /// Nothing if the arguments asked only for help or the version, which have then been printed. Throws for bad ones.
 std::optional<Options> parse_options(int argc, const char* const* argv, Program program = Program::plain);
-
-/// Refuses options that do not go together.
-void check_options(const Options& options);
 
 /// A command as its help shows it.
 struct CommandHelp {

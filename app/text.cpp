@@ -6,49 +6,9 @@
 
 #include <array>
 #include <cctype>
+#include "meshweld/options.hpp"
 
 namespace meshweld::app {
-namespace {
-
-/// The options that the library's messages may name.
-constexpr auto flag_of_option = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"`allow_outside_references`", "--allow-outside-references"},
-    {"`attribute_tolerances`", "--attribute-tolerance"},
-    {"`boundary_only`", "--boundary-only"},
-    {"`chain`", "--chain"},
-    {"`check`", "--check"},
-    {"`copy_references`", "--copy-references"},
-    {"`drop_duplicate_faces`", "--drop-duplicate-faces"},
-    {"`drop_unused`", "--drop-unused"},
-    {"`format`", "--format"},
-    {"`ignore`", "--ignore"},
-    {"`in_place`", "--in-place"},
-    {"`keep_degenerate`", "--keep-degenerate"},
-    {"`manifold`", "--manifold"},
-    {"`max_gap`", "--max-gap"},
-    {"`memory_limit`", "--memory-limit"},
-    {"`merge`", "--merge"},
-    {"`normal_angle`", "--normal-angle"},
-    {"`normals`", "--normals"},
-    {"`order`", "--order"},
-    {"`orient`", "--orient"},
-    {"`output`", "-o"},
-    {"`per_object`", "--per-object"},
-    {"`precision`", "--precision"},
-    {"`preview`", "--preview"},
-    {"`remap`", "--remap"},
-    {"`repair`", "--repair"},
-    {"`require`", "--require"},
-    {"`scale`", "--scale"},
-    {"`stitch`", "--stitch"},
-    {"`temp_dir`", "--temp-dir"},
-    {"`tolerance`", "--tolerance"},
-    {"`topology`", "--topology"},
-    {"`up`", "--up"},
-    {"`view`", "--view"},
-});
-
-}  // namespace
 
 std::string lower(std::string_view text) {
   std::string out(text);
@@ -122,10 +82,24 @@ std::string times(const Journal& journal, bool verbose) {
 
 std::string row(const std::string& label, const std::string& text) { return fmt::format("  {:<10} {}", label, text); }
 
+std::string flag_for(std::string_view option) {
+  if (option == "output") return "-o";
+  if (option == "attribute_tolerances") option.remove_suffix(1);
+  std::string flag = "--" + std::string(option);
+  std::ranges::replace(flag, '_', '-');
+  return flag;
+}
+
 std::string with_flags(std::string text) {
-  for (const auto& [option, flag] : flag_of_option) {
-    for (std::size_t at = text.find(option); at != std::string::npos; at = text.find(option, at))
-      text.replace(at, option.size(), flag);
+  if (text.find('`') == std::string::npos) return text;
+  std::vector<std::string_view> options{"output", "in_place", "check"};
+  for (const OptionInfo& option : list_options()) {
+    if (!option.section.empty()) options.push_back(option.name);
+  }
+  for (const std::string_view option : options) {
+    const std::string quoted = fmt::format("`{}`", option);
+    for (std::size_t at = text.find(quoted); at != std::string::npos; at = text.find(quoted, at))
+      text.replace(at, quoted.size(), flag_for(option));
   }
   return text;
 }

@@ -42,6 +42,9 @@ std::string times(const Journal& journal, bool verbose);
 /// A line of a summary, with its label in a column.
 std::string row(const std::string& label, const std::string& text);
 
+/// The flag for an option of the library.
+std::string flag_for(std::string_view option);
+
 /// The library names its options in backticks. This puts the command's flags in their place.
 std::string with_flags(std::string text);
 

@@ -4,7 +4,6 @@ find_package(nlohmann_json 3.9 REQUIRED)
 find_package(ZLIB REQUIRED)
 find_library(MESHWELD_ZIP_LIBRARY zip REQUIRED)
 find_library(MESHWELD_EXPAT_LIBRARY expat REQUIRED)
-find_path(MESHWELD_NANOFLANN_INCLUDE nanoflann.hpp REQUIRED)
 find_path(MESHWELD_XXHASH_INCLUDE xxhash.h REQUIRED)
 find_path(MESHWELD_STB_INCLUDE stb_image_write.h PATH_SUFFIXES stb REQUIRED)
 find_path(MESHWELD_UTFCPP_INCLUDE utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
@@ -15,8 +14,7 @@ meshweld_unite(sources io . APART system/digest.cpp jobs/json.cpp)
 meshweld_library(io BASE weld SOURCES ${sources}
                  LINKS ZLIB::ZLIB "${MESHWELD_EXPAT_LIBRARY}" ${CMAKE_DL_LIBS})
 set(io_link_flags "-lz -lexpat -ldl")  # For pkg-config.
-target_include_directories(meshweld_io_objects SYSTEM PRIVATE "${MESHWELD_NANOFLANN_INCLUDE}"
-                                                              "${MESHWELD_XXHASH_INCLUDE}" "${MESHWELD_STB_INCLUDE}"
+target_include_directories(meshweld_io_objects SYSTEM PRIVATE "${MESHWELD_XXHASH_INCLUDE}" "${MESHWELD_STB_INCLUDE}"
                                                               "${MESHWELD_UTFCPP_INCLUDE}")
 file(REAL_PATH "${MESHWELD_ZIP_LIBRARY}" zip_file)
 string(REGEX MATCH "libzip\\.so\\.[0-9]+" zip_soname "${zip_file}")  # It is loaded at run time.

@@ -30,8 +30,8 @@ std::vector<Inclusion> inclusions_in(const std::string& folder) {
 
 /// The place of a path's first folder among the layers.
 std::ptrdiff_t layer_of(const fs::path& path) {
-  const std::vector<fs::path> layers{"platform", "base",   "rules",   "weld",    "mesh",    "ops",
-                                     "blocks",   "system", "formats", "compare", "preview", "jobs"};
+  const std::vector<fs::path> layers{"platform", "base", "rules", "weld",    "mesh",    "ops",     "blocks",
+                                     "system",   "file", "scene", "formats", "compare", "preview", "jobs"};
   const auto found = std::ranges::find(layers, *path.begin());
   EXPECT_NE(found, layers.end()) << path << " is in no layer";
   return found - layers.begin();
@@ -49,6 +49,20 @@ TEST(Layout, AFolderIncludesOnlyThoseBeforeIt) {
   for (const auto& [file, header, quoted] : inclusions_in_libraries()) {
     if (!quoted || is_public(header)) continue;
     EXPECT_LE(layer_of(header), layer_of(file)) << file << " includes " << header;
+  }
+}
+
+/// The format's folder that a path lies in, or nothing.
+std::string format_of(const fs::path& path) {
+  const std::vector<fs::path> names(path.begin(), path.end());
+  const bool is_in_format = names.size() > 2 && names[0] == "formats" && names[1] != "convert" && names[1] != "text";
+  return is_in_format ? names[1].string() : "";
+}
+
+TEST(Layout, OnlyTheTableOfCodecsIncludesAFormat) {
+  for (const auto& [file, header, quoted] : inclusions_in_libraries()) {
+    if (format_of(header).empty() || file == "formats/codec.cpp") continue;
+    EXPECT_EQ(format_of(header), format_of(file)) << file << " includes " << header;
   }
 }
 

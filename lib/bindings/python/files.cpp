@@ -55,7 +55,7 @@ nb::list losses_of(const DocumentHandle& self) {
 }
 
 std::string weld_document(const DocumentHandle& self, const nb::dict& given) {
-  const MeshWeldOptions options = weld_options_from(given);
+  const MeshWeldOptions options = options_from(given).mesh;
   const Store::Use use(*self.store, Store::Use::Kind::exclusive);
   self.store->start_revision();
   return unlocked([&] { return json_as_part_of<FileReport>(self.store->document().weld(options)); });
@@ -96,15 +96,9 @@ nb::tuple write_file(const MeshHandle& handle, const nb::bytes& name, const nb::
   return tuple_of(handle.read([&](const Mesh& mesh) { return write_mesh(mesh, path, options); }));
 }
 
-nb::tuple tuple_of(const MeshTopology& found) {
-  return nb::make_tuple(found.edges, found.open_edges, found.non_manifold_edges, found.parts, found.watertight(),
-                        found.non_manifold_vertices, found.flipped_edges, found.holes, found.inverted_parts,
-                        found.volume, found.manifold(), found.solid());
-}
-
-nb::tuple find_topology(const MeshHandle& handle, const nb::dict& given) {
+std::string find_topology(const MeshHandle& handle, const nb::dict& given) {
   const Execution execution = execution_from(given);
-  return tuple_of(handle.read([&](const Mesh& mesh) { return topology(mesh, execution); }));
+  return to_json(handle.read([&](const Mesh& mesh) { return topology(mesh, execution); }));
 }
 
 std::string find_fingerprint(const MeshHandle& handle, const nb::dict& given) {
@@ -150,10 +144,10 @@ nb::tuple diff_meshes(const MeshHandle& a, const MeshHandle& b, const std::vecto
 
 // ---- Files ----
 
-nb::tuple topology_of_path(const nb::bytes& name, const nb::dict& given) {
+std::string topology_of_path(const nb::bytes& name, const nb::dict& given) {
   const std::filesystem::path path = path_of(name);
   const ReadOptions options = read_options_from(given);
-  return tuple_of(unlocked([&] { return read_topology(path, options); }));
+  return to_json(unlocked([&] { return read_topology(path, options); }));
 }
 
 std::string inspect_path(const nb::bytes& name, const nb::dict& given) {
@@ -179,7 +173,7 @@ std::string weld_joined(const std::vector<nb::bytes>& names, const std::optional
                         const nb::dict& given) {
   const std::vector<std::filesystem::path> inputs = paths_of(names);
   const FileDestination destination = destination_for(output, in_place);
-  const FileWeldOptions options = file_options_from(given);
+  const FileWeldOptions options = options_from(given);
   return unlocked([&] { return to_json(weld_file(inputs, destination, options)); });
 }
 
@@ -187,7 +181,7 @@ std::string weld_each(const std::vector<nb::bytes>& names, const std::optional<n
                       const nb::dict& given) {
   const std::vector<std::filesystem::path> inputs = paths_of(names);
   const FileDestination destination = destination_for(folder, in_place);
-  const FileWeldOptions options = file_options_from(given);
+  const FileWeldOptions options = options_from(given);
   return unlocked([&] { return to_json(weld_batch(inputs, destination, options)); });
 }
 

@@ -1,5 +1,5 @@
-// The native half of the Python package. The package itself checks shapes and options, and allocates every result of a
-// weld of arrays. Reports cross as the JSON of docs/json.md.
+// The native half of the Python package. The package itself checks shapes and the names of options, and allocates every
+// result of a weld of arrays. Reports cross as the JSON of docs/json.md.
 #pragma once
 
 #include <nanobind/nanobind.h>

@@ -60,7 +60,7 @@ nb::tuple weld_across(nb::handle peer, const Input& positions,
   MeshWeldOptions options;
   Vertices vertices;
   detail::together(transport, [&] {
-    options = weld_options_from(given);
+    options = options_from(given).mesh;
     if (options.tolerance.kind() == Tolerance::Kind::automatic)
       throw Error(ErrorCode::unsupported, "`tolerance` auto cannot work across ranks");
     std::vector<NamedView> named;

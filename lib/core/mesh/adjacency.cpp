@@ -55,9 +55,9 @@ void link_list(const Adjacency& adjacency, u32 first, u32* radial, std::vector<E
   u32 half = first;
   for (; half != no_index && count < few.size(); half = radial[half]) {
     const EdgeKey key = key_of(half);
-    std::size_t place = few.size() - ++count;  // From the end, because a list runs from high numbers to low.
-    for (; place + 1 < few.size() && few[place + 1] < key; ++place) few[place] = few[place + 1];
-    few[place] = key;
+    std::size_t slot = few.size() - ++count;  // From the end, because a list runs from high numbers to low.
+    for (; slot + 1 < few.size() && few[slot + 1] < key; ++slot) few[slot] = few[slot + 1];
+    few[slot] = key;
   }
   if (half == no_index) return link_cycles(std::span(few).last(count), radial);
 
@@ -103,8 +103,8 @@ std::vector<u32> Adjacency::open_edges() const {
   return parallel_select(size(), [&](u32 half) { return is_open(half); });
 }
 
-std::vector<u32> Adjacency::crowded_edges() const {
-  return edges_where([&](u32 half) { return is_crowded(half); });
+std::vector<u32> Adjacency::non_manifold_edges() const {
+  return edges_where([&](u32 half) { return is_non_manifold(half); });
 }
 
 }  // namespace meshweld

@@ -51,10 +51,10 @@ class Adjacency {
   /// True for one half-edge of each edge: its last.
   [[nodiscard]] bool stands_for_edge(u32 half) const { return radial_[half] <= half; }
 
-  // An edge is open with one face, paired with two, and crowded with more.
+  // An edge is open with one face, paired with two, and non-manifold with more.
   [[nodiscard]] bool is_open(u32 half) const { return radial_[half] == half; }
   [[nodiscard]] bool is_paired(u32 half) const { return is_shared(half) && radial_[radial_[half]] == half; }
-  [[nodiscard]] bool is_crowded(u32 half) const { return is_shared(half) && radial_[radial_[half]] != half; }
+  [[nodiscard]] bool is_non_manifold(u32 half) const { return is_shared(half) && radial_[radial_[half]] != half; }
   /// Whether its two faces run along it the same way, and so are wound differently.
   [[nodiscard]] bool is_flipped(u32 half) const { return is_paired(half) && from(half) == from(radial_[half]); }
 
@@ -81,7 +81,7 @@ class Adjacency {
     return parallel_select(size(), [&](u32 half) { return stands_for_edge(half) && test(half); });
   }
   [[nodiscard]] std::vector<u32> open_edges() const;
-  [[nodiscard]] std::vector<u32> crowded_edges() const;
+  [[nodiscard]] std::vector<u32> non_manifold_edges() const;
 
  private:
   [[nodiscard]] bool only_triangles() const { return face_of_corner_.empty(); }

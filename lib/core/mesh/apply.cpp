@@ -4,6 +4,7 @@
 
 #include "mesh/columns.hpp"
 #include "mesh/parts.hpp"
+#include "mesh/usage.hpp"
 #include "meshweld/weld_mesh.hpp"
 
 namespace meshweld {
@@ -64,6 +65,8 @@ double replace_vertices(Mesh& mesh, const WeldView& weld, Order order, Merge mer
   return largest_move;
 }
 
+}  // namespace
+
 void renumber_uses(Mesh& mesh, const Array<u32>& remap, const Array<u32>& sources) {
   for (const ElementKind& kind : element_kinds) {
     Array<u32>& indices = (mesh.*kind.elements).indices;
@@ -72,8 +75,6 @@ void renumber_uses(Mesh& mesh, const Array<u32>& remap, const Array<u32>& source
   for_each_table_index(mesh, remap.size(), [&](i64& index) { index = remap[index]; });
   move_part_starts(mesh, sources);
 }
-
-}  // namespace
 
 void renumber_vertices(Mesh& mesh, const Array<u32>& remap, const Array<u32>& sources, const Array<u32>& anchors,
                        Order order) {
@@ -102,11 +103,11 @@ Array<u32> drop_unused_vertices(Mesh& mesh) {
 
 bool drop_elements_at_no_place(Mesh& mesh) {
   const Positions positions(mesh.positions.view());
-  const auto has_no_place = [&](u64 vertex) { return !is_finite(positions[vertex]); };
-  if (parallel_find(mesh.vertex_count(), has_no_place) == mesh.vertex_count()) return false;
+  const auto is_not_finite = [&](u64 vertex) { return !is_finite(positions[vertex]); };
+  if (parallel_find(mesh.vertex_count(), is_not_finite) == mesh.vertex_count()) return false;
   for (const ElementKind& kind : element_kinds) {
     const FaceView view = (mesh.*kind.elements).view();
-    keep_elements(mesh, kind.elements, [&](u64 element) { return std::ranges::none_of(view[element], has_no_place); });
+    keep_elements(mesh, kind.elements, [&](u64 element) { return std::ranges::none_of(view[element], is_not_finite); });
   }
   return true;
 }

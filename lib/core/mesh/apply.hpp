@@ -2,13 +2,17 @@
 #pragma once
 
 #include <functional>
+
 #include "meshweld/mesh.hpp"
 #include "meshweld/weld.hpp"
 #include "platform/portable.hpp"
 
 namespace meshweld {
 
-/// Makes the new vertices as `apply_weld` does, and sends every index through `remap`.
+/// Sends every index through `remap`, and moves the starts of the parts. `sources` has the old vertex of each new one.
+void renumber_uses(Mesh& mesh, const Array<u32>& remap, const Array<u32>& sources);
+
+/// Makes the new vertices as `apply_weld` does, and renumbers their uses.
 void renumber_vertices(Mesh& mesh, const Array<u32>& remap, const Array<u32>& sources, const Array<u32>& anchors,
                        Order order = Order::first);
 

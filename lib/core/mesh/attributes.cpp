@@ -4,8 +4,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "mesh/consensus.hpp"
-
 namespace meshweld {
 namespace {
 
@@ -48,7 +46,23 @@ std::optional<CornerColumn> take_corner_attribute(Elements& elements, const Colu
   return remove_from(elements.corner_attributes, found);
 }
 
+Facts colour_facts(const std::vector<Column>& columns) {
+  const Column* colours = find_column(columns, Usage::color);
+  if (colours == nullptr || colours->type < Scalar::float32) return {true, true};
+  const Stream items{colours->data.data(), size_of(colours->type), 1, colours->type};
+  const u64 count = colours->data.size() / size_of(colours->type);
+  const auto above_one = [&](u64 i) { return items.number(i, 0) > 1; };
+  const auto no_byte = [&](u64 i) {
+    return items.number(i, 0) != std::clamp(std::floor(items.number(i, 0)), 0.0, 255.0);
+  };
+  return {parallel_find(count, above_one) == count, parallel_find(count, no_byte) == count};
+}
+
 std::optional<Column> take_colours(std::vector<Column>& columns) {
+  return take_colours(columns, colour_facts(columns));
+}
+
+std::optional<Column> take_colours(std::vector<Column>& columns, const Facts& facts) {
   if (Column* list = find_column(columns, Usage::color); list != nullptr && list->is_list()) {
     const u64 longest = longest_row(*list);
     if (longest == 3 || longest == 4)
@@ -58,35 +72,32 @@ std::optional<Column> take_colours(std::vector<Column>& columns) {
   if (!colours) return colours;
   if (colours->type < Scalar::float32) return reshape_items(unit_colours(*colours), Scalar::float32);
   // Some programs write 0 to 255 where 0 to 1 is meant.
-  const Stream items{colours->data.data(), size_of(colours->type), 1, colours->type};
-  const u64 count = colours->rows() * colours->components;
-  const auto no_byte = [&](u64 i) {
-    return items.number(i, 0) != std::clamp(std::floor(items.number(i, 0)), 0.0, 255.0);
-  };
-  const auto above_one = [&](u64 i) { return items.number(i, 0) > 1; };
-  if (holds_throughout(parallel_find(count, above_one) == count)) return colours;
-  if (!holds_throughout(parallel_find(count, no_byte) == count)) return colours;
+  const bool are_at_most_one = facts[0];
+  const bool are_whole_bytes = facts[1];
+  if (are_at_most_one || !are_whole_bytes) return colours;
   return reshape_items(unit_colours(reshape_items(*colours, Scalar::uint8)), Scalar::float32);
 }
 
 bool is_opaque(const Column& colours) {
   const Stream stream = stream_of(colours.view());
   const auto lets_light_through = [&](u64 v) { return stream.number(v, 3) != 1; };
-  return colours.components < 4 ||
-         holds_throughout(parallel_find(colours.rows(), lets_light_through) == colours.rows());
+  return colours.components < 4 || parallel_find(colours.rows(), lets_light_through) == colours.rows();
+}
+
+bool are_bytes_in_disguise(const Column& colours) {
+  const Stream items{colours.data.data(), size_of(colours.type), 1, colours.type};
+  const u64 count = colours.data.size() / size_of(colours.type);
+  const auto is_other = [&](u64 i) {
+    const double scaled = items.number(i, 0) * 255;
+    const double byte = std::nearbyint(scaled);
+    // Six decimals of n / 255 are this close to it.
+    return !(std::abs(scaled - byte) < 2e-4 && byte >= 0 && byte <= 255);
+  };
+  return parallel_find(count, is_other) == count;
 }
 
 Column colours_as_bytes(const Column& colours) {
-  Column scaled = reshape_items(colours, Scalar::float64);
-  bool are_bytes = true;
-  for (double& channel : scaled.values<double>()) {
-    const double byte = std::nearbyint(channel * 255);
-    // Six decimals of n / 255 are this close to it.
-    are_bytes = std::abs(channel * 255 - byte) < 2e-4 && byte >= 0 && byte <= 255;
-    if (!are_bytes) break;
-    channel = byte;
-  }
-  return holds_throughout(are_bytes) ? reshape_items(scaled, Scalar::uint8) : colours;
+  return are_bytes_in_disguise(colours) ? round_to_bytes(colours) : colours;
 }
 
 Column round_to_bytes(const Column& colours) {

@@ -13,9 +13,19 @@ namespace meshweld {
 std::optional<Column> take_attribute(std::vector<Column>& columns, const ColumnKey& key, u32 least, u32 most);
 std::optional<CornerColumn> take_corner_attribute(Elements& elements, const ColumnKey& key, u32 least, u32 most);
 
+/// Things that hold for all rows of some columns, or do not. One holds for a mesh in blocks if it does for each block.
+using Facts = std::vector<bool>;
+
+/// Those that tell the scale of the colours.
+Facts colour_facts(const std::vector<Column>& columns);
+
 /// Removes the colours, and returns them as three or four floats or doubles from 0 to 1. Missing ones are white.
 std::optional<Column> take_colours(std::vector<Column>& columns);
+/// The same for a block, given the `colour_facts` of all.
+std::optional<Column> take_colours(std::vector<Column>& columns, const Facts& facts);
 bool is_opaque(const Column& colours);
+/// Whether colours from 0 to 1 are all bytes divided by 255.
+bool are_bytes_in_disguise(const Column& colours);
 /// As bytes if they are bytes in disguise, and otherwise as they are.
 Column colours_as_bytes(const Column& colours);
 /// Colours from 0 to 1 as the nearest bytes.

@@ -133,4 +133,10 @@ bool names_vertices(const Column& column) {
   return column.type < Scalar::float32 && usage_of(column) == Usage::vertex_index;
 }
 
+std::string name_of(Scalar type) {
+  constexpr std::array names{"int8",   "uint8", "int16",  "uint16",  "int32",
+                             "uint32", "int64", "uint64", "float32", "float64"};
+  return names[static_cast<int>(type)];
+}
+
 }  // namespace meshweld

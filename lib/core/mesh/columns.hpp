@@ -100,4 +100,7 @@ class Positions {
   bool wide_;
 };
 
+/// NumPy's, such as "uint8".
+std::string name_of(Scalar type);
+
 }  // namespace meshweld

@@ -7,7 +7,6 @@
 
 #include "base/text.hpp"
 #include "mesh/columns.hpp"
-#include "mesh/consensus.hpp"
 
 namespace meshweld {
 
@@ -62,8 +61,6 @@ Column as_floats(const Column& column) {
   return out;
 }
 
-void narrow_if_lossless(Column& column) {
-  if (column.type == Scalar::float64 && holds_throughout(keeps_all_digits(column))) column = as_floats(column);
-}
+bool narrows_without_loss(const Column& column) { return column.type == Scalar::float64 && keeps_all_digits(column); }
 
 }  // namespace meshweld

@@ -22,8 +22,8 @@ bool keeps_digits(double value);
 /// The same for every number of a column of doubles.
 bool keeps_all_digits(const Column& column);
 
-/// Turns doubles that came from text into floats, if each float rounds back to all the digits that its double has.
-void narrow_if_lossless(Column& column);
+/// Whether it holds doubles whose floats keep all their digits.
+bool narrows_without_loss(const Column& column);
 
 /// Any numbers as floats. Those too large become infinite.
 Column as_floats(const Column& column);

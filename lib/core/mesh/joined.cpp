@@ -1,8 +1,10 @@
 #include "mesh/joined.hpp"
 
 #include "mesh/append.hpp"
+#include "mesh/apply.hpp"
 #include "mesh/bulk.hpp"
 #include "mesh/columns.hpp"
+#include "weld/clean_faces.hpp"
 
 namespace meshweld {
 
@@ -31,6 +33,18 @@ JoinedMeshes::JoinedMeshes(const std::vector<const Mesh*>& meshes) : only_(meshe
   }
   starts_.push_back(next);
   joined_ = append_meshes(std::move(copies));
+}
+
+Mesh merged_by_position(const Mesh& mesh, const Execution& execution) {
+  const Weld places = weld({mesh.positions.view()}, {.execution = execution});
+  Mesh merged{.positions = take_rows(mesh.positions, places.anchors),
+              .faces = {look_up(mesh.faces.indices, places.remap), copy_of(mesh.faces.offsets), mesh.faces.arity}};
+  merged.origin = mesh.origin;
+  if (needs_cleaning(merged.faces.view(), {})) {
+    CleanFaces cleaned = clean_faces(merged.faces.view());
+    replace_elements(merged, &Mesh::faces, cleaned);
+  }
+  return merged;
 }
 
 }  // namespace meshweld

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "meshweld/execution.hpp"
 #include "meshweld/mesh.hpp"
 #include "platform/portable.hpp"
 
@@ -34,5 +35,8 @@ class JoinedMeshes {
   Mesh joined_;
   std::vector<Start> starts_;
 };
+
+/// A mesh's bare faces, with equal positions merged.
+Mesh merged_by_position(const Mesh& mesh, const Execution& execution);
 
 }  // namespace meshweld

@@ -19,8 +19,8 @@ struct Sampler {
 
 /// An image, either in a file or held here.
 struct Texture {
-  std::filesystem::path path;
-  std::string bytes;
+  std::filesystem::path path{};
+  std::string bytes{};
   /// It is looked up at `uv * scale + offset`, where v counts from the bottom.
   std::array<double, 2> scale{1, 1};
   std::array<double, 2> offset{};

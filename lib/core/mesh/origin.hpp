@@ -40,11 +40,17 @@ struct FormatTraits {
   bool values_on_corners = false;  ///< It has indices, but no values on vertices, so those need not keep any apart.
   bool manifold = false;           ///< Surfaces that touch must not share vertices.
   bool only_finite = false;        ///< It cannot hold a position that is not finite.
+  bool named_solids = false;       ///< As text it holds solids, each with a name.
+  bool texture_comments = false;   ///< Its comments list textures, among which a face attribute chooses.
+  bool any_properties = false;     ///< It holds any tables, and spells out each corner's values in lists.
+  bool statements = false;         ///< Its comments and names stand among the geometry, and not in a header.
   /// What the files that we write declare. Without `declares_frame`, it is only what their readers assume.
   Frame frame{};
   bool declares_frame = false;
   /// Turns what only this format understands into the columns that others would hold. May be null.
   void (*make_portable)(Mesh& mesh) = nullptr;
+  /// Whether two meshes of this format can be joined without that. If null, any can.
+  bool (*join_as_they_are)(const Mesh& a, const Mesh& b) = nullptr;
 };
 
 /// Of a mesh that a program built, and of one that was joined from files of different kinds.
@@ -58,6 +64,7 @@ struct detail::Origin {
   Frame frame;                       ///< What the file declares.
   std::string header;                ///< The file's header, for its own format to restore.
   bool face_normals_oppose = false;  ///< Some face's normal says more than its winding does.
+  bool face_words_are_data = false;  ///< Some face's spare bytes are no colour.
   std::vector<Material> materials;   ///< From a format that holds them itself.
   Losses losses;                     ///< Of reading it, where the caller has no other report of them.
 

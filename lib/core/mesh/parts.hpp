@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <vector>
 
 #include "meshweld/mesh.hpp"
 #include "platform/portable.hpp"
@@ -39,6 +40,13 @@ inline Range elements_of_part(const Mesh& mesh, std::size_t part, const ElementK
 }
 
 /// For each part, a number for its object. An object lasts until the name changes or a part starts another.
-std::vector<u32> number_objects(const Mesh& mesh);
+inline std::vector<u32> number_objects(const Mesh& mesh) {
+  std::vector<u32> objects(mesh.parts.size(), 0);
+  for (std::size_t p = 1; p < objects.size(); ++p) {
+    const bool another = mesh.parts[p].starts_object || mesh.parts[p].object != mesh.parts[p - 1].object;
+    objects[p] = objects[p - 1] + (another ? 1 : 0);
+  }
+  return objects;
+}
 
 }  // namespace meshweld

@@ -87,10 +87,14 @@ void move_vertices(Mesh& mesh, const MapOf& map_of) {
 template <class IsMirrored>
 void turn_mirrored_faces(Mesh& mesh, const IsMirrored& is_mirrored) {
   const FaceView faces = mesh.faces.view();
-  u32* indices = mesh.faces.indices.data();
+  std::vector<u32*> index_lists{mesh.faces.indices.data()};
+  for (CornerColumn& column : mesh.faces.corner_attributes) {
+    if (column.indices.empty()) column.indices = counting(faces.indices.size());
+    index_lists.push_back(column.indices.data());
+  }
   for (u64 f = 0; f < faces.size(); ++f) {
-    if (faces.start(f) == faces.start(f + 1) || !is_mirrored(indices[faces.start(f)])) continue;
-    std::reverse(indices + faces.start(f) + 1, indices + faces.start(f + 1));
+    if (faces[f].empty() || !is_mirrored(faces[f][0])) continue;
+    for (u32* indices : index_lists) std::reverse(indices + faces.start(f) + 1, indices + faces.start(f + 1));
   }
 }
 

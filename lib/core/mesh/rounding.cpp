@@ -25,11 +25,6 @@ void sample_edge_lengths(const Positions& positions, const FaceView& elements, s
   }
 }
 
-double short_edge(const Mesh& mesh) {
-  const double edge = short_edge_of_elements(mesh);
-  return edge != 0 ? edge : spacing_in(bounds(mesh.positions.view(), on_this_cpu()));
-}
-
 /// How far rounding moves the vertex that it moves most, or `least` if that is more.
 double largest_rounding_move(const Column& positions, double least) {
   const auto values = positions.values<double>();
@@ -77,6 +72,11 @@ double short_edge_of_elements(const Mesh& mesh) {
 
 double spacing_in(const Bounds& box) {
   return box.count == 0 ? 0 : diagonal_length(box) / std::sqrt(static_cast<double>(box.count));
+}
+
+double short_edge(const Mesh& mesh) {
+  const double edge = short_edge_of_elements(mesh);
+  return edge != 0 ? edge : spacing_in(bounds(mesh.positions.view(), on_this_cpu()));
 }
 
 double longest_unseen_move(const Mesh& mesh) { return visible_share * short_edge(mesh); }

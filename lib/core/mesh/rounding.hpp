@@ -32,6 +32,7 @@ inline std::uint64_t edge_sample_step(std::uint64_t elements) {
 }
 inline constexpr std::uint64_t most_sampled_edges = 16;
 
+double short_edge(const Mesh& mesh);
 /// 0 if no edge has a length.
 double short_edge_of_elements(const Mesh& mesh);
 double spacing_in(const Bounds& box);

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "meshweld/apply.hpp"
 #include "meshweld/mesh.hpp"
 #include "platform/portable.hpp"
 
@@ -68,5 +69,8 @@ struct Meaning {
 
 /// The column and the place in it of a component such as "ny", in any case.
 Meaning meaning_of(std::string_view component);
+
+/// How `Merge::mean` treats a column. Lists, skins, labels and integers of no known usage keep the first value.
+Mean mean_for(const Column& column);
 
 }  // namespace meshweld

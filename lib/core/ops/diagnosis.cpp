@@ -8,7 +8,9 @@
 #include "mesh/validate.hpp"
 #include "meshweld/remap.hpp"
 #include "meshweld/topology.hpp"
-#include "ops/repair/steps.hpp"
+#include "ops/repair/repeats.hpp"
+#include "ops/repair/stitch.hpp"
+#include "ops/report_fields.hpp"
 #include "ops/topology/chains.hpp"
 #include "ops/topology/survey.hpp"
 #include "platform/call.hpp"
@@ -77,12 +79,13 @@ double gap_that_closes_all(const repair::Surface& stitched, const Tolerance& max
   if (open_edges == 0 || open_edges > most_open_edges) return 0;
   repair::Surface surface = stitched;
   const Tolerance wider(widening * gaps_for(surface, max_gap).widest);
-  const Adjacency adjacency = close_gaps(surface, {.stitch = true, .max_gap = wider});
-  return adjacency.open_edges().empty() ? margin * surface.report.widest_gap : 0;
+  close_gaps(surface, wider, repair::Repeats::keep);
+  return surface.adjacency().open_edges().empty() ? margin * surface.report.widest_gap : 0;
 }
 
 Adjacency stitch_all(repair::Surface& surface, const Tolerance& max_gap) {
-  return close_gaps(surface, {.drop_repeats = true, .stitch = true, .max_gap = max_gap});
+  close_gaps(surface, max_gap, repair::Repeats::drop);
+  return surface.take_adjacency();
 }
 
 /// Returns false, and lists nothing, if a stitch would leave the mesh as it is.
@@ -109,8 +112,8 @@ bool add_what_stitching_finds(repair::Surface surface, const Tolerance& max_gap,
   return true;
 }
 
-/// The faces are the mesh's, perhaps with seams closed.
-Diagnosis diagnose_faces(const Mesh& mesh, const FaceView& faces, FindPlaces find_places, const Tolerance& max_gap) {
+Diagnosis diagnose_faces(const Mesh& mesh, FindPlaces find_places, const Tolerance& max_gap) {
+  const FaceView faces = mesh.faces.view();
   const Survey survey(faces, mesh.positions.view());
   Diagnosis diagnosis{.topology = survey.topology};
   const DefectList list(diagnosis.defects, survey.adjacency, survey.positions);
@@ -135,8 +138,7 @@ Diagnosis diagnose_faces(const Mesh& mesh, const FaceView& faces, FindPlaces fin
   return diagnosis;
 }
 
-}  // namespace
-
+/// The faces' indices with the ends of coinciding open edges merged. Vertices that only touch stay apart.
 Array<u32> with_seams_closed(const Mesh& mesh) {
   const FaceView faces = mesh.faces.view();
   const Weld places = weld_positions(mesh);
@@ -162,23 +164,24 @@ Array<u32> with_seams_closed(const Mesh& mesh) {
   return indices;
 }
 
-Mesh without_seams(const Mesh& mesh, const MeshWeldOptions& options) {
-  Mesh bare = bare_faces(mesh);
-  if (repair::steps_of(options).split) {
-    weld_mesh(bare, {.weld = {.execution = on_this_cpu()}, .keep_degenerate = true, .manifold = true});
-  } else {
-    bare.faces.indices = with_seams_closed(mesh);
-  }
-  return bare;
+bool has_non_manifold_edges(const Mesh& mesh) {
+  return topology(mesh.faces.view(), mesh.vertex_count()).non_manifold_edges != 0;
 }
 
-Mesh close_stored_seams(const Mesh& mesh) {
-  const auto has_non_manifold_edges = [](const Mesh& some) {
-    return topology(some.faces.view(), some.vertex_count()).non_manifold_edges != 0;
-  };
-  Mesh seamless = without_seams(mesh, {});
-  if (!has_non_manifold_edges(seamless) || has_non_manifold_edges(mesh)) return seamless;
-  return without_seams(mesh, {.manifold = true});
+}  // namespace
+
+Mesh bare_surface_of(const std::vector<const Mesh*>& meshes, Sameness sameness) {
+  const JoinedMeshes joined(meshes);
+  Mesh bare = bare_faces(joined.whole());
+  if (sameness == Sameness::by_index) return bare;
+  if (sameness == Sameness::split_seams_closed) {
+    weld_mesh(bare, {.weld = {.execution = on_this_cpu()}, .keep_degenerate = true, .manifold = true});
+    return bare;
+  }
+  bare.faces.indices = with_seams_closed(bare);
+  const bool may_have_been_split = sameness == Sameness::stored_seams_closed && has_non_manifold_edges(bare) &&
+                                   !has_non_manifold_edges(joined.whole());
+  return may_have_been_split ? bare_surface_of({&joined.whole()}, Sameness::split_seams_closed) : std::move(bare);
 }
 
 std::vector<Point3> find_t_junctions(const Mesh& merged, const Tolerance& max_gap) {
@@ -190,22 +193,14 @@ std::vector<Point3> find_t_junctions(const Mesh& merged, const Tolerance& max_ga
   return positions;
 }
 
-Diagnosis diagnose_together(const std::vector<const Mesh*>& meshes, const Tolerance& max_gap) {
+Diagnosis diagnose_by_index(const Mesh& mesh, const Tolerance& max_gap) {
   const PageReuse reuse;
-  const JoinedMeshes joined(meshes);
-  const Mesh& mesh = joined.whole();
-  FaceView faces = mesh.faces.view();
-  Array<u32> seamless;
-  if (meshes.size() > 1 || !mesh.attributes.empty()) {
-    seamless = with_seams_closed(mesh);
-    faces.indices = seamless;
-  }
-  return diagnose_faces(mesh, faces, weld_positions, max_gap);
+  return diagnose_faces(mesh, weld_positions, max_gap);
 }
 
 Diagnosis diagnose_merged(const Mesh& merged, const Tolerance& max_gap) {
   const PageReuse reuse;
-  return diagnose_faces(merged, merged.faces.view(), keep_positions, max_gap);
+  return diagnose_faces(merged, keep_positions, max_gap);
 }
 
 Diagnosis diagnose(const Mesh& mesh, const Tolerance& max_gap, const Execution& execution) {
@@ -213,35 +208,21 @@ Diagnosis diagnose(const Mesh& mesh, const Tolerance& max_gap, const Execution& 
   run_call(execution.threads, execution.on_progress, [&] {
     check_mesh(mesh);
     repair::check_max_gap(max_gap);
-    diagnosis = diagnose_together({&mesh}, max_gap);
+    diagnosis = mesh.attributes.empty() ? diagnose_by_index(mesh, max_gap)
+                                        : diagnose_by_index(bare_surface_of({&mesh}, Sameness::seams_closed), max_gap);
   });
   return diagnosis;
 }
 
-void add_topology(MeshTopology& total, const MeshTopology& more) {
-  total.edges += more.edges;
-  total.open_edges += more.open_edges;
-  total.non_manifold_edges += more.non_manifold_edges;
-  total.parts += more.parts;
-  total.non_manifold_vertices += more.non_manifold_vertices;
-  total.flipped_edges += more.flipped_edges;
-  total.holes += more.holes;
-  total.inverted_parts += more.inverted_parts;
-  total.volume += more.volume;
-}
-
 void add_diagnosis(Diagnosis& total, const Diagnosis& more) {
-  add_topology(total.topology, more.topology);
-  total.crack_vertices += more.crack_vertices;
-  total.t_junctions += more.t_junctions;
-  total.real_holes += more.real_holes;
+  add_fields(topology_fields, total.topology, more.topology);
+  add_fields(diagnosis_fields, total, more);
   for (const Defect& defect : more.defects) {
     const auto listed = static_cast<std::size_t>(std::ranges::count(total.defects, defect.kind, &Defect::kind));
     if (listed < Diagnosis::most_defects_of_a_kind)
       total.defects.insert(std::ranges::upper_bound(total.defects, defect.kind, {}, &Defect::kind), defect);
   }
-  for (bool Remedy::*step : {&Remedy::repair, &Remedy::stitch, &Remedy::orient, &Remedy::manifold})
-    total.remedy.*step = total.remedy.*step || more.remedy.*step;
+  add_fields(remedy_fields, total.remedy, more.remedy);
   total.remedy.max_gap = std::max(total.remedy.max_gap, more.remedy.max_gap);
 }
 

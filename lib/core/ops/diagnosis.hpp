@@ -7,28 +7,30 @@
 
 namespace meshweld {
 
-/// `diagnose` on checked meshes that lie in one space. The borders between them are seams.
-Diagnosis diagnose_together(const std::vector<const Mesh*>& meshes, const Tolerance& max_gap);
+/// Which vertices a survey takes to be one.
+enum class Sameness {
+  by_index,
+  /// Also the ends of open edges that coincide, as attributes and the borders between meshes leave them.
+  seams_closed,
+  /// The same for sheets that were split where they touch, which stay apart.
+  split_seams_closed,
+  /// For a file: the first of those or, if only that makes an edge non-manifold, the second.
+  stored_seams_closed,
+};
 
-/// The same for one mesh that has no attributes, and no two vertices at one position.
+/// The bare faces of checked meshes that lie in one space, with such vertices as one.
+Mesh bare_surface_of(const std::vector<const Mesh*>& meshes, Sameness sameness);
+
+/// `diagnose` on a checked mesh, by its indices.
+Diagnosis diagnose_by_index(const Mesh& mesh, const Tolerance& max_gap);
+
+/// The same, but quicker, for one that has no two vertices at one position.
 Diagnosis diagnose_merged(const Mesh& merged, const Tolerance& max_gap);
-
-/// The faces' indices with the ends of coinciding open edges merged. Vertices that only touch stay apart.
-Array<u32> with_seams_closed(const Mesh& mesh);
-
-/// The bare faces of a mesh that was welded with these options, with its seams closed. Sheets that they split stay
-/// apart.
-Mesh without_seams(const Mesh& mesh, const MeshWeldOptions& options);
-
-/// The same for a mesh from a file. Where surfaces touch along a seam, the file does not say that they are joined, so
-/// they stay apart.
-Mesh close_stored_seams(const Mesh& mesh);
 
 /// Where `stitch` would cut the edges of a mesh that has no two vertices at one position.
 std::vector<Point3> find_t_junctions(const Mesh& merged, const Tolerance& max_gap);
 
 /// Adds the diagnosis of another mesh.
 void add_diagnosis(Diagnosis& total, const Diagnosis& more);
-void add_topology(MeshTopology& total, const MeshTopology& more);
 
 }  // namespace meshweld

@@ -1,4 +1,4 @@
-#include "meshweld/tolerance.hpp"
+#include "ops/tolerance.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -9,10 +9,18 @@
 #include "base/text.hpp"
 #include "base/vec3.hpp"
 #include "meshweld/bounds.hpp"
+#include "meshweld/cuda.hpp"
+#include "ops/topology/pinches.hpp"
 #include "platform/parallel.hpp"
+#include "platform/progress.hpp"
+#include "weld/crack_search.hpp"
 
 namespace meshweld {
 namespace {
+
+// Of the work of a search.
+constexpr double crack_search_share = 0.7;
+constexpr double bounds_share = 0.05;
 
 /// The box is scaled by a power of two, which changes no digit, so that huge coordinates do not overflow.
 double share_of_diagonal(double share, const Bounds& box) {
@@ -50,6 +58,38 @@ double Tolerance::distance_for(const View& positions, const FaceView& faces, con
   double distance = 0;
   with_threads(execution.threads, [&] { distance = share_of_diagonal(value_ / 100, bounds(positions)); });
   return distance;
+}
+
+WeldOptions resolve_tolerance(const Mesh& mesh, const MeshWeldOptions& options) {
+  WeldOptions how = options.weld;
+  if (options.tolerance.is_exact()) return how;
+  const Stage stage(options.tolerance.kind() == Tolerance::Kind::automatic ? crack_search_share : bounds_share);
+  how.tolerance = options.tolerance.distance_for(mesh.positions.view(), mesh.faces.view(), how.execution);
+  return how;
+}
+
+// The engines search for cracks, in weld/pipeline/cracks.hpp. The test for pinches needs an `Adjacency`, and so comes
+// from here.
+
+double crack_tolerance(const View& positions, const FaceView& faces, const Execution& execution) {
+  return search_cracks(positions, faces, merging_pinches, {}, execution).tolerance;
+}
+
+double cuda::crack_tolerance(const View& positions, const FaceView& faces, Workspace& workspace, Stream stream) {
+  return search_cracks(positions, faces, merging_pinches, workspace, stream);
+}
+
+Weld weld_cracks(const View& positions, const FaceView& faces, WeldOptions& how) {
+  // What is never touched takes no memory.
+  Weld made{Array<u32>(positions.count), Array<u32>(positions.count), Array<u32>(positions.count)};
+  const WeldBuffers out{made.remap.data(), made.sources.data(), made.anchors.data()};
+  const FoundCracks found = in_stage(
+      crack_search_share, [&] { return search_cracks(positions, faces, merging_pinches, out, how.execution); });
+  how.tolerance = found.tolerance;
+  if (found.welded_vertices == 0) return weld({positions}, how);
+  made.sources.resize(found.welded_vertices);
+  made.anchors.resize(found.welded_vertices);
+  return made;
 }
 
 }  // namespace meshweld

@@ -24,6 +24,7 @@ struct Normals {
   static constexpr Normals drop() { return {Kind::drop}; }
   /// From an angle such as "30", or "flat", "drop" or "keep". Throws `invalid_argument` for other text.
   MESHWELD_API static Normals parse(std::string_view text);
+  bool operator==(const Normals&) const = default;
 };
 
 enum class Axis { x, y, z };
@@ -35,6 +36,7 @@ struct UpChange {
 
   /// From such as "z:y". Throws `invalid_argument` for other text.
   MESHWELD_API static UpChange parse(std::string_view text);
+  bool operator==(const UpChange&) const = default;
 };
 
 }  // namespace meshweld

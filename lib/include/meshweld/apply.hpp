@@ -9,17 +9,14 @@
 
 // What follows a weld of arrays. These calls run on the CPU, and cuda.hpp has each of them for device memory.
 //
-// A caller that keeps its own arrays gets what `weld_mesh` does from these steps, on either device:
-//
-//   1. `match_attributes` (weld_mesh.hpp), if attributes go by name. It never reads their values.
-//   2. `weld_into`. For a percentage, `Tolerance::distance_for` needs only the two corners that `bounds` finds.
-//   3. `weld_effects`, for a report.
-//   4. `clean_faces_into` (faces.hpp), with the weld's remap, and with its anchors as the clusters if there are
-//      attributes. A soup's faces are the remap itself, a row for each face.
-//   5. To drop unused vertices, `find_used_vertices` on the new faces, and then (remap.hpp) `reindex` the faces by its
-//      remap, `gather` its remap by the weld's, and `gather` the weld's sources and anchors by its `kept`.
-//   6. `apply_weld`. For means, call `apply_means` before step 5 instead, and `gather` its rows by `kept`.
-//   7. `find_normals_into` (normals.hpp), and `gather` the vertices by its sources.
+// For a caller that keeps its own arrays:
+//   - `match_attributes` (weld_mesh.hpp) matches attributes by name, and never reads their values.
+//   - For a percentage, `Tolerance::distance_for` needs only the two corners that `bounds` finds.
+//   - `clean_faces_into` (faces.hpp) takes the weld's remap, and its anchors as the clusters if there are attributes. A
+//     soup's faces are the remap itself, a row for each face.
+//   - After `find_used_vertices`, `reindex` (remap.hpp) the faces by its remap, and `gather` the weld's sources and
+//     anchors by its `kept`. `apply_means` needs the whole weld, so `gather` its rows by `kept` instead.
+//   - After `find_normals_into` (normals.hpp), `gather` the vertices by its sources.
 namespace meshweld {
 
 /// The tables of a `Weld`, in memory that the caller owns.

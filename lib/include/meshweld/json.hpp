@@ -12,6 +12,7 @@ namespace meshweld {
 
 MESHWELD_API std::string to_json(const FileReport& report);
 MESHWELD_API std::string to_json(const BatchReport& report);
+MESHWELD_API std::string to_json(const MeshTopology& topology);
 MESHWELD_API std::string to_json(const FileInfo& info);
 MESHWELD_API std::string to_json(const std::vector<FileInfo>& batch);
 MESHWELD_API std::string to_json(const FileDiff& comparison);

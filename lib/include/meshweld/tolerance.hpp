@@ -34,6 +34,7 @@ class MESHWELD_API Tolerance {
 
   /// Whether it merges only equal positions, whatever the mesh.
   [[nodiscard]] constexpr bool is_exact() const { return kind_ != Kind::automatic && value_ == 0; }
+  constexpr bool operator==(const Tolerance&) const = default;
 
  private:
   constexpr Tolerance(Kind kind, double value) : kind_(kind), value_(value) {}

@@ -70,10 +70,6 @@ struct FileWeldOptions {
   std::filesystem::path temp_dir{};  ///< For those files. If empty, the output's folder.
 };
 
-/// Bytes from text such as "128M" or "1.5G", in which K, M, G and T are powers of 1024. Throws `invalid_argument` for
-/// any other text, and for less than a byte.
-MESHWELD_API std::uint64_t parse_memory_size(std::string_view text);
-
 /// How a weld in parts went.
 struct InPartsReport {
   std::uint64_t blocks = 0;

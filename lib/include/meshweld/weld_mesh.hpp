@@ -49,9 +49,6 @@ struct MeshWeldOptions {
   bool keep_solids = false;
 };
 
-/// How `Merge::mean` treats a column. Lists, skins, labels and integers of no known usage keep the first value.
-MESHWELD_API Mean mean_for(const Column& column);
-
 /// What a repair did. The repeated faces that it dropped count as `duplicate_faces`.
 struct RepairReport {
   std::uint64_t stitched_vertices = 0;  ///< Merged into another.
@@ -91,7 +88,7 @@ struct NamedView {
 };
 
 /// For a weld of arrays: each attribute, in order, matched as the options would match a column of that name. It reads
-/// no values, so they may be on any device. apply.hpp lists the other steps.
+/// no values, so they may be on any device. apply.hpp has the other calls.
 MESHWELD_API std::vector<Attribute> match_attributes(const std::vector<NamedView>& attributes,
                                                      const MeshWeldOptions& options);
 

@@ -1,4 +1,3 @@
-#include "compare/inspect.hpp"
 
 #include <set>
 
@@ -11,9 +10,10 @@
 #include "mesh/validate.hpp"
 #include "meshweld/apply.hpp"
 #include "meshweld/compare.hpp"
+#include "meshweld/inspect.hpp"
 #include "meshweld/weld_mesh.hpp"
 #include "ops/diagnosis.hpp"
-#include "ops/repair/steps.hpp"
+#include "ops/repair/stitch.hpp"
 #include "platform/call.hpp"
 #include "platform/memory.hpp"
 #include "rules/bounds.hpp"
@@ -22,16 +22,10 @@
 namespace meshweld {
 namespace {
 
-std::string name_of(Scalar type) {
-  constexpr std::array names{"int8",   "uint8", "int16",  "uint16",  "int32",
-                             "uint32", "int64", "uint64", "float32", "float64"};
-  return names[static_cast<int>(type)];
-}
-
 void list_attributes(const Mesh& mesh, MeshInfo& info) {
   const auto add = [&](const Column& column, const std::string& on) {
-    info.attributes.push_back(
-        {column.name, on, name_of(column.type), column.is_list() ? std::nullopt : std::optional(column.components)});
+    info.attributes.push_back({column.name, on, meshweld::name_of(column.type),
+                               column.is_list() ? std::nullopt : std::optional(column.components)});
   };
   for (const Column& column : mesh.attributes) add(column, "vertex");
   for (const CornerColumn& column : mesh.faces.corner_attributes) add(column.values, "corner");
@@ -107,18 +101,6 @@ u64 count_duplicate_faces(const Mesh& merged, const MeshTopology& topology) {
 }
 
 }  // namespace
-
-Mesh merged_by_position(const Mesh& mesh, const Execution& execution) {
-  const Weld places = weld({mesh.positions.view()}, {.execution = execution});
-  Mesh merged{.positions = take_rows(mesh.positions, places.anchors),
-              .faces = {look_up(mesh.faces.indices, places.remap), copy_of(mesh.faces.offsets), mesh.faces.arity}};
-  merged.origin = mesh.origin;
-  if (needs_cleaning(merged.faces.view(), {})) {
-    CleanFaces cleaned = clean_faces(merged.faces.view());
-    replace_elements(merged, &Mesh::faces, cleaned);
-  }
-  return merged;
-}
 
 MeshInfo inspect(const Mesh& mesh, const Tolerance& max_gap, const Execution& execution) {
   MeshInfo info;

@@ -103,7 +103,7 @@ class Matcher {
     std::pair<u32, double> best{no_index, HUGE_VAL};
     const Vec3<double> centre = shapes_.centre(side, e);
     double reach = shapes_.squared_reach(centre);
-    tree.search(centre, reach, most, 1e-4F, [&](u32 k) {
+    tree.search(centre, reach, most, 1e-4, [&](u32 k) {
       const u32 other = candidates[k];
       const auto gap = !free(other) ? std::nullopt : side == 0 ? shapes_.match(e, other) : shapes_.match(other, e);
       if (!gap || *gap >= best.second) return;

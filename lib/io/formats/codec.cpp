@@ -59,4 +59,6 @@ std::string extension_of(const std::filesystem::path& path) {
   return dot == std::string::npos ? "" : name.substr(dot + 1);
 }
 
+std::string describe_readable_formats() { return scene_hint(); }
+
 }  // namespace meshweld::io

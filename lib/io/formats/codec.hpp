@@ -6,8 +6,9 @@
 #include <string>
 #include <string_view>
 
+#include "file/target.hpp"
+#include "formats/mesh_rows.hpp"
 #include "formats/stretches.hpp"
-#include "formats/target.hpp"
 
 namespace meshweld::io {
 
@@ -41,15 +42,18 @@ struct Codec {
 
   /// Writes a new file from a checked mesh, which it may fit to the format in place.
   void (*write)(Mesh& mesh, Target& target) = nullptr;
-  /// What that does to the faces besides cutting polygons, if anything. Returns whether it has renumbered the vertices.
-  bool (*fit)(Mesh& mesh) = nullptr;
-  /// A format without shared vertices says whether it will round the positions, which can join them.
-  bool (*writes_floats)(const Mesh& mesh, const WriteOptions& options) = nullptr;
+  /// What that does to bare faces and positions besides cutting polygons, if anything. Both the writer and the survey
+  /// of a job call it. Returns whether it has renumbered the vertices.
+  bool (*fit)(Mesh& mesh, const WriteOptions& options) = nullptr;
   /// A format that stores several meshes, each with its own vertices, gives for each part the number of its mesh.
   std::vector<u32> (*number_meshes)(const Mesh& mesh) = nullptr;
 
-  /// A format that works in blocks can cut a file into stretches, and its writer knows of `Target::window`.
+  /// A format whose buffers several files may use gives the resolved paths of all that one names, up to any damage.
+  std::set<std::filesystem::path> (*files_used)(Source& source) = nullptr;
+
+  /// A format that works in blocks can cut a file into stretches, and has a writer of rows.
   std::unique_ptr<Stretches> (*cut)(Source& source, const Cutting& cutting) = nullptr;
+  void (*write_rows)(MeshRows& rows, Target& target) = nullptr;
   /// About how many bytes a plain weld of a file takes, from its first bytes and its size. If null, twice its size.
   u64 (*memory_to_weld)(std::string_view start, u64 size) = nullptr;
 };
@@ -65,5 +69,8 @@ std::string list_formats(bool (*test)(const Codec& codec));
 
 /// The extension in lower case, without its dot and without a final ".gz".
 std::string extension_of(const std::filesystem::path& path);
+
+/// The end of a message about an unknown format.
+std::string describe_readable_formats();
 
 }  // namespace meshweld::io

@@ -1,6 +1,6 @@
 #include "formats/input.hpp"
 
-#include "formats/file/gzip.hpp"
+#include "file/gzip.hpp"
 #include "formats/recognise.hpp"
 #include "formats/single_mesh.hpp"
 

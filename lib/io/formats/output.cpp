@@ -76,28 +76,30 @@ const Codec& Output::codec_for(const std::string& input_format) const {
   return *same;
 }
 
-WriteReport Output::write(Contents& contents, Window* window) {
+WriteReport Output::write(Contents& contents) {
   const Codec& codec = codec_for(contents.format());
   if (!contents.fits(codec)) {
     SingleMesh whole(contents.take_whole(notes_), contents.format(), contents.notes());
     return write(whole);
   }
+  WriteReport report;
+  write_with([&](Target& target) { report = contents.write(codec, target); });
+  notes_.inherit(contents.notes()->losses());
+  report.losses = notes_.losses();
+  return report;
+}
 
+void Output::write_with(Callback<Target&> writer) {
   const auto count_and_send = [&](std::string_view bytes) {
-    if (window != nullptr) return window->write(window->section, bytes);
     bytes_ += bytes.size();
     destination_(bytes);
   };
   Sink sink(count_and_send, format_.gzip);
   Target target{name_, folder_, stem_, options_, sink, files_, notes_};
-  target.window = window;
-  WriteReport report = contents.write(codec, target);
+  writer(target);
   sink.finish();
   renumbered_ = target.renumbered;
   if (!target.lost.empty()) target.report_loss(message("this format cannot hold: {}", join(target.lost)));
-  notes_.inherit(contents.notes()->losses());
-  report.losses = notes_.losses();
-  return report;
 }
 
 }  // namespace meshweld::io

@@ -29,8 +29,9 @@ class Output {
   [[nodiscard]] const Codec& codec_for(const std::string& input_format) const;
 
   /// That may use the contents up. The report lists all the losses in the notes.
-  /// The bytes of a window go to that window instead, and its report counts only its own faces.
-  WriteReport write(Contents& contents, Window* window = nullptr);
+  WriteReport write(Contents& contents);
+  /// Runs a writer, and reports what it could not hold.
+  void write_with(Callback<Target&> writer);
 
   /// Whether the format put the vertices in an order of its own.
   [[nodiscard]] bool renumbered() const { return renumbered_; }

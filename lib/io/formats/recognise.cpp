@@ -1,7 +1,6 @@
 #include "formats/recognise.hpp"
 
-#include "formats/assimp/scene.hpp"
-#include "formats/text/decode.hpp"
+#include "file/decode.hpp"
 
 namespace meshweld::io {
 namespace {
@@ -26,7 +25,7 @@ bool is_step_model(std::string_view bytes, std::string_view opening) {
     source.fail("this is binary data in no format that meshweld knows",
                 named ? ErrorCode::bad_file : ErrorCode::unsupported);
   }
-  if (!named) source.fail(message("cannot tell the format; {}", scene_hint()), ErrorCode::unsupported);
+  if (!named) source.fail(message("cannot tell the format; {}", describe_readable_formats()), ErrorCode::unsupported);
   std::string_view opening = clues.opening();
   const u64 offset = opening.data() - clues.bytes.data();
   source.fail_at_line(offset, message("a .{} file cannot start with {}", clues.extension, quote(take_word(opening))));
@@ -60,6 +59,11 @@ const Codec& recognise(Source& source) {
   if (clues.bytes.starts_with("PK\3\4")) source.fail("this is a ZIP archive, not a mesh; unpack it first");
   if (const Codec* codec = first_to_claim(&Codec::claims_text, clues)) return *codec;
   refuse_unclaimed(source, clues);
+}
+
+bool is_known_binary(std::string_view bytes) {
+  const std::string no_extension;
+  return first_to_claim(&Codec::claims_bytes, {bytes, no_extension, nullptr}) != nullptr;
 }
 
 }  // namespace meshweld::io

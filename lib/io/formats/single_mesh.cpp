@@ -2,9 +2,9 @@
 
 #include "formats/convert/frame.hpp"
 #include "formats/input.hpp"
-#include "formats/obj/materials.hpp"
 #include "formats/output.hpp"
 #include "mesh/colour_space.hpp"
+#include "scene/materials.hpp"
 #include "system/digest.hpp"
 
 namespace meshweld::io {
@@ -39,7 +39,7 @@ WriteReport SingleMesh::write(const Codec& codec, Target& target) {
   convert_colours(mesh_, codec.traits.colours);
   convert_material_colours(mesh_, codec.traits.material_colours);
   codec.write(mesh_, target);
-  return {mesh_.vertex_count() + target.copied_vertices, target.own_faces(mesh_).size()};
+  return {mesh_.vertex_count() + target.copied_vertices, mesh_.faces.size()};
 }
 
 bool SingleMesh::differs_from_file(const WriteOptions& options) {

@@ -6,9 +6,9 @@
 #include <mutex>
 
 #include "base/text.hpp"
-#include "formats/file/gzip.hpp"
-#include "formats/gltf/file_users.hpp"
-#include "jobs/plan.hpp"
+#include "file/gzip.hpp"
+#include "formats/file_users.hpp"
+#include "jobs/inputs.hpp"
 #include "jobs/weld_job.hpp"
 #include "platform/parallel.hpp"
 

@@ -97,7 +97,7 @@ DocumentReport Document::weld(const MeshWeldOptions& options) {
     MeshWeldOptions fitted = options;
     const io::Codec* codec = io::codec_named(contents().format());
     fitted.normals.on_corners = codec != nullptr && codec->traits.normals_on == NormalsOn::corners;
-    io::reframe_contents(contents(), fitted);
+    io::reframe_contents(contents(), {.mesh = fitted});
     if (codec != nullptr && codec->traits.manifold) fitted.manifold = true;
     io::weld_contents(contents(), fitted, report);
   });

@@ -1,10 +1,10 @@
 #include <optional>
 
 #include "formats/input.hpp"
+#include "formats/stored.hpp"
+#include "jobs/inputs.hpp"
 #include "jobs/job.hpp"
-#include "jobs/plan.hpp"
 #include "jobs/side_files.hpp"
-#include "jobs/stored_faces.hpp"
 #include "meshweld/inspect.hpp"
 #include "meshweld/preview.hpp"
 #include "platform/call.hpp"

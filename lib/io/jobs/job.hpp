@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "formats/file/source.hpp"
+#include "file/source.hpp"
 #include "platform/parallel.hpp"
 
 namespace meshweld::io {

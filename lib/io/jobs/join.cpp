@@ -2,14 +2,12 @@
 
 #include "formats/convert/attributes.hpp"
 #include "formats/convert/precision.hpp"
-#include "formats/obj/materials.hpp"
-#include "formats/obj/read_mtl.hpp"
-#include "formats/obj/statements.hpp"
-#include "formats/ply/ply.hpp"
-#include "formats/ply/textures.hpp"
-#include "formats/stl/stl.hpp"
 #include "mesh/append.hpp"
 #include "mesh/colour_space.hpp"
+#include "scene/materials.hpp"
+#include "scene/mtl.hpp"
+#include "scene/statements.hpp"
+#include "scene/textures.hpp"
 
 namespace meshweld::io {
 namespace {
@@ -40,10 +38,11 @@ void make_texture_materials(Mesh& mesh) {
 }  // namespace
 
 void Joiner::name_solids(std::span<Mesh> meshes, std::span<const std::string> files, Encoding encoding) const {
-  const auto is_stl = [](const Mesh& mesh) { return comes_from(mesh, stl_codec.traits); };
+  const auto has_solids = [](const Mesh& mesh) { return origin_of(mesh).format.named_solids; };
   const auto is_text = [](const Mesh& mesh) { return origin_of(mesh).text; };
-  const bool stays_text = std::ranges::all_of(meshes, is_stl) && std::ranges::any_of(meshes, is_text);
-  if (output_ != &stl_codec || !(encoding == Encoding::ascii || (encoding == Encoding::keep && stays_text))) return;
+  const bool stays_text = std::ranges::all_of(meshes, has_solids) && std::ranges::any_of(meshes, is_text);
+  if (!output_->traits.named_solids || !(encoding == Encoding::ascii || (encoding == Encoding::keep && stays_text)))
+    return;
   for (std::size_t m = 0; m < meshes.size(); ++m) {
     std::vector<Part>& parts = meshes[m].parts;
     if (parts.empty()) parts.emplace_back();
@@ -61,7 +60,9 @@ void Joiner::survey(std::span<const Mesh> meshes) {
   origin_.materials.clear();
   for (const Mesh& mesh : meshes) {
     const Origin& own = origin_of(mesh);
-    mixed_ = mixed_ || !comes_from(mesh, origin_.format) || !same_colour_convention(mesh, meshes[0]);
+    const auto can_join = own.format.join_as_they_are;
+    mixed_ = mixed_ || !comes_from(mesh, origin_.format) || (can_join != nullptr && !can_join(mesh, meshes[0]));
+    origin_.face_words_are_data = origin_.face_words_are_data || own.face_words_are_data;
     origin_.text = origin_.text || own.text;
     origin_.face_normals_oppose = origin_.face_normals_oppose || own.face_normals_oppose;
     if (!own.folder.empty()) origin_.further_folders.insert(resolved(own.folder));
@@ -78,22 +79,33 @@ void Joiner::survey(std::span<const Mesh> meshes) {
   origin_.header.clear();
 }
 
-void Joiner::level(Mesh& mesh) const {
+Facts Joiner::facts_of(const Mesh& mesh) const {
+  Facts facts = colour_facts(mesh.attributes);
+  if (!narrows_text_ || !origin_of(mesh).text) return facts;
+  facts.push_back(narrows_without_loss(mesh.positions));
+  for (const Column& column : mesh.attributes) facts.push_back(narrows_without_loss(column));
+  return facts;
+}
+
+void Joiner::level(Mesh& mesh, const Facts& facts) const {
   // Text and binary tiles meet only if the same digits become the same numbers.
   if (narrows_text_ && origin_of(mesh).text) {
-    narrow_if_lossless(mesh.positions);
-    for (Column& column : mesh.attributes) narrow_if_lossless(column);
+    const std::size_t of_positions = facts.size() - mesh.attributes.size() - 1;
+    if (facts[of_positions]) mesh.positions = as_floats(mesh.positions);
+    for (std::size_t k = 0; k < mesh.attributes.size(); ++k) {
+      if (facts[of_positions + 1 + k]) mesh.attributes[k] = as_floats(mesh.attributes[k]);
+    }
   }
   // Formats also have colours on different scales.
   for (const Usage usage : respelled_) {
-    auto column = mixed_ && usage == Usage::color ? take_colours(mesh.attributes)
+    auto column = mixed_ && usage == Usage::color ? take_colours(mesh.attributes, facts)
                                                   : take_attribute(mesh.attributes, usage, 1, no_index);
     if (column) mesh.attributes.push_back(std::move(*column));
   }
   if (!mixed_) return;
   make_portable(mesh);
   // The other meshes' facets would get no normal at all.
-  if (comes_from(mesh, stl_codec.traits) && output_ == &stl_codec)
+  if (origin_of(mesh).format.face_normals && output_->traits.face_normals)
     take_attribute(mesh.faces.attributes, Usage::normal, 3, 3);
 }
 
@@ -186,12 +198,12 @@ Mesh Joiner::join(std::vector<Mesh> meshes) {
     convert_material_colours(mesh, output_->traits.material_colours);
   }
   survey(meshes);
-  for (Mesh& mesh : meshes) level(mesh);
+  for (Mesh& mesh : meshes) level(mesh, facts_of(mesh));
   return assemble(std::move(meshes));
 }
 
 Mesh Joiner::assemble(std::vector<Mesh> meshes) {
-  const bool numbers_textures = output_ == &ply_codec && std::ranges::any_of(meshes, lists_textures) &&
+  const bool numbers_textures = output_->traits.texture_comments && std::ranges::any_of(meshes, lists_textures) &&
                                 std::ranges::none_of(meshes, has_material_definitions);
   for (Mesh& mesh : meshes) {
     if (numbers_textures) {

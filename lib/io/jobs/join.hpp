@@ -21,10 +21,13 @@ class Joiner {
 
   Mesh join(std::vector<Mesh> meshes);
 
-  // The steps of a join, for meshes in blocks. Only `level` looks at rows, and it does nothing unless it `levels`.
+  // The steps of a join, for meshes in blocks. Only `facts_of` and `level` look at rows, and only if it `levels`.
   void survey(std::span<const Mesh> meshes);
   [[nodiscard]] bool levels() const { return narrows_text_ || !respelled_.empty(); }
-  void level(Mesh& mesh) const;
+  /// The `colour_facts`, and then whether each column of the vertices may become floats.
+  [[nodiscard]] Facts facts_of(const Mesh& mesh) const;
+  /// `facts` are those of all blocks of the same input.
+  void level(Mesh& mesh, const Facts& facts) const;
   Mesh assemble(std::vector<Mesh> meshes);
 
  private:

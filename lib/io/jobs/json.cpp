@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "ops/report_fields.hpp"
+
 namespace meshweld {
 namespace {
 
@@ -14,33 +16,25 @@ Json or_null(const std::optional<T>& value) {
 
 Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
-Json describe(const MeshTopology& t) {
-  return {{"edges", t.edges},
-          {"open_edges", t.open_edges},
-          {"non_manifold_edges", t.non_manifold_edges},
-          {"parts", t.parts},
-          {"watertight", t.watertight()},
-          {"non_manifold_vertices", t.non_manifold_vertices},
-          {"flipped_edges", t.flipped_edges},
-          {"holes", t.holes},
-          {"inverted_parts", t.inverted_parts},
-          {"volume", t.volume},
-          {"manifold", t.manifold()},
-          {"solid", t.solid()}};
+/// Adds the fields of a table to an object.
+template <class Fields, class Report>
+Json with_fields(Json json, const Fields& fields, const Report& report) {
+  for_each_field(fields, [&](const auto& field) {
+    json[Json::json_pointer(std::string("/") + field.key)] = std::invoke(field.member, report);
+  });
+  return json;
 }
 
-Json describe(const Diagnosis& d) {
-  Json remedy = Json::array();
-  if (d.remedy.repair) remedy.push_back("repair");
-  if (d.remedy.stitch) remedy.push_back("stitch");
-  if (d.remedy.orient) remedy.push_back("orient");
-  if (d.remedy.manifold) remedy.push_back("manifold");
-  return {{"topology", describe(d.topology)},
-          {"crack_vertices", d.crack_vertices},
-          {"t_junctions", d.t_junctions},
-          {"real_holes", d.real_holes},
-          {"remedy", remedy},
-          {"remedy_max_gap", d.remedy.max_gap != 0 ? Json(d.remedy.max_gap) : Json()}};
+Json describe(const MeshTopology& topology) { return with_fields({}, topology_fields, topology); }
+
+Json describe(const Diagnosis& diagnosis) {
+  Json json = with_fields(Json::object({{"topology", describe(diagnosis.topology)}}), diagnosis_fields, diagnosis);
+  json["remedy"] = Json::array();
+  for_each_field(remedy_fields, [&](const auto& step) {
+    if (diagnosis.remedy.*step.member) json["remedy"].push_back(step.key);
+  });
+  json["remedy_max_gap"] = diagnosis.remedy.max_gap != 0 ? Json(diagnosis.remedy.max_gap) : Json();
+  return json;
 }
 
 Json describe_defects(const Diagnosis& diagnosis) {
@@ -48,15 +42,6 @@ Json describe_defects(const Diagnosis& diagnosis) {
   for (const Defect& defect : diagnosis.defects)
     list.push_back({{"kind", name_of(defect.kind)}, {"position", defect.position}});
   return list;
-}
-
-Json describe(const RepairReport& r) {
-  return {{"stitched_vertices", r.stitched_vertices},
-          {"cut_edges", r.cut_edges},
-          {"widest_gap", r.widest_gap},
-          {"turned_faces", r.turned_faces},
-          {"unorientable_parts", r.unorientable_parts},
-          {"split_vertices", r.split_vertices}};
 }
 
 Json describe(const InPartsReport& r) {
@@ -86,44 +71,33 @@ Json describe(const FileReport& r) {
   if (!r.error.empty()) return {{"inputs", r.inputs}, {"error", r.error}};
   const auto written = [&](std::uint64_t count) { return r.output.empty() ? Json() : Json(count); };
   const auto of_whole = [&](bool finding) { return r.in_parts ? Json() : Json(finding); };
-  return with_journal(
-      {
-          {"inputs", r.inputs},
-          {"output", or_null(r.output)},
-          {"changed", or_null(r.changed)},
-          {"vertices",
-           {{"before", r.vertices.before},
-            {"after", r.vertices.after},
-            {"written", written(r.written.vertices)},
-            {"unused", r.weld.unused_vertices},
-            {"at_creases", r.weld.crease_vertices}}},
-          {"faces",
-           {{"before", r.faces.before},
-            {"after", r.faces.after},
-            {"written", written(r.written.faces)},
-            {"degenerate", r.weld.degenerate_faces},
-            {"duplicate", r.weld.duplicate_faces}}},
-          {"tolerance", r.weld.tolerance},
-          {"largest_move", r.weld.largest_move},
-          {"kept_apart", {{"vertices", r.weld.kept_apart}, {"attributes", r.weld.kept_apart_by}}},
-          {"bounds", describe(r.bounds)},
-          {"topology", r.topology
-                           ? Json{{"before", describe(r.topology->before)}, {"after", describe(r.topology->after)}}
-                           : Json()},
-          {"repair", describe(r.weld.repair)},
-          {"diagnosis", r.diagnosis ? describe(*r.diagnosis) : Json()},
-          {"defects", r.diagnosis ? describe_defects(*r.diagnosis) : Json()},
-          {"requirement_met", or_null(r.requirement_met)},
-          {"passed_through", describe(r.passed_through)},
-          {"made_non_manifold", of_whole(r.made_non_manifold)},
-          {"surface_spans_objects", r.surface_spans_objects},
-          {"across_primitives_would_help", r.across_primitives_would_help},
-          {"flat_shaded", of_whole(r.flat_shaded)},
-          {"bytes", {{"before", r.bytes.before}, {"after", written(r.bytes.after)}}},
-          {"device", r.device},
-          {"in_parts", r.in_parts ? describe(*r.in_parts) : Json()},
-      },
-      r);
+  const auto counts = [&](const BeforeAndAfter<std::uint64_t>& count, std::uint64_t stored) {
+    return Json{{"before", count.before}, {"after", count.after}, {"written", written(stored)}};
+  };
+  Json json = with_fields({{"inputs", r.inputs},
+                           {"output", or_null(r.output)},
+                           {"changed", or_null(r.changed)},
+                           {"vertices", counts(r.vertices, r.written.vertices)},
+                           {"faces", counts(r.faces, r.written.faces)}},
+                          weld_fields, r.weld);
+  json.update({
+      {"bounds", describe(r.bounds)},
+      {"topology",
+       r.topology ? Json{{"before", describe(r.topology->before)}, {"after", describe(r.topology->after)}} : Json()},
+      {"repair", with_fields({}, repair_fields, r.weld.repair)},
+      {"diagnosis", r.diagnosis ? describe(*r.diagnosis) : Json()},
+      {"defects", r.diagnosis ? describe_defects(*r.diagnosis) : Json()},
+      {"requirement_met", or_null(r.requirement_met)},
+      {"passed_through", describe(r.passed_through)},
+      {"made_non_manifold", of_whole(r.made_non_manifold)},
+      {"surface_spans_objects", r.surface_spans_objects},
+      {"across_primitives_would_help", r.across_primitives_would_help},
+      {"flat_shaded", of_whole(r.flat_shaded)},
+      {"bytes", {{"before", r.bytes.before}, {"after", written(r.bytes.after)}}},
+      {"device", r.device},
+      {"in_parts", r.in_parts ? describe(*r.in_parts) : Json()},
+  });
+  return with_journal(std::move(json), r);
 }
 
 Json describe(const Comparison::Counts& c) { return {{"faces", c.faces}, {"lines", c.lines}, {"points", c.points}}; }
@@ -216,6 +190,8 @@ std::string to_json(const BatchReport& report) {
                   {"skipped", describe_all(report.skipped)},
                   {"seconds", report.seconds}});
 }
+
+std::string to_json(const MeshTopology& topology) { return text_of(describe(topology)); }
 
 std::string to_json(const FileInfo& info) { return text_of(describe(info)); }
 

@@ -1,12 +1,12 @@
 #include "jobs/options_for_output.hpp"
 
-#include "compare/inspect.hpp"
-#include "jobs/stored_faces.hpp"
+#include "formats/stored.hpp"
 #include "jobs/weld_advice.hpp"
 #include "mesh/attribute_matcher.hpp"
 #include "mesh/attributes.hpp"
+#include "mesh/joined.hpp"
 #include "mesh/parts.hpp"
-#include "ops/repair/steps.hpp"
+#include "ops/plan.hpp"
 
 namespace meshweld::io {
 namespace {
@@ -50,7 +50,7 @@ bool is_closed_by_position(const Mesh& mesh) {
 
 void keep_surfaces_apart(MeshWeldOptions& options, const Codec& format, std::span<const Mesh> meshes) {
   // Open objects may be the two sides of a crack that is to be closed, or of a surface that is to be oriented.
-  const bool joins_open_objects = uses_tolerance(options) || repair::steps_of(options).any();
+  const bool joins_open_objects = uses_tolerance(options) || Plan(options).repairs();
   options.manifold = true;
   if (meshes.size() != 1 || meshes[0].parts.empty() || number_objects(meshes[0]).back() == 0) return;
   std::size_t objects = 0;

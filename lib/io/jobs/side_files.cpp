@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "formats/file/references.hpp"
+#include "file/references.hpp"
 #include "formats/output.hpp"
 
 namespace meshweld::io {

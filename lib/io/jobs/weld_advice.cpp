@@ -7,7 +7,7 @@
 #include "mesh/attribute_matcher.hpp"
 #include "mesh/attributes.hpp"
 #include "ops/normals.hpp"
-#include "ops/repair/steps.hpp"
+#include "ops/plan.hpp"
 
 namespace meshweld::io {
 namespace {
@@ -52,7 +52,7 @@ WeldAdvice::WeldAdvice(std::span<const Mesh> meshes, const MeshWeldOptions& opti
     for (const auto& entry : options.attribute_tolerances) warn_if_idle(mesh, "attribute_tolerances", entry.first);
   }
   if (options.normal_angle) warn_if_angle_is_idle();
-  if (repair::steps_of(options).any() && std::ranges::none_of(meshes, has_faces))
+  if (Plan(options).repairs() && std::ranges::none_of(meshes, has_faces))
     notes_.warn(subject_, "there are no faces to repair");
 }
 
@@ -104,7 +104,7 @@ void WeldAdvice::warn_of_outcome(const FileReport& report) const {
   if (asked_for_gpu && report.weld.device != Device::cuda && report.vertices.before != 0)
     notes_.warn(subject_, "the mesh does not fit the GPU's free memory, and was welded on the CPU");
 
-  if (!is_default_gap(options_.max_gap) && !repair::steps_of(options_).stitch && !report.diagnosis)
+  if (!is_default_gap(options_.max_gap) && !Plan(options_).has(Step::close_gaps) && !report.diagnosis)
     notes_.warn(subject_, "`max_gap` changes nothing without `stitch`");
 
   if (report.weld.kept_solids && uses_tolerance(options_)) {

@@ -2,15 +2,11 @@
 
 #include <span>
 
+#include "file/notes.hpp"
 #include "formats/codec.hpp"
-#include "formats/file/notes.hpp"
 #include "meshweld/weld_file.hpp"
 
 namespace meshweld::io {
-
-inline bool uses_tolerance(const MeshWeldOptions& options) {
-  return !options.tolerance.is_exact() || options.weld.tolerance != 0;
-}
 
 /// Faces in which fewer than three sides have a length.
 u64 count_flat_faces(const Mesh& mesh);

@@ -1,8 +1,8 @@
 #include "meshweld/weld_file.hpp"
 
 #include "base/message.hpp"
-#include "formats/gltf/file_users.hpp"
-#include "jobs/plan.hpp"
+#include "formats/file_users.hpp"
+#include "jobs/inputs.hpp"
 #include "jobs/side_files.hpp"
 #include "jobs/weld_job.hpp"
 

@@ -3,26 +3,27 @@
 
 #include <future>
 
-#include "compare/inspect.hpp"
+#include "file/decode.hpp"
 #include "formats/convert/frame.hpp"
 #include "formats/input.hpp"
 #include "formats/output.hpp"
 #include "formats/single_mesh.hpp"
-#include "formats/text/decode.hpp"
-#include "jobs/condition.hpp"
 #include "jobs/in_parts/budget.hpp"
 #include "jobs/in_parts/job.hpp"
+#include "jobs/inputs.hpp"
 #include "jobs/job.hpp"
+#include "jobs/job_survey.hpp"
 #include "jobs/join.hpp"
 #include "jobs/options_for_output.hpp"
-#include "jobs/plan.hpp"
 #include "jobs/side_files.hpp"
 #include "jobs/weld_advice.hpp"
 #include "jobs/weld_contents.hpp"
 #include "jobs/within_memory.hpp"
 #include "mesh/apply.hpp"
+#include "mesh/joined.hpp"
+#include "meshweld/options.hpp"
 #include "ops/diagnosis.hpp"
-#include "ops/repair/steps.hpp"
+#include "ops/plan.hpp"
 #include "platform/call.hpp"
 #include "preview/preview.hpp"
 #include "weld/device_choice.hpp"
@@ -54,12 +55,12 @@ class WeldJob {
         job_(job),
         notes_(*job.notes()),
         report_(report),
-        write_options_(write_options_for(options)),
+        write_options_(write_options_of(options)),
         preview_(options.view) {}
 
   void run() {
     job_.stage("read", read_share, "", [&] { read(); });
-    job_.stage("weld", 0, subject_, [&] { reframe_contents(*contents_, options_.mesh); });
+    job_.stage("weld", 0, subject_, [&] { reframe_contents(*contents_, options_); });
     draw_before();
     wait_for_gpu();
     job_.stage("weld", weld_share, subject_, [&] { weld(); });
@@ -201,8 +202,6 @@ class WeldJob {
   }
 
   void refuse_what_cannot_be_done() {
-    if (concerns_topology(options_.require)) require_all_faces(*contents_, "`require`");
-    if (options_.topology) require_all_faces(*contents_, "`topology`");
     if (options_.mesh.normals.kind == Normals::Kind::compute &&
         output_codec_->traits.normals_on == NormalsOn::nothing) {
       fail(ErrorCode::unsupported, "a .{} file holds no vertex normals, so `normals` cannot add them",
@@ -224,16 +223,16 @@ class WeldJob {
     refuse_what_cannot_be_done();
     const u64 faces_at_no_place = drop_faces_at_no_place();
     FileWeldOptions fitted = options_;
-    fitted.mesh.keep_solids |= replaces_an_input() && !repair::steps_of(options_.mesh).split;
+    fitted.mesh.keep_solids |= replaces_an_input() && !Plan(options_.mesh).has(Step::split);
     if (output_codec_->traits.manifold) keep_surfaces_apart(fitted.mesh, *output_codec_, contents_->meshes());
 
-    Condition condition(*contents_, fitted, *output_codec_, write_options_);
+    const std::vector<MeshBefore> before = survey_before(contents_->meshes(), fitted);
     report_.output_has_indices = output_codec_->traits.shared_vertices;
     const WeldAdvice advice(contents_->meshes(), options_.mesh, notes_, subject_);
     advice.add_shading(*output_codec_, report_);
     weld_contents(*contents_, options_for_output(fitted.mesh, output_codec_->traits, contents_->meshes()), report_);
     report_.faces.before += faces_at_no_place;
-    condition.add_to(report_);
+    survey_after(*contents_, before, fitted, *output_codec_, report_);
     advice.warn_of_outcome(report_);
     if (report_.weld.device == Device::cuda) report_.device = message("cuda:{}", execution().cuda_index);
   }
@@ -242,14 +241,14 @@ class WeldJob {
   void draw_after() {
     with_picture_of([&](const Mesh& mesh) {
       if (options_.mesh.normals.kind != Normals::Kind::compute) return preview_.add("after", mesh);
-      preview_.add("after, marked with seams closed", mesh, without_seams(mesh, options_.mesh));
+      preview_.add("after, marked with seams closed", mesh, bare_surface_of({&mesh}, seams_after(options_.mesh)));
     });
   }
 
   /// Where faces share no vertices every edge is open, and the defects that are to be mended would not show.
   void draw_before() {
     with_picture_of([&](const Mesh& mesh) {
-      const bool mends = uses_tolerance(options_.mesh) || repair::steps_of(options_.mesh).any();
+      const bool mends = uses_tolerance(options_.mesh) || Plan(options_.mesh).repairs();
       if (origin_of(mesh).format.shared_vertices || !mends) {
         preview_.add("before", mesh);
       } else {
@@ -339,14 +338,6 @@ FileWeldOptions within_limit(FileWeldOptions options) {
   Device& device = options.mesh.weld.execution.device;
   if (device == Device::automatic) device = Device::cpu;
   return options;
-}
-
-WriteOptions write_options_for(const FileWeldOptions& options) {
-  return {.format = options.format,
-          .encoding = options.encoding,
-          .precision = options.precision,
-          .ignore = options.mesh.ignore,
-          .copy_references = options.copy_references};
 }
 
 void run_weld_job(const WeldTask& task, const FileWeldOptions& options, FileReport& report) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "blocks/team.hpp"
-#include "formats/file/outputs.hpp"
+#include "file/outputs.hpp"
 #include "jobs/job.hpp"
 #include "meshweld/weld_file.hpp"
 
@@ -27,8 +27,6 @@ void weld_in_memory(const WeldTask& task, const FileWeldOptions& options, Job& j
 
 /// A GPU's driver takes more memory than many limits allow, so under one it has to be asked for.
 FileWeldOptions within_limit(FileWeldOptions options);
-
-WriteOptions write_options_for(const FileWeldOptions& options);
 
 /// Refuses the options that write a further file, for a job that has no one output.
 void refuse_side_files(const FileWeldOptions& options);

@@ -1,7 +1,7 @@
 #include "preview/preview.hpp"
 
 #include "base/text.hpp"
-#include "compare/inspect.hpp"
+#include "mesh/joined.hpp"
 #include "mesh/validate.hpp"
 #include "meshweld/preview.hpp"
 #include "platform/call.hpp"

@@ -49,23 +49,15 @@ struct Stroke {
     if (is_finite(from) && is_finite(to) && extent <= longest) last_step = static_cast<int>(extent) + 1;
   }
 
-  [[nodiscard]] Interval steps() const { return {0, last_step + 1}; }
-  static double share_at(int step, int last) { return static_cast<double>(step) / last; }
-
-  /// The rows or columns that the pen touches between two places.
-  static Interval under_pen(double from, double to) {
-    constexpr double pen_radius = 1.5;
-    return samples_between(from - pen_radius, to + pen_radius);
-  }
-
   /// Calls `use(sample, depth)`.
   template <class Use>
-  void for_each_sample(Interval some_steps, const Use& use) const {
-    for (int step = some_steps.begin; step < some_steps.end; ++step) {
-      const Point3 centre = start + run * share_at(step, last_step);
+  void for_each_sample(const Use& use) const {
+    constexpr double pen_radius = 1.5;
+    for (int step = 0; step <= last_step; ++step) {
+      const Point3 centre = start + run * (static_cast<double>(step) / last_step);
       const u32 depth = depth_of(centre.z);
-      const Interval rows = under_pen(centre.y, centre.y);
-      const Interval columns = under_pen(centre.x, centre.x);
+      const Interval rows = samples_between(centre.y - pen_radius, centre.y + pen_radius);
+      const Interval columns = samples_between(centre.x - pen_radius, centre.x + pen_radius);
       for (int row = rows.begin; row < rows.end; ++row) {
         for (int column = columns.begin; column < columns.end; ++column) use(sample_at(column, row), depth);
       }

@@ -74,7 +74,7 @@ def host_column(values: Any, leading: tuple[int, ...], name: str) -> Any:
 def checked_indices(faces: Any, vertex_count: int) -> Any:
     """As uint32. Reindexing each vertex to itself has the library refuse a bad index before it is narrowed."""
     checked = numpy.empty(faces.shape, faces.dtype)
-    _core.Runner({}).reindex(HOST.packed(faces), numpy.arange(vertex_count, dtype="uint32"), checked)
+    _core.reindex(HOST.packed(faces), numpy.arange(vertex_count, dtype="uint32"), checked)
     return checked.astype("uint32", copy=False)
 
 

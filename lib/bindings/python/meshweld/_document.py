@@ -8,7 +8,8 @@ from . import _core
 from ._decode import as_losses, as_write_report, from_json
 from ._errors import warn_of
 from ._mesh import Mesh, as_bytes
-from ._options import MeshWeldOptions, Path, ReadOptions, WriteOptions, encoded, existing, native_options
+from ._options import encoded, existing, native_options
+from ._tables import MeshWeldOptions, Path, ReadOptions, WriteOptions
 from .reports import Loss, WeldReport, WriteReport
 
 if TYPE_CHECKING:

@@ -10,17 +10,8 @@ from ._decode import as_write_report, from_json
 from ._document import Document
 from ._errors import require, warn_of
 from ._mesh import Mesh, native_mesh, read_with
-from ._options import (
-    BatchOptions,
-    FileWeldOptions,
-    Path,
-    ReadOptions,
-    WriteOptions,
-    encoded,
-    existing,
-    is_path,
-    native_options,
-)
+from ._options import encoded, existing, is_path, native_options
+from ._tables import BatchOptions, FileWeldOptions, Path, ReadOptions, WriteOptions
 from .reports import BatchReport, FileReport, WriteReport
 
 if TYPE_CHECKING:

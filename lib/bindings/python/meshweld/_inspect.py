@@ -9,16 +9,8 @@ from ._decode import from_json
 from ._document import Document
 from ._errors import require, warn_of
 from ._mesh import native_mesh
-from ._options import (
-    DiffOptions,
-    InspectOptions,
-    PreviewOptions,
-    ReadOptions,
-    encoded,
-    existing,
-    is_path,
-    native_options,
-)
+from ._options import encoded, existing, is_path, native_options
+from ._tables import DiffOptions, InspectOptions, PreviewOptions, ReadOptions
 from .reports import Diff, Info, MeshTopology
 
 if TYPE_CHECKING:
@@ -60,8 +52,9 @@ def topology(mesh: Any, faces: Any = None, **options: Unpack[ReadOptions]) -> Me
         heard = _core.Warnings()
         found = _core.read_topology(existing(mesh), given | {"on_warning": heard})
         warn_of(heard.take())
-        return MeshTopology(*found)
-    return MeshTopology(*_core.topology(mesh_from(mesh, given) if faces is None else native_mesh(mesh, faces), given))
+        return from_json(MeshTopology, found)
+    native = mesh_from(mesh, given) if faces is None else native_mesh(mesh, faces)
+    return from_json(MeshTopology, _core.topology(native, given))
 
 
 def fingerprint(mesh: Any, faces: Any = None, **options: Unpack[ReadOptions]) -> str:

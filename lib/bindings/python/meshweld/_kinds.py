@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy
 
-from . import _core
-
 INTEGERS = {f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)}
 FLOATS = {"float32", "float64"}
 DLPACK_CPU = 1
+# In the order of meshweld::Scalar.
+SCALARS = ["int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64", "float32", "float64"]
 
 
 class Numpy:
@@ -27,7 +27,7 @@ class Numpy:
         return self.library.empty(shape, dtype)
 
     def counting(self, count: int) -> Any:
-        return self.library.arange(count, dtype="int64")
+        return self.library.arange(count, dtype="int32")
 
     def convert(self, array: Any, dtype: str) -> Any:
         return array.astype(dtype)
@@ -51,7 +51,7 @@ class Numpy:
         return array
 
     def address(self, array: Any) -> int:
-        return int(array.data.ptr)
+        return int(array.__array_interface__["data"][0])
 
     def on_device(self) -> AbstractContextManager[object]:
         return nullcontext()
@@ -62,20 +62,6 @@ class Numpy:
         width = array.shape[1] if array.ndim == 2 else 1
         fits = (width == 1 or strides[-1] == 1) and strides[0] >= width and strides[0] % 1 == 0
         return array if fits else self.copy(array)
-
-    @contextmanager
-    def runner(self, options: dict[str, object]) -> Iterator[_core.Runner]:
-        blocks = []
-
-        def allocate(size: int) -> int:
-            blocks.append(self.empty((size,), "uint8"))
-            return self.address(blocks[-1])
-
-        try:
-            with self.on_device():
-                yield _core.Runner(options) if self.stream is None else _core.Runner(options, self.stream, allocate)
-        finally:
-            blocks.clear()  # A traceback would keep them alive.
 
 
 class Cupy(Numpy):
@@ -94,6 +80,9 @@ class Cupy(Numpy):
 
     def to_numpy(self, array: Any) -> Any:
         return array.get()
+
+    def address(self, array: Any) -> int:
+        return int(array.data.ptr)
 
     def on_device(self) -> AbstractContextManager[object]:
         scope: AbstractContextManager[object] = self.library.cuda.Device(self.device.id)
@@ -119,7 +108,7 @@ class Torch(Numpy):
         return self.library.empty(shape, dtype=getattr(self.library, dtype), device=self.device)
 
     def counting(self, count: int) -> Any:
-        return self.library.arange(count, device=self.device)
+        return self.library.arange(count, dtype=self.library.int32, device=self.device)
 
     def convert(self, array: Any, dtype: str) -> Any:
         return array.to(getattr(self.library, dtype))
@@ -144,6 +133,51 @@ class Torch(Numpy):
 
     def on_device(self) -> AbstractContextManager[object]:
         return nullcontext() if self.stream is None else self.library.cuda.device(self.device)
+
+
+class Allocations:
+    """Makes the arrays that the native side asks for, which knows them by their addresses."""
+
+    def __init__(self, kind: Numpy) -> None:
+        self.kind = kind
+        self.stream = kind.stream
+        self.arrays: dict[int, Any] = {}
+
+    def hold(self, array: Any) -> int:
+        address = self.kind.address(array)
+        self.arrays[address] = array
+        return address
+
+    def make(self, rows: int, components: int, scalar: int) -> int:
+        """It has room for a row at least, since an empty array has no address of its own."""
+        shape = (max(rows, 1),) if components <= 1 else (max(rows, 1), components)
+        return self.hold(self.kind.empty(shape, SCALARS[scalar]))
+
+    def copy_as(self, address: int, rows: int, scalar: int) -> int:
+        source = self.arrays[address][:rows]
+        copy = self.kind.empty(tuple(source.shape), SCALARS[scalar])
+        self.kind.overwrite(copy, source)
+        return self.hold(copy)
+
+    def count_up(self, count: int) -> int:
+        return self.hold(self.kind.counting(max(count, 1)))
+
+    def rows_at(self, address: int, rows: int) -> Any:
+        """A copy, where that frees much of the memory."""
+        array = self.arrays[address]
+        if rows == len(array):
+            return array
+        return array[:rows] if 8 * rows > 7 * len(array) else self.kind.copy(array[:rows])
+
+
+@contextmanager
+def allocations_of(kind: Numpy) -> Iterator[Allocations]:
+    made = Allocations(kind)
+    try:
+        with kind.on_device():
+            yield made
+    finally:
+        made.arrays.clear()  # A traceback would keep them alive.
 
 
 def kind_of(value: Any) -> Numpy:

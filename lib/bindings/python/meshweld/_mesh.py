@@ -11,7 +11,8 @@ from . import _core
 from ._arrays import HOST, adopt_vertices, flatten, host_column, mesh_of_arrays, on_host, unpack
 from ._decode import from_json
 from ._errors import require, warn_of
-from ._options import MeshWeldOptions, ReadOptions, WriteOptions, is_path, native_options
+from ._options import is_path, native_options
+from ._tables import MeshWeldOptions, ReadOptions, WriteOptions
 from .reports import WeldReport
 
 if TYPE_CHECKING:

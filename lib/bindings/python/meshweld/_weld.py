@@ -1,15 +1,24 @@
 """Welding and bounds on arrays."""
 
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import Any, Generic, Protocol, TypeVar
+from __future__ import annotations
 
-from ._arrays import adopt_faces, adopt_vertices, flatten, unpack
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
+
+from . import _core
+from ._arrays import adopt_faces, adopt_vertices, as_matrix, flatten, unpack
+from ._decode import from_json
 from ._errors import require
-from ._kinds import adopt, kind_of
-from ._options import Merge, MeshWeldOptions, Normals, Order, ThreadOptions, Tolerance, native_options
-from ._steps import Steps
-from .reports import FaceChanges, Topology, VertexChanges, WeldReport
+from ._kinds import FLOATS, INTEGERS, Numpy, adopt, allocations_of, dtype_name, kind_of
+from ._options import native_options
+from ._tables import ArrayOptions
+from .reports import FaceChanges, KeptApart, Topology, VertexChanges, WeldReport
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+NO_INDEX = 0xFFFFFFFF
 
 Array = TypeVar("Array")
 Array_co = TypeVar("Array_co", covariant=True)
@@ -55,32 +64,35 @@ class Bounds:
     count: int
 
 
-def take_rows(positions: Any, columns: dict[str, Any], rows: Any | None) -> tuple[Any, dict[str, Any]]:
-    """None stands for all of them."""
-    if rows is None:
-        return positions, columns
-    return positions[rows], {name: array[rows] for name, array in columns.items()}
+def public_table(kind: Numpy, table: Any, limit: int) -> Any:
+    """A native table is int32 that holds uint32. Its entries are below `limit`, or stand for none, which is -1 here."""
+    if table is None or limit <= 2**31:
+        return table
+    wide = kind.convert(table, "int64") & NO_INDEX
+    wide[wide == NO_INDEX] = -1
+    return wide
+
+
+def has_gradient(array: Any) -> bool:
+    return bool(getattr(array, "requires_grad", False))
+
+
+def like_old(kind: Numpy, welded: Any, old: Any, old_rows: Any) -> Any:
+    """Gives new rows the shape, the type and the gradient of the old."""
+    shaped = welded.reshape(len(welded), *old.shape[1:]) if 0 not in old.shape[1:] else old[old_rows]
+    if not has_gradient(old):
+        return shaped if dtype_name(old) in INTEGERS | FLOATS else kind.convert(shaped, dtype_name(old))
+    taken = old[old_rows]
+    kind.overwrite(taken, shaped)
+    return taken
 
 
 def weld(
     vertices: HasVertices[Array] | Array,
     faces: Any = None,
     *,
-    tolerance: Tolerance = 0.0,
     attributes: Mapping[str, Any] | None = None,
-    ignore: Collection[str] = (),
-    normal_angle: float | None = None,
-    attribute_tolerances: Mapping[str, float] | None = None,
-    chain: bool = False,
-    order: Order = "first",
-    keep_degenerate: bool = False,
-    drop_duplicate_faces: bool = False,
-    drop_unused: bool = False,
-    deformable: bool = False,
-    merge: Merge = "first",
-    normals: Normals | None = None,
-    topology: bool = False,
-    threads: int = 0,
+    **options: Unpack[ArrayOptions],
 ) -> Welded[Array]:
     """Merges vertices within `tolerance` whose `attributes` match, reindexes `faces`, and drops those that collapse.
 
@@ -90,102 +102,86 @@ def weld(
 
     `normals` is a crease angle in degrees or "flat", and puts new ones in `attributes["normal"]`; or it is "drop".
     """
-    chosen = {
-        "tolerance": tolerance,
-        "ignore": ignore,
-        "normal_angle": normal_angle,
-        "attribute_tolerances": attribute_tolerances,
-        "chain": chain,
-        "order": order,
-        "keep_degenerate": keep_degenerate,
-        "drop_duplicate_faces": drop_duplicate_faces,
-        "deformable": deformable,
-        "merge": merge,
-        "normals": normals,
-        "threads": threads,
-    }
-    options = native_options(chosen, MeshWeldOptions)
+    native = native_options(options, ArrayOptions)
     given, faces, attributes = unpack(vertices, faces, attributes)
     kind = kind_of(given)
-    with kind.runner(options) as runner:
+    with allocations_of(kind) as made:
         given = adopt_vertices(kind, given)
         leading = tuple(given.shape[:-1])
         is_soup = len(leading) == 2
         require(faces is None or not is_soup, "a soup of shape (faces, corners, 3) takes no faces")
-        needing_faces = {"drop_unused": drop_unused, "normals": runner.computes_normals(), "topology": topology}
-        for name, is_asked in needing_faces.items():
-            require(faces is not None or is_soup or not is_asked, f"`{name}` needs faces")
-        if not runner.keeps_normals():
-            attributes = {name: array for name, array in attributes.items() if str(name).lower() != "normal"}
-        faces = None if faces is None else adopt_faces(kind, faces)
+        positions = flatten(given, leading, "vertices")
         columns = {name: flatten(adopt(kind, array, name), leading, name) for name, array in attributes.items()}
-        steps = Steps(kind, runner, flatten(given, leading, "vertices"), columns)
-        size = len(steps.positions)
-
-        if runner.tolerance_needs_faces():
-            require(
-                faces is not None or is_soup,
-                "'auto' looks for cracks between faces; without them, the tolerance is a distance or a percentage",
-            )
-            distance = steps.crack_tolerance(kind.counting(size).reshape(leading) if is_soup else faces)
-        else:
-            distance = runner.distance_for(steps.export(steps.positions))
-        tables = steps.exported_tables()
-        count = runner.weld(*steps.exported_vertices(), distance, *tables)
-        steps.trim_tables(count)
-        largest_move, kept_apart = steps.effects(distance)
-
-        face_sources = None
-        face_changes = FaceChanges()
-        if is_soup:
-            faces, face_sources, face_changes = steps.clean(steps.public(steps.remap, count).reshape(leading), None)
-        elif faces is not None:
-            faces, face_sources, face_changes = steps.clean(faces, steps.remap)
-        if merge == "mean":
-            positions, columns, largest_move = steps.average()
-        if drop_unused:
-            faces = steps.drop_unused(faces)
-        if merge == "mean":
-            positions, columns = take_rows(positions, columns, steps.kept)
-        else:
-            positions, columns = steps.apply(order == "sorted")
-        used = len(positions)
-
-        edge_counts = steps.topology(faces) if topology else None
-        if runner.computes_normals():
-            faces, new_normals, copied_from = steps.shade(positions, faces, has_seams=bool(columns))
-            positions, columns = take_rows(positions, columns, copied_from)
-            columns["normal"] = new_normals
-
-        return Welded(
-            vertices=positions,
-            faces=faces,
-            attributes=columns,
-            remap=steps.public(steps.remap, count),
-            sources=steps.public(steps.sources, size),
-            anchors=steps.public(steps.anchors, size),
-            face_sources=face_sources,
-            report=WeldReport(
-                vertices=VertexChanges(
-                    before=size, after=len(positions), unused=count - used, at_creases=len(positions) - used
-                ),
-                faces=face_changes,
-                tolerance=distance,
-                largest_move=largest_move,
-                kept_apart=kept_apart,
-            ),
-            topology=edge_counts,
+        require(
+            options.get("merge") != "mean" or not any(map(has_gradient, (positions, *columns.values()))),
+            "a mean has no gradient; detach the arrays, or average them by the weld's remap",
         )
+        face_count = leading[0] if is_soup else 0
+        if faces is not None:
+            faces = kind.packed(adopt_faces(kind, faces))
+            face_count = len(faces)
+            made.hold(faces)
+        matrices = [(str(name), kind.packed(as_matrix(kind, array, name))) for name, array in columns.items()]
+        result = _core.weld_arrays(
+            made,
+            kind.export(kind.packed(positions)),
+            [(name, kind.export(matrix)) for name, matrix in matrices],
+            None if faces is None else kind.export(faces),
+            leading[1] if is_soup else 0,
+            native,
+        )
+
+        count = len(result["sources"])
+        sources = public_table(kind, result["sources"], len(positions))
+        anchors = public_table(kind, result["anchors"], len(positions))
+        if kind.address(anchors) == kind.address(sources):
+            anchors = kind.copy(anchors)
+        new_columns = {
+            name: like_old(kind, rows, old, sources)
+            for (name, old), rows in zip(columns.items(), result["attributes"], strict=True)
+            if rows is not None
+        }
+        if result["normals"] is not None:
+            new_columns["normal"] = result["normals"]
+        return Welded(
+            vertices=like_old(kind, result["positions"], positions, anchors),
+            faces=public_table(kind, result["faces"], count) if is_soup else result["faces"],
+            attributes=new_columns,
+            remap=public_table(kind, result["remap"], count),
+            sources=sources,
+            anchors=anchors,
+            face_sources=public_table(kind, result["face_sources"], face_count),
+            report=report_of(result, len(positions), face_count),
+            topology=from_json(Topology, result["topology"]) if "topology" in result else None,
+        )
+
+
+def report_of(result: dict[str, Any], vertex_count: int, face_count: int) -> WeldReport:
+    return WeldReport(
+        vertices=VertexChanges(
+            before=vertex_count, after=len(result["sources"]), unused=result["unused"], at_creases=result["at_creases"]
+        ),
+        faces=FaceChanges(
+            before=face_count,
+            after=face_count - result["degenerate"] - result["duplicate"],
+            degenerate=result["degenerate"],
+            duplicate=result["duplicate"],
+        ),
+        tolerance=result["tolerance"],
+        largest_move=result["largest_move"],
+        kept_apart=KeptApart(*result["kept_apart"]),
+    )
 
 
 def bounds(vertices: Any, *, threads: int = 0) -> Bounds:
     """The box and centroid of the finite vertices, computed where they are. A soup's indices count its corners."""
     vertices = getattr(vertices, "vertices", vertices)
     kind = kind_of(vertices)
-    with kind.runner(native_options({"threads": threads}, ThreadOptions)) as runner:
+    native = native_options({"threads": threads}, ArrayOptions)
+    with allocations_of(kind) as made:
         given = adopt_vertices(kind, vertices)
         positions = kind.packed(flatten(given, tuple(given.shape[:-1]), "vertices"))
-        low, high, centroid, at_low, at_high, count = runner.bounds(kind.export(positions))
+        low, high, centroid, at_low, at_high, count = _core.bounds(made, kind.export(positions), native)
     axes = given.shape[-1]
     return Bounds(
         min=tuple(low[:axes]),

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._arrays import HOST, adopt_vertices, flatten, host_column, on_host
-from ._options import MatchOptions, native_options
+from ._options import native_options
+from ._tables import RankOptions
 from ._weld import Bounds
 
 if TYPE_CHECKING:
@@ -93,7 +94,7 @@ def _rows_of(vertices: Any) -> tuple[Any, tuple[int, ...]]:
 
 
 def weld(
-    comm: Any, vertices: Any, *, attributes: Mapping[str, Any] | None = None, **options: Unpack[MatchOptions]
+    comm: Any, vertices: Any, *, attributes: Mapping[str, Any] | None = None, **options: Unpack[RankOptions]
 ) -> GlobalWeld:
     """Each rank passes its own vertices, or an empty array, and the same tolerance: a distance or a percentage.
 
@@ -103,7 +104,7 @@ def weld(
     def read_arguments() -> tuple[Any, tuple[int, ...], list[tuple[str, Any]], dict[str, object]]:
         positions, leading = _rows_of(vertices)
         columns = [(name, host_column(values, leading, name)) for name, values in (attributes or {}).items()]
-        return positions, leading, columns, native_options(options, MatchOptions)
+        return positions, leading, columns, native_options(options, RankOptions)
 
     with _transport_over(comm) as transport:
         positions, leading, columns, native = transport.together(read_arguments)

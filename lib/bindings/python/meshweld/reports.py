@@ -3,6 +3,10 @@
 from dataclasses import dataclass, field
 from typing import ClassVar
 
+from ._tables import MeshTopology as MeshTopology
+from ._tables import RepairReport as RepairReport
+from ._tables import Topology as Topology
+
 Point = tuple[float, ...]
 
 
@@ -18,30 +22,6 @@ class Loss:
 class Box:
     min: Point
     max: Point
-
-
-@dataclass(frozen=True)
-class Topology:
-    """How faces connect, going by their indices alone: the part of a `MeshTopology` that a GPU finds too."""
-
-    edges: int
-    open_edges: int
-    non_manifold_edges: int
-    parts: int
-    watertight: bool
-
-
-@dataclass(frozen=True)
-class MeshTopology(Topology):
-    """How faces connect, going by their indices, and which way they face."""
-
-    non_manifold_vertices: int
-    flipped_edges: int
-    holes: int
-    inverted_parts: int
-    volume: float
-    manifold: bool
-    solid: bool
 
 
 @dataclass(frozen=True)
@@ -107,16 +87,6 @@ class KeptApart:
 
     vertices: int = 0
     attributes: list[str] = field(default_factory=list)
-
-
-@dataclass(frozen=True, kw_only=True)
-class RepairReport:
-    stitched_vertices: int = 0
-    cut_edges: int = 0
-    widest_gap: float = 0.0
-    turned_faces: int = 0
-    unorientable_parts: int = 0
-    split_vertices: int = 0
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,6 +1,9 @@
-// Carries a repair over to a mesh with all its attributes.
+// Hands an edited surface back to a mesh with all its attributes.
 #pragma once
 
+#include <span>
+
+#include "mesh/changes.hpp"
 #include "mesh/joined.hpp"
 #include "ops/repair/surface.hpp"
 
@@ -16,8 +19,8 @@ struct Share {
 
 struct Rebuilt {
   Array<u32> places;  ///< For each vertex of the mesh. Vertices are to merge only if they share one.
-  /// The remap, the face sources, the dropped faces and the largest move.
-  MeshWeldReport report;
+  Changes changes;    ///< As `apply_changes` returns them. They have no faces if none was dropped or cut.
+  double largest_move = 0;
 };
 
 /// Gives the mesh the surface's faces, and moves its vertices to their places, but merges them only if they have no

@@ -1,12 +1,22 @@
+// Repeats are found by a hash of their sides. Whether one may go is a matter of parity: each edge of a closed surface
+// has an even number of faces. So repeats are joined into patches through their edges, and a patch goes if that leaves
+// no more odd edges than there were.
+//
+// A *fin* is a sheet that is doubled back to back, has a free edge, and so encloses nothing. A wall between two solids
+// is doubled too, but has no free edge. Fins are found by peeling them from their free edges inward.
 #include "ops/repair/repeats.hpp"
 
 #include <algorithm>
-#include <tuple>
+#include <array>
+#include <optional>
+#include <unordered_map>
+#include <utility>
 
 #include "base/hash.hpp"
 #include "base/union_find.hpp"
-#include "ops/repair/fins.hpp"
+#include "mesh/face_geometry.hpp"
 #include "ops/repair/orient.hpp"
+#include "ops/repair/stitch.hpp"
 #include "rules/faces.hpp"
 
 namespace meshweld::repair {
@@ -19,7 +29,7 @@ bool may_be_repeated(const Adjacency& adjacency, u32 face) {
   bool has_one_neighbour = true;
   for (u32 half = first; half < adjacency.faces().start(face + 1); ++half) {
     if (adjacency.is_open(half)) return false;
-    if (adjacency.is_crowded(half)) return true;
+    if (adjacency.is_non_manifold(half)) return true;
     has_one_neighbour = has_one_neighbour && adjacency.face_of(adjacency.radial(half)) == neighbour;
   }
   return has_one_neighbour;
@@ -42,67 +52,287 @@ bool is_rotation_of(std::span<const u32> a, std::span<const u32> b) {
   return true;
 }
 
-/// The repeats in those patches whose removal leaves no more odd edges. The rim of a doubled sheet that nothing else
-/// touches is no closed edge, and does not count.
+/// Two faces with the same places. A broken winding may make them run alike.
+struct BackToBack {
+  u32 front;
+  u32 back;
+};
+
+struct Fins {
+  std::vector<bool> holds_face;
+  /// The pairs of those fins that lie on the faces around them, or are lower than the widest gap, and so cannot be
+  /// seen.
+  std::vector<BackToBack> flush;
+};
+
+/// Takes away pairs with a free edge, which can free the edges of others, until none is left that has one.
+class Peeling {
+ public:
+  Peeling(const Adjacency& adjacency, std::span<const BackToBack> pairs)
+      : adjacency_(adjacency),
+        pairs_(pairs),
+        pair_of_face_(adjacency.faces().size(), no_index),
+        is_peeled_(pairs.size(), false),
+        parents_(counting(pairs.size())) {
+    for (u32 pair = 0; pair < pairs.size(); ++pair) {
+      pair_of_face_[pairs[pair].front] = pair;
+      pair_of_face_[pairs[pair].back] = pair;
+    }
+    std::vector<u32> waiting(parents_.begin(), parents_.end());
+    while (!waiting.empty()) {
+      const u32 pair = waiting.back();
+      waiting.pop_back();
+      if (!is_peeled_[pair] && has_free_edge(pair)) peel(pair, waiting);
+    }
+  }
+
+  [[nodiscard]] bool is_in_fin(u64 face) const {
+    return pair_of_face_[face] != no_index && is_peeled_[pair_of_face_[face]];
+  }
+  /// The lowest pair of a pair's fin.
+  [[nodiscard]] u32 fin_of(u32 pair) { return UnionFind{parents_.data()}.find(pair); }
+
+ private:
+  /// Where more sheets meet than any real mesh has, looking round the edge for each of them would take too long.
+  static constexpr u32 most_faces_on_edge = 64;
+
+  /// The faces on a side's edge that are not of its own pair, or nothing if there are too many.
+  [[nodiscard]] std::optional<std::vector<u32>> neighbours_across(u32 side) const {
+    const u32 own_pair = pair_of_face_[adjacency_.face_of(side)];
+    std::vector<u32> faces;
+    for (u32 half = adjacency_.radial(side); half != side; half = adjacency_.radial(half)) {
+      if (pair_of_face_[adjacency_.face_of(half)] != own_pair) faces.push_back(adjacency_.face_of(half));
+      if (faces.size() > most_faces_on_edge) return std::nullopt;
+    }
+    return faces;
+  }
+
+  [[nodiscard]] std::pair<u32, u32> sides_of(u32 pair) const {
+    const u64 face = pairs_[pair].front;
+    return {static_cast<u32>(adjacency_.faces().start(face)), static_cast<u32>(adjacency_.faces().start(face + 1))};
+  }
+
+  [[nodiscard]] bool has_free_edge(u32 pair) const {
+    for (auto [side, end] = sides_of(pair); side < end; ++side) {
+      const auto neighbours = neighbours_across(side);
+      if (neighbours && std::ranges::all_of(*neighbours, [&](u32 face) { return is_in_fin(face); })) return true;
+    }
+    return false;
+  }
+
+  void peel(u32 pair, std::vector<u32>& waiting) {
+    is_peeled_[pair] = true;
+    for (auto [side, end] = sides_of(pair); side < end; ++side) {
+      for (const u32 face : neighbours_across(side).value_or(std::vector<u32>{})) {
+        if (is_in_fin(face)) {
+          UnionFind{parents_.data()}.join(pair, pair_of_face_[face]);
+        } else if (pair_of_face_[face] != no_index) {
+          waiting.push_back(pair_of_face_[face]);
+        }
+      }
+    }
+  }
+
+  const Adjacency& adjacency_;
+  std::span<const BackToBack> pairs_;
+  Array<u32> pair_of_face_;
+  std::vector<bool> is_peeled_;
+  Array<u32> parents_;
+};
+
+/// For each place of a fin, the faces at it that are in no fin.
+using Surroundings = std::unordered_map<u32, std::vector<u32>>;
+
+Surroundings surroundings_of(const FaceView& faces, const Peeling& peeling, std::span<const BackToBack> pairs) {
+  Surroundings around;
+  for (const BackToBack& pair : pairs) {
+    if (!peeling.is_in_fin(pair.front)) continue;
+    for (const u32 place : faces[pair.front]) around.try_emplace(place);
+  }
+  if (around.empty()) return around;
+  const auto is_on_fin = [&](u32 place) { return around.contains(place); };
+  const auto touches_fin = [&](u32 f) { return !peeling.is_in_fin(f) && std::ranges::any_of(faces[f], is_on_fin); };
+  for (const u32 face : parallel_select(faces.size(), touches_fin)) {
+    for (const u32 place : faces[face]) {
+      if (is_on_fin(place)) around[place].push_back(face);
+    }
+  }
+  return around;
+}
+
+/// Whether a face's corners, the middles of its sides and its centre are all near the faces around it.
+bool is_flush(const Surface& surface, std::span<const u32> face, const Surroundings& around, double widest_gap) {
+  const Positions positions = surface.positions();
+  const auto is_near = [&](const Point3& point) {
+    for (const u32 place : face) {
+      for (const u32 neighbour : around.at(place)) {
+        const std::span<const u32> other = surface.view()[neighbour];
+        for (std::size_t k = 1; k + 1 < other.size(); ++k) {
+          const std::array corners{positions[other[0]], positions[other[k]], positions[other[k + 1]]};
+          if (distance_to_triangle(point, corners) <= widest_gap) return true;
+        }
+      }
+    }
+    return false;
+  };
+  Point3 centre{};
+  bool outline_is_near = true;
+  for_each_side(face, [&](u32 from, u32 to) {
+    centre += positions[from] / static_cast<double>(face.size());
+    outline_is_near = outline_is_near && is_near(positions[from]) && is_near(positions[from] / 2 + positions[to] / 2);
+  });
+  return outline_is_near && is_near(centre);
+}
+
+Fins find_fins(const Surface& surface, const Adjacency& adjacency, std::span<const BackToBack> pairs,
+               double widest_gap) {
+  const FaceView faces = surface.view();
+  Peeling peeling(adjacency, pairs);
+  const Surroundings around = surroundings_of(faces, peeling, pairs);
+  const std::vector<u32> peeled =
+      parallel_select(pairs.size(), [&](u32 p) { return peeling.is_in_fin(pairs[p].front); });
+
+  std::vector<bool> stands_out(pairs.size(), false);
+  for (const u32 pair : peeled) {
+    const u32 fin = peeling.fin_of(pair);
+    stands_out[fin] = stands_out[fin] || !is_flush(surface, faces[pairs[pair].front], around, widest_gap);
+  }
+  Fins fins{std::vector<bool>(faces.size(), false), {}};
+  for (const u32 pair : peeled) {
+    fins.holds_face[pairs[pair].front] = true;
+    fins.holds_face[pairs[pair].back] = true;
+    if (!stands_out[peeling.fin_of(pair)]) fins.flush.push_back(pairs[pair]);
+  }
+  return fins;
+}
+
+/// By how many the odd edges grow if `removed` of an edge's faces go. The border of a doubled sheet that nothing else
+/// touches was never closed, and does not count.
+int odd_edges_gained(u32 faces, u32 removed) {
+  if (removed % 2 == 0) return 0;
+  if (faces % 2 == 1) return -1;
+  return faces - removed == 1 ? 0 : 1;
+}
+
+/// The repeats in those patches whose removal leaves no more odd edges.
 std::vector<Repeat> in_needless_patches(const Adjacency& adjacency, std::vector<Repeat> repeats) {
   if (repeats.empty()) return repeats;
-  const FaceView& faces = adjacency.faces();
-  std::vector<u32> repeat_of_face(faces.size(), no_index);
+  std::vector<u32> repeat_of_face(adjacency.faces().size(), no_index);
   for (u32 k = 0; k < repeats.size(); ++k) repeat_of_face[repeats[k].face] = k;
 
   Array<u32> parents = counting(repeats.size());
   const UnionFind patches{parents.data()};
-  std::vector<i64> more_odd_edges(repeats.size(), 0);
+  std::vector<i64> gained(repeats.size(), 0);  // First at some repeat on each edge, and then for each patch.
   for (const u32 edge : adjacency.edges_where([&](u32 half) { return !adjacency.is_open(half); })) {
-    u32 uses = 0;
+    u32 faces = 0;
     u32 removed = 0;
-    u32 patch = no_index;
+    u32 last_repeat = no_index;
     adjacency.for_each_on_edge(edge, [&](u32 half) {
-      ++uses;
+      ++faces;
       const u32 repeat = repeat_of_face[adjacency.face_of(half)];
       if (repeat == no_index) return;
-      if (removed++ != 0) patches.join(patch, repeat);
-      patch = repeat;
+      if (removed != 0) patches.join(last_repeat, repeat);
+      last_repeat = repeat;
+      ++removed;
     });
-    const bool is_free_rim = uses - removed == 1 && uses % 2 == 0;
-    if (removed % 2 == 1 && !is_free_rim) more_odd_edges[patch] += uses % 2 == 0 ? 1 : -1;
+    if (removed != 0) gained[last_repeat] += odd_edges_gained(faces, removed);
   }
   for (u32 k = 0; k < repeats.size(); ++k) {
-    if (patches.find(k) != k) more_odd_edges[patches.find(k)] += more_odd_edges[k];
+    if (patches.find(k) != k) gained[patches.find(k)] += gained[k];
   }
-  std::erase_if(repeats,
-                [&](const Repeat& repeat) { return more_odd_edges[patches.find(repeat_of_face[repeat.face])] > 0; });
+  std::erase_if(repeats, [&](const Repeat& repeat) { return gained[patches.find(repeat_of_face[repeat.face])] > 0; });
   return repeats;
 }
 
-CleanFaces faces_without(const Surface& surface, const std::vector<bool>& is_dropped) {
+/// For each face of a surface, whether it is in the set.
+using FaceSet = std::vector<bool>;
+
+FaceSet set_of(std::span<const Repeat> repeats, u64 face_count) {
+  FaceSet set(face_count, false);
+  for (const Repeat& repeat : repeats) set[repeat.face] = true;
+  return set;
+}
+
+CleanFaces faces_without(const Surface& surface, const FaceSet& dropped) {
   FaceList list(surface);
-  for (u64 face = 0; face < is_dropped.size(); ++face) {
-    if (is_dropped[face]) list.replace(face);
+  for (u64 face = 0; face < dropped.size(); ++face) {
+    if (dropped[face]) list.replace(face);
   }
   return list.take();
 }
 
-/// Orients what would be left, and keeps the reversed copy of each face that this would turn.
-void keep_outer_sides(const Surface& surface, const std::vector<Repeat>& repeats, const Fins& fins,
-                      std::vector<bool>& is_dropped) {
-  if (std::ranges::none_of(repeats, &Repeat::is_reversed)) return;
-  std::vector<bool> is_left_out = is_dropped;
-  if (!fins.holds_face[repeats.front().face]) {
-    for (u64 face = 0; face < is_dropped.size(); ++face) is_left_out[face] = is_dropped[face] || fins.holds_face[face];
-  }
-  const CleanFaces rest = faces_without(surface, is_left_out);
+/// The faces that `orient` would turn if some others were gone.
+FaceSet inward_faces_without(const Surface& surface, const FaceSet& left_out) {
+  const CleanFaces rest = faces_without(surface, left_out);
   const Adjacency adjacency({rest.indices, rest.offsets}, surface.place_count());
   const Winding winding = find_winding(adjacency, plain_partners(adjacency), surface.positions());
-  std::vector<bool> faces_inward(is_dropped.size(), false);
-  for (u64 face = 0, kept = 0; face < is_dropped.size(); ++face) {
-    if (!is_left_out[face]) faces_inward[face] = winding.turns[kept++];
+  FaceSet inward(left_out.size(), false);
+  for (u64 face = 0, kept = 0; face < left_out.size(); ++face) {
+    if (!left_out[face]) inward[face] = winding.turns[kept++];
   }
+  return inward;
+}
+
+/// The repeats, but where an original faces inward and has a reversed copy, the original in that copy's stead.
+FaceSet inner_copies(const Surface& surface, const std::vector<Repeat>& repeats, const Fins& fins) {
+  FaceSet dropped = set_of(repeats, surface.view().size());
+  if (std::ranges::none_of(repeats, &Repeat::is_reversed)) return dropped;
+  FaceSet left_out = dropped;
+  if (!fins.holds_face[repeats.front().face]) {
+    for (u64 face = 0; face < dropped.size(); ++face) left_out[face] = dropped[face] || fins.holds_face[face];
+  }
+  const FaceSet inward = inward_faces_without(surface, left_out);
   for (const Repeat& repeat : repeats) {
-    if (!repeat.is_reversed || !faces_inward[repeat.original] || is_dropped[repeat.original]) continue;
-    is_dropped[repeat.original] = true;
-    is_dropped[repeat.face] = false;
+    if (!repeat.is_reversed || !inward[repeat.original] || dropped[repeat.original]) continue;
+    dropped[repeat.original] = true;
+    dropped[repeat.face] = false;
   }
+  return dropped;
+}
+
+/// Each original with its first copy.
+std::vector<BackToBack> first_pairs(const std::vector<Repeat>& repeats) {
+  std::vector<BackToBack> pairs;
+  for (const Repeat& repeat : repeats) {
+    if (pairs.empty() || pairs.back().front != repeat.original) pairs.push_back({repeat.original, repeat.face});
+  }
+  return pairs;
+}
+
+/// The needless faces of the first of four kinds that has any.
+std::optional<FaceSet> find_needless_faces(const Surface& surface, const Adjacency& adjacency, double widest_gap) {
+  const std::vector<Repeat> repeats = find_repeats(adjacency);
+  if (repeats.empty()) return std::nullopt;
+  const u64 face_count = surface.view().size();
+  const auto needless_among = [&](const auto& is_candidate) {
+    std::vector<Repeat> candidates;
+    for (const Repeat& repeat : repeats) {
+      if (is_candidate(repeat)) candidates.push_back(repeat);
+    }
+    return in_needless_patches(adjacency, std::move(candidates));
+  };
+
+  // 1. Copies that are wound alike, so that a wall between solids survives in a mesh that is doubled as a whole.
+  std::vector<Repeat> needless = needless_among([](const Repeat& repeat) { return repeat.has_earlier_alike; });
+  if (!needless.empty()) return set_of(needless, face_count);
+
+  // 2. Both sides of the fins that cannot be seen.
+  const Fins fins = find_fins(surface, adjacency, first_pairs(repeats), widest_gap);
+  if (!fins.flush.empty()) {
+    FaceSet both_sides(face_count, false);
+    for (const BackToBack& pair : fins.flush) {
+      both_sides[pair.front] = true;
+      both_sides[pair.back] = true;
+    }
+    return both_sides;
+  }
+
+  // 3. The inner side of a doubled solid, judged without the fins that stand on it.
+  needless = needless_among([&](const Repeat& repeat) { return !fins.holds_face[repeat.face]; });
+  // 4. One side of whatever else is doubled.
+  if (needless.empty()) needless = in_needless_patches(adjacency, repeats);
+  if (needless.empty()) return std::nullopt;
+  return inner_copies(surface, needless, fins);
 }
 
 }  // namespace
@@ -133,44 +363,25 @@ std::vector<Repeat> find_repeats(const Adjacency& adjacency) {
   return repeats;
 }
 
-std::vector<bool> needless_faces(const Surface& surface, const Adjacency& adjacency, double widest_gap) {
-  const std::vector<Repeat> repeats = find_repeats(adjacency);
-  if (repeats.empty()) return {};
-  std::vector<Repeat> alike;
-  std::vector<BackToBack> pairs;
-  for (const Repeat& repeat : repeats) {
-    if (repeat.has_earlier_alike) alike.push_back(repeat);
-    if (pairs.empty() || pairs.back().front != repeat.original) pairs.push_back({repeat.original, repeat.face});
+bool drop_repeats(Surface& surface, const Gaps& gaps) {
+  const std::optional<FaceSet> needless = find_needless_faces(surface, surface.adjacency(), gaps.widest);
+  if (!needless) return false;
+  if (stitch(surface, {.noise = gaps.noise, .widest = gaps.noise})) return true;
+  for (u64 face = 0; face < needless->size(); ++face) {
+    if ((*needless)[face]) surface.repeats.push_back(surface.faces.face_sources[face]);
   }
-  std::vector<bool> is_dropped(surface.view().size(), false);
-
-  // Copies that are wound alike go first, so that a wall between solids survives in a mesh that is doubled as a whole.
-  alike = in_needless_patches(adjacency, std::move(alike));
-  for (const Repeat& repeat : alike) is_dropped[repeat.face] = true;
-  if (!alike.empty()) return is_dropped;
-
-  const Fins fins = find_fins(surface, adjacency, pairs, widest_gap);
-  for (const BackToBack& pair : fins.flush) {
-    is_dropped[pair.front] = true;
-    is_dropped[pair.back] = true;
-  }
-  if (!fins.flush.empty()) return is_dropped;
-
-  // A doubled solid is judged without the fins that stand on it.
-  std::vector<Repeat> needless = repeats;
-  std::erase_if(needless, [&](const Repeat& repeat) { return fins.holds_face[repeat.face]; });
-  needless = in_needless_patches(adjacency, std::move(needless));
-  if (needless.empty()) needless = in_needless_patches(adjacency, repeats);
-  for (const Repeat& repeat : needless) is_dropped[repeat.face] = true;
-  keep_outer_sides(surface, needless, fins, is_dropped);
-  return needless.empty() ? std::vector<bool>{} : is_dropped;
+  surface.set_faces(faces_without(surface, *needless));
+  return true;
 }
 
-void drop_repeats(Surface& surface, const std::vector<bool>& is_dropped) {
-  for (u64 face = 0; face < is_dropped.size(); ++face) {
-    if (is_dropped[face]) surface.repeats.push_back(surface.faces.face_sources[face]);
+void close_gaps(Surface& surface, const Tolerance& max_gap, Repeats repeats) {
+  constexpr int most_rounds = 16;  // A guard: each round closes edges or drops faces, and few are needed.
+  const Gaps gaps = gaps_for(surface, max_gap);
+  stitch_soup(surface, gaps);
+  for (int round = 0; round < most_rounds; ++round) {
+    if (repeats == Repeats::drop && drop_repeats(surface, gaps)) continue;
+    if (!stitch(surface, gaps)) break;
   }
-  surface.faces = faces_without(surface, is_dropped);
 }
 
 }  // namespace meshweld::repair

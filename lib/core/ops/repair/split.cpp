@@ -1,11 +1,177 @@
+// Each fan of faces around a vertex gets a copy of that vertex, as in the cutting of Gueziec, Taubin, Lazarus and Horn,
+// "Cutting and Stitching: Converting Sets of Polygons to Manifold Surfaces" (2001). Across a non-manifold edge a fan
+// goes on as `pair_sheets` says, so that closed shells stay closed. A *sheet* on an edge is one such pair, or a lone
+// face.
+//
+// Two sheets can belong to the same fan at both ends of their edge, as where a solid touches itself, and would still
+// share it afterwards. They trade partners, which cuts both fans in two; failing that, one is bisected.
 #include "ops/repair/split.hpp"
 
+#include <algorithm>
+#include <array>
+#include <map>
+#include <optional>
+#include <vector>
+
 #include "base/arguments.hpp"
+#include "mesh/face_geometry.hpp"
+#include "ops/repair/orient.hpp"
 #include "ops/topology/fans.hpp"
 
 namespace meshweld::repair {
+namespace {
 
-void split_sheets(Surface& surface, const Adjacency& adjacency, const Partners& partners) {
+class PartnerTrade {
+ public:
+  using Pair = std::pair<u32, u32>;
+
+  PartnerTrade(const Surface& surface, const Adjacency& adjacency, Partners& partners, const std::vector<bool>& turns)
+      : surface_(surface), positions_(surface.positions()), adjacency_(adjacency), partners_(partners), turns_(turns) {}
+
+  /// The two sides of a fin would become a part with no volume. They go into the sheet that the fin stands on instead.
+  void join_fin_on(u32 edge) {
+    constexpr std::size_t most_sheets = 16;  // Every two of them may be tried.
+    const std::vector<u32> sheets = sheets_on(edge);
+    if (sheets.size() > most_sheets) return;
+    for (const u32 fin : sheets) {
+      if (!is_fin(fin)) continue;
+      for (const u32 base : sheets) {
+        if (base != fin && try_trade(fin, base)) return;
+      }
+    }
+  }
+
+  /// Returns whether it traded any.
+  bool separate_sheets_on(u32 edge) {
+    return std::ranges::any_of(sheets_with_same_fans(edge),
+                               [&](const Pair& sheets) { return try_trade(sheets.first, sheets.second); });
+  }
+
+  /// Each sheet that has the same fans as an earlier one, after the first such.
+  [[nodiscard]] std::vector<Pair> sheets_with_same_fans(u32 edge) const {
+    std::map<Pair, u32> sheet_of_fans;
+    std::vector<Pair> found;
+    for (const u32 sheet : sheets_on(edge)) {
+      poll_progress();  // A fan may have thousands of faces.
+      const Pair fans{fan_at(sheet, adjacency_.from(edge)), fan_at(sheet, adjacency_.to(edge))};
+      const auto [earlier, is_new] = sheet_of_fans.try_emplace(fans, sheet);
+      if (!is_new) found.emplace_back(earlier->second, sheet);
+    }
+    return found;
+  }
+
+ private:
+  using Trade = std::array<Pair, 2>;
+
+  /// The lower half-edge of each. A sheet may be a lone face.
+  [[nodiscard]] std::vector<u32> sheets_on(u32 edge) const {
+    std::vector<u32> sheets;
+    adjacency_.for_each_on_edge(edge, [&](u32 half) {
+      if (half < partners_[half]) sheets.push_back(half);
+    });
+    return sheets;
+  }
+
+  [[nodiscard]] std::span<const u32> face_at(u32 half) const { return adjacency_.faces()[adjacency_.face_of(half)]; }
+
+  [[nodiscard]] bool are_twins(u32 half, u32 other) const {
+    return other != no_index && std::ranges::is_permutation(face_at(half), face_at(other));
+  }
+
+  [[nodiscard]] bool would_fold(const Pair& pair) const {
+    const auto [a, b] = pair;
+    if (a == no_index || b == no_index) return false;
+    const auto normal_at = [&](u32 half) { return unit_or_zero(face_normal(positions_, face_at(half))); };
+    return is_fold(normal_at(a), normal_at(b), adjacency_.from(a) == adjacency_.from(b)) || are_twins(a, b);
+  }
+
+  /// A knife edge that the input had is none.
+  [[nodiscard]] bool is_fin(u32 sheet) const {
+    const u32 partner = partners_[sheet];
+    if (!would_fold({sheet, partner})) return false;
+    const std::optional<u64> input_edge = surface_.input_edge(adjacency_, sheet);
+    return are_twins(sheet, partner) || !input_edge || input_edge != surface_.input_edge(adjacency_, partner);
+  }
+
+  /// The lowest corner of the fan at one end of a half-edge.
+  [[nodiscard]] u32 fan_at(u32 half, u32 vertex) const {
+    const u32 first = adjacency_.corner_at(half, vertex);
+    u32 lowest = first;
+    for (u32 side : {first, adjacency_.previous(first)}) {
+      while (partners_[side] != no_index) {
+        const u32 corner = adjacency_.corner_at(partners_[side], vertex);
+        if (corner == first) return lowest;
+        lowest = std::min(lowest, corner);
+        side = partners_[side] == corner ? adjacency_.previous(corner) : corner;
+      }
+    }
+    return lowest;
+  }
+
+  [[nodiscard]] bool runs_upward(u32 half) const {
+    return (adjacency_.from(half) < adjacency_.to(half)) != turns_[adjacency_.face_of(half)];
+  }
+
+  /// The new partners run against each other, as the old ones did.
+  [[nodiscard]] Trade trade_of(u32 one, u32 other) const {
+    if (runs_upward(one) == runs_upward(other)) return {Pair{one, partners_[other]}, Pair{other, partners_[one]}};
+    return {Pair{one, other}, Pair{partners_[one], partners_[other]}};
+  }
+
+  bool try_trade(u32 one, u32 other) {
+    const Trade trade = trade_of(one, other);
+    if (std::ranges::any_of(trade, [&](const Pair& pair) { return would_fold(pair); })) return false;
+    for (const auto& [a, b] : trade) {
+      if (a != no_index) partners_[a] = b;
+      if (b != no_index) partners_[b] = a;
+    }
+    return true;
+  }
+
+  const Surface& surface_;
+  Positions positions_;
+  const Adjacency& adjacency_;
+  Partners& partners_;
+  const std::vector<bool>& turns_;
+};
+
+/// Trades the partners of sheets that have the same fans, unless that would fold faces onto each other. Returns the
+/// half-edges of one sheet for each edge that is still shared. `turns` marks the faces that are wound the wrong way.
+std::vector<u32> trade_partners(const Surface& surface, const Adjacency& adjacency, Partners& partners,
+                                const std::vector<bool>& turns) {
+  constexpr int most_rounds = 8;  // Each trade cuts fans, so one round is mostly enough.
+  const std::vector<u32> edges = adjacency.non_manifold_edges();
+  PartnerTrade trade(surface, adjacency, partners, turns);
+  for (const u32 edge : edges) trade.join_fin_on(edge);
+  bool has_traded = true;
+  for (int round = 0; round < most_rounds && has_traded; ++round) {
+    has_traded = false;
+    for (const u32 edge : edges) has_traded = trade.separate_sheets_on(edge) || has_traded;
+  }
+  return collect_blocks<u32>(edges.size(), [&](u64 k, std::vector<u32>& still_shared) {
+    for (const auto& sheets : trade.sheets_with_same_fans(edges[k])) still_shared.push_back(sheets.second);
+  });
+}
+
+/// Gives each half-edge and its partner a new place in their middle.
+void bisect_edges(Surface& surface, const Partners& partners, std::span<const u32> halves) {
+  const Adjacency& adjacency = surface.adjacency();
+  std::vector<Cut> cuts;
+  for (const u32 half : halves) {
+    const Point3 middle = surface.positions()[adjacency.from(half)] / 2 + surface.positions()[adjacency.to(half)] / 2;
+    const u32 place = surface.add_place(middle, adjacency.from(half));
+    for (const u32 side : {half, partners[half]}) {
+      if (side != no_index) cuts.push_back({side, 0.5, place, no_index});
+    }
+  }
+  std::sort(cuts.begin(), cuts.end());
+  cut_faces(surface, cuts);
+  surface.report.split_vertices += halves.size();
+}
+
+/// Gives each fan but the first at a place a copy of that place.
+void split_fans(Surface& surface, const Partners& partners) {
+  const Adjacency& adjacency = surface.adjacency();
   Array<u32> parents = find_fans(adjacency, [&](u32 half) { return partners[half]; });
   const std::vector<u32> further = further_fans(adjacency, parents);
   if (further.empty()) return;
@@ -24,6 +190,25 @@ void split_sheets(Surface& surface, const Adjacency& adjacency, const Partners& 
   });
   surface.points = take_rows(surface.points, originals);
   surface.report.split_vertices += further.size();
+  surface.clear_cache();
+}
+
+}  // namespace
+
+void split(Surface& surface) {
+  constexpr int most_rounds = 4;
+  const bool is_oriented = !surface.is_turned.empty();
+  for (int round = 1; round <= most_rounds; ++round) {
+    const Adjacency& adjacency = surface.adjacency();
+    Partners partners = std::exchange(surface.cache.partners, {});
+    if (partners.empty()) partners = pair_sheets(surface, adjacency);
+    const std::vector<bool> turns =
+        is_oriented ? surface.is_turned : find_winding(adjacency, partners, surface.positions()).turns;
+    const std::vector<u32> still_shared = trade_partners(surface, adjacency, partners, turns);
+    if (still_shared.empty() || round == most_rounds) return split_fans(surface, partners);
+    bisect_edges(surface, partners, still_shared);
+    if (is_oriented) orient(surface);  // There are other faces to mark now.
+  }
 }
 
 }  // namespace meshweld::repair

@@ -1,11 +1,10 @@
 #pragma once
 
 #include "ops/repair/surface.hpp"
-#include "ops/topology/shells.hpp"
 
 namespace meshweld::repair {
 
-/// Gives each fan of partners a place of its own, at the same position. The adjacency is out of date afterwards.
-void split_sheets(Surface& surface, const Adjacency& adjacency, const Partners& partners);
+/// Makes the surface manifold: sheets that only touch at an edge or a vertex get places of their own. Nothing moves.
+void split(Surface& surface);
 
 }  // namespace meshweld::repair

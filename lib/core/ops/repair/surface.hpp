@@ -1,24 +1,44 @@
-// The bare faces that a repair works on, and the record of its changes.
+// The bare faces that the operations of a repair edit, and the record of what they did. `rebuild` hands it back.
+//
+// A *place* is a vertex of the surface: a cluster of the weld of the positions. The mesh may have several vertices
+// there, whose attributes differ.
 #pragma once
 
 #include <optional>
+#include <span>
+#include <utility>
 #include <vector>
 
 #include "base/point_tree.hpp"
 #include "mesh/adjacency.hpp"
-#include "mesh/blend.hpp"
+#include "mesh/changes.hpp"
 #include "mesh/columns.hpp"
 #include "meshweld/weld_mesh.hpp"
+#include "ops/topology/shells.hpp"
 
 namespace meshweld::repair {
 
+/// How far stitching may reach.
 struct Gaps {
-  double noise;   ///< Vertices this close differ only by rounding.
-  double widest;  ///< Nothing moves further, except to close a pinhole.
+  double noise = 0;   ///< Places this close differ only by rounding.
+  double widest = 0;  ///< Nothing moves further, except to close a pinhole.
   double widest_pinhole = widest;
 };
 
-/// Faces between places. A place is a cluster of the weld, whatever the attributes of its vertices.
+/// What has been worked out from a surface's faces, so that the next operation need not do it again. It points into
+/// those faces, so a copy starts empty.
+struct SurfaceCache {
+  SurfaceCache() = default;
+  SurfaceCache(const SurfaceCache& /*other*/) {}
+  SurfaceCache(SurfaceCache&&) noexcept = default;
+  SurfaceCache& operator=(const SurfaceCache&) = delete;
+  SurfaceCache& operator=(SurfaceCache&&) noexcept = default;
+  ~SurfaceCache() = default;
+
+  std::optional<Adjacency> adjacency;
+  Partners partners;  ///< Those that `orient` went by, or empty.
+};
+
 struct Surface {
   /// The faces of a checked mesh after a weld of its positions, without those that collapse.
   Surface(const Mesh& mesh, const Weld& places);
@@ -26,13 +46,19 @@ struct Surface {
   [[nodiscard]] FaceView view() const { return {faces.indices, faces.offsets}; }
   [[nodiscard]] u64 place_count() const { return points.rows(); }
   [[nodiscard]] Positions positions() const { return Positions(points.view()); }
-  [[nodiscard]] Adjacency adjacency() const { return {view(), place_count()}; }
   [[nodiscard]] bool may_join(u32 a, u32 b) const { return objects.empty() || objects[a] == objects[b]; }
+
+  /// Made when it is first asked for, and valid until the faces change.
+  const Adjacency& adjacency();
+  Adjacency take_adjacency();
+  /// Call it after editing the faces, and after the last operation to free the memory.
+  void clear_cache() { cache = SurfaceCache(); }
+  void set_faces(CleanFaces new_faces);
 
   /// A number for the two input vertices of a half-edge. Nothing if it ends at a cut.
   [[nodiscard]] std::optional<u64> input_edge(const Adjacency& adjacency, u32 half) const;
 
-  /// Whether no step has changed it.
+  /// Whether no operation has changed it.
   [[nodiscard]] bool is_as_welded() const {
     return repeats.empty() &&
            report.stitched_vertices + report.cut_edges + report.turned_faces + report.split_vertices == 0;
@@ -58,11 +84,13 @@ struct Surface {
   std::span<const u32> input_indices;  ///< The mesh's own, so valid until it is rebuilt.
 
   Array<u32> merged_into;
-  std::vector<Blend> blends{};    ///< They name corner sources.
-  std::vector<u32> cut_at{};      ///< The place of each cut.
-  std::vector<u64> repeats{};     ///< The input faces that were dropped as repeats.
-  std::vector<bool> is_turned{};  ///< For each face; empty if none is.
+  std::vector<Blend> blends{};  ///< They name corner sources.
+  std::vector<u32> cut_at{};    ///< The place of each cut.
+  std::vector<u64> repeats{};   ///< The input faces that were dropped as repeats.
+  /// For each face, whether `rebuild` is to reverse it. Empty before `orient`.
+  std::vector<bool> is_turned{};
   RepairReport report{};
+  SurfaceCache cache{};
 };
 
 /// Builds the next faces of a surface, in the order of their sources.
@@ -83,5 +111,18 @@ class FaceList {
   u64 next_face_ = 0;
   CleanFaces made_;
 };
+
+struct Cut {
+  u32 half;
+  double share;  ///< How far along the half-edge it is.
+  u32 place;
+  u32 neighbour;  ///< The input corner that the faces across the edge have there, or `no_index`.
+
+  bool operator<(const Cut& other) const { return std::pair(half, share) < std::pair(other.half, other.share); }
+};
+
+/// Gives the face of each half-edge a corner at the place, without any check. A polygon only gains corners, and a
+/// triangle becomes several. The cuts have to be sorted.
+void cut_faces(Surface& surface, std::span<const Cut> cuts);
 
 }  // namespace meshweld::repair

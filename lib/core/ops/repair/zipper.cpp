@@ -17,16 +17,16 @@ constexpr u32 most_edges_in_gap = 16;
 
 class Zipper {
  public:
-  Zipper(Patchwork& patchwork, const Surface& surface, const Licence& licence, const Gaps& gaps)
-      : patchwork_(patchwork),
+  Zipper(BoundaryMesh& boundary, const Surface& surface, const ZipRules& rules, const Gaps& gaps)
+      : boundary_(boundary),
         surface_(surface),
-        takes_part_(licence.takes_part),
-        chain_(licence.chain),
-        share_of_edge_(licence.chain.empty() ? widest_share_of_edge : 1),
+        takes_part_(rules.takes_part),
+        chain_(rules.chain),
+        share_of_edge_(rules.chain.empty() ? widest_share_of_edge : 1),
         gaps_(gaps),
-        reach_(patchwork.rim_size(), 0),
-        moved_(patchwork.rim_size(), 0),
-        root_(counting(patchwork.rim_size())),
+        reach_(boundary.boundary_size(), 0),
+        moved_(boundary.boundary_size(), 0),
+        root_(counting(boundary.boundary_size())),
         open_(root_.begin(), root_.end()) {}
 
   std::vector<Stitch> run() {
@@ -60,19 +60,19 @@ class Zipper {
     double share;  ///< How far along the edge it is.
   };
 
-  [[nodiscard]] const Point3& point(u32 vertex) const { return patchwork_.point(vertex); }
+  [[nodiscard]] const Point3& point(u32 vertex) const { return boundary_.point(vertex); }
   [[nodiscard]] double distance(u32 a, u32 b) const { return length(point(a) - point(b)); }
   [[nodiscard]] auto rank(u32 vertex) const {
-    return std::tuple(point(vertex).x, point(vertex).y, point(vertex).z, patchwork_.place(vertex));
+    return std::tuple(point(vertex).x, point(vertex).y, point(vertex).z, boundary_.place(vertex));
   }
   [[nodiscard]] bool may_join(u32 a, u32 b) const {
-    return (chain_.empty() || chain_[a] == chain_[b]) && surface_.may_join(patchwork_.place(a), patchwork_.place(b));
+    return (chain_.empty() || chain_[a] == chain_[b]) && surface_.may_join(boundary_.place(a), boundary_.place(b));
   }
 
   /// How wide a gap at a vertex can be and still be a crack. 0 once it is closed.
   [[nodiscard]] double reach_of(u32 vertex) const {
     double longest = 0;
-    for (const Patchwork::Spoke& spoke : patchwork_.spokes(vertex)) {
+    for (const BoundaryMesh::Spoke& spoke : boundary_.spokes(vertex)) {
       if (spoke.is_odd()) longest = std::max(longest, distance(vertex, spoke.end));
     }
     return share_of_edge_ * longest;
@@ -152,7 +152,7 @@ class Zipper {
       u32 stays = root_of(pair.a);
       u32 moves = root_of(pair.b);
       if (stays == moves || distance(stays, moves) > std::min({gap, reach_of(stays), reach_of(moves)})) continue;
-      if (patchwork_.face_count_at(moves) > patchwork_.face_count_at(stays)) std::swap(stays, moves);
+      if (boundary_.face_count_at(moves) > boundary_.face_count_at(stays)) std::swap(stays, moves);
       if (!try_merge(moves, stays)) try_merge(stays, moves);
     }
   }
@@ -164,7 +164,7 @@ class Zipper {
 
   bool try_merge(u32 vertex, u32 into) {
     const double gap = distance(vertex, into);
-    if (moved_[vertex] + gap > gaps_.widest || !patchwork_.merge(vertex, into)) return false;
+    if (moved_[vertex] + gap > gaps_.widest || !boundary_.merge(vertex, into)) return false;
     note_merge(vertex, into, gap);
     return true;
   }
@@ -177,7 +177,7 @@ class Zipper {
 
   /// Cutting both edges of a sharp corner at one vertex takes the corner's tip away, just as a merge would.
   void merge_if_cut_away(u32 tip, u32 into) {
-    const bool is_cut_away = patchwork_.face_count_at(tip) == 0 && patchwork_.face_count_at(into) != 0;
+    const bool is_cut_away = boundary_.face_count_at(tip) == 0 && boundary_.face_count_at(into) != 0;
     const double gap = distance(tip, into);
     if (is_cut_away && moved_[tip] + gap <= gaps_.widest) note_merge(tip, into, gap);
   }
@@ -186,8 +186,8 @@ class Zipper {
   [[nodiscard]] std::vector<std::pair<u32, u32>> odd_edges() const {
     return collect_blocks<std::pair<u32, u32>>(open_.size(), [&](u64 k, std::vector<std::pair<u32, u32>>& found) {
       if (!is_finite(point(open_[k]))) return;
-      for (const Patchwork::Spoke& spoke : patchwork_.spokes(open_[k])) {
-        const bool is_edge = spoke.is_odd() && spoke.end < patchwork_.rim_size() && is_finite(point(spoke.end));
+      for (const BoundaryMesh::Spoke& spoke : boundary_.spokes(open_[k])) {
+        const bool is_edge = spoke.is_odd() && spoke.end < boundary_.boundary_size() && is_finite(point(spoke.end));
         if (is_edge && rank(open_[k]) < rank(spoke.end)) found.emplace_back(open_[k], spoke.end);
       }
     });
@@ -207,7 +207,7 @@ class Zipper {
 
   void leave_out_piles(std::vector<Crossing>& crossings) {
     if (crossings.size() <= most_edges_in_gap) return;
-    std::vector<u32> edges_beside(patchwork_.rim_size(), 0);
+    std::vector<u32> edges_beside(boundary_.boundary_size(), 0);
     for (const Crossing& crossing : crossings) {
       if (++edges_beside[crossing.vertex] > most_edges_in_gap) takes_part_[crossing.vertex] = false;
     }
@@ -240,7 +240,7 @@ class Zipper {
       const u32 from = has_earlier ? std::prev(later)->second : edges[crossing.edge].first;
       const u32 to = has_later ? later->second : edges[crossing.edge].second;
       if (has_later && later->first == key) continue;
-      if (reach_of(crossing.vertex) == 0 || !patchwork_.is_odd(from, to)) continue;
+      if (reach_of(crossing.vertex) == 0 || !boundary_.is_odd(from, to)) continue;
       if (try_cut(from, to, crossing)) cuts.emplace_hint(later, key, crossing.vertex);
     }
   }
@@ -248,7 +248,7 @@ class Zipper {
   bool try_cut(u32 from, u32 to, const Crossing& crossing) {
     const u32 vertex = crossing.vertex;
     if (cut_already_.contains({vertex, from, to})) return false;
-    if (!patchwork_.cut(from, to, vertex) && !try_pull_and_cut(from, to, vertex)) return false;
+    if (!boundary_.cut(from, to, vertex) && !try_pull_and_cut(from, to, vertex)) return false;
     cut_already_.emplace(vertex, from, to);
     stitches_.push_back({vertex, no_index, crossing.gap});
     for (const u32 end : {from, to}) merge_if_cut_away(end, vertex);
@@ -259,12 +259,12 @@ class Zipper {
   bool try_pull_and_cut(u32 from, u32 to, u32 vertex) {
     const Projection beside(point(vertex), point(from), point(to));
     if (!beside.is_between() || moved_[vertex] + beside.distance > gaps_.widest) return false;
-    if (!patchwork_.pull_and_cut(from, to, vertex)) return false;
+    if (!boundary_.pull_and_cut(from, to, vertex)) return false;
     moved_[vertex] += beside.distance;
     return true;
   }
 
-  Patchwork& patchwork_;
+  BoundaryMesh& boundary_;
   const Surface& surface_;
   std::vector<bool> takes_part_;
   const std::vector<u32>& chain_;
@@ -282,8 +282,8 @@ class Zipper {
 
 }  // namespace
 
-std::vector<Stitch> zip(Patchwork& patchwork, const Surface& surface, const Licence& licence, const Gaps& gaps) {
-  return Zipper(patchwork, surface, licence, gaps).run();
+std::vector<Stitch> zip(BoundaryMesh& boundary, const Surface& surface, const ZipRules& rules, const Gaps& gaps) {
+  return Zipper(boundary, surface, rules, gaps).run();
 }
 
 }  // namespace meshweld::repair

@@ -1,15 +1,15 @@
-// One greedy pass over a patchwork, which closes the narrowest gaps first.
+// One greedy pass over a `BoundaryMesh`, which closes the narrowest gaps first.
 #pragma once
 
-#include "ops/repair/patchwork.hpp"
+#include "ops/repair/boundary_mesh.hpp"
 
 namespace meshweld::repair {
 
 /// A gap is a crack only if it is this much narrower than an odd edge at it is long. Anything wider is a hole.
 inline constexpr double widest_share_of_edge = 0.25;
 
-/// What the zipper may do with each rim vertex.
-struct Licence {
+/// What the zipper may do with each boundary vertex.
+struct ZipRules {
   std::vector<bool> takes_part;
   /// If not empty, only vertices of one chain join, but across gaps as wide as their edges are long.
   std::vector<u32> chain{};
@@ -24,6 +24,6 @@ struct Stitch {
 
 /// At rising gaps, merges vertices of odd edges, and then cuts odd edges at the vertices of others. Ties go by
 /// position, so the result does not depend on the numbering.
-std::vector<Stitch> zip(Patchwork& patchwork, const Surface& surface, const Licence& licence, const Gaps& gaps);
+std::vector<Stitch> zip(BoundaryMesh& boundary, const Surface& surface, const ZipRules& rules, const Gaps& gaps);
 
 }  // namespace meshweld::repair

@@ -20,7 +20,7 @@ Pinches count_pinches(const CleanFaces& faces, u64 vertex_count, const IsMerged&
   const auto starts_at_merged = [&](u32 half) { return is_merged(adjacency.from(half)); };
   const auto touches_merged = [&](u32 half) { return starts_at_merged(half) || is_merged(adjacency.to(half)); };
   const Array<u32> fans = find_fans(adjacency, [&](u32 half) { return adjacency.radial(half); });
-  return {static_cast<u64>(std::ranges::count_if(adjacency.crowded_edges(), touches_merged)),
+  return {static_cast<u64>(std::ranges::count_if(adjacency.non_manifold_edges(), touches_merged)),
           static_cast<u64>(std::ranges::count_if(further_fans(adjacency, fans), starts_at_merged))};
 }
 

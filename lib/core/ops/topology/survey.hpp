@@ -1,13 +1,26 @@
 // Every defect of a mesh, going by its indices.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "mesh/adjacency.hpp"
 #include "meshweld/diagnosis.hpp"
-#include "ops/topology/soup.hpp"
+#include "meshweld/mesh.hpp"
+#include "platform/portable.hpp"
 
 namespace meshweld {
+
+// A face that shares no vertex is a part and a hole by itself, and needs no half-edges to say so.
+
+struct Soup {
+  u64 lone_faces = 0;
+  u64 lone_corners = 0;
+  Mesh rest;  ///< The other faces and their vertices, both in their order.
+};
+
+/// Nothing unless nearly all faces are lone.
+std::optional<Soup> as_soup(const FaceView& faces, const View& positions);
 
 /// The lists are in rising order, and name the half-edges, vertices and faces of `adjacency` and `positions`.
 struct Survey {

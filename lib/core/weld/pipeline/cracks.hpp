@@ -1,12 +1,340 @@
-// The automatic tolerance: climbs a ladder of tolerances, and judges each by what it does to the open edges.
+// The automatic tolerance: tries round tolerances in rising *steps*, and judges each by what it does to the open edges.
 //
 // A step costs a weld. Where few edges are open, the steps see only the part of the mesh that is within reach. Where
 // many are, the same search on a sample says at which step to start.
 #pragma once
 
-#include "weld/pipeline/crack_ladder.hpp"
+#include <array>
+#include <charconv>
+#include <optional>
+#include <string>
+#include <vector>
 
+#include "weld/crack_search.hpp"
+#include "weld/pipeline/crack_mesh.hpp"
 namespace meshweld::pipeline {
+
+// ---- What a weld does to the open edges ----
+//
+// What a trial weld does to a mesh.
+//
+// A crack is two open edges that lie much closer to each other than they are long, with their faces on different sides.
+// Shrinking a real hole does not close one, and neither does pressing two sheets together.
+
+/// A crack is at most this share of its edges' length.
+inline constexpr double widest_crack = 0.1;
+
+struct Merges {
+  const u32* remap;
+  const u32* anchors;
+};
+
+/// Whether a weld collapses an edge longer than `sliver`, or a long side of a face that has no open one.
+template <WeldEngine Engine, class T>
+bool eats_detail(Engine& engine, CrackView<T> mesh, Merges merges, double sliver) {
+  const auto loses_real_edge = [=] MW_HD(u32 face) {
+    const u32 first = mesh.corners.start(face);
+    const u32 end = mesh.corners.start(face + 1);
+    double collapsed = 0;
+    for (u32 side = first; side < end; ++side) {
+      const u32 from = mesh.from(side);
+      const u32 to = mesh.from(side + 1 == end ? first : side + 1);
+      if (merges.remap[from] == merges.remap[to]) collapsed = fmax(collapsed, mesh.distance(from, to));
+    }
+    if (collapsed == 0) return false;
+    double longest = 0;
+    bool is_intact = true;
+    for (u32 side = first; side < end; ++side) {
+      longest = fmax(longest, mesh.side_length(side));
+      is_intact = is_intact && !mesh.open_sides.has(side);
+    }
+    return collapsed > sliver || (is_intact && collapsed > widest_crack * longest);
+  };
+  return find_first(engine, mesh.corners.face_count, loses_real_edge) != no_index;
+}
+
+/// Whether a weld leaves every edge with an even number of sides, so that none is open. Their hashes then cancel.
+template <WeldEngine Engine, class T>
+bool closes_all_edges(Engine& engine, CrackView<T> mesh, Merges merges) {
+  const auto hash_sides = [=] MW_HD(u32 face) {
+    const u32 end = mesh.corners.start(face + 1);
+    u64 hashes = 0;
+    if (end == mesh.corners.start(face)) return hashes;
+    u64 from = merges.remap[mesh.from(end - 1)];
+    for (u32 corner = mesh.corners.start(face); corner < end; ++corner) {
+      const u64 to = merges.remap[mesh.from(corner)];
+      if (from != to) hashes ^= Hasher().add(from < to ? from << 32 | to : to << 32 | from).wide();
+      from = to;
+    }
+    return hashes;
+  };
+  return engine.exclusive_or(mesh.corners.face_count, hash_sides) == 0;
+}
+
+/// A unit vector across a side into its face, or zero.
+template <class T>
+MW_INLINE Vec3<double> inward_direction(const CrackView<T>& mesh, u32 side) {
+  const u32 face = mesh.corners.face_of(side);
+  const Vec3<double> start = mesh.position(mesh.from(side));
+  Vec3<double> inward{};
+  for (u32 corner = mesh.corners.start(face); corner < mesh.corners.start(face + 1); ++corner)
+    inward += mesh.position(mesh.from(corner)) - start;
+  const Vec3<double> along = mesh.position(mesh.to(side)) - start;
+  const Vec3<double> across = inward - along * (dot(inward, along) / dot(along, along));
+  const Vec3<double> unit = across * (1 / length(across));
+  return is_finite(unit) ? unit : Vec3<double>{};
+}
+
+enum class SeamKind : u8 { open, closed_crack, fold, other };
+
+/// `list` and `next` are those of `Seams`.
+template <class T>
+MW_INLINE SeamKind kind_of_seam(const CrackView<T>& mesh, Merges merges, const u32* sides, u32 list, const u32* next) {
+  // Faces whose directions from a shared edge average to more than this lie on each other, within about 10 degrees.
+  constexpr double folded = 0.996;
+  constexpr double fixed_one = 0x1p30;  // Directions are summed in fixed point, so that their order does not matter.
+  if (merges.remap[mesh.from(sides[~list])] == merges.remap[mesh.to(sides[~list])]) return SeamKind::other;
+  if (next[~list] == 0) return SeamKind::open;
+
+  const auto move = [&](u32 v) {
+    return squared_distance(mesh.points[v], mesh.points[merges.anchors[merges.remap[v]]]);
+  };
+  Vec3<i64> inward{};
+  u32 count = 0;
+  for (; list != 0; list = next[~list]) {
+    const u32 from = mesh.from(sides[~list]);
+    const u32 to = mesh.to(sides[~list]);
+    const double farthest = widest_crack * widest_crack * squared_distance(mesh.points[from], mesh.points[to]);
+    if (move(from) > farthest || move(to) > farthest) return SeamKind::other;
+    inward += vec3_cast<i64>(inward_direction(mesh, sides[~list]) * fixed_one);
+    ++count;
+  }
+  return length(vec3_cast<double>(inward)) > folded * fixed_one * count ? SeamKind::fold : SeamKind::closed_crack;
+}
+
+struct Verdict {
+  i64 score = 0;  ///< The cracks that a weld closes, less the edges that it folds together.
+  u32 still_open = 0;
+};
+
+template <WeldEngine Engine>
+u32 count_seams(Engine& engine, const SeamKind* kinds, u32 count, SeamKind kind) {
+  return engine.mark(count, [=] MW_HD(u32 seam) { return kinds[seam] == kind; }).count;
+}
+
+template <WeldEngine Engine, class T>
+Verdict judge_seams(Engine& engine, CrackView<T> mesh, Merges merges, const u32* open_sides, u32 open_count) {
+  if (open_count == 0) return {};
+  const Seams<Engine> seams = find_seams(engine, mesh, open_sides, open_count, merges.remap);
+  const auto buffer = engine.template allocate<SeamKind>(seams.count);
+  SeamKind* kinds = buffer.data();
+  const u32* first = seams.first.data();
+  const u32* next = seams.next.data();
+  engine.for_each(seams.count,
+                  [=] MW_HD(u32 seam) { kinds[seam] = kind_of_seam(mesh, merges, open_sides, first[seam], next); });
+  const auto count = [&](SeamKind kind) { return count_seams(engine, kinds, seams.count, kind); };
+  return {i64{count(SeamKind::closed_crack)} - count(SeamKind::fold), count(SeamKind::open)};
+}
+
+// ---- The tolerances that are tried ----
+//
+
+inline constexpr std::array round_tenths{10, 15, 20, 30, 40, 50, 70};
+inline constexpr u32 steps_in_a_decade = round_tenths.size();
+
+/// From 1e-150 to 1e150. Parsed, so that it is the very number that a user would type.
+inline double tolerance_of(u32 step) {
+  constexpr int least_exponent = -151;
+  const int exponent = least_exponent + static_cast<int>(step / steps_in_a_decade);
+  const std::string text = std::to_string(round_tenths[step % steps_in_a_decade]) + 'e' + std::to_string(exponent);
+  double value = 0;
+  std::from_chars(text.data(), text.data() + text.size(), value);
+  return value;
+}
+
+struct Steps {
+  u32 begin;
+  u32 end;
+
+  /// The first at which `holds`, which then does at all later ones, or the end.
+  template <class Holds>
+  [[nodiscard]] u32 first_that(const Holds& holds) const {
+    return begin + static_cast<u32>(first_not(end - begin, [&](u64 k) { return !holds(begin + static_cast<u32>(k)); }));
+  }
+};
+
+inline Steps steps_up_to(double widest) {
+  constexpr u32 decades = 300;
+  constexpr u32 decades_tried = 16;
+  const u32 end =
+      Steps{0, decades * steps_in_a_decade}.first_that([&](u32 step) { return tolerance_of(step) > widest; });
+  return {end - std::min(end, decades_tried * steps_in_a_decade), end};
+}
+
+/// What the whole mesh tells about its parts.
+struct CrackScales {
+  Steps steps;
+  double median_edge;
+  bool is_soup;  ///< It has no topology yet that a weld could spoil.
+};
+
+/// Welds one mesh at rising steps, until one eats detail, and keeps the last step that closed more than those before.
+template <WeldEngine Engine, class T>
+class StepSearch {
+ public:
+  /// `open_elsewhere` counts open sides that were left out of the mesh. A sample has an empty `pinches`.
+  StepSearch(Engine& engine, const CrackMesh<Engine, T>& mesh, u32 open_elsewhere, const CrackScales& scales,
+             const PinchTest& pinches)
+      : engine_(engine),
+        mesh_(mesh),
+        open_elsewhere_(open_elsewhere),
+        scales_(scales),
+        pinches_(pinches),
+        remap_(engine.template allocate<u32>(mesh.vertex_count)),
+        anchors_(engine.template allocate<u32>(mesh.vertex_count)) {}
+
+  /// For a step that is known to close cracks: whether it spares all detail, and leaves nothing to do.
+  bool is_final(u32 step) { return !weld_eats_detail(step) && is_last_change({step + 1, scales_.steps.end}); }
+
+  /// Into those of the buffers that are not null. Returns the number of new vertices.
+  u32 copy_last_weld(const WeldBuffers& out) {
+    look_up(engine_, remap_.data(), nullptr, mesh_.vertex_count, out.remap);
+    look_up(engine_, anchors_.data(), nullptr, cluster_count_, out.sources);
+    look_up(engine_, anchors_.data(), nullptr, cluster_count_, out.anchors);
+    return cluster_count_;
+  }
+
+  std::optional<u32> best_step(std::optional<u32> guess) {
+    Steps steps = scales_.steps;
+    if (guess) {
+      if (const auto best = best_of({*guess, steps.end}, scales_.is_soup)) return best;
+      // The whole has finer detail than the sample had. In noise, the last step that spares it closes the most.
+      const u32 eating = Steps{steps.begin, *guess + 1}.first_that([&](u32 step) { return weld_eats_detail(step); });
+      if (eating <= *guess) steps.end = eating;
+      if (steps.end >= steps.begin + 2 && best_of({steps.end - 2, steps.end}, false) == steps.end - 1)
+        return steps.end - 1;
+    }
+    if (is_sample()) {
+      // A guess is of use only if it closes much, so the steps that merge few vertices need no verdict.
+      const u32 many = mesh_.open_sides.count / 4;
+      steps.begin = steps.first_that([&](u32 step) { return count_merges(step) >= many; });
+    } else {
+      steps.begin = first_merging_step(mesh_.positions, steps);
+    }
+    return best_of(steps, false);
+  }
+
+ private:
+  /// An edge below this share of the median edge is noise, unless it belongs to a well-shaped face with no open edge.
+  static constexpr double widest_sliver = 0.001;
+
+  [[nodiscard]] Merges merges() const { return {remap_.data(), anchors_.data()}; }
+
+  void weld(u32 step) {
+    const Stage stage(0.2);
+    cluster_count_ =
+        engine_.weld({mesh_.positions}, {remap_.data(), anchors_.data()}, {.tolerance = tolerance_of(step)});
+  }
+
+  u32 count_merges(u32 step) {
+    weld(step);
+    return mesh_.vertex_count - cluster_count_;
+  }
+
+  bool last_weld_eats_detail() {
+    return eats_detail(engine_, mesh_.view(), merges(), widest_sliver * scales_.median_edge);
+  }
+
+  bool weld_eats_detail(u32 step) {
+    weld(step);
+    return last_weld_eats_detail();
+  }
+
+  bool weld_pinches(u32 step) {
+    weld(step);
+    const FaceView faces = mesh_.face_view();
+    const auto indices = engine_.download(faces.indices.data(), faces.indices.size());
+    const auto offsets = engine_.download(faces.offsets.data(), faces.offsets.size());
+    const auto remap = engine_.download(merges().remap, mesh_.vertex_count);
+    const FaceView on_host{{indices.data(), faces.indices.size()}, {offsets.data(), faces.offsets.size()}};
+    return pinches_(on_host, {remap.data(), mesh_.vertex_count});
+  }
+
+  u32 first_merging_step(const View& points, Steps steps) {
+    constexpr bool chain = Engine::sweeps_elsewhere;  // Either kind of weld finds a pair if there is one.
+    const auto unused_remap = engine_.template allocate<u32>(points.count);
+    const auto merges_any = [&](u32 step) {
+      const Stage stage(0.05);
+      return engine_.weld({points}, {unused_remap.data()}, {tolerance_of(step), chain}) != points.count;
+    };
+    if (steps.begin >= steps.end || !merges_any(steps.end - 1)) return steps.end;
+    return Steps{steps.begin, steps.end - 1}.first_that(merges_any);
+  }
+
+  /// A wider weld has the same anchors as the last one for as long as no two of those are within its tolerance.
+  u32 next_change(Steps later) {
+    const auto points = gather_points(engine_, mesh_.view().points, anchors_.data(), cluster_count_);
+    return first_merging_step(view_of(reinterpret_cast<const T*>(points.data()), cluster_count_, 3), later);
+  }
+
+  Verdict judge_last_weld() {
+    if (open_sides_.data() == nullptr)
+      open_sides_ = select(engine_, mesh_.open_sides, nullptr, mesh_.faces.corners.count);
+    return judge_seams(engine_, mesh_.view(), merges(), open_sides_.data(), mesh_.open_sides.count);
+  }
+
+  [[nodiscard]] bool is_sample() const { return !pinches_; }
+
+  /// Whether the last weld leaves the later steps nothing to do. For a sample it is enough that the next one has none.
+  bool is_last_change(Steps later) {
+    if (is_sample()) later.end = std::min(later.end, later.begin + 1);
+    if (!is_sample() && open_elsewhere_ == 0 && closes_all_edges(engine_, mesh_.view(), merges())) return true;
+    return next_change(later) == later.end;
+  }
+
+  /// The first step needs no verdict if it is known to close cracks, and no later one changes anything.
+  std::optional<u32> best_of(Steps steps, bool first_closes_cracks) {
+    std::vector<u32> improvements;
+    i64 best_score = 0;
+    u32 count_before = mesh_.vertex_count;
+    bool is_mostly_closed = false;
+    for (u32 step = steps.begin; step < steps.end;) {
+      weld(step);
+      const Steps later{step + 1, steps.end};
+      if (cluster_count_ == std::exchange(count_before, cluster_count_)) {
+        if (is_sample() && is_mostly_closed) break;  // The rims of its patches never close.
+        step = next_change(later);
+        continue;
+      }
+      if (last_weld_eats_detail()) break;
+      if (first_closes_cracks && step == steps.begin && is_last_change(later)) return step;
+      const Verdict verdict = judge_last_weld();
+      if (verdict.score > best_score) {
+        best_score = verdict.score;
+        improvements.push_back(step);
+      }
+      if (verdict.still_open + open_elsewhere_ == 0) break;
+      is_mostly_closed = verdict.still_open < mesh_.open_sides.count / 2;
+      ++step;
+    }
+    while (!is_sample() && !scales_.is_soup && !improvements.empty() && weld_pinches(improvements.back()))
+      improvements.pop_back();
+    if (improvements.empty()) return std::nullopt;
+    return improvements.back();
+  }
+
+  Engine& engine_;
+  const CrackMesh<Engine, T>& mesh_;
+  u32 open_elsewhere_;
+  const CrackScales& scales_;
+  const PinchTest& pinches_;
+  Buffer<Engine, u32> open_sides_;
+  Buffer<Engine, u32> remap_;  ///< This and the next two are the last weld's.
+  Buffer<Engine, u32> anchors_;
+  u32 cluster_count_ = 0;
+};
+
+// ---- Choosing where to search ----
 
 /// A quantile of the finite lengths of some sides, or of a sample if they are many. Null stands for all sides.
 template <WeldEngine Engine, class T>
@@ -69,10 +397,10 @@ std::optional<u32> choose_step(Engine& engine, const CrackMesh<Engine, T>& mesh,
   if (const auto sample = sample_for_a_guess(engine, mesh, scales))
     guess = in_stage(0.2, [&] { return choose_step(engine, *sample, scales, {}); });
   std::optional<CrackMesh<Engine, T>> near;
-  if (!scales.is_soup) near = part_within_reach(engine, mesh.view(), ladder(scales.steps.end - 1));
+  if (!scales.is_soup) near = part_within_reach(engine, mesh.view(), tolerance_of(scales.steps.end - 1));
   const CrackMesh<Engine, T>& part = near ? *near : mesh;
   const u32 open_elsewhere = mesh.open_sides.count - part.open_sides.count;
-  return Climb<Engine, T>(engine, part, open_elsewhere, scales, pinches).best_step(guess);
+  return StepSearch<Engine, T>(engine, part, open_elsewhere, scales, pinches).best_step(guess);
 }
 
 /// In a noisy soup a sample nearly always has the answer, which one weld of the input as it is can then confirm.
@@ -91,9 +419,9 @@ std::optional<FoundCracks> search_noisy_soup(Engine& engine, const View& positio
   if (!scales.is_soup) return std::nullopt;
   const std::optional<u32> guess = choose_step(engine, sample, scales, {});
   if (!guess) return std::nullopt;
-  Climb<Engine, T> climb(engine, input, 0, scales, pinches);
-  if (!climb.is_final(*guess)) return std::nullopt;
-  return FoundCracks{ladder(*guess), climb.copy_last_weld(out)};
+  StepSearch<Engine, T> search(engine, input, 0, scales, pinches);
+  if (!search.is_final(*guess)) return std::nullopt;
+  return FoundCracks{tolerance_of(*guess), search.copy_last_weld(out)};
 }
 
 template <class T, WeldEngine Engine>
@@ -105,7 +433,7 @@ FoundCracks search_cracks_as(Engine& engine, const View& positions, const FaceVi
   if (mesh.open_sides.count == 0) return {};
   const CrackScales scales = measure_scales(engine, mesh);
   const std::optional<u32> step = choose_step(engine, mesh, scales, pinches);
-  return {step ? ladder(*step) : 0};
+  return {step ? tolerance_of(*step) : 0};
 }
 
 /// Pointers and sizes have been checked. Indices and offsets are checked here.

@@ -5,12 +5,230 @@
 // 3. At the others, a vertex gets a copy for each further normal.
 #pragma once
 
+#include "base/union_find.hpp"
 #include "meshweld/normals.hpp"
+#include "rules/normals.hpp"
 #include "weld/pipeline/corners.hpp"
-#include "weld/pipeline/fans.hpp"
 #include "weld/pipeline/features.hpp"
+#include "weld/pipeline/steps.hpp"
 
 namespace meshweld::pipeline {
+
+// Finds the fans around each position, and their normals. One thread does a position with few corners. The corners of
+// the others are sorted by their edges, and joined by union-find.
+
+/// What was found at a position.
+enum Fans : u32 {
+  one_fan,       ///< Or none. Its vertices have their normal.
+  several_fans,  ///< Its corners have been settled.
+  many_corners,  ///< They have yet to be.
+};
+
+/// The corners that have one vertex and one normal are of a kind. The kind of a vertex's first corner keeps the vertex,
+/// and each other kind needs a copy.
+struct FoundNormals {
+  Normal* of_vertex;
+  Normal* of_corner;  ///< In the end, only those of the first corners of copies count.
+  u32* copy_starts;   ///< For each corner, the first corner of its copy, counting from 1; or 0 if it needs none.
+
+  MW_INLINE void settle(u32 corner, u32 vertex, const Normal& normal, u32 first_of_kind, u32 first_of_vertex) const {
+    const bool keeps_vertex = first_of_kind == first_of_vertex;
+    copy_starts[corner] = keeps_vertex ? 0 : first_of_kind + 1;
+    if (corner != first_of_kind) return;
+    Normal& place = keeps_vertex ? of_vertex[vertex] : of_corner[corner];
+    place = normal;
+  }
+};
+
+/// For each position, a linked list of its corners, in any order. Entries count from 1, and 0 ends a list.
+struct CornerLists {
+  u32* heads;
+  u32* links;
+
+  MW_INLINE void push(u32 cluster, u32 corner) const { links[corner] = atomic_exchange(heads[cluster], corner + 1); }
+};
+
+/// The corners at one position, if they are few.
+class Umbrella {
+ public:
+  static constexpr u32 most_corners = most_faces_on_smooth_edge / 2;
+
+  /// Returns false if they are too many.
+  MW_INLINE bool collect(const Shading& shading, const CornerLists& lists, u32 cluster) {
+    for (u32 entry = lists.heads[cluster]; entry != 0; entry = lists.links[entry - 1]) {
+      if (size_ == most_corners) return false;
+      const u32 corner = entry - 1;
+      const u32 face = shading.corners.face_of(corner);
+      wedges_[size_] = {corner, face, shading.cluster_at(shading.corners.previous(corner, face)),
+                        shading.cluster_at(shading.corners.next(corner, face))};
+      ++size_;
+    }
+    return true;
+  }
+
+  /// By a flood fill over the smooth edges.
+  MW_INLINE void find_fans(const Shading& shading) {
+    std::array<u16, most_corners> neighbours{};
+    for (u32 a = 0; a < size_; ++a) {
+      u32 across = 0;
+      for (u32 b = 0; b < size_; ++b) across |= u32{wedges_[b].before == wedges_[a].after} << b;
+      for (; across != 0; across &= across - 1) {
+        const u32 b = lowest_bit(across);
+        if (!shading.are_smooth(wedges_[a].face, wedges_[b].face)) continue;
+        neighbours[a] |= static_cast<u16>(1U << b);
+        neighbours[b] |= static_cast<u16>(1U << a);
+      }
+    }
+    for (u32 left = (1U << size_) - 1; left != 0;) {
+      u32 fan = 1U << lowest_bit(left);
+      while ((fan & left) != 0) {
+        const u32 wedge = lowest_bit(fan & left);
+        left &= ~(1U << wedge);
+        fan |= neighbours[wedge];
+      }
+      fans_[fan_count_] = static_cast<u16>(fan);
+      ++fan_count_;
+    }
+  }
+
+  [[nodiscard]] MW_INLINE bool is_one_fan() const { return fan_count_ < 2; }
+
+  MW_INLINE void write_one_fan(const Shading& shading, Normal* of_vertex) const {
+    if (size_ == 0) return;
+    const Normal normal = normal_of(shading, fans_[0]);
+    const u32 wedges_with_own_vertex = shading.clusters != nullptr ? size_ : 1;
+    for (u32 w = 0; w < wedges_with_own_vertex; ++w) of_vertex[shading.corners.vertices[wedges_[w].corner]] = normal;
+  }
+
+  MW_INLINE void settle_corners(const Shading& shading, const FoundNormals& found) const {
+    std::array<Normal, most_corners> normals;
+    std::array<u32, most_corners> vertices;
+    for (u32 fan = 0; fan < fan_count_; ++fan) {
+      const Normal normal = normal_of(shading, fans_[fan]);
+      for (u32 rest = fans_[fan]; rest != 0; rest &= rest - 1) normals[lowest_bit(rest)] = normal;
+    }
+    for (u32 w = 0; w < size_; ++w) vertices[w] = shading.corners.vertices[wedges_[w].corner];
+    for (u32 w = 0; w < size_; ++w) {
+      u32 first_of_kind = wedges_[w].corner;
+      u32 first_of_vertex = wedges_[w].corner;
+      for (u32 other = 0; other < size_; ++other) {
+        const u32 corner = wedges_[other].corner;
+        if (corner >= first_of_kind || vertices[other] != vertices[w]) continue;
+        first_of_vertex = corner < first_of_vertex ? corner : first_of_vertex;
+        if (normals[other] == normals[w]) first_of_kind = corner;
+      }
+      found.settle(wedges_[w].corner, vertices[w], normals[w], first_of_kind, first_of_vertex);
+    }
+  }
+
+ private:
+  struct Wedge {
+    u32 corner;
+    u32 face;
+    u32 before;  ///< The clusters of the corners beside it.
+    u32 after;
+  };
+
+  [[nodiscard]] MW_INLINE Normal normal_of(const Shading& shading, u32 fan) const {
+    NormalSum sum{};
+    u32 first_corner = no_index;
+    for (u32 rest = fan; rest != 0; rest &= rest - 1) {
+      const Wedge& wedge = wedges_[lowest_bit(rest)];
+      sum.add(shading.term(wedge.corner, wedge.face));
+      first_corner = wedge.corner < first_corner ? wedge.corner : first_corner;
+    }
+    return shading.normal_of_fan(sum, first_corner);
+  }
+
+  std::array<Wedge, most_corners> wedges_;
+  std::array<u16, most_corners> fans_;  ///< A bit for each wedge.
+  u32 size_ = 0;
+  u32 fan_count_ = 0;
+};
+
+/// The two sides of some corners, sorted by their edges. Side `2 * k` comes to listed corner `k`, and the next leaves.
+struct SortedSides {
+  const u64* edges;
+  const u32* sides;
+  u32 count;
+
+  /// Joins the corners along the edge whose sides start at `first`.
+  MW_INLINE void join_smooth_faces(u32 first, const Shading& shading, const u32* listed, UnionFind fans) const {
+    u32 end = first + 1;
+    while (end < count && edges[end] == edges[first]) {
+      ++end;
+      if (end - first > most_faces_on_smooth_edge) return;
+    }
+    const auto face_of = [&](u32 at) { return shading.corners.face_of(listed[sides[at] / 2]); };
+    for (u32 a = first; a < end; ++a) {
+      for (u32 b = a + 1; b < end; ++b) {
+        const bool run_opposite = sides[a] % 2 != sides[b] % 2;
+        if (run_opposite && shading.are_smooth(face_of(a), face_of(b))) fans.join(sides[a] / 2, sides[b] / 2);
+      }
+    }
+  }
+};
+
+/// Gives normals to the listed corners, which rise, and are all those of their positions.
+template <WeldEngine Engine>
+void shade_by_sorting(Engine& engine, Shading shading, const u32* listed, u32 count, Normal* of_corner) {
+  const auto edge_buffer = engine.template allocate<u64>(2 * u64{count});
+  const auto side_buffer = engine.template allocate<u32>(2 * u64{count});
+  const auto parents = engine.template allocate<u32>(count);
+  u64* edges = edge_buffer.data();
+  u32* sides = side_buffer.data();
+  const UnionFind fans{parents.data()};
+  engine.for_each(count, [=] MW_HD(u32 k) {
+    const u32 corner = listed[k];
+    const u32 face = shading.corners.face_of(corner);
+    const u64 centre = u64{shading.cluster_at(corner)} << 32;
+    const u32 side = 2 * k;
+    edges[side] = centre | shading.cluster_at(shading.corners.previous(corner, face));
+    edges[side + 1] = centre | shading.cluster_at(shading.corners.next(corner, face));
+    sides[side] = side;
+    sides[side + 1] = side + 1;
+    fans.parents[k] = k;
+  });
+  engine.sort_by_key(edges, sides, 2 * count);
+  const SortedSides sorted{edges, sides, 2 * count};
+  engine.for_each(sorted.count, [=] MW_HD(u32 at) {
+    if (at == 0 || edges[at - 1] != edges[at]) sorted.join_smooth_faces(at, shading, listed, fans);
+  });
+
+  const auto sum_buffer = engine.template zeroed<NormalSum>(count);
+  NormalSum* sums = sum_buffer.data();
+  engine.for_each(count, [=] MW_HD(u32 k) {
+    sums[fans.find(k)].add_atomically(shading.term(listed[k], shading.corners.face_of(listed[k])));
+  });
+  engine.for_each(count, [=] MW_HD(u32 k) {
+    const u32 first = fans.find(k);
+    of_corner[listed[k]] = shading.normal_of_fan(sums[first], listed[first]);
+  });
+}
+
+/// Settles such corners, which have their normals, by welding them by vertex and normal.
+template <WeldEngine Engine>
+void settle_by_welding(Engine& engine, Corners corners, const u32* listed, u32 count, u32 vertex_count,
+                       FoundNormals found) {
+  const auto normal_buffer = gather_points(engine, points_of(found.of_corner), listed, count);
+  const auto vertex_buffer = looked_up(engine, corners.vertices, listed, count);
+  const auto kind_buffer = engine.template allocate<u32>(count);
+  const auto first_buffer = engine.template allocate<u32>(count);
+  const Normal* normals = normal_buffer.data();
+  const u32* vertices = vertex_buffer.data();
+  u32* kind_of_listed = kind_buffer.data();
+  u32* first_of_kind = first_buffer.data();
+  const auto labels = engine.upload(std::vector{stream_of(view_of(vertices, count, 1))});
+  engine.distinct(Key<float>{points_of(normals), {labels.data(), 1}}, count, kind_of_listed, first_of_kind);
+
+  const auto lowest_buffer = engine.template zeroed<u32>(vertex_count);
+  u32* lowest_corner = lowest_buffer.data();
+  engine.for_each(count, [=] MW_HD(u32 k) { offer_lowest(lowest_corner[vertices[k]], listed[k]); });
+  engine.for_each(count, [=] MW_HD(u32 k) {
+    found.settle(listed[k], vertices[k], normals[k], listed[first_of_kind[kind_of_listed[k]]],
+                 ~lowest_corner[vertices[k]]);
+  });
+}
 
 /// A little less than the angle, so that rounding does not decide at edges that bend by just that much.
 inline float crease_limit(double degrees) {

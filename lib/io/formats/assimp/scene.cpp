@@ -1,8 +1,7 @@
 #include "formats/assimp/scene.hpp"
 
-#include "formats/gltf/gltf.hpp"
+#include "file/decode.hpp"
 #include "formats/recognise.hpp"
-#include "formats/text/decode.hpp"
 
 namespace meshweld::io {
 namespace {
@@ -44,7 +43,7 @@ const Codec dae_codec{
     .claims_text = claims_dae,
     .read = [](Source& source, Origin& origin) { return read_as("dae", source, origin); },
     .write = write_dae,
-    .number_meshes = number_gltf_nodes,
+    .number_meshes = [](const Mesh& mesh) { return codec_named("glb")->number_meshes(mesh); },
 };
 
 const Codec other_scene_codec{

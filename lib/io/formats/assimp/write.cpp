@@ -3,8 +3,8 @@
 #include "base/print.hpp"
 #include "formats/assimp/isolate.hpp"
 #include "formats/assimp/scene.hpp"
+#include "formats/codec.hpp"
 #include "formats/convert/precision.hpp"
-#include "formats/gltf/gltf.hpp"
 #include "mesh/frame.hpp"
 
 namespace meshweld::io {
@@ -17,7 +17,7 @@ std::string as_glb(Mesh& mesh, Target& target) {
   options.encoding = Encoding::keep;
   Target inner{target.name, {}, target.stem, options, sink, target.outputs, target.notes};
   inner.only_geometry = true;
-  write_gltf(mesh, true, inner);
+  codec_named("glb")->write(mesh, inner);
   sink.finish();
   target.lost = inner.lost;
   target.renumbered = inner.renumbered;

@@ -3,9 +3,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "formats/obj/statements.hpp"
 #include "mesh/attribute_matcher.hpp"
 #include "meshweld/weld.hpp"
+#include "scene/statements.hpp"
 
 namespace meshweld::io {
 namespace {
@@ -70,11 +70,13 @@ void move_to_vertices(Mesh& mesh, const std::vector<Usage>& usages, const Target
   for (CornerColumn& column : columns) mesh.attributes.push_back(values_at(std::move(column), corners));
 }
 
-void lose_attributes(const Mesh& mesh, Target& target) {
+void lose_attributes(const Mesh& mesh, Target& target) { lose_attributes(mesh, mesh.faces.size(), target); }
+
+void lose_attributes(const Mesh& mesh, u64 face_count, Target& target) {
   for (const Column& column : mesh.attributes) target.lose(message("vertex {}", column.name));
   for (const auto& [elements, noun] :
        {std::pair{&mesh.faces, "face"}, std::pair{&mesh.lines, "line"}, std::pair{&mesh.points, "point"}}) {
-    if (elements->size() == 0) continue;
+    if ((elements == &mesh.faces ? face_count : elements->size()) == 0) continue;
     for (const Column& column : elements->attributes) target.lose(message("{} {}", noun, column.name));
     for (const CornerColumn& column : elements->corner_attributes)
       target.lose(message("corner {}", column.values.name));

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "formats/target.hpp"
+#include "file/target.hpp"
 #include "mesh/attributes.hpp"
 
 namespace meshweld::io {
@@ -14,6 +14,8 @@ void move_to_vertices(Mesh& mesh, const std::vector<Usage>& usages, const Target
 
 /// Notes every attribute and table that the mesh still has as lost.
 void lose_attributes(const Mesh& mesh, Target& target);
+/// The same for an outline.
+void lose_attributes(const Mesh& mesh, u64 face_count, Target& target);
 /// The same for each kind of name in `names` that some part has, and for OBJ statements that only OBJ can hold.
 void lose_names(const Mesh& mesh, Target& target, std::initializer_list<std::string Part::*> names);
 

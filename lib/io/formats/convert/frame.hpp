@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "formats/target.hpp"
+#include "file/target.hpp"
 
 namespace meshweld::io {
 

@@ -14,15 +14,21 @@
 namespace meshweld::io {
 namespace {
 
-u64 count_distinct(const Column& positions) {
-  Array<u32> remap(positions.rows());
-  return weld_into({positions.view()}, {remap.data()}, {.execution = on_this_cpu()});
+void refuse_overflow(MeshRows& rows, const Target& target) {
+  const std::vector<double> too_large = rows.measure(Rows::vertices, [](const Mesh& block, u64 first_vertex) {
+    const std::optional<u64> vertex = first_too_large_for_float(block.positions);
+    return vertex ? std::vector{static_cast<double>(first_vertex + *vertex)} : std::vector<double>();
+  });
+  if (!too_large.empty()) target.fail(message("vertex {} is too large for a float", static_cast<u64>(too_large[0])));
 }
 
-/// How many positions narrowing moves onto others.
-u64 merged_by_narrowing(const Column& wide, const Column& narrowed) {
-  const u64 left = count_distinct(narrowed);
-  return left == wide.rows() ? 0 : count_distinct(wide) - left;
+void report_visible_rounding(MeshRows& rows, const Target& target) {
+  const double edge = rows.short_edge();
+  const std::vector<double> moves = rows.measure(Rows::vertices, [&](const Mesh& block, u64 /*first_vertex*/) {
+    return std::vector{largest_visible_rounding(block.positions, edge)};
+  });
+  if (const std::optional<std::string> move = describe_rounding(std::ranges::max(moves), edge))
+    target.report_loss(message("rounding to float moved vertices {}", *move));
 }
 
 // A move shows if it is more than either of these shares.
@@ -63,32 +69,41 @@ bool floats_would_show(const Mesh& mesh, double diagonal) {
 
 }  // namespace
 
-void fit_precision(Mesh& mesh, const Target& target, Storage storage) {
-  Column& positions = mesh.positions;
+Scalar choose_precision(MeshRows& rows, const Target& target, Storage storage) {
   const Precision asked = target.options.precision;
   if (asked == Precision::float64) {
     if (storage == Storage::only_float)
       target.fail("this format holds only floats, not doubles", ErrorCode::invalid_argument);
-    if (positions.type != Scalar::float64) positions = reshape_items(positions, Scalar::float64);
-    return;
+    return Scalar::float64;
   }
-  if (positions.type == Scalar::float32) return;
+  if (rows.outline().positions.type == Scalar::float32) return Scalar::float32;
   const bool must = asked == Precision::float32 || storage == Storage::only_float;
-  if (!must && (storage == Storage::text || !origin_of(mesh).text)) return;
+  const bool may = storage != Storage::text && origin_of(rows.outline()).text;
+  const auto keeps_digits = [](const Mesh& block) { return keeps_all_digits(block.positions); };
+  if (!must && !(may && rows.holds(Rows::vertices, keeps_digits))) return Scalar::float64;
 
-  const Narrowing* of_whole = target.window != nullptr ? &target.window->narrowing : nullptr;
-  if (!must && !(of_whole != nullptr ? of_whole->keeps_all_digits : keeps_all_digits(positions))) return;
-  if (const auto vertex = of_whole != nullptr ? of_whole->first_too_large : first_too_large_for_float(positions))
-    target.fail(message("vertex {} is too large for a float", *vertex));
-  Column narrowed = as_floats(positions);
-  const u64 merged = of_whole != nullptr ? of_whole->merged : merged_by_narrowing(positions, narrowed);
-  if (merged != 0 && !must) return;
-  if (must) {
-    const std::optional<std::string> move = of_whole != nullptr ? of_whole->visible : visible_rounding(mesh);
-    if (move) target.report_loss(message("rounding to float moved vertices {}", *move));
-  }
+  refuse_overflow(rows, target);
+  const u64 left = rows.count_distinct_positions(Scalar::float32);
+  const u64 merged = left == rows.vertex_count() ? 0 : rows.count_distinct_positions(Scalar::float64) - left;
+  if (!must) return merged == 0 ? Scalar::float32 : Scalar::float64;
+  report_visible_rounding(rows, target);
   if (merged != 0) target.report_loss(message("rounding to float moved {} of the vertices onto others", merged));
-  positions = std::move(narrowed);
+  return Scalar::float32;
+}
+
+void set_precision(Mesh& mesh, Scalar type) {
+  if (mesh.positions.type == type) return;
+  mesh.positions = type == Scalar::float32 ? as_floats(mesh.positions) : reshape_items(mesh.positions, type);
+}
+
+void fit_precision(MeshRows& rows, const Target& target, Storage storage) {
+  const Scalar type = choose_precision(rows, target, storage);
+  if (type != rows.outline().positions.type)
+    rows.edit(Rows::vertices, [&](Mesh& block) { set_precision(block, type); });
+}
+
+void fit_precision(Mesh& mesh, const Target& target, Storage storage) {
+  with_rows_of(mesh, [&](MeshRows& rows) { fit_precision(rows, target, storage); });
 }
 
 std::optional<std::array<double, 3>> move_to_local_origin(Mesh& mesh, double largest) {

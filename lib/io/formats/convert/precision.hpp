@@ -4,7 +4,7 @@
 #include <limits>
 #include <optional>
 
-#include "formats/target.hpp"
+#include "formats/mesh_rows.hpp"
 #include "mesh/floats.hpp"
 
 namespace meshweld::io {
@@ -12,8 +12,13 @@ namespace meshweld::io {
 /// What a format can store positions as.
 enum class Storage { text, float_or_double, only_float };
 
-/// Gives the positions the type that the options and the format call for. It is a loss if that moves vertices
-/// together, or far enough to show.
+/// The type of positions that the options and the format call for. It is a loss if that moves vertices together, or far
+/// enough to show.
+Scalar choose_precision(MeshRows& rows, const Target& target, Storage storage);
+void set_precision(Mesh& mesh, Scalar type);
+
+/// Both of those.
+void fit_precision(MeshRows& rows, const Target& target, Storage storage);
 void fit_precision(Mesh& mesh, const Target& target, Storage storage);
 
 /// For a mesh of triangles that readers hold in floats. Where those would visibly move the vertices and a nearer origin

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/target.hpp"
+#include "file/target.hpp"
 
 namespace meshweld::io {
 

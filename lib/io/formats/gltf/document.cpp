@@ -1,7 +1,7 @@
 #include "formats/gltf/document.hpp"
 
-#include "formats/companions.hpp"
-#include "formats/gltf/file_users.hpp"
+#include "file/companions.hpp"
+#include "formats/file_users.hpp"
 #include "formats/gltf/uri.hpp"
 #include "platform/memory.hpp"
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "formats/file/references.hpp"
+#include "file/references.hpp"
+#include "file/target.hpp"
 #include "formats/gltf/container.hpp"
 #include "formats/gltf/json.hpp"
-#include "formats/target.hpp"
 
 namespace meshweld::io {
 

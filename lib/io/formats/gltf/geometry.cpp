@@ -3,7 +3,7 @@
 #include <map>
 
 #include "formats/gltf/accessor.hpp"
-#include "formats/gltf/used_vertices.hpp"
+#include "mesh/used_vertices.hpp"
 
 namespace meshweld::io {
 namespace {

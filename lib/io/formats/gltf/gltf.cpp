@@ -1,6 +1,9 @@
 #include "formats/gltf/gltf.hpp"
 
-#include "formats/text/decode.hpp"
+#include "file/decode.hpp"
+#include "formats/gltf/container.hpp"
+#include "formats/gltf/json.hpp"
+#include "formats/gltf/uri.hpp"
 
 namespace meshweld::io {
 namespace {
@@ -27,6 +30,44 @@ bool claims_glb(const Clues& clues) {
 
 bool claims_gltf(const Clues& clues) { return clues.opening().starts_with('{') && looks_like_text(clues.bytes); }
 
+/// Hears of a JSON text piece by piece, and keeps the strings under keys such as "uri" that are not data.
+struct UriCollector : Json::json_sax_t {
+  std::vector<std::string> uris;
+  bool under_uri = false;
+
+  bool key(std::string& name) override {
+    under_uri = names_a_file(name);
+    return true;
+  }
+  bool string(std::string& text) override {
+    if (under_uri && !is_data_uri(text)) uris.push_back(text);
+    return true;
+  }
+  bool null() override { return true; }
+  bool boolean(bool /*value*/) override { return true; }
+  bool number_integer(Json::number_integer_t /*value*/) override { return true; }
+  bool number_unsigned(Json::number_unsigned_t /*value*/) override { return true; }
+  bool number_float(double /*value*/, const std::string& /*text*/) override { return true; }
+  bool binary(Json::binary_t& /*value*/) override { return true; }
+  bool start_object(std::size_t /*size*/) override { return true; }
+  bool end_object() override { return true; }
+  bool start_array(std::size_t /*size*/) override { return true; }
+  bool end_array() override { return true; }
+  bool parse_error(std::size_t /*at*/, const std::string& /*token*/, const Json::exception& /*error*/) override {
+    return false;
+  }
+};
+
+std::set<std::filesystem::path> files_named_in_json(Source& source) {
+  UriCollector collector;
+  Json::sax_parse(open_gltf_container(source).json, &collector);
+  std::set<std::filesystem::path> files;
+  for (const std::string& uri : collector.uris) {
+    if (const auto path = uri_to_path(uri)) files.insert(resolved(source.references().locate(*path)));
+  }
+  return files;
+}
+
 }  // namespace
 
 const Codec gltf_codec{
@@ -35,6 +76,7 @@ const Codec gltf_codec{
     .open = open_gltf,
     .write = [](Mesh& mesh, Target& target) { write_gltf(mesh, false, target); },
     .number_meshes = number_gltf_nodes,
+    .files_used = files_named_in_json,
 };
 
 const Codec glb_codec{
@@ -43,6 +85,7 @@ const Codec glb_codec{
     .open = open_gltf,
     .write = [](Mesh& mesh, Target& target) { write_gltf(mesh, true, target); },
     .number_meshes = number_gltf_nodes,
+    .files_used = files_named_in_json,
 };
 
 }  // namespace meshweld::io

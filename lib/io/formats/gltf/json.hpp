@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "formats/file/source.hpp"
+#include "file/source.hpp"
 
 namespace meshweld::io {
 

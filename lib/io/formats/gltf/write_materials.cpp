@@ -3,7 +3,7 @@
 #include <span>
 
 #include "base/number.hpp"
-#include "formats/companions.hpp"
+#include "file/companions.hpp"
 #include "formats/gltf/materials.hpp"
 
 namespace meshweld::io {

@@ -1,6 +1,6 @@
 #include "formats/obj/obj.hpp"
 
-#include "formats/text/decode.hpp"
+#include "file/decode.hpp"
 
 namespace meshweld::io {
 namespace {
@@ -20,10 +20,11 @@ bool claims_obj(const Clues& clues) {
 
 }  // namespace
 
-const Codec obj_codec{.traits = {.name = "obj", .normals_on = NormalsOn::corners},
+const Codec obj_codec{.traits = {.name = "obj", .normals_on = NormalsOn::corners, .statements = true},
                       .claims_text = claims_obj,
                       .read = read_obj,
-                      .write = write_obj,
-                      .cut = cut_obj};
+                      .write = write_whole<write_obj>,
+                      .cut = cut_obj,
+                      .write_rows = write_obj};
 
 }  // namespace meshweld::io

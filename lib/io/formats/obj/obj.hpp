@@ -9,6 +9,6 @@ extern const Codec obj_codec;
 
 Mesh read_obj(Source& source, Origin& origin);
 std::unique_ptr<Stretches> cut_obj(Source& source, const Cutting& cutting);
-void write_obj(Mesh& mesh, Target& target);
+void write_obj(MeshRows& rows, Target& target);
 
 }  // namespace meshweld::io

@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "formats/obj/obj.hpp"
-#include "formats/obj/statements.hpp"
 #include "mesh/attributes.hpp"
+#include "scene/statements.hpp"
 
 namespace meshweld::io {
 namespace {
@@ -78,6 +78,11 @@ void read_polypaint(Mesh& mesh) {
   Column mask = make_column(mask_name, {bytes->data(), count, Scalar::uint8, 1, entry_size});
   for (u8& value : mask.values<u8>()) value = static_cast<u8>(unmasked - value);
   if (std::ranges::max(mask.values<u8>()) != 0) mesh.attributes.push_back(std::move(mask));
+}
+
+bool has_polypaint(const Mesh& mesh) {
+  return find_column(mesh.attributes, mask_name) != nullptr || find_column(mesh.attributes, paint_name) != nullptr ||
+         (comes_from(mesh, obj_codec.traits) && holds_rgb_bytes(find_column(mesh.attributes, Usage::color)));
 }
 
 Column take_polypaint(Mesh& mesh) {

@@ -1,17 +1,25 @@
 // Puts the chunks of an OBJ file together.
-#include "formats/obj/read.hpp"
 
 #include <functional>
 
+#include "file/decode.hpp"
 #include "formats/convert/attributes.hpp"
+#include "formats/obj/chunk.hpp"
 #include "formats/obj/obj.hpp"
 #include "formats/obj/polypaint.hpp"
-#include "formats/obj/statements.hpp"
+#include "formats/stretches.hpp"
 #include "formats/text/batches.hpp"
-#include "formats/text/decode.hpp"
+#include "scene/statements.hpp"
 
 namespace meshweld::io {
 namespace {
+
+/// Whether the line that starts at `offset` is no continuation of the one before.
+bool not_continued(std::string_view text, u64 offset) {
+  offset -= text.substr(0, offset).ends_with("\r\n") ? 2 : 1;
+  while (offset != 0 && text[offset - 1] != '\r' && is_blank(text[offset - 1])) --offset;
+  return offset == 0 || text[offset - 1] != '\\';
+}
 
 /// The places in a `Tally`.
 enum ObjOddity { flat_vertices, trailing_comments, uses_missing_uvs, uses_missing_normals };
@@ -256,25 +264,7 @@ class Reader {
   u32 uv_components_ = 0;
 };
 
-}  // namespace
-
-bool not_continued(std::string_view text, u64 offset) {
-  offset -= text.substr(0, offset).ends_with("\r\n") ? 2 : 1;
-  while (offset != 0 && text[offset - 1] != '\r' && is_blank(text[offset - 1])) --offset;
-  return offset == 0 || text[offset - 1] != '\\';
-}
-
-Mesh read_obj(Source& source, Origin& origin) {
-  trim_padding(source);
-  origin.text = true;
-  Tally oddities{};
-  Mesh mesh = Reader(source, {0, source.bytes().size()}, nullptr, oddities).run();
-  report_obj_oddities(source, oddities, mesh.vertex_count());
-  read_polypaint(mesh);
-  note_numbered_statements(mesh, origin);
-  return mesh;
-}
-
+/// Its indices count from the start of the file.
 Mesh read_obj_stretch(const Source& source, Range bytes, const ObjContext& context, Origin& origin, Tally& oddities) {
   origin.text = true;
   Mesh mesh = Reader(source, bytes, &context, oddities).run();
@@ -290,6 +280,66 @@ void report_obj_oddities(const Source& source, const Tally& oddities, u64 vertex
   if (oddities[trailing_comments] != 0)
     source.lose(message("ignored the comments at the ends of {}",
                         count_with_noun(oddities[trailing_comments], "geometry line")));
+}
+
+}  // namespace
+
+Mesh read_obj(Source& source, Origin& origin) {
+  trim_padding(source);
+  origin.text = true;
+  Tally oddities{};
+  Mesh mesh = Reader(source, {0, source.bytes().size()}, nullptr, oddities).run();
+  report_obj_oddities(source, oddities, mesh.vertex_count());
+  read_polypaint(mesh);
+  note_numbered_statements(mesh, origin);
+  return mesh;
+}
+
+// ---- In stretches ----
+
+namespace {
+
+/// Indices can count back from their line, or name what comes later, so a first pass counts the values of each stretch.
+class ObjStretches final : public Stretches {
+ public:
+  ObjStretches(const Source& source, const Cutting& cutting)
+      : Stretches(From::file, From::file),
+        source_(source),
+        ranges_(cut_text(source, 0, cutting.stretch_bytes, not_continued)) {
+    const std::vector<Tally> tallies = cutting.tally_each(ranges_.size(), [&](u64 k) {
+      const ObjCounts counts = count_obj_values(source, ranges_[k]);
+      source.release(ranges_[k].begin, ranges_[k].end);
+      return Tally{counts[position_pool], counts[uv_pool], counts[normal_pool]};
+    });
+    for (const Tally& tally : tallies) {
+      before_.push_back(total_);
+      for (const ObjPool pool : obj_pools) total_[pool] += tally[pool];
+    }
+    source.check_count(std::ranges::max(total_), "vertices");
+  }
+
+  [[nodiscard]] u64 count() const override { return ranges_.size(); }
+
+  Mesh read(u64 stretch, Origin& origin, Tally& tally) const override {
+    return read_obj_stretch(source_, ranges_[stretch], {before_[stretch], total_}, origin, tally);
+  }
+
+  void finish(std::span<const Tally> tallies) const override {
+    report_obj_oddities(source_, sum_of_tallies(tallies), total_[position_pool]);
+  }
+
+ private:
+  const Source& source_;
+  std::vector<Range> ranges_;
+  std::vector<ObjCounts> before_;
+  ObjCounts total_{};
+};
+
+}  // namespace
+
+std::unique_ptr<Stretches> cut_obj(Source& source, const Cutting& cutting) {
+  trim_padding(source);
+  return std::make_unique<ObjStretches>(source, cutting);
 }
 
 }  // namespace meshweld::io

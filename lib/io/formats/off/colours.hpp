@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "file/target.hpp"
 #include "formats/row_sizes.hpp"
-#include "formats/target.hpp"
 
 namespace meshweld::io {
 

@@ -1,7 +1,7 @@
 #include "formats/off/off.hpp"
 
+#include "file/decode.hpp"
 #include "formats/off/keyword.hpp"
-#include "formats/text/decode.hpp"
 #include "mesh/attributes.hpp"
 
 namespace meshweld::io {

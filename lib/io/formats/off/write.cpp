@@ -3,11 +3,11 @@
 
 #include "formats/convert/attributes.hpp"
 #include "formats/convert/precision.hpp"
-#include "formats/obj/materials.hpp"
 #include "formats/off/colours.hpp"
 #include "formats/off/off.hpp"
 #include "formats/text/print_row.hpp"
 #include "mesh/triangulate.hpp"
+#include "scene/materials.hpp"
 
 namespace meshweld::io {
 namespace {

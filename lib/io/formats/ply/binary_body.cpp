@@ -2,8 +2,8 @@
 // the rows walked one after another to find where each starts.
 #include "base/text.hpp"
 #include "formats/ply/body.hpp"
-#include "formats/ply/copy.hpp"
 #include "formats/ply/half.hpp"
+#include "mesh/bulk.hpp"
 
 namespace meshweld::io {
 namespace {

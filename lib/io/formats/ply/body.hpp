@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "formats/file/source.hpp"
+#include "file/source.hpp"
 #include "formats/ply/header.hpp"
 #include "formats/row_sizes.hpp"
 #include "mesh/origin.hpp"

@@ -5,7 +5,6 @@
 
 #include "formats/ply/half.hpp"
 #include "mesh/columns.hpp"
-#include "mesh/consensus.hpp"
 
 namespace meshweld::io {
 namespace {
@@ -73,6 +72,123 @@ std::vector<const Earlier*> follow_order(std::vector<Item>& items, const std::ve
   return matched;
 }
 
+void restore_names(PlyOutputTable& table, const PlyElement& earlier) {
+  table.name = earlier.name;
+  const std::vector<const PlyProperty*> matched =
+      follow_order(table.outputs, earlier.properties,
+                   [](const PlyOutput& o, const PlyProperty& p) { return same_property(o.property, p); });
+  for (std::size_t p = 0; p < matched.size() && matched[p] != nullptr; ++p) {
+    PlyOutput& output = table.outputs[p];
+    output.earlier = matched[p];
+    output.property.name = matched[p]->name;
+    output.property.count_type = matched[p]->count_type;
+    output.property.type.sized_name = matched[p]->type.sized_name;
+  }
+}
+
+/// A property gets the type that it had or, if it has 64 bits, which few readers know, "int". But all values have to
+/// fit.
+struct TypeChooser {
+  Precision precision;
+  bool text;
+  bool from_text;
+
+  struct Candidate {
+    PlyType type;
+    bool is_sure;  ///< Whatever the values.
+  };
+
+  /// The best first.
+  [[nodiscard]] std::vector<Candidate> candidates_for(const PlyOutputTable& table, const PlyOutput& output) const {
+    std::vector<Candidate> candidates;
+    const Scalar own = output.numbers.type;
+    if (const PlyProperty* earlier = output.earlier) {
+      const PlyType type = earlier->type;
+      const bool position = same_word(table.name, "vertex") && meaning_of(earlier->name).column == "position";
+      const bool type_was_asked =
+          position ? precision != Precision::keep : precision == Precision::float32 && is_uv(*earlier);
+      // In a type of another scale, the same number is another colour.
+      const bool rescales = is_colour(*earlier) && full_colour(type.scalar) != full_colour(own);
+      // Text keeps its header's type whatever digits it holds.
+      const bool label_only = position && text && (from_text || (own == Scalar::float32 && !type.half));
+      const bool is_same = type.scalar == own && (!type.half || (text && from_text));
+      // Whether text becomes floats has been settled for the three axes together.
+      const bool settled = position && from_text && type.scalar == Scalar::float32;
+      if (!type_was_asked && !rescales && (label_only || !settled)) candidates.push_back({type, label_only || is_same});
+    }
+    if (own == Scalar::int64 || own == Scalar::uint64) {
+      candidates.push_back({output.property.type, false});
+      candidates.back().type.scalar = Scalar::int32;
+    }
+    return candidates;
+  }
+
+  [[nodiscard]] bool needs_values(const PlyOutputTable& table) const {
+    return std::ranges::any_of(table.outputs, [&](const PlyOutput& output) {
+      return output.property.list || !std::ranges::all_of(candidates_for(table, output), &Candidate::is_sure);
+    });
+  }
+
+  /// For each property, whether each of its candidates fits, and then whether the lengths of its lists do.
+  [[nodiscard]] Facts facts_of(const PlyOutputTable& table) const {
+    Facts facts;
+    for (const PlyOutput& output : table.outputs) {
+      for (const Candidate& candidate : candidates_for(table, output))
+        facts.push_back(candidate.is_sure || values_fit(output, table.rows, candidate.type));
+      facts.push_back(!output.property.list || lengths_fit(output, table.rows));
+    }
+    return facts;
+  }
+
+  [[nodiscard]] std::vector<PlyProperty> properties_of(const PlyOutputTable& table, const Facts& facts) const {
+    std::vector<PlyProperty> properties;
+    auto next_fact = facts.begin();
+    for (const PlyOutput& output : table.outputs) {
+      std::optional<PlyType> best;
+      for (const Candidate& candidate : candidates_for(table, output)) {
+        if (*next_fact && !best) best = candidate.type;
+        ++next_fact;
+      }
+      PlyProperty& property = properties.emplace_back(output.property);
+      property.type = best.value_or(property.type);
+      if (!*next_fact) property.count_type.scalar = Scalar::uint32;
+      ++next_fact;
+    }
+    return properties;
+  }
+
+  static bool values_fit(const PlyOutput& output, u64 rows, PlyType type) {
+    const auto is_misfit = [&](u64 i) {
+      return type.half ? !fits_half(output.numbers.number(i, 0)) : !holds(type.scalar, output.numbers.number(i, 0));
+    };
+    return parallel_find(output.start(rows), is_misfit) == output.start(rows);
+  }
+
+  static bool lengths_fit(const PlyOutput& output, u64 rows) {
+    const auto is_too_long = [&](u64 row) {
+      return !holds(output.property.count_type.scalar, static_cast<double>(output.start(row + 1) - output.start(row)));
+    };
+    const u64 checked = output.offsets != nullptr ? rows : std::min<u64>(rows, 1);
+    return parallel_find(checked, is_too_long) == checked;
+  }
+};
+
+/// Gives the `count` numbers of an output the bits of its type, in `room`.
+void store_as_its_type(PlyOutput& output, u64 count, Array<std::byte>& room) {
+  const Stream numbers = output.numbers;
+  const Scalar type = output.property.type.stored();
+  room.resize(count * size_of(type));
+  std::byte* data = room.data();
+  if (output.property.type.half) {
+    parallel_for(count, [=](u64 i) { reinterpret_cast<u16*>(data)[i] = to_half(numbers.number(i, 0)); });
+  } else {
+    with_type(type, [&]<class T>(T /*zero*/) {
+      parallel_for(count, [=](u64 i) { reinterpret_cast<T*>(data)[i] = static_cast<T>(numbers.number(i, 0)); });
+    });
+  }
+  output.numbers = {data, size_of(type), 1, type};
+}
+
 }  // namespace
 
 bool is_colour(const PlyProperty& property) { return meaning_of(property.name).column == "color"; }
@@ -81,9 +197,9 @@ bool is_uv(const PlyProperty& property) {
   return meaning_of(property.name).column == "uv" || same_word(property.name, "texcoord");
 }
 
-PlyLayout::PlyLayout(const Mesh& mesh, const PlyHeader& earlier_header, const Target& target, bool text)
-    : target_(target), text_(text), from_text_(origin_of(mesh).text) {
-  const std::vector<PlyElement>& earlier = earlier_header.elements;
+std::vector<PlyOutputTable> PlyLayout::lay_out(const Mesh& mesh) const {
+  std::vector<PlyOutputTable> tables;
+  const std::vector<PlyElement>& earlier = earlier_.elements;
   const auto had = [&](const auto& test) { return std::ranges::any_of(earlier, test); };
   const auto is_face = [](const PlyElement& e) { return same_word(e.name, "face") && has_corner_list(e); };
   const auto is_edge = [&](const PlyElement& e) {
@@ -93,25 +209,25 @@ PlyLayout::PlyLayout(const Mesh& mesh, const PlyHeader& earlier_header, const Ta
     return std::ranges::any_of(mesh.tables, [&](const Table& t) { return same_word(t.name, name); });
   };
   // Below 2^31 an index has the same bits signed as unsigned, and more readers take "int".
-  const Scalar index_type = target.vertex_total(mesh) <= 1U << 31 ? Scalar::int32 : Scalar::uint32;
+  const Scalar index_type = vertex_count_ <= 1U << 31 ? Scalar::int32 : Scalar::uint32;
   const auto indices = [&](const Elements& elements, u32 first, u32 step) {
     const auto* data = reinterpret_cast<const std::byte*>(elements.indices.data());
     return Stream{elements.indices.empty() ? nullptr : data + 4 * first, 4 * step, 1, index_type};
   };
 
-  PlyOutputTable vertices{"vertex", mesh.vertex_count(), {}, target.own_vertices(mesh), target.vertex_total(mesh)};
+  PlyOutputTable vertices{"vertex", mesh.vertex_count(), {}, Rows::vertices};
   for (u32 c = 0; c < mesh.positions.components; ++c) {
     vertices.outputs.push_back({{std::string(customary_components[0].components[c]), {mesh.positions.type}},
                                 stream_of(components_of(mesh.positions, c, 1))});
   }
   add_columns(vertices, mesh.attributes);
   tables.push_back(std::move(vertices));
-  if (const Elements& faces = mesh.faces; faces.size() != 0 || had(is_face)) {
+  if (const Elements& faces = mesh.faces; face_count_ != 0 || had(is_face)) {
     const PlyOutput corners{{.name = "vertex_indices", .type = {index_type}, .list = true, .lists_corners = true},
                             indices(faces, 0, 1),
                             faces.offsets.empty() ? nullptr : faces.offsets.data(),
                             faces.arity};
-    tables.push_back({"face", faces.size(), {corners}, target.own_faces(mesh), target.face_total(mesh)});
+    tables.push_back({"face", faces.size(), {corners}, Rows::faces});
     add_columns(tables.back(), faces.attributes);
   }
   if (const Elements& lines = mesh.lines; lines.size() != 0 || (had(is_edge) && !is_table("edge"))) {
@@ -120,7 +236,7 @@ PlyLayout::PlyLayout(const Mesh& mesh, const PlyHeader& earlier_header, const Ta
     add_columns(tables.emplace_back(PlyOutputTable{"edge", lines.size(), ends}), lines.attributes);
   }
   for (const Table& table : mesh.tables) {
-    tables.push_back({as_word(table.name), table.rows, {}, {0, target.writes_frame() ? table.rows : 0}});
+    tables.push_back({as_word(table.name), table.rows});
     add_columns(tables.back(), table.columns);
   }
 
@@ -131,80 +247,39 @@ PlyLayout::PlyLayout(const Mesh& mesh, const PlyHeader& earlier_header, const Ta
     });
     return same_word(table.name, element.name) && lists_corners == has_corner_list(element);
   });
-  for (std::size_t t = 0; t < tables.size(); ++t) restore(tables[t], matched[t]);
+  for (std::size_t t = 0; t < tables.size(); ++t) {
+    if (matched[t] != nullptr) restore_names(tables[t], *matched[t]);
+  }
+  return tables;
 }
 
-void PlyLayout::restore(PlyOutputTable& table, const PlyElement* earlier) {
-  std::vector<const PlyProperty*> matched(table.outputs.size(), nullptr);
-  if (earlier != nullptr) {
-    table.name = earlier->name;
-    matched = follow_order(table.outputs, earlier->properties,
-                           [](const PlyOutput& o, const PlyProperty& p) { return same_property(o.property, p); });
-  }
-  for (std::size_t p = 0; p < matched.size(); ++p) {
-    const bool position =
-        same_word(table.name, "vertex") && meaning_of(table.outputs[p].property.name).column == "position";
-    choose_types(table.outputs[p], table.rows, matched[p], position);
+PlyLayout::PlyLayout(MeshRows& rows, const PlyHeader& earlier, const WriteOptions& options, bool text)
+    : earlier_(earlier), vertex_count_(rows.vertex_count()), face_count_(rows.face_count()), text_(text) {
+  const TypeChooser chooser{options.precision, text, origin_of(rows.outline()).text};
+  const std::vector<PlyOutputTable> tables = lay_out(rows.outline());
+  for (std::size_t t = 0; t < tables.size(); ++t) {
+    const PlyOutputTable& table = tables[t];
+    const auto facts_of = [&](const Mesh& block) { return chooser.facts_of(lay_out(block)[t]); };
+    const Facts facts =
+        table.kind && chooser.needs_values(table) ? rows.gather(*table.kind, facts_of) : chooser.facts_of(table);
+    u64 count = table.rows;
+    if (table.kind) count = table.kind == Rows::vertices ? vertex_count_ : face_count_;
+    elements_.push_back({table.name, count, chooser.properties_of(table, facts)});
   }
 }
 
-void PlyLayout::choose_types(PlyOutput& output, u64 rows, const PlyProperty* earlier, bool position) {
-  PlyProperty& property = output.property;
-  const Stream numbers = output.numbers;
-  const u64 count = output.start(rows);
-  const auto all_fit = [&](PlyType type) {
-    // Text keeps its header's type whatever digits it holds.
-    const bool same = type.scalar == numbers.type && (!type.half || (text_ && from_text_));
-    const auto misfit = [&](u64 i) {
-      return type.half ? !fits_half(numbers.number(i, 0)) : !holds(type.scalar, numbers.number(i, 0));
-    };
-    return same || holds_throughout(parallel_find(count, misfit) == count);
-  };
-  if (earlier != nullptr) {
-    property.name = earlier->name;
-    property.count_type = earlier->count_type;
-    property.type.sized_name = earlier->type.sized_name;
+std::vector<PlyOutputTable> PlyLayout::tables_of(const Mesh& block, std::deque<Array<std::byte>>& converted) const {
+  std::vector<PlyOutputTable> tables = lay_out(block);
+  for (std::size_t t = 0; t < tables.size(); ++t) {
+    for (std::size_t p = 0; p < tables[t].outputs.size(); ++p) {
+      PlyOutput& output = tables[t].outputs[p];
+      output.property = elements_[t].properties[p];
+      const PlyType& type = output.property.type;
+      if (!text_ && (type.half || type.scalar != output.numbers.type))
+        store_as_its_type(output, output.start(tables[t].rows), converted.emplace_back());
+    }
   }
-  const Precision precision = target_.options.precision;
-  const bool type_was_asked =
-      position ? precision != Precision::keep : precision == Precision::float32 && is_uv(property);
-  // In a type of another scale, the same number is another colour.
-  const bool rescales =
-      earlier != nullptr && is_colour(property) && full_colour(earlier->type.scalar) != full_colour(numbers.type);
-  const bool free = !type_was_asked && !rescales;
-  const bool label_only =
-      position && text_ &&
-      (from_text_ || (numbers.type == Scalar::float32 && !(earlier != nullptr && earlier->type.half)));
-  // Whether text becomes floats has been settled for the three axes together.
-  const bool settled = position && from_text_ && earlier != nullptr && earlier->type.scalar == Scalar::float32;
-  if (earlier != nullptr && free && (label_only || (!settled && all_fit(earlier->type)))) {
-    property.type = earlier->type;
-  } else if (numbers.type == Scalar::int64 || numbers.type == Scalar::uint64) {
-    if (all_fit({Scalar::int32})) property.type.scalar = Scalar::int32;  // Few readers know 64-bit integers.
-  }
-  if (property.list) {
-    const auto too_long = [&](u64 r) {
-      return !holds(property.count_type.scalar, static_cast<double>(output.start(r + 1) - output.start(r)));
-    };
-    const u64 checked = output.offsets != nullptr ? rows : std::min<u64>(rows, 1);
-    if (!holds_throughout(parallel_find(checked, too_long) == checked)) property.count_type.scalar = Scalar::uint32;
-  }
-
-  if (!text_ && (property.type.half || property.type.scalar != numbers.type)) convert(output, count);
-}
-
-void PlyLayout::convert(PlyOutput& output, u64 count) {
-  const Stream numbers = output.numbers;
-  const Scalar type = output.property.type.stored();
-  std::byte* data = converted_.emplace_back(count * size_of(type)).data();
-  if (output.property.type.half) {
-    parallel_for(count, [=](u64 i) { reinterpret_cast<u16*>(data)[i] = to_half(numbers.number(i, 0)); });
-  } else {
-    with_type(type, [&]<class T>(T /*zero*/) {
-      parallel_for(count, [=](u64 i) { reinterpret_cast<T*>(data)[i] = static_cast<T>(numbers.number(i, 0)); });
-    });
-  }
-  output.numbers = {data, size_of(type), 1, type};
+  return tables;
 }
 
 }  // namespace meshweld::io

@@ -14,40 +14,43 @@ struct PlyOutput {
   Stream numbers;                ///< One component; its rows are the element's, or a list's items.
   const u64* offsets = nullptr;  ///< Of a list; if null, each row has `common` items.
   u64 common = 1;
+  const PlyProperty* earlier = nullptr;  ///< In the file that the mesh came from.
 
   [[nodiscard]] u64 start(u64 row) const { return offsets != nullptr ? offsets[row] : row * common; }
 };
 
 struct PlyOutputTable {
   std::string name;
-  u64 rows;
+  u64 rows;  ///< Of the block that it was laid out for.
   std::vector<PlyOutput> outputs{};
-  // These differ only for a window.
-  Range rows_to_write{0, rows};
-  u64 rows_in_file = rows;
+  std::optional<Rows> kind{};  ///< None for a table that lies whole in the outline.
 };
 
 bool is_colour(const PlyProperty& property);
 bool is_uv(const PlyProperty& property);
 
 /// The elements and properties for a mesh that has been fitted to PLY, with the order, names and types of the file that
-/// it came from wherever those still fit. It points into the mesh.
+/// it came from wherever those still fit.
 class PlyLayout {
  public:
-  PlyLayout(const Mesh& mesh, const PlyHeader& earlier_header, const Target& target, bool text);
+  PlyLayout(MeshRows& rows, const PlyHeader& earlier, const WriteOptions& options, bool text);
 
-  std::vector<PlyOutputTable> tables;
+  [[nodiscard]] const std::vector<PlyElement>& elements() const { return elements_; }
+
+  /// A table for each element. It points into the block, and into `converted` for numbers that are stored otherwise.
+  [[nodiscard]] std::vector<PlyOutputTable> tables_of(const Mesh& block, std::deque<Array<std::byte>>& converted) const;
 
  private:
-  void restore(PlyOutputTable& table, const PlyElement* earlier);
-  void choose_types(PlyOutput& output, u64 rows, const PlyProperty* earlier, bool position);
-  /// Gives the `count` numbers of an output the bits of its type.
-  void convert(PlyOutput& output, u64 count);
+  [[nodiscard]] std::vector<PlyOutputTable> lay_out(const Mesh& block) const;
 
-  const Target& target_;
+  const PlyHeader& earlier_;
+  u64 vertex_count_;
+  u64 face_count_;
   bool text_;
-  bool from_text_;
-  std::deque<Array<std::byte>> converted_;
+  std::vector<PlyElement> elements_;
 };
+
+/// Leaves a mesh with only what PLY has: columns on vertices, faces, edges and tables, and comments.
+void fit_to_ply(MeshRows& rows, const PlyHeader& earlier, Target& target, bool text);
 
 }  // namespace meshweld::io

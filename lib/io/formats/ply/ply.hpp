@@ -9,6 +9,6 @@ extern const Codec ply_codec;
 
 Mesh read_ply(Source& source, Origin& origin);
 std::unique_ptr<Stretches> cut_ply(Source& source, const Cutting& cutting);
-void write_ply(Mesh& mesh, Target& target);
+void write_ply(MeshRows& rows, Target& target);
 
 }  // namespace meshweld::io

@@ -1,10 +1,10 @@
 // Gives the tables of a PLY file their meaning.
 #include "base/print.hpp"
+#include "file/decode.hpp"
 #include "formats/convert/attributes.hpp"
 #include "formats/ply/body.hpp"
 #include "formats/ply/names.hpp"
 #include "formats/ply/ply.hpp"
-#include "formats/text/decode.hpp"
 #include "mesh/append.hpp"
 #include "mesh/apply.hpp"
 

@@ -1,7 +1,7 @@
+#include "file/decode.hpp"
 #include "formats/ply/body.hpp"
 #include "formats/ply/ply.hpp"
 #include "formats/text/batches.hpp"
-#include "formats/text/decode.hpp"
 
 namespace meshweld::io {
 namespace {

@@ -1,7 +1,6 @@
-#include "formats/ply/copy.hpp"
-#include "formats/ply/fit.hpp"
 #include "formats/ply/layout.hpp"
 #include "formats/text/print_row.hpp"
+#include "mesh/bulk.hpp"
 
 namespace meshweld::io {
 namespace {
@@ -109,32 +108,39 @@ void warn_of_unshown_types(const PlyHeader& header, const Target& target) {
 
 }  // namespace
 
-void write_ply(Mesh& mesh, Target& target) {
-  const PlyHeader earlier = earlier_header(mesh);
+void write_ply(MeshRows& rows, Target& target) {
+  const PlyHeader earlier = earlier_header(rows.outline());
   PlyHeader header;
   header.encoding = choose_encoding(earlier, target.options.encoding);
   const bool text = header.encoding == PlyEncoding::ascii;
-  fit_to_ply(mesh, earlier, target, text);
-  const PlyLayout layout(mesh, earlier, target, text);
-  header.notes = notes_for(mesh, earlier);
-  for (const PlyOutputTable& table : layout.tables) {
-    header.elements.push_back({table.name, table.rows_in_file});
-    for (const PlyOutput& output : table.outputs) header.elements.back().properties.push_back(output.property);
+  fit_to_ply(rows, earlier, target, text);
+  if (rows.vertex_count() > max_vertices) {
+    target.fail(
+        message("{} vertices are more than PLY can index; OBJ and STL can hold them", with_commas(rows.vertex_count())),
+        ErrorCode::too_large);
   }
+  const PlyLayout layout(rows, earlier, target.options, text);
+  header.notes = notes_for(rows.outline(), earlier);
+  header.elements = layout.elements();
   warn_of_unshown_types(header, target);
-  if (target.writes_frame()) target.sink.write(header_text(header));
-  for (std::size_t t = 0; t < layout.tables.size(); ++t) {
-    const PlyOutputTable& table = layout.tables[t];
-    target.start_section(1 + t);
-    const u64 first = table.rows_to_write.begin;
-    target.sink.write_rows(table.outputs.empty() ? 0 : table.rows_to_write.size(), [&](u64 begin, u64 end, Bytes& out) {
-      if (text) {
-        write_text_rows(table, first + begin, first + end, out);
-      } else {
-        write_binary_rows(table, first + begin, first + end, header.encoding == PlyEncoding::big_endian, out);
-      }
-    });
-  }
+
+  rows.write_blocks(target, [&](Block& block) {
+    if (block.writes_text) block.sink.write(header_text(header));
+    std::deque<Array<std::byte>> converted;
+    const std::vector<PlyOutputTable> tables = layout.tables_of(block.mesh, converted);
+    for (std::size_t t = 0; t < tables.size(); ++t) {
+      const PlyOutputTable& table = tables[t];
+      if (table.outputs.empty() || !(table.kind || block.writes_text)) continue;
+      block.start_section(1 + t);
+      block.sink.write_rows(table.rows, [&](u64 begin, u64 end, Bytes& out) {
+        if (text) {
+          write_text_rows(table, begin, end, out);
+        } else {
+          write_binary_rows(table, begin, end, header.encoding == PlyEncoding::big_endian, out);
+        }
+      });
+    }
+  });
 }
 
 }  // namespace meshweld::io

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "mesh/columns.hpp"
-#include "mesh/consensus.hpp"
 
 namespace meshweld::io {
 namespace {
@@ -31,13 +30,15 @@ ColourConvention colour_convention(std::string_view header) {
   return materialise;
 }
 
-std::optional<Column> colours_from_words(const Column& words, std::string_view header) {
+bool are_colour_words(const Column& words, std::string_view header) {
+  const auto is_other_data = [](u16 word) { return word != 0 && (word & top_bit) == 0; };
+  return !colour_convention(header).top_bit_if_coloured || std::ranges::none_of(words.values<u16>(), is_other_data);
+}
+
+Column colours_from_words(const Column& words, std::string_view header) {
   const auto values = words.values<u16>();
   const ColourConvention convention = colour_convention(header);
   const auto coloured = [&](u16 word) { return ((word & top_bit) != 0) == convention.top_bit_if_coloured; };
-  const auto is_other_data = [&](u16 word) { return word != 0 && !coloured(word); };
-  if (convention.top_bit_if_coloured && !holds_throughout(std::ranges::none_of(values, is_other_data)))
-    return std::nullopt;
   Column colours = new_column("color", Scalar::uint8, 3, values.size());
   parallel_for(values.size(), [&, out = colours.values<u8>()](u64 f) {
     for (u32 c = 0; c < 3; ++c) {

@@ -29,8 +29,9 @@ struct ColourConvention {
 
 ColourConvention colour_convention(std::string_view header);
 
-/// Bytes of red, green and blue, or nothing if the words are not colours.
-std::optional<Column> colours_from_words(const Column& words, std::string_view header);
+/// Whether each word is a colour or none, and not some other data.
+bool are_colour_words(const Column& words, std::string_view header);
+Column colours_from_words(const Column& words, std::string_view header);
 
 /// Takes colours from 0 to 1.
 Column words_from_colours(const Column& colours, std::string_view header);

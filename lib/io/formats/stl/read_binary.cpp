@@ -1,7 +1,7 @@
+#include "file/decode.hpp"
 #include "formats/stl/colours.hpp"
 #include "formats/stl/layout.hpp"
 #include "formats/stl/stl.hpp"
-#include "formats/text/decode.hpp"
 #include "mesh/columns.hpp"
 
 namespace meshweld::io {
@@ -83,6 +83,7 @@ Mesh read_binary_facets(const Source& source, Range range, Origin& origin) {
 
   origin.face_normals_oppose = opposed;
   mesh.faces.attributes.push_back(std::move(normals));
+  origin.face_words_are_data = any_word && !are_colour_words(words, origin.header);
   if (any_word) mesh.faces.attributes.push_back(std::move(words));
   return mesh;
 }

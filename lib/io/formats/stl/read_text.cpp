@@ -1,10 +1,10 @@
 #include <functional>
 
+#include "file/decode.hpp"
 #include "formats/row_sizes.hpp"
 #include "formats/stl/layout.hpp"
 #include "formats/stl/stl.hpp"
 #include "formats/text/batches.hpp"
-#include "formats/text/decode.hpp"
 #include "formats/text/scanner.hpp"
 
 namespace meshweld::io {

@@ -1,8 +1,8 @@
 #include "formats/stl/stl.hpp"
 
+#include "file/decode.hpp"
 #include "formats/stl/colours.hpp"
 #include "formats/stl/layout.hpp"
-#include "formats/text/decode.hpp"
 #include "mesh/attributes.hpp"
 
 namespace meshweld::io {
@@ -40,20 +40,19 @@ void settle_facet_data(Mesh& mesh) {
   if (!origin.face_normals_oppose) take_attribute(mesh.faces.attributes, Usage::normal, 3, 3);
   Column* words = find_column(mesh.faces.attributes, stl_word_name);
   if (words == nullptr || words->type != Scalar::uint16) return;
-  if (auto colours = colours_from_words(*words, origin.header)) *words = std::move(*colours);
+  if (!origin.face_words_are_data && are_colour_words(*words, origin.header))
+    *words = colours_from_words(*words, origin.header);
+}
+
+/// Whether the words of two files can be joined as they are. Where a file has none, they count as 0.
+bool same_colour_convention(const Mesh& a, const Mesh& b) {
+  const auto has_words = [](const Mesh& mesh) { return find_column(mesh.faces.attributes, stl_word_name) != nullptr; };
+  const ColourConvention convention = colour_convention(origin_of(a).header);
+  const bool zero_is_black = !convention.top_bit_if_coloured;
+  return convention == colour_convention(origin_of(b).header) && !(zero_is_black && has_words(a) != has_words(b));
 }
 
 }  // namespace
-
-bool same_colour_convention(const Mesh& a, const Mesh& b) {
-  const auto convention_of = [](const Mesh& mesh) {
-    return colour_convention(comes_from(mesh, stl_codec.traits) ? std::string_view(origin_of(mesh).header) : "");
-  };
-  const auto has_words = [](const Mesh& mesh) { return find_column(mesh.faces.attributes, stl_word_name) != nullptr; };
-  const ColourConvention convention = convention_of(a);
-  const bool zero_is_black = !convention.top_bit_if_coloured;
-  return convention == convention_of(b) && !(zero_is_black && has_words(a) != has_words(b));
-}
 
 const Codec stl_codec{
     .traits = {.name = "stl",
@@ -62,14 +61,17 @@ const Codec stl_codec{
                .material_names = false,
                .face_normals = true,
                .normals_on = NormalsOn::nothing,
+               .named_solids = true,
                .frame = {.metres_per_unit = 0.001, .up = UpAxis::z},
-               .make_portable = settle_facet_data},
+               .make_portable = settle_facet_data,
+               .join_as_they_are = same_colour_convention},
     .claims_bytes = claims_stl_bytes,
     .claims_text = claims_stl_text,
     .read = read_stl,
-    .write = write_stl,
-    .writes_floats = stl_writes_floats,
+    .write = write_whole<write_stl>,
+    .fit = fit_to_stl,
     .cut = cut_stl,
+    .write_rows = write_stl,
     // A corner takes 32 bytes as floats and 48 as doubles, and 17 or about 60 of the file.
     .memory_to_weld = [](std::string_view start, u64 size) { return looks_like_text(start) ? size : 2 * size; },
 };

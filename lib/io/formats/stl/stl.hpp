@@ -24,10 +24,8 @@ Mesh read_text_facets(const Source& source, Range bytes, Origin& origin, Tally& 
 void finish_text_stl(const Source& source, std::span<const Tally> tallies);
 
 std::unique_ptr<Stretches> cut_stl(Source& source, const Cutting& cutting);
-void write_stl(Mesh& mesh, Target& target);
-bool stl_writes_floats(const Mesh& mesh, const WriteOptions& options);
-
-/// Whether the words of two STL files can be joined as they are. Where a file has none, they count as 0.
-bool same_colour_convention(const Mesh& a, const Mesh& b);
+void write_stl(MeshRows& rows, Target& target);
+/// Rounds the positions, if the file will have floats.
+bool fit_to_stl(Mesh& mesh, const WriteOptions& options);
 
 }  // namespace meshweld::io

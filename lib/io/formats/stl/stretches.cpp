@@ -1,7 +1,7 @@
+#include "file/decode.hpp"
 #include "formats/stl/layout.hpp"
 #include "formats/stl/stl.hpp"
 #include "formats/text/batches.hpp"
-#include "formats/text/decode.hpp"
 
 namespace meshweld::io {
 namespace {

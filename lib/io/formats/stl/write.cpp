@@ -7,7 +7,6 @@
 #include "formats/stl/stl.hpp"
 #include "formats/text/print_row.hpp"
 #include "mesh/apply.hpp"
-#include "mesh/consensus.hpp"
 #include "mesh/parts.hpp"
 #include "mesh/triangulate.hpp"
 
@@ -16,22 +15,28 @@ namespace {
 
 struct Solid {
   std::string name;
-  Range faces;
-  u64 first_part = 0;
+  Range parts;  ///< Empty if it is the whole mesh.
+
+  [[nodiscard]] Range faces_in(const Mesh& block) const {
+    if (parts.size() == 0) return {0, block.faces.size()};
+    return {elements_of_part(block, parts.begin).begin, elements_of_part(block, parts.end - 1).end};
+  }
 };
 
-std::vector<Solid> solids_of(const Mesh& mesh) {
+std::vector<Solid> solids_of(MeshRows& rows) {
+  const Mesh& mesh = rows.outline();
   const std::vector<u32> objects = number_objects(mesh);
   const bool from_stl = comes_from(mesh, stl_codec.traits);
   std::vector<Solid> solids;
   for (std::size_t p = 0; p < objects.size(); ++p) {
-    if (p == 0 || objects[p] != objects[p - 1])
-      solids.push_back({one_line(mesh.parts[p].object), elements_of_part(mesh, p), p});
-    solids.back().faces.end = elements_of_part(mesh, p).end;
+    if (p == 0 || objects[p] != objects[p - 1]) solids.push_back({one_line(mesh.parts[p].object), {p, p}});
+    ++solids.back().parts.end;
   }
-  if (!from_stl) std::erase_if(solids, [](const Solid& solid) { return solid.faces.begin == solid.faces.end; });
-  if (solids.empty())
-    solids.push_back({from_stl && !mesh.comments.empty() ? one_line(mesh.comments[0]) : "", {0, mesh.faces.size()}});
+  const auto is_empty = [&](const Solid& solid) {
+    return rows.faces_of_part(solid.parts.begin).begin == rows.faces_of_part(solid.parts.end - 1).end;
+  };
+  if (!from_stl) std::erase_if(solids, is_empty);
+  if (solids.empty()) solids.push_back({from_stl && !mesh.comments.empty() ? one_line(mesh.comments[0]) : "", {0, 0}});
   return solids;
 }
 
@@ -63,26 +68,28 @@ std::string binary_header(const Mesh& mesh, const std::vector<Solid>& solids, Ta
   return header;
 }
 
-void write_binary(Mesh& mesh, const Column& normals, const std::vector<Solid>& solids, Target& target) {
-  if (target.face_total(mesh) > no_index)
-    target.fail(message("a binary STL has a limit of {} triangles", no_index), ErrorCode::too_large);
-  const std::string header = binary_header(mesh, solids, target);
-  const Column* own = find_column(mesh.faces.attributes, stl_word_name);
+/// Takes the normals of a block's facets, and gives its positions their type.
+Column take_facet_normals(Mesh& block, Scalar position_type) {
+  if (block.positions.components == 2) block.positions = reshape(block.positions, block.positions.type, 3);
+  std::optional<Column> normals = take_attribute(block.faces.attributes, Usage::normal, 3, 3);
+  if (!normals) normals = winding_normals(block);
+  set_precision(block, position_type);
+  return std::move(*normals);
+}
+
+std::optional<Column> take_words(Elements& faces, const Facts& of_colours, std::string_view header) {
+  const Column* own = find_column(faces.attributes, stl_word_name);
   std::optional<Column> words;
-  if (own != nullptr && own->type == Scalar::uint16) words = take_attribute(mesh.faces.attributes, stl_word_name, 1, 1);
-  if (!words) {
-    if (const auto colours = take_colours(mesh.faces.attributes)) words = words_from_colours(*colours, header);
-  }
-  if (target.writes_frame()) {
-    const auto count = static_cast<u32>(target.face_total(mesh));
-    target.sink.write(header);
-    target.sink.write({reinterpret_cast<const char*>(&count), sizeof count});
-  }
-  target.start_section(1);
-  const Range facets = target.own_faces(mesh);
-  target.sink.write_rows(facets.size(), [&](u64 begin, u64 end, Bytes& out) {
+  if (own != nullptr && own->type == Scalar::uint16) words = take_attribute(faces.attributes, stl_word_name, 1, 1);
+  if (words) return words;
+  const std::optional<Column> colours = take_colours(faces.attributes, of_colours);
+  return colours ? std::optional(words_from_colours(*colours, header)) : std::nullopt;
+}
+
+void write_binary_facets(const Mesh& mesh, const Column& normals, const std::optional<Column>& words, Sink& sink) {
+  sink.write_rows(mesh.faces.size(), [&](u64 begin, u64 end, Bytes& out) {
     char* at = out.room((end - begin) * stl_facet_size);
-    for (u64 f = facets.begin + begin; f < facets.begin + end; ++f, at += stl_facet_size) {
+    for (u64 f = begin; f < end; ++f, at += stl_facet_size) {
       std::memcpy(at, &normals.data[12 * f], 12);
       for (u64 c = 0; c < 3; ++c)
         std::memcpy(at + 12 + 12 * c, &mesh.positions.data[12 * u64{mesh.faces.indices[3 * f + c]}], 12);
@@ -93,9 +100,29 @@ void write_binary(Mesh& mesh, const Column& normals, const std::vector<Solid>& s
   });
 }
 
-void write_text(const Mesh& mesh, const Column& normal_column, const std::vector<Solid>& solids, Target& target) {
+void write_binary(MeshRows& rows, const std::vector<Solid>& solids, Target& target) {
+  if (rows.face_count() > no_index)
+    target.fail(message("a binary STL has a limit of {} triangles", no_index), ErrorCode::too_large);
+  const auto count = static_cast<u32>(rows.face_count());
+  const std::string header = binary_header(rows.outline(), solids, target);
+  const Facts of_colours = gather_colour_facts(rows, Rows::faces);
+  rows.write_blocks(target, [&](Block& block) {
+    Column normals = take_facet_normals(block.mesh, Scalar::float32);
+    if (normals.type != Scalar::float32) normals = as_floats(normals);
+    if (block.writes_text) {
+      block.sink.write(header);
+      block.sink.write({reinterpret_cast<const char*>(&count), sizeof count});
+    }
+    block.start_section(1);
+    write_binary_facets(block.mesh, normals, take_words(block.mesh.faces, of_colours, header), block.sink);
+  });
+}
+
+void write_text(Block& block, Scalar position_type, const std::vector<Solid>& solids) {
+  const Column normal_column = take_facet_normals(block.mesh, position_type);
+  const Mesh& mesh = block.mesh;
   constexpr u64 sections_of_a_solid = 3;
-  Sink& sink = target.sink;
+  Sink& sink = block.sink;
   const Stream normals = stream_of(normal_column.view());
   const Stream positions = stream_of(mesh.positions.view());
   for (const Solid& solid : solids) {
@@ -104,11 +131,11 @@ void write_text(const Mesh& mesh, const Column& normal_column, const std::vector
     const std::string small = lower(name);
     for (std::size_t at = small.find("facet normal"); at != std::string::npos; at = small.find("facet normal", at + 1))
       name[small.find(' ', at)] = '_';
-    const u64 section = sections_of_a_solid * solid.first_part;
-    target.start_section(section);
-    if (target.writes_frame()) sink.write("solid" + name);
-    target.start_section(section + 1);
-    const Range own = overlap_of(solid.faces, target.own_faces(mesh));
+    const u64 section = sections_of_a_solid * solid.parts.begin;
+    block.start_section(section);
+    if (block.writes_text) sink.write("solid" + name);
+    block.start_section(section + 1);
+    const Range own = solid.faces_in(mesh);
     sink.write_rows(own.size(), [&](u64 begin, u64 end, Bytes& out) {
       for (u64 f = own.begin + begin; f < own.begin + end; ++f) {
         char* at = print(out.room(128 + 12 * (longest_number + 1)), "facet normal");
@@ -118,8 +145,8 @@ void write_text(const Mesh& mesh, const Column& normal_column, const std::vector
         out.end_at(print(at, "\n endloop\nendfacet\n"));
       }
     });
-    target.start_section(section + 2);
-    if (target.writes_frame()) sink.write("endsolid" + name);
+    block.start_section(section + 2);
+    if (block.writes_text) sink.write("endsolid" + name);
   }
 }
 
@@ -130,29 +157,28 @@ bool writes_text_stl(const Mesh& mesh, Encoding encoding) {
 
 }  // namespace
 
-bool stl_writes_floats(const Mesh& mesh, const WriteOptions& options) {
-  return !writes_text_stl(mesh, options.encoding) || options.precision == Precision::float32;
+bool fit_to_stl(Mesh& mesh, const WriteOptions& options) {
+  if (!writes_text_stl(mesh, options.encoding) || options.precision == Precision::float32)
+    set_precision(mesh, Scalar::float32);
+  return false;
 }
 
-void write_stl(Mesh& mesh, Target& target) {
-  const bool text = writes_text_stl(mesh, target.options.encoding);
-  if (mesh.lines.size() != 0) target.lose("lines");
-  if (mesh.points.size() != 0 || (mesh.faces.size() == 0 && mesh.vertex_count() != 0)) target.lose("points");
-  if (mesh.positions.components == 2) mesh.positions = reshape(mesh.positions, mesh.positions.type, 3);
-  if (!holds_throughout(cut_polygons(mesh) == 0)) target.lose("faces of fewer than three corners");
-  std::optional<Column> normals = take_attribute(mesh.faces.attributes, Usage::normal, 3, 3);
-  if (!normals) normals = winding_normals(mesh);
-  fit_precision(mesh, target, text ? Storage::text : Storage::only_float);
+void write_stl(MeshRows& rows, Target& target) {
+  const Mesh& outline = rows.outline();
+  const bool text = writes_text_stl(outline, target.options.encoding);
+  if (outline.lines.size() != 0) target.lose("lines");
+  if (outline.points.size() != 0 || (rows.face_count() == 0 && rows.vertex_count() != 0)) target.lose("points");
+  if (rows.cut_polygons() != 0) target.lose("faces of fewer than three corners");
+  const Scalar position_type = choose_precision(rows, target, text ? Storage::text : Storage::only_float);
 
-  const std::vector<Solid> solids = solids_of(mesh);
+  const std::vector<Solid> solids = solids_of(rows);
   if (text) {
-    write_text(mesh, *normals, solids, target);
+    rows.write_blocks(target, [&](Block& block) { write_text(block, position_type, solids); });
   } else {
-    if (normals->type != Scalar::float32) normals = as_floats(*normals);
-    write_binary(mesh, *normals, solids, target);
+    write_binary(rows, solids, target);
   }
-  lose_attributes(mesh, target);
-  lose_names(mesh, target, {&Part::group, &Part::material, &Part::smoothing});
+  lose_attributes(outline, rows.face_count(), target);
+  lose_names(outline, target, {&Part::group, &Part::material, &Part::smoothing});
 }
 
 }  // namespace meshweld::io

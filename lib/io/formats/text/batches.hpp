@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "formats/file/source.hpp"
+#include "file/source.hpp"
 #include "mesh/parts.hpp"
 #include "platform/parallel.hpp"
 

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "base/text.hpp"
-#include "formats/file/source.hpp"
+#include "file/source.hpp"
 #include "mesh/parts.hpp"
 #include "rules/equality.hpp"
 

@@ -2,15 +2,186 @@
 #include "formats/threemf/flatten.hpp"
 
 #include <algorithm>
+#include <cstring>
+#include <filesystem>
+#include <map>
+#include <set>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "base/vec3.hpp"
-#include "formats/threemf/appearance.hpp"
+#include "formats/threemf/geometry.hpp"
+#include "mesh/attributes.hpp"
 #include "mesh/columns.hpp"
 #include "platform/progress.hpp"
+#include "scene/scene.hpp"
 
 namespace meshweld::io::threemf {
 namespace {
+
+// ---- Appearance ----
+//
+// Turns the properties of triangles into the colours, UVs and materials of a mesh.
+
+/// What the triangles of one mesh look like.
+struct Look {
+  /// Faces of one material, up to the next run.
+  struct Run {
+    u64 first_face;
+    u32 material;  ///< Or `no_index`.
+  };
+
+  Array<Colour> colours;  ///< For each corner, or none.
+  Array<u32> uv_rows;     ///< For each corner, or none.
+  std::vector<Run> runs{{0, no_index}};
+};
+
+/// Gathers the materials and UVs that the looks name.
+class Appearance {
+ public:
+  Appearance(const Project& project, const Source& source, std::set<std::string>& left_out);
+
+  Look look_of(const Object& object, const Geometry& geometry);
+
+  std::vector<Material>& materials() { return materials_; }
+  [[nodiscard]] Column uvs() const;
+
+ private:
+  /// Sets the corners of one face, and returns its material.
+  u32 paint_face(const Model& model, const Properties& properties, u64 face, u64 corner_count, Look& look);
+  u32 base_material(const PropertyGroup& group, u32 entry);
+  u32 texture_material(const Model& model, u32 id);
+  u32 first_uv_row(const PropertyGroup& group);
+
+  const Project& project_;
+  Package package_;
+  std::set<std::string>& left_out_;
+  std::vector<Material> materials_;
+  MaterialNames names_;
+  std::map<std::pair<const PropertyGroup*, u32>, u32> material_of_base_;
+  std::map<const TextureResource*, u32> material_of_texture_;
+  std::vector<std::array<double, 2>> uvs_;
+  std::map<const PropertyGroup*, u32> first_uv_rows_;
+};
+
+Column colour_column(const Array<Colour>& colours) {
+  const bool is_opaque = std::ranges::all_of(colours, [](const Colour& colour) { return colour[3] == white[3]; });
+  const u32 channels = is_opaque ? 3 : 4;
+  Column column = new_column("color", Scalar::uint8, channels, colours.size());
+  parallel_for(colours.size(), [&](u64 row) { std::memcpy(&column.data[row * channels], &colours[row], channels); });
+  return column;
+}
+
+Appearance::Appearance(const Project& project, const Source& source, std::set<std::string>& left_out)
+    : project_(project), package_(source), left_out_(left_out) {}
+
+Look Appearance::look_of(const Object& object, const Geometry& geometry) {
+  Look look;
+  if (object.properties.empty() && object.default_properties.group == no_index) return look;
+  const u64 faces = geometry.mesh.faces.size();
+  for (u64 face = 0; face < faces; ++face) {
+    Properties properties = object.default_properties;
+    const FaceSource source = object.properties.empty() ? FaceSource{} : geometry.sources[face];
+    if (source.triangle != no_index && object.properties[source.triangle].entries[0] != no_index) {
+      const Properties& own = object.properties[source.triangle];
+      if (own.group != no_index) properties.group = own.group;
+      for (std::size_t c = 0; c < 3; ++c) properties.entries[c] = own.entries[source.corners[c]];
+    }
+    const u32 material = paint_face(project_.models[object.model], properties, face, 3 * faces, look);
+    if (face == 0) look.runs[0].material = material;
+    if (material != look.runs.back().material) look.runs.push_back({face, material});
+  }
+  return look;
+}
+
+u32 Appearance::paint_face(const Model& model, const Properties& properties, u64 face, u64 corner_count, Look& look) {
+  using Kind = PropertyGroup::Kind;
+  if (properties.group == no_index) return no_index;
+  const auto found = model.groups.find(properties.group);
+  if (found != model.groups.end() && found->second.kind == Kind::other) return no_index;
+  const auto size_of_group = [](const PropertyGroup& group) {
+    return group.kind == Kind::texture_coordinates ? group.uvs.size() : group.colours.size();
+  };
+  if (found == model.groups.end() || std::ranges::max(properties.entries) >= size_of_group(found->second)) {
+    left_out_.insert("properties that the file names but does not define");
+    return no_index;
+  }
+
+  const PropertyGroup& group = found->second;
+  if (group.kind == Kind::base_materials) return base_material(group, properties.entries[0]);
+  if (group.kind == Kind::colours) {
+    look.colours.resize(corner_count, white);
+    for (u64 c = 0; c < 3; ++c) look.colours[3 * face + c] = group.colours[properties.entries[c]];
+    return no_index;
+  }
+  look.uv_rows.resize(corner_count, no_index);
+  const u32 first_row = first_uv_row(group);
+  for (u64 c = 0; c < 3; ++c) look.uv_rows[3 * face + c] = first_row + properties.entries[c];
+  return texture_material(model, group.texture);
+}
+
+u32 Appearance::base_material(const PropertyGroup& group, u32 entry) {
+  const auto [found, is_new] = material_of_base_.try_emplace({&group, entry}, static_cast<u32>(materials_.size()));
+  if (is_new) {
+    Material& material = materials_.emplace_back();
+    material.name = names_.take(group.names[entry]);
+    for (std::size_t c = 0; c < white.size(); ++c)
+      material.colour[c] = group.colours[entry][c] / full_colour(Scalar::uint8);
+  }
+  return found->second;
+}
+
+u32 Appearance::texture_material(const Model& model, u32 id) {
+  const auto texture = model.textures.find(id);
+  const TextureResource* resource = texture != model.textures.end() ? &texture->second : nullptr;
+  const auto [found, is_new] = material_of_texture_.try_emplace(resource, no_index);
+  if (!is_new) return found->second;
+  if (resource == nullptr || !package_.has(resource->path)) {
+    left_out_.insert("textures that the file names but does not hold");
+    return no_index;
+  }
+  const Stage stage(0);
+  found->second = static_cast<u32>(materials_.size());
+  Material& material = materials_.emplace_back();
+  material.name = names_.take(std::filesystem::path(resource->path).stem().string());
+  material.colour_map.bytes = package_.read(resource->path).text();
+  material.colour_map.clamped = resource->clamped;
+  return found->second;
+}
+
+u32 Appearance::first_uv_row(const PropertyGroup& group) {
+  const auto [found, is_new] = first_uv_rows_.try_emplace(&group, static_cast<u32>(uvs_.size()));
+  if (is_new) uvs_.insert(uvs_.end(), group.uvs.begin(), group.uvs.end());
+  if (uvs_.size() > max_vertices) fail(ErrorCode::too_large, "more UVs than the limit of {}", max_vertices);
+  return found->second;
+}
+
+Column Appearance::uvs() const { return make_column("uv", {uvs_.data(), uvs_.size(), Scalar::float64, 2}); }
+
+/// Adds a colour for each corner to a mesh of triangles: to its faces if that says all, or else to its vertices if that
+/// does, or else to its corners. Alpha is left out if all are opaque.
+void add_corner_colours(Mesh& mesh, const Array<Colour>& colours) {
+  const Array<u32>& vertices = mesh.faces.indices;
+  const auto all_corners = [&](const auto& test) {
+    return parallel_find(colours.size(), [&](u64 corner) { return !test(corner); }) == colours.size();
+  };
+  if (all_corners([&](u64 corner) { return colours[corner] == colours[corner - corner % 3]; })) {
+    Array<Colour> of_face(mesh.faces.size());
+    for (u64 face = 0; face < of_face.size(); ++face) of_face[face] = colours[3 * face];
+    mesh.faces.attributes.push_back(colour_column(of_face));
+    return;
+  }
+  Array<Colour> of_vertex(mesh.vertex_count(), white);
+  for (u64 corner = 0; corner < colours.size(); ++corner) of_vertex[vertices[corner]] = colours[corner];
+  if (all_corners([&](u64 corner) { return colours[corner] == of_vertex[vertices[corner]]; })) {
+    mesh.attributes.push_back(colour_column(of_vertex));
+  } else {
+    mesh.faces.corner_attributes.push_back({colour_column(colours)});
+  }
+}
+
+// ---- The build ----
 
 constexpr u32 max_component_depth = 100;
 
@@ -36,27 +207,42 @@ struct Extent {
   }
 };
 
-bool is_mirror(const Placement& placement) {
-  const auto row = [&](std::size_t r) {
-    return Vec3<double>{placement.rows[r][0], placement.rows[r][1], placement.rows[r][2]};
-  };
-  return dot(row(0), cross(row(1), row(2))) < 0;
+/// A shape for the scene. Its corners carry their colours and their rows among the file's UVs through the flattening.
+Mesh shape_of(Mesh mesh, const Look& look, const std::vector<Material>& materials) {
+  Mesh shape{.positions = std::move(mesh.positions)};
+  if (shape.positions.type != Scalar::float64) shape.positions = reshape_items(shape.positions, Scalar::float64);
+  shape.faces.indices = std::move(mesh.faces.indices);
+  shape.lines.indices = std::move(mesh.lines.indices);
+  if (!look.colours.empty()) shape.faces.corner_attributes.push_back({make_column("color", view_of(look.colours))});
+  if (!look.uv_rows.empty()) shape.faces.corner_attributes.push_back({make_column("uv", view_of(look.uv_rows))});
+  // The first part has the vertices and the beams.
+  for (const Look::Run& run : look.runs) {
+    Part& part = shape.parts.emplace_back();
+    if (run.material != no_index) part.material = materials[run.material].name;
+    part.starts_object = run.first_face == 0;
+    part.first_face = run.first_face;
+    part.first_vertex = part.starts_object ? 0 : shape.vertex_count();
+    part.first_line = part.starts_object ? 0 : shape.lines.size();
+  }
+  return shape;
 }
 
-/// Appends values of triangles' corners after `first_corner` others, which `blank` stands for where they had none.
+/// Takes those out again, with a value for each corner. Empty if no corner has one.
 template <class T>
-void append_corner_values(Array<T>& all, u64 first_corner, const Array<T>& more, const T& blank, bool turned_over) {
-  if (more.empty()) return;
-  all.resize(first_corner, blank);
-  all.insert(all.end(), more.begin(), more.end());
-  if (!turned_over) return;
-  for (u64 corner = first_corner; corner < all.size(); corner += 3) std::swap(all[corner + 1], all[corner + 2]);
+Array<T> take_corner_values(Mesh& mesh, Usage usage, const T& blank) {
+  const std::optional<CornerColumn> column = take_corner_attribute(mesh.faces, usage, 1, no_index);
+  Array<T> values(column ? mesh.faces.indices.size() : 0);
+  parallel_for(values.size(), [&](u64 corner) {
+    const u64 row = column->row(corner);
+    values[corner] = row == no_index ? blank : load<T>(&column->values.data[row * sizeof(T)]);
+  });
+  return values;
 }
 
-class Flattener {
+class BuildReader {
  public:
-  Flattener(const Project& project, const std::function<Geometry(std::size_t)>& geometry_of, const Source& source,
-            std::set<std::string>& left_out)
+  BuildReader(const Project& project, const std::function<Geometry(std::size_t)>& geometry_of, const Source& source,
+              std::set<std::string>& left_out)
       : project_(project),
         geometry_of_(geometry_of),
         source_(source),
@@ -72,31 +258,23 @@ class Flattener {
     check_size();
     note_unbuilt_objects();
 
-    mesh_.positions.type = Scalar::float64;
-    mesh_.positions.data.reserve(static_cast<u64>(total_.vertices * bytes_of_element));
-    mesh_.parts.reserve(static_cast<u64>(total_.parts));
-    mesh_.faces.indices.reserve(3 * static_cast<u64>(total_.faces));
     for (const Instance& item : root.items) {
-      if (item.role == Role::printed) add_object(item.object, item.placement, "");
+      if (item.role == Role::printed) add_instances(item.object, item.placement, "");
     }
 
-    const u64 corners = mesh_.faces.indices.size();
-    if (!colours_.empty()) {
-      colours_.resize(corners, white);
-      add_corner_colours(mesh_, colours_);
-    }
-    if (!uv_rows_.empty()) {
-      uv_rows_.resize(corners, no_index);
-      mesh_.faces.corner_attributes.push_back({appearance_.uvs(), std::move(uv_rows_)});
-    }
+    Mesh mesh = io::flatten(std::move(scene_));
+    mesh.positions.type = Scalar::float64;
+    const Array<Colour> colours = take_corner_values(mesh, Usage::color, white);
+    Array<u32> uv_rows = take_corner_values(mesh, Usage::uv, no_index);
+    if (!colours.empty()) add_corner_colours(mesh, colours);
+    if (!uv_rows.empty()) mesh.faces.corner_attributes.push_back({appearance_.uvs(), std::move(uv_rows)});
     origin.materials = std::move(appearance_.materials());
-    return std::move(mesh_);
+    return mesh;
   }
 
  private:
   struct Shape {
-    Mesh mesh;
-    Look look;
+    std::size_t in_scene = 0;
     std::optional<Extent> extent;  ///< Unset while its components are being measured.
   };
 
@@ -142,14 +320,15 @@ class Flattener {
     Geometry geometry = is_printed(object.role, object) ? geometry_of_(number) : Geometry();
     for (const SpecialVolume& volume : object.special_volumes) is_printed(volume.role, object);
     drop_special_volumes(geometry, object);
-    shape.look = appearance_.look_of(object, geometry);
-    shape.mesh = std::move(geometry.mesh);
-    const Mesh& mesh = shape.mesh;
+    const Look look = appearance_.look_of(object, geometry);
+    const Mesh& mesh = geometry.mesh;
     Extent extent{static_cast<double>(mesh.vertex_count()), static_cast<double>(mesh.faces.size()),
-                  static_cast<double>(mesh.lines.size()), static_cast<double>(shape.look.runs.size())};
+                  static_cast<double>(mesh.lines.size()), static_cast<double>(look.runs.size())};
     stored_elements_ += mesh.vertex_count() + mesh.faces.size() + mesh.lines.size();
     longest_name_ = std::max(longest_name_, object.name.size());
     if (mesh.points.size() != 0) left_out_.insert("balls");
+    shape.in_scene = scene_.shapes.size();
+    scene_.shapes.push_back(shape_of(std::move(geometry.mesh), look, appearance_.materials()));
     for (const Instance& component : object.components) {
       if (is_printed(component)) extent.add(measure(component.object, depth + 1));
     }
@@ -188,47 +367,14 @@ class Flattener {
     }
   }
 
-  void add_object(std::size_t number, const Placement& placement, std::string_view outer_name) {
+  void add_instances(std::size_t number, const Placement& placement, std::string_view outer_name) {
+    poll_progress();
     const Object& object = project_.objects[number];
     const std::string_view name = object.name.empty() ? outer_name : object.name;
-    add_shape(shapes_.at(number), placement, name);
+    const std::size_t shape = shapes_.at(number).in_scene;
+    if (scene_.shapes[shape].vertex_count() != 0) scene_.instances.push_back({shape, name, placement});
     for (const Instance& component : object.components) {
-      if (component.role == Role::printed) add_object(component.object, placement * component.placement, name);
-    }
-  }
-
-  void add_shape(const Shape& shape, const Placement& placement, std::string_view name) {
-    if (shape.mesh.vertex_count() == 0) return;
-    const u64 first_vertex = mesh_.vertex_count();
-    const u64 first_face = mesh_.faces.size();
-    report_progress(first_vertex, static_cast<u64>(total_.vertices));
-    add_parts(shape, name);
-
-    Mesh placed{shape.mesh.positions};
-    if (placed.positions.type != Scalar::float64) placed.positions = reshape_items(placed.positions, Scalar::float64);
-    place(placed, placement);
-    Array<std::byte>& positions = mesh_.positions.data;
-    positions.insert(positions.end(), placed.positions.data.begin(), placed.positions.data.end());
-
-    const bool turned_over = is_mirror(placement);
-    Array<u32>& corners = mesh_.faces.indices;
-    append_corner_values(corners, 3 * first_face, shape.mesh.faces.indices, no_index, turned_over);
-    for (u64 c = 3 * first_face; c < corners.size(); ++c) corners[c] += static_cast<u32>(first_vertex);
-    for (const u32 end : shape.mesh.lines.indices) mesh_.lines.indices.push_back(static_cast<u32>(first_vertex + end));
-    append_corner_values(colours_, 3 * first_face, shape.look.colours, white, turned_over);
-    append_corner_values(uv_rows_, 3 * first_face, shape.look.uv_rows, no_index, turned_over);
-  }
-
-  /// The first part of an object has its vertices and its beams.
-  void add_parts(const Shape& shape, std::string_view name) {
-    for (const Look::Run& run : shape.look.runs) {
-      Part& part = mesh_.parts.emplace_back();
-      part.object = name;
-      if (run.material != no_index) part.material = appearance_.materials()[run.material].name;
-      part.starts_object = run.first_face == 0;
-      part.first_face = mesh_.faces.size() + run.first_face;
-      part.first_vertex = mesh_.vertex_count() + (part.starts_object ? 0 : shape.mesh.vertex_count());
-      part.first_line = mesh_.lines.size() + (part.starts_object ? 0 : shape.mesh.lines.size());
+      if (component.role == Role::printed) add_instances(component.object, placement * component.placement, name);
     }
   }
 
@@ -244,16 +390,14 @@ class Flattener {
   Extent total_;
   u64 stored_elements_ = 0;
   std::size_t longest_name_ = 0;
-  Mesh mesh_;
-  Array<Colour> colours_;
-  Array<u32> uv_rows_;
+  Scene scene_;
 };
 
 }  // namespace
 
 Mesh flatten(const Project& project, const std::function<Geometry(std::size_t)>& geometry_of, const Source& source,
              Origin& origin, std::set<std::string>& left_out) {
-  return Flattener(project, geometry_of, source, left_out).run(origin);
+  return BuildReader(project, geometry_of, source, left_out).run(origin);
 }
 
 }  // namespace meshweld::io::threemf

@@ -7,7 +7,7 @@
 #include "mesh/apply.hpp"
 #include "mesh/columns.hpp"
 #include "mesh/triangulate.hpp"
-#include "ops/weld_together.hpp"
+#include "ops/weld_mesh.hpp"
 
 namespace meshweld::io::threemf {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/target.hpp"
+#include "file/target.hpp"
 #include "formats/threemf/xml.hpp"
 
 struct zip;

@@ -4,7 +4,7 @@
 #include <span>
 #include <string_view>
 
-#include "formats/file/sink.hpp"
+#include "file/sink.hpp"
 #include "meshweld/mesh.hpp"
 
 namespace meshweld::io::threemf {

@@ -34,7 +34,7 @@ const Codec threemf_codec{
     .claims_text = claims_bare_model,
     .open = threemf::open_package,
     .write = threemf::write_new_file,
-    .fit = threemf::make_valid,
+    .fit = [](Mesh& mesh, const WriteOptions& /*options*/) { return threemf::make_valid(mesh); },
     .number_meshes = number_objects,
 };
 

@@ -4,9 +4,9 @@
 
 #include "base/message.hpp"
 #include "base/text.hpp"
+#include "file/decode.hpp"
+#include "file/gzip.hpp"
 #include "formats/codec.hpp"
-#include "formats/file/gzip.hpp"
-#include "formats/text/decode.hpp"
 #include "jobs/in_parts/refusal.hpp"
 #include "system/input_file.hpp"
 

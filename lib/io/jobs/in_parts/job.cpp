@@ -2,14 +2,15 @@
 
 #include "blocks/weld.hpp"
 #include "formats/input.hpp"
-#include "formats/obj/materials.hpp"
 #include "jobs/in_parts/clean_up.hpp"
 #include "jobs/in_parts/disk_store.hpp"
 #include "jobs/in_parts/sharing.hpp"
 #include "jobs/in_parts/write_block_mesh.hpp"
+#include "jobs/options.hpp"
 #include "jobs/side_files.hpp"
 #include "jobs/weld_advice.hpp"
-#include "ops/weld_mesh.hpp"
+#include "ops/plan.hpp"
+#include "scene/materials.hpp"
 
 namespace meshweld::io {
 namespace {
@@ -29,7 +30,7 @@ class JobInParts {
         job_(job),
         notes_(*job.notes()),
         report_(report),
-        write_options_(write_options_for(options)),
+        write_options_(write_options_of(options)),
         output_name_(report.output == "-" ? "standard output" : report.output),
         subject_(report.inputs.size() == 1 ? report.inputs[0] : output_name_) {}
 
@@ -162,6 +163,7 @@ class JobInParts {
     if (!options_.remap.empty())
       write_block_remap(mesh.blocks, std::move(remap), report_.vertices.after, remap_file_, options_.remap);
     write_block_mesh(mesh, {*codec_, write_options_, output_name_, output_.get()}, report_);
+    report_.written.losses = notes_.losses();
     for (const InputSize& input : sizes_) report_.bytes.before += input.stored_bytes;
     report_.in_parts = {mesh.blocks.count(), limit_, store_ ? store_->peak_bytes() : 0};
   }
@@ -193,28 +195,14 @@ class JobInParts {
 }  // namespace
 
 void check_options_work_in_parts(FileDestination::Kind kind, const FileWeldOptions& options) {
-  const MeshWeldOptions& mesh = options.mesh;
-  const std::initializer_list<std::pair<bool, const char*>> need_the_whole{
-      {kind == FileDestination::Kind::in_place, "`in_place`"},
-      {kind == FileDestination::Kind::check, "`check`"},
-      {mesh.weld.chain, "`chain`"},
-      {mesh.weld.order == Order::sorted, "`order` sorted"},
-      {mesh.tolerance.kind() == Tolerance::Kind::automatic, "`tolerance` auto"},
-      {mesh.per_object, "`per_object`"},
-      {mesh.boundary_only, "`boundary_only`"},
-      {mesh.repair, "`repair`"},
-      {mesh.stitch, "`stitch`"},
-      {mesh.orient, "`orient`"},
-      {mesh.manifold, "`manifold`"},
-      {mesh.merge == Merge::mean, "`merge` mean"},
-      {mesh.normals.kind != Normals::Kind::keep, "`normals`"},
-      {concerns_topology(options.require), "`require`"},
-      {options.topology, "`topology`"},
-      {!options.preview.empty(), "`preview`"}};
-  for (const auto& [is_asked, option] : need_the_whole) {
-    if (is_asked) throw NeedsWholeMesh(message("{} cannot work {}", option, in_parts));
+  if (kind != FileDestination::Kind::path) {
+    const char* option = kind == FileDestination::Kind::check ? "check" : "in_place";
+    throw NeedsWholeMesh(message("`{}` cannot work {}", option, in_parts));
   }
-  check_weld_options(mesh);
+  for (const auto& [option, needs] : requests_in(options)) {
+    if (needs.whole_mesh) throw NeedsWholeMesh(message("`{}`{} cannot work {}", option, needs.value, in_parts));
+  }
+  static_cast<void>(Plan(options.mesh));
 }
 
 void weld_in_parts(blocks::Team& team, u64 limit, const WeldTask& task, const FileWeldOptions& options, Job& job,

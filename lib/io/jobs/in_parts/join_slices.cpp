@@ -1,13 +1,13 @@
 #include <algorithm>
+#include <mutex>
 
-#include "formats/obj/obj.hpp"
-#include "formats/ply/textures.hpp"
 #include "jobs/in_parts/block_mesh.hpp"
 #include "jobs/in_parts/outline.hpp"
 #include "jobs/in_parts/sharing.hpp"
 #include "jobs/join.hpp"
 #include "mesh/attributes.hpp"
 #include "mesh/reframing.hpp"
+#include "scene/textures.hpp"
 
 namespace meshweld::io {
 namespace {
@@ -20,26 +20,40 @@ std::vector<Mesh> only(Mesh mesh) {
 
 /// Gives every slice the types that its input has after `Joiner::level`.
 void level_slices(Slices& slices, const Joiner& joiner) {
-  Consensus consensus;
-  std::vector<KeptMesh> levelled(slices.kept.size());
-  repeat_until_agreed(slices.readers, consensus, [&](u32 number) {
-    const u32 input = slices.all[number].input;
-    Mesh mesh = join_like(slices.outlines[input], only(slices.kept[number].load()));
-    const Ballot ballot(consensus, std::to_string(input));
-    joiner.level(mesh);
-    levelled[number] = KeptMesh(slices.readers, std::move(mesh));
+  const auto load = [&](u32 number) {
+    return join_like(slices.outlines[slices.all[number].input], only(slices.kept[number].load()));
+  };
+  struct Failure {
+    u32 input;
+    u32 fact;
+  };
+  std::vector<Failure> failures;
+  std::mutex mutex;
+  slices.readers.for_each([&](u32 number) {
+    const Facts own = joiner.facts_of(load(number));
+    const std::scoped_lock lock(mutex);
+    for (u32 fact = 0; fact < own.size(); ++fact) {
+      if (!own[fact]) failures.push_back({slices.all[number].input, fact});
+    }
   });
-  slices.kept = std::move(levelled);
-  for (std::size_t input = 0; input < slices.outlines.size(); ++input) {
-    const Ballot ballot(consensus, std::to_string(input));
-    joiner.level(slices.outlines[input]);
-  }
+  std::vector<Facts> facts_of_input;
+  for (const Mesh& outline : slices.outlines) facts_of_input.push_back(joiner.facts_of(outline));
+  for (const auto [input, fact] : slices.readers.team().all_gather(std::move(failures)))
+    facts_of_input[input][fact] = false;
+
+  slices.readers.for_each([&](u32 number) {
+    Mesh mesh = load(number);
+    joiner.level(mesh, facts_of_input[slices.all[number].input]);
+    slices.kept[number] = KeptMesh(slices.readers, std::move(mesh));
+  });
+  for (std::size_t input = 0; input < slices.outlines.size(); ++input)
+    joiner.level(slices.outlines[input], facts_of_input[input]);
 }
 
 Mesh join_outlines(Slices& slices, const std::vector<std::string>& inputs, const Codec& output, Encoding encoding) {
   std::vector<Mesh>& outlines = slices.outlines;
   for (std::size_t input = 0; input < inputs.size(); ++input) {
-    const bool stays_as_it_is = inputs.size() == 1 && &output != &obj_codec;
+    const bool stays_as_it_is = inputs.size() == 1 && !output.traits.material_names;
     if (lists_textures(outlines[input]) && !stays_as_it_is)
       refuse_in_parts(inputs[input], "a PLY file with textures, if it is joined or made an OBJ,");
   }

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "blocks/vertex_table.hpp"
-#include "formats/ply/copy.hpp"
 #include "mesh/append.hpp"
+#include "mesh/bulk.hpp"
 #include "mesh/columns.hpp"
 
 namespace meshweld::io {
@@ -25,18 +25,11 @@ Elements elements_without_rows(const Elements& elements) {
 }
 
 /// All that a mesh's rows need to be understood.
-Mesh columns_of(const Mesh& mesh) {
+Mesh bare_columns_of(const Mesh& mesh) {
   return {.positions = without_rows(mesh.positions),
           .attributes = all_without_rows(mesh.attributes),
           .faces = elements_without_rows(mesh.faces),
           .origin = mesh.origin};
-}
-
-blocks::RawBytes vertex_rows_of(Mesh& mesh) {
-  if (mesh.attributes.empty()) return std::move(mesh.positions.data);
-  std::vector<View> views{mesh.positions.view()};
-  for (const Column& column : mesh.attributes) views.push_back(column.view());
-  return blocks::interleave_rows(views);
 }
 
 }  // namespace
@@ -48,7 +41,7 @@ Column without_rows(const Column& column) {
 }
 
 Mesh without_rows(const Mesh& mesh) {
-  Mesh empty = columns_of(mesh);
+  Mesh empty = bare_columns_of(mesh);
   empty.lines = elements_without_rows(mesh.lines);
   empty.points = elements_without_rows(mesh.points);
   empty.parts = mesh.parts;
@@ -77,6 +70,13 @@ u64 vertex_size_of(const Mesh& mesh) {
   return size;
 }
 
+blocks::RawBytes vertex_rows_of(Mesh& mesh) {
+  if (mesh.attributes.empty()) return std::move(mesh.positions.data);
+  std::vector<View> views{mesh.positions.view()};
+  for (const Column& column : mesh.attributes) views.push_back(column.view());
+  return blocks::interleave_rows(views);
+}
+
 void set_vertices(Mesh& mesh, blocks::ByteSpan rows) {
   if (rows.empty()) return;
   const u64 row_size = vertex_size_of(mesh);
@@ -97,7 +97,7 @@ Mesh join_like(const Mesh& model, std::vector<Mesh> meshes) {
     if (!are_alike(mesh.positions, model.positions))
       mesh.positions = reshape(mesh.positions, model.positions.type, model.positions.components);
   }
-  meshes.insert(meshes.begin(), columns_of(model));
+  meshes.insert(meshes.begin(), bare_columns_of(model));
   Mesh all = append_meshes(std::move(meshes));
   all.parts.clear();
   all.origin = model.origin;
@@ -133,7 +133,7 @@ void KeptFaces::drop_attribute(const std::string& name) {
 }
 
 KeptMesh::KeptMesh(const blocks::Blocks& blocks, Mesh mesh, std::shared_ptr<const blocks::Extent> vertices_in_file)
-    : shape(columns_of(mesh)) {
+    : shape(bare_columns_of(mesh)) {
   const Array<u32>& corners = mesh.faces.indices;
   const auto is_shared = [at = corners.data()](u64 corner) { return at[corner] != static_cast<u32>(corner); };
   is_soup = corners.size() == mesh.vertex_count() && parallel_find(corners.size(), is_shared) == corners.size();

@@ -17,6 +17,9 @@ bool have_alike_vertices(const Mesh& a, const Mesh& b);
 
 /// The bytes of a position and its attributes, side by side.
 u64 vertex_size_of(const Mesh& mesh);
+/// Its vertices as such rows. It may use the mesh up.
+blocks::RawBytes vertex_rows_of(Mesh& mesh);
+
 /// Fills the vertex columns of a mesh that has none with such rows.
 void set_vertices(Mesh& mesh, blocks::ByteSpan rows);
 
@@ -31,6 +34,7 @@ class KeptFaces {
 
   [[nodiscard]] u64 size() const { return count_; }
   [[nodiscard]] u64 corner_count() const { return corner_count_; }
+  [[nodiscard]] bool has_only_triangles() const { return offsets_.size() == 0 && arity_ == 3; }
 
   /// The indices have their size, but are not set.
   [[nodiscard]] Elements load() const;

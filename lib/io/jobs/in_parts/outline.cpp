@@ -1,9 +1,8 @@
 #include "jobs/in_parts/outline.hpp"
 
-#include "formats/obj/obj.hpp"
-#include "formats/obj/statements.hpp"
 #include "mesh/append.hpp"
 #include "mesh/usage.hpp"
+#include "scene/statements.hpp"
 
 namespace meshweld::io {
 
@@ -15,11 +14,12 @@ void InputOutline::add(const Slice& slice, Mesh shape) {
     outline_ = std::move(shape);
   } else {
     origin_.face_normals_oppose = origin_.face_normals_oppose || origin.face_normals_oppose;
+    origin_.face_words_are_data = origin_.face_words_are_data || origin.face_words_are_data;
     for (const std::string& keyword : origin.numbered_statements) add_once(origin_.numbered_statements, keyword);
     add_parts(std::move(shape.parts));
     std::ranges::move(shape.material_libraries, std::back_inserter(outline_.material_libraries));
     // Every stretch of the other formats has read the header again.
-    if (comes_from(shape, obj_codec.traits)) std::ranges::move(shape.comments, std::back_inserter(outline_.comments));
+    if (origin.format.statements) std::ranges::move(shape.comments, std::back_inserter(outline_.comments));
     add_columns(slice, shape);
   }
   vertices_ += slice.vertices;
@@ -72,7 +72,8 @@ Mesh InputOutline::finish() {
   if (!is_cut_) return std::move(outline_);
   if (find_column(outline_.faces.attributes, "texcoord") != nullptr && !outline_.faces.corner_attributes.empty())
     refuse_in_parts(file_, "a 'texcoord' list that does not fit the corners");
-  if (faces_ == 0 && comes_from(outline_, obj_codec.traits) && !outline_.faces.corner_attributes.empty())
+  if (faces_ == 0 && origin_of(outline_).format.normals_on == NormalsOn::corners &&
+      !outline_.faces.corner_attributes.empty())
     refuse_in_parts(file_, "a point cloud of this size with vn or vt lines");
   return std::move(outline_);
 }

@@ -8,10 +8,10 @@
 
 namespace meshweld::io {
 
-void Sections::add(u64 window, u64 section, std::string_view bytes) {
+void Sections::add(u64 piece, u64 section, std::string_view bytes) {
   constexpr std::size_t ample_segment = std::size_t{1} << 20;
-  Written& written = windows_[window];
-  if (section != written.section || written.pending.size() + bytes.size() > ample_segment) close(window);
+  Written& written = pieces_[piece];
+  if (section != written.section || written.pending.size() + bytes.size() > ample_segment) close(piece);
   written.section = section;
   const auto* first = reinterpret_cast<const std::byte*>(bytes.data());
   const std::size_t size = written.pending.size();
@@ -19,8 +19,8 @@ void Sections::add(u64 window, u64 section, std::string_view bytes) {
   std::copy_n(first, bytes.size(), written.pending.data() + size);
 }
 
-void Sections::close(u64 window) {
-  Written& written = windows_[window];
+void Sections::close(u64 piece) {
+  Written& written = pieces_[piece];
   if (!written.pending.empty())
     written.segments.push_back({written.section, blocks_.keep(std::exchange(written.pending, {}))});
 }
@@ -28,19 +28,19 @@ void Sections::close(u64 window) {
 u64 Sections::write(OutputFile* file, const std::string& name) {
   struct Place {
     u64 section;
-    u64 window;
+    u64 piece;
     u64 segment;
     u64 size;
 
     bool operator<(const Place& other) const {
-      return std::tie(section, window, segment) < std::tie(other.section, other.window, other.segment);
+      return std::tie(section, piece, segment) < std::tie(other.section, other.piece, other.segment);
     }
   };
   std::vector<Place> places;
-  for (u64 window = 0; window < windows_.size(); ++window) {
-    const std::vector<Segment>& segments = windows_[window].segments;
+  for (u64 piece = 0; piece < pieces_.size(); ++piece) {
+    const std::vector<Segment>& segments = pieces_[piece].segments;
     for (u64 k = 0; k < segments.size(); ++k)
-      places.push_back({segments[k].section, window, k, segments[k].bytes.size()});
+      places.push_back({segments[k].section, piece, k, segments[k].bytes.size()});
   }
   blocks::Team& team = blocks_.team();
   places = team.all_gather(std::move(places));
@@ -51,7 +51,7 @@ u64 Sections::write(OutputFile* file, const std::string& name) {
     const Stage stage(0.9);
     for (std::size_t k = 0; k < places.size(); ++k) {
       report_progress(k, places.size());
-      std::vector<Segment>& own = windows_[places[k].window].segments;
+      std::vector<Segment>& own = pieces_[places[k].piece].segments;
       if (!own.empty()) write_at(size, own[places[k].segment].bytes.take());
       size += places[k].size;
     }

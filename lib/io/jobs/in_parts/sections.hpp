@@ -8,16 +8,15 @@
 namespace meshweld::io {
 
 /// The bytes of a file, made by blocks in any order and on any rank. The file is the sections in order, and each of
-/// them is what the windows have written to it, in the order of their numbers.
+/// them is what the pieces have written to it, in the order of their numbers.
 class Sections {
  public:
-  Sections(const blocks::Blocks& blocks, u64 window_count) : blocks_(blocks), windows_(window_count) {}
+  Sections(const blocks::Blocks& blocks, u64 piece_count) : blocks_(blocks), pieces_(piece_count) {}
 
-  /// One thread at a time works on a window.
-  void add(u64 window, u64 section, std::string_view bytes);
-  /// No `add` may follow, unless it is cleared first.
-  void close(u64 window);
-  void clear(u64 window) { windows_[window] = {}; }
+  /// One thread at a time works on a piece.
+  void add(u64 piece, u64 section, std::string_view bytes);
+  /// No `add` may follow.
+  void close(u64 piece);
 
   /// Collective. Only the first rank has the `file`. Returns its size.
   u64 write(OutputFile* file, const std::string& name);
@@ -34,7 +33,7 @@ class Sections {
   };
 
   const blocks::Blocks& blocks_;
-  std::vector<Written> windows_;
+  std::vector<Written> pieces_;
 };
 
 }  // namespace meshweld::io

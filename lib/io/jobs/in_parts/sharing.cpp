@@ -20,13 +20,4 @@ std::vector<std::string> share_texts(blocks::Team& team, std::vector<std::string
   return all;
 }
 
-void repeat_until_agreed(const blocks::Blocks& blocks, Consensus& consensus, Callback<u32> work) {
-  for (bool is_agreed = false; !is_agreed;) {
-    blocks.for_each(work);
-    const bool stands_here = consensus.close_round(share_texts(blocks.team(), consensus.vetoes()));
-    is_agreed = std::ranges::min(blocks.team().all_gather<u8>({static_cast<u8>(stands_here)})) != 0;
-  }
-  consensus.settle();
-}
-
 }  // namespace meshweld::io

@@ -5,15 +5,11 @@
 #include <vector>
 
 #include "blocks/blocks.hpp"
-#include "mesh/consensus.hpp"
 
 namespace meshweld::io {
 
 /// Collective. The texts of all ranks, in rank order.
 std::vector<std::string> share_texts(blocks::Team& team, std::vector<std::string> own);
-
-/// Collective. Repeats a step until every block has had the final answer to its questions, and then settles them.
-void repeat_until_agreed(const blocks::Blocks& blocks, Consensus& consensus, Callback<u32> work);
 
 /// Collective. `work(k)` for each k below `count`, of which every rank does a share.
 template <class Work>

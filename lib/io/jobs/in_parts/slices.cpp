@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <mutex>
 
+#include "file/decode.hpp"
 #include "formats/input.hpp"
-#include "formats/obj/statements.hpp"
-#include "formats/stl/stl.hpp"
-#include "formats/text/decode.hpp"
+#include "formats/recognise.hpp"
+#include "formats/snapshot.hpp"
 #include "jobs/in_parts/outline.hpp"
 #include "jobs/in_parts/sharing.hpp"
 #include "mesh/columns.hpp"
-#include "meshweld/snapshot.hpp"
+#include "scene/statements.hpp"
 
 namespace meshweld::io {
 namespace {
@@ -21,7 +21,7 @@ constexpr const char* large_gzip = "a gzip file of this size, unless it is unpac
 constexpr const char* large_utf16 = "UTF-16 text of this size, unless it is made UTF-8 first,";
 
 /// The free text that a binary STL starts with can pass for UTF-16.
-bool needs_decoding(std::string_view bytes) { return is_utf16(bytes) && !is_binary_stl(bytes); }
+bool needs_decoding(std::string_view bytes) { return is_utf16(bytes) && !is_known_binary(bytes); }
 
 void check_format(Input& input) {
   if (input.codec().cut == nullptr) refuse_in_parts(input.source().name(), message("a .{} file", input.format()));
@@ -42,26 +42,6 @@ void check_content(const Mesh& mesh, const std::string& file) {
   for (const Part& part : mesh.parts) {
     if (std::ranges::any_of(part.statements, is_polypaint)) refuse_in_parts(file, "polypaint");
   }
-}
-
-/// A snapshot needs its parts to lie inside its rows, so where they start goes in a text of its own.
-void append_shape(Mesh shape, std::vector<std::string>& texts) {
-  std::vector<u64> starts;
-  for (Part& part : shape.parts) {
-    starts.push_back(std::exchange(part.first_vertex, 0));
-    starts.push_back(std::exchange(part.first_face, 0));
-  }
-  texts.push_back(to_snapshot(shape));
-  texts.emplace_back(reinterpret_cast<const char*>(starts.data()), starts.size() * sizeof(u64));
-}
-
-Mesh shape_from(const std::string& snapshot, const std::string& starts) {
-  Mesh shape = from_snapshot(snapshot);
-  for (std::size_t p = 0; p < shape.parts.size(); ++p) {
-    shape.parts[p].first_vertex = load<u64>(&starts[2 * p * sizeof(u64)]);
-    shape.parts[p].first_face = load<u64>(&starts[(2 * p + 1) * sizeof(u64)]);
-  }
-  return shape;
 }
 
 void append_notes(Journal& journal, const std::string& file, std::vector<std::string>& texts) {
@@ -208,7 +188,7 @@ class SliceReader {
     slice.has_indexed_corner_values = std::ranges::any_of(
         mesh.faces.corner_attributes, [](const CornerColumn& column) { return !column.indices.empty(); });
     slice.note_count = journal.warnings.size();
-    append_shape(without_rows(mesh), texts);
+    texts.push_back(encode_mesh(without_rows(mesh)));
     count_outline(mesh, texts.front().size(), file);
     append_notes(journal, file, texts);
     return mesh;
@@ -217,7 +197,7 @@ class SliceReader {
   /// The job holds a few copies of every part, comment and table, and each lane one more.
   void count_outline(const Mesh& mesh, u64 snapshot_size, const std::string& file) {
     constexpr u64 copies_of_the_job = 3;
-    constexpr u64 size_of_a_plain_snapshot = 1024;  // The budget has allowed for that.
+    constexpr u64 size_of_a_plain_snapshot = 2048;  // The budget has allowed for that.
     const u64 texts = mesh.comments.size() + mesh.material_libraries.size();
     const u64 size = snapshot_size - std::min(snapshot_size, size_of_a_plain_snapshot) +
                      mesh.parts.size() * sizeof(Part) + texts * sizeof(std::string);
@@ -236,8 +216,7 @@ class SliceReader {
       InputOutline outline(file);
       std::vector<Tally> tallies;
       for (; first != slices.all.end() && first->input == input; ++first) {
-        const std::string snapshot = take_text();
-        outline.add(*first, shape_from(snapshot, take_text()));
+        outline.add(*first, decode_mesh(take_text()));
         tallies.push_back(first->tally);
         for (u64 k = 0; k < first->note_count; ++k) {
           const std::string note = take_text();

@@ -1,7 +1,7 @@
 // The first step of a job in parts: each small input, and each stretch of a large one, is read and put aside.
 #pragma once
 
-#include "formats/file/notes.hpp"
+#include "file/notes.hpp"
 #include "formats/stretches.hpp"
 #include "jobs/in_parts/budget.hpp"
 #include "jobs/in_parts/kept_mesh.hpp"

@@ -4,7 +4,8 @@
 #include "jobs/in_parts/outline.hpp"
 #include "mesh/attribute_key.hpp"
 #include "mesh/columns.hpp"
-#include "ops/merge_vertices.hpp"
+#include "ops/plan.hpp"
+#include "ops/weld_mesh.hpp"
 #include "platform/call.hpp"
 
 namespace meshweld::io {
@@ -41,61 +42,104 @@ std::vector<u64> row_counts(const BlockMesh& mesh) {
   return counts;
 }
 
-/// A writer sees only a window, from which it could not tell.
+/// A writer sees only the outline, from which it could not tell.
 void note_that_numbers_hold(Mesh& outline) {
   auto origin = std::make_shared<Origin>(origin_of(outline));
   origin->numbered_statements.clear();
   outline.origin = std::move(origin);
 }
 
+/// Carries out the steps of a plan on a mesh in blocks.
+class BlockMeshWeld {
+ public:
+  BlockMeshWeld(BlockMesh& mesh, const FileWeldOptions& job, MeshWeldReport& report)
+      : mesh_(mesh),
+        options_(job.mesh),
+        wants_remap_(!job.remap.empty()),
+        report_(report),
+        old_starts_(mesh.vertices.starts),
+        one_vertex_{mesh.outline.positions, mesh.outline.attributes, mesh.outline.faces} {
+    add_stand_in_vertex(one_vertex_);
+  }
+
+  void carry_out(Step step) {
+    switch (step) {
+      case Step::reframe: return;  // `join_slices` has done it, block by block.
+      case Step::search: return search();
+      case Step::merge: return merge();
+      case Step::clean_faces: return clean_faces();
+      case Step::merge_corner_values: return merge_pools();
+      case Step::drop_unused: report_.unused_vertices = drop_unused_vertices(mesh_, remap_); return;
+      default: refuse_step(step, "in parts");
+    }
+  }
+
+  blocks::PerBlock<u64> take_remap() { return std::move(remap_); }
+
+ private:
+  void search() {
+    const AttributeKey key(one_vertex_, options_);
+    const WeldOptions how{.tolerance = tolerance_for(mesh_, options_),
+                          .execution = without_handler(options_.weld.execution)};
+    weld_ = weld_blocks(mesh_.blocks, {std::move(mesh_.vertices), layout_of(one_vertex_, key)}, how);
+    report_.tolerance = how.tolerance;
+    report_.largest_move = weld_.effects.largest_move;
+    report_.kept_apart = weld_.effects.kept_apart;
+    report_.kept_apart_by = key.column_names(weld_.effects.kept_apart_by);
+  }
+
+  void merge() {
+    keep_vertices(mesh_, std::move(weld_.moved), weld_.numbering.sources);
+    const auto at_corners = [&](const blocks::PerBlock<u64>& of_old_vertex) {
+      return mesh_.is_soup ? of_old_vertex : look_up_numbers(mesh_.blocks, of_old_vertex, old_starts_, mesh_.corners);
+    };
+    if (!weld_.clusters.empty() && !options_.keep_degenerate && !is_deformable(one_vertex_, options_))
+      clusters_ = at_corners(weld_.clusters);
+    mesh_.corners = at_corners(weld_.numbering.remap);
+    mesh_.is_soup = false;
+    if (wants_remap_) remap_ = std::move(weld_.numbering.remap);
+    weld_ = {};
+  }
+
+  void clean_faces() {
+    if (!options_.keep_degenerate)
+      report_.degenerate_faces = drop_degenerate_faces(mesh_, clusters_.empty() ? mesh_.corners : std::move(clusters_));
+    if (options_.drop_duplicate_faces) report_.duplicate_faces = drop_duplicate_faces(mesh_);
+  }
+
+  void merge_pools() {
+    for (std::size_t k = 0; k < mesh_.pools.size(); ++k) {
+      if (mesh_.pools[k].is_indexed) merge_pool(mesh_, mesh_.outline.faces.corner_attributes[k].values, mesh_.pools[k]);
+    }
+  }
+
+  BlockMesh& mesh_;
+  const MeshWeldOptions& options_;
+  bool wants_remap_;
+  MeshWeldReport& report_;
+  blocks::Starts old_starts_;
+  Mesh one_vertex_;  ///< With the mesh's columns.
+  blocks::BlockWeld weld_;
+  blocks::PerBlock<u64> clusters_;  ///< For each corner, if attributes keep vertices at one position apart.
+  blocks::PerBlock<u64> remap_;
+};
+
 }  // namespace
 
 blocks::PerBlock<u64> weld_block_mesh(BlockMesh& mesh, const FileWeldOptions& job, FileReport& report) {
-  const MeshWeldOptions& options = job.mesh;
-  const blocks::Blocks& blocks = mesh.blocks;
-  const blocks::Starts old_starts = mesh.vertices.starts;
   const std::vector<u64> old_counts = row_counts(mesh);
-  report.vertices.before = old_starts.total();
+  report.vertices.before = mesh.vertices.starts.total();
   report.faces.before = mesh.face_starts.total();
 
-  Mesh one_vertex{mesh.outline.positions, mesh.outline.attributes, mesh.outline.faces};
-  add_stand_in_vertex(one_vertex);
-  const AttributeKey key(one_vertex, options);
-  const WeldOptions how{.tolerance = tolerance_for(mesh, options),
-                        .execution = without_handler(options.weld.execution)};
-  blocks::BlockWeld weld = weld_blocks(blocks, {std::move(mesh.vertices), layout_of(one_vertex, key)}, how);
-  keep_vertices(mesh, std::move(weld.moved), weld.numbering.sources);
-  report.weld.tolerance = how.tolerance;
-  report.weld.largest_move = weld.effects.largest_move;
-  report.weld.kept_apart = weld.effects.kept_apart;
-  report.weld.kept_apart_by = key.column_names(weld.effects.kept_apart_by);
-
-  const auto at_corners = [&](const blocks::PerBlock<u64>& of_old_vertex) {
-    return mesh.is_soup ? of_old_vertex : look_up_numbers(blocks, of_old_vertex, old_starts, mesh.corners);
-  };
-  const bool goes_by_clusters =
-      !weld.clusters.empty() && !options.keep_degenerate && !is_deformable(one_vertex, options);
-  blocks::PerBlock<u64> clusters = goes_by_clusters ? at_corners(weld.clusters) : blocks::PerBlock<u64>();
-  mesh.corners = at_corners(weld.numbering.remap);
-  mesh.is_soup = false;
-  blocks::PerBlock<u64> remap = job.remap.empty() ? blocks::PerBlock<u64>() : std::move(weld.numbering.remap);
-  weld = {};
-
-  if (!options.keep_degenerate)
-    report.weld.degenerate_faces = drop_degenerate_faces(mesh, goes_by_clusters ? std::move(clusters) : mesh.corners);
-  if (options.drop_duplicate_faces) report.weld.duplicate_faces = drop_duplicate_faces(mesh);
-  for (std::size_t k = 0; k < mesh.pools.size(); ++k) {
-    if (mesh.pools[k].is_indexed) merge_pool(mesh, mesh.outline.faces.corner_attributes[k].values, mesh.pools[k]);
-  }
-  if (options.drop_unused) report.weld.unused_vertices = drop_unused_vertices(mesh, remap);
+  BlockMeshWeld weld(mesh, job, report.weld);
+  Plan(job.mesh).run([&](Step step) { weld.carry_out(step); });
 
   if (report.inputs.size() == 1 && row_counts(mesh) == old_counts && report.weld.largest_move == 0)
     note_that_numbers_hold(mesh.outline);
-
   report.vertices.after = mesh.vertices.starts.total();
   report.faces.after = mesh.face_starts.total();
-  report.bounds = bounds_of_blocks(blocks, mesh.positions(), on_this_cpu());
-  return remap;
+  report.bounds = bounds_of_blocks(mesh.blocks, mesh.positions(), on_this_cpu());
+  return weld.take_remap();
 }
 
 void merge_pool(const BlockMesh& mesh, const Column& shape, CornerPool& pool) {

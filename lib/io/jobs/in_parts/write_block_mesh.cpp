@@ -1,237 +1,474 @@
-// Shows a mesh in blocks to a writer, one window at a time: see formats/window.hpp.
+// Shows a mesh in blocks to a format's writer, as formats/mesh_rows.hpp asks. Every call is collective.
 #include "jobs/in_parts/write_block_mesh.hpp"
 
+#include <numeric>
+
+#include "blocks/leaders.hpp"
 #include "blocks/query.hpp"
-#include "formats/obj/chunk.hpp"
-#include "formats/obj/obj.hpp"
-#include "formats/ply/ply.hpp"
-#include "formats/ply/textures.hpp"
-#include "formats/single_mesh.hpp"
-#include "jobs/in_parts/fitting.hpp"
-#include "jobs/in_parts/outline.hpp"
+#include "blocks/weld.hpp"
+#include "formats/convert/frame.hpp"
+#include "jobs/in_parts/part_starts.hpp"
+#include "jobs/in_parts/refusal.hpp"
 #include "jobs/in_parts/sections.hpp"
-#include "jobs/in_parts/sharing.hpp"
+#include "jobs/in_parts/split_vertices.hpp"
 #include "jobs/side_files.hpp"
 #include "mesh/append.hpp"
-#include "mesh/columns.hpp"
+#include "mesh/attribute_matcher.hpp"
+#include "mesh/floats.hpp"
+#include "mesh/rounding.hpp"
+#include "mesh/triangulate.hpp"
 
 namespace meshweld::io {
 namespace {
 
 using blocks::Loaded;
-
-Elements stand_in_faces(u64 count) { return {Array<u32>(3 * count, 0)}; }
-
-/// Gives a copy of the outline the faces `own`, which are `range` of `total`, with stand-ins for the other parts.
-void set_faces(Mesh& mesh, Elements own, Range range, u64 total, Window& window) {
-  u64 next = 0;
-  for (std::size_t p = 0; p < std::max<std::size_t>(mesh.parts.size(), 1); ++p) {
-    const Range whole{p < mesh.parts.size() ? mesh.parts[p].first_face : 0,
-                      p + 1 < mesh.parts.size() ? mesh.parts[p + 1].first_face : total};
-    if (p < mesh.parts.size()) mesh.parts[p].first_face = next;
-    const u64 here = overlap_of(whole, range).size();
-    const bool needs_stand_in = here == 0 && whole.size() != 0;
-    u64& stand_ins = whole.begin < range.begin ? window.stand_ins_before : window.stand_ins_after;
-    if (needs_stand_in) ++stand_ins;
-    next += needs_stand_in ? 1 : here;
-  }
-  const bool has_stand_ins = window.stand_ins_before + window.stand_ins_after != 0;
-  const bool is_complete = are_alike(own.attributes, mesh.faces.attributes) &&
-                           own.corner_attributes.size() == mesh.faces.corner_attributes.size();
-  if (!has_stand_ins && is_complete) {
-    mesh.faces = std::move(own);
-    return;
-  }
-  append_elements(mesh.faces, stand_in_faces(window.stand_ins_before), 0);
-  append_elements(mesh.faces, std::move(own), 0);
-  append_elements(mesh.faces, stand_in_faces(window.stand_ins_after), 0);
-}
+using blocks::PerBlock;
 
 Column with_rows(Column shape, const blocks::Kept<std::byte>& rows) {
   shape.data = rows.copy();
   return shape;
 }
 
-/// The numbers of windows: the frame, and then one for each block in each run of vertices.
-class WindowWriter {
+/// Makes the parts count from the first of some rows, and end with them.
+void cut_parts_to(std::vector<Part>& parts, u64 Part::*first, Range rows) {
+  for (Part& part : parts) part.*first = std::clamp(part.*first, rows.begin, rows.end) - rows.begin;
+}
+
+/// The faces that `short_edge` would look at, as a soup on every rank.
+Mesh sample_faces(const BlockMesh& mesh, const blocks::RowTable& positions) {
+  const blocks::Blocks& blocks = mesh.blocks;
+  const u64 step = edge_sample_step(mesh.face_starts.total());
+  std::vector<std::vector<u64>> sizes_in_block(blocks.count());
+  const blocks::PerBlock<u64> sampled = blocks.keep_each([&](u32 block) {
+    const Elements faces = mesh.faces[block].load_without_attributes();
+    const FaceView view = faces.view();
+    const blocks::Loaded<u64> corners = mesh.corners[block].load();
+    Array<u64> chosen;
+    for (u64 f = (step - mesh.face_starts[block] % step) % step; f < view.size(); f += step) {
+      const std::span<const u64> own =
+          corners.subspan(view.start(f), std::min<u64>(view[f].size(), most_sampled_edges + 1));
+      chosen.insert(chosen.end(), own.begin(), own.end());
+      sizes_in_block[block].push_back(own.size());
+    }
+    return chosen;
+  });
+
+  std::vector<u64> sizes;
+  std::vector<std::byte> bytes;
+  for (const std::vector<u64>& more : sizes_in_block) sizes.insert(sizes.end(), more.begin(), more.end());
+  for (const blocks::Kept<std::byte>& kept : look_up_rows(blocks, positions, sampled)) {
+    const blocks::Loaded<std::byte> more = kept.load();
+    bytes.insert(bytes.end(), more.begin(), more.end());
+  }
+  sizes = blocks.team().all_gather(std::move(sizes));
+  bytes = blocks.team().all_gather(std::move(bytes));
+  Mesh sample{mesh.outline.positions};
+  sample.positions.data.assign(bytes.begin(), bytes.end());
+  sample.faces = {counting(sample.vertex_count()), offsets_from(sizes.size(), [&](u64 f) { return sizes[f]; })};
+  return sample;
+}
+
+/// The values of the corners that are left, each with a row of its own.
+CornerPool spelled_out(const BlockMesh& mesh, const CornerPool& pool) {
+  CornerPool own{make_table(mesh.blocks, look_up_rows(mesh.blocks, pool.values, pool.rows), pool.values.row_size), {}};
+  own.rows = mesh.blocks.keep_each([&](u32 block) {
+    Array<u64> rows(own.values.starts.count(block));
+    std::iota(rows.begin(), rows.end(), own.values.starts[block]);
+    return rows;
+  });
+  return own;
+}
+
+class RowsInBlocks final : public MeshRows {
  public:
-  WindowWriter(BlockMesh& mesh, const BlockOutput& to)
-      : mesh_(mesh), blocks_(mesh.blocks), to_(to), narrowing_(survey_narrowing(mesh, to.codec, to.options)) {
-    split_.runs = {{mesh.vertices}};
-    if (&to.codec == &ply_codec) {
-      prepare_ply();
-    } else if (&to.codec == &obj_codec) {
-      obj_ = pool_for_obj(mesh, to.name);
-    } else {
-      corner_positions_ = look_up_rows(blocks_, packed_positions(mesh), mesh.corners);
-      mesh.corners.clear();
-    }
-    for (const VertexRun& run : split_.runs) vertex_total_ += run.vertices.starts.total();
-    if (&to.codec == &ply_codec && vertex_total_ > max_vertices) {
-      fail(ErrorCode::too_large, "{}: {} vertices are more than PLY can index; OBJ and STL can hold them", to.name,
-           with_commas(vertex_total_));
-    }
+  RowsInBlocks(BlockMesh& mesh, const BlockOutput& to)
+      : mesh_(mesh), outline_(mesh.outline), blocks_(mesh.blocks), to_(to), runs_{{mesh.vertices}} {}
+
+  Mesh& outline() override { return outline_; }
+  Mesh& whole(const std::string& content) override { refuse_in_parts(to_.name, content); }
+  [[nodiscard]] u64 face_count() const override { return mesh_.face_starts.total(); }
+
+  [[nodiscard]] u64 vertex_count() const override {
+    u64 count = 0;
+    for (const VertexRun& run : runs_) count += run.vertices.starts.total();
+    return count;
   }
 
-  void run(FileReport& report) {
-    Sections sections(blocks_, 1 + split_.runs.size() * blocks_.count());
-    Consensus consensus;
-    std::vector<u64> faces_written(blocks_.count());
-    repeat_until_agreed(blocks_, consensus, [&](u32 block) {
-      for (std::size_t run = 0; run < split_.runs.size(); ++run) {
-        const u64 faces = write_rows(run, block, sections, consensus);
-        if (run == 0) faces_written[block] = faces;
-      }
+  // ---- Facts ----
+
+  std::vector<double> measure(Rows rows, const Measure& measure) override {
+    std::vector<double> all;
+    for (std::size_t run = 0; run < (rows == Rows::vertices ? runs_.size() : 1); ++run) {
+      std::vector<std::vector<double>> of_block(blocks_.count());
+      blocks_.for_each([&](u32 block) {
+        Mesh own = load(rows, run, block);
+        of_block[block] =
+            measure(own, rows == Rows::faces ? mesh_.face_starts[block] : runs_[run].vertices.starts[block]);
+      });
+      std::vector<double> of_rank;
+      for (const std::vector<double>& more : of_block) of_rank.insert(of_rank.end(), more.begin(), more.end());
+      std::ranges::copy(blocks_.team().all_gather(std::move(of_rank)), std::back_inserter(all));
+    }
+    return all;
+  }
+
+  u64 count_distinct_positions(Scalar type) override {
+    const u32 dimensions = outline_.positions.components;
+    blocks::RowTable positions = packed_positions(mesh_);
+    if (type != outline_.positions.type) {
+      positions.rows = blocks_.keep_each(
+          [&](u32 block) { return as_floats(with_rows(outline_.positions, positions.rows[block])).data; });
+      positions.row_size = dimensions * size_of(type);
+    }
+    PerBlock<u64> firsts = find_firsts(blocks_, {positions, {type, dimensions}}, on_this_cpu());
+    return blocks_.sum([&](u32 block) {
+      const Loaded<u64> own = firsts[block].take();
+      return parallel_sum(own.size(), [&](u64 row) { return own[row] == positions.starts[block] + row; });
     });
-    const u64 face_total = blocks_.sum([&](u32 block) { return faces_written[block]; });
-
-    if (to_.output != nullptr) {
-      Window window = new_window(0, sections);
-      window.is_frame = true;
-      window.face_total = face_total;
-      report.written = write_window(frame(window), window, *to_.output, consensus);
-      sections.close(0);
-    }
-    report.written.vertices = vertex_total_;
-    report.written.faces = face_total;
-    report.bytes.after = sections.write(to_.output != nullptr ? &to_.output->main_file() : nullptr, to_.name);
-    if (to_.output != nullptr) report.bytes.after += to_.output->bytes();
   }
+
+  double short_edge() override {
+    const double edge = short_edge_of_elements(sample_faces(mesh_, packed_positions(mesh_)));
+    return edge != 0 ? edge : spacing_in(bounds_of_blocks(blocks_, mesh_.positions(), on_this_cpu()));
+  }
+
+  bool follows_vertices(Usage usage) override {
+    const std::size_t pool = *pool_of(usage);
+    return mesh_.corner_total() != 0 && io::follows_vertices(mesh_, mesh_.pools[pool]);
+  }
+
+  bool refers_forward() override {
+    const std::vector<Part>& parts = outline_.parts;
+    if (parts.size() < 2) return false;
+    const auto in_block = [&](u32 block) {
+      const Elements faces = mesh_.faces[block].load_without_attributes();
+      const Loaded<u64> corners = mesh_.corners[block].load();
+      const Range own = faces_in(block);
+      for (std::size_t p = 0; p + 1 < parts.size(); ++p) {
+        const Range shared = overlap_of(faces_of_part(p), own);
+        const u64 end = faces.view().start(shared.end - own.begin);
+        for (u64 corner = faces.view().start(shared.begin - own.begin); corner < end; ++corner) {
+          if (corners[corner] >= parts[p + 1].first_vertex) return 1;
+        }
+      }
+      return 0;
+    };
+    return blocks_.sum(in_block) != 0;
+  }
+
+  // ---- Edits ----
+
+  void edit(Rows rows, const std::function<void(Mesh&)>& change) override {
+    Mesh changed = no_rows();
+    change(changed);
+    if (rows == Rows::vertices) {
+      edit_vertices(change, vertex_size_of(changed));
+    } else if (rows == Rows::corner_values) {
+      edit_pools(change, changed);
+    } else if (!changed.faces.attributes.empty() || !outline_.faces.attributes.empty()) {
+      blocks_.for_each([&](u32 block) {
+        Mesh own = load(Rows::faces, 0, block);
+        change(own);
+        mesh_.faces[block] = KeptFaces(blocks_, std::move(own.faces));
+      });
+    }
+    take_columns_of(std::move(changed));
+  }
+
+  u64 cut_polygons() override {
+    const auto count_others = [&](u32 block) { return mesh_.faces[block].has_only_triangles() ? 0 : 1; };
+    if (blocks_.sum(count_others) == 0) return 0;
+    PerBlock<std::byte> positions = look_up_rows(blocks_, packed_positions(mesh_), mesh_.corners);
+    PartStarts part_starts(outline_.parts, &Part::first_face, mesh_.face_starts);
+    const u64 too_short = blocks_.sum([&](u32 block) {
+      Mesh soup{.positions = with_rows(outline_.positions, std::exchange(positions[block], {})),
+                .faces = mesh_.faces[block].load()};
+      soup.faces.indices = counting(soup.faces.indices.size());
+      soup.faces.attributes.push_back(make_column("source", view_of(counting(soup.faces.size()))));
+      const u64 dropped = meshweld::cut_polygons(soup);
+      part_starts.note<u32>(block, soup.faces.attributes.back().values<u32>());
+      soup.faces.attributes.pop_back();
+      const auto keep_cut = [&](blocks::Kept<u64>& of_corner) {
+        const Loaded<u64> old = of_corner.take();
+        Array<u64> cut(soup.faces.indices.size());
+        std::ranges::transform(soup.faces.indices, cut.begin(), [&](u32 corner) { return old[corner]; });
+        of_corner = blocks_.keep(std::move(cut));
+      };
+      keep_cut(mesh_.corners[block]);
+      for (CornerPool& pool : mesh_.pools) keep_cut(pool.rows[block]);
+      mesh_.faces[block] = KeptFaces(blocks_, std::move(soup.faces));
+      return dropped;
+    });
+    mesh_.face_starts = blocks::Starts(blocks_.map([&](u32 block) { return mesh_.faces[block].size(); }));
+    part_starts.finish(blocks_, mesh_.face_starts);
+    return too_short;
+  }
+
+  void move_to_vertices(const std::vector<Usage>& usages, const Target& target) override {
+    const auto is_set = [](u64 row) { return row != blocks::no_row; };
+    std::vector<Column> columns;
+    std::vector<CornerPool> pools;
+    for (const Usage usage : usages) {
+      std::optional<TakenPool> taken = take_pool(usage);
+      const auto uses_it = [&](u32 block) {
+        return std::ranges::any_of(taken->pool.rows[block].load(), is_set) ? 1 : 0;
+      };
+      if (!taken || blocks_.sum(uses_it) == 0) continue;
+      columns.push_back(std::move(taken->shape));
+      pools.push_back(std::move(taken->pool));
+    }
+    if (pools.empty()) return;
+    std::vector<const CornerPool*> compared;
+    for (std::size_t k = 0; k < pools.size(); ++k) {
+      const auto names_it = [&](const std::string& ignored) { return is_called(columns[k], ignored); };
+      if (std::ranges::none_of(target.options.ignore, names_it)) compared.push_back(&pools[k]);
+    }
+    runs_ = split_vertices(mesh_, pools, compared);
+    std::ranges::move(columns, std::back_inserter(outline_.attributes));
+  }
+
+  void move_to_faces(const std::function<Column(const Elements&, CornerColumn)>& as_face_column) override {
+    if (mesh_.pools.empty()) return;
+    std::vector<PerBlock<std::byte>> values;
+    for (const CornerPool& pool : mesh_.pools) values.push_back(look_up_rows(blocks_, pool.values, pool.rows));
+    const std::vector<CornerColumn> shapes = std::exchange(outline_.faces.corner_attributes, {});
+    blocks_.for_each([&](u32 block) {
+      Elements faces = faces_of(block);
+      for (std::size_t k = 0; k < shapes.size(); ++k) {
+        const Loaded<u64> rows = mesh_.pools[k].rows[block].take();
+        CornerColumn column{with_rows(shapes[k].values, std::exchange(values[k][block], {})), Array<u32>(rows.size())};
+        parallel_for(rows.size(),
+                     [&](u64 c) { column.indices[c] = rows[c] == blocks::no_row ? no_index : static_cast<u32>(c); });
+        faces.attributes.push_back(as_face_column(faces, std::move(column)));
+      }
+      mesh_.faces[block] = KeptFaces(blocks_, std::move(faces));
+    });
+    for (const CornerColumn& shape : shapes) outline_.faces.attributes.push_back(as_face_column(outline_.faces, shape));
+    mesh_.pools.clear();
+  }
+
+  void pool_uvs_and_normals() override {
+    are_pooled_ = true;
+    for (std::size_t k = 0; k < pooled_usages.size(); ++k) shared_pools_[k] = take_for_shared_pool(pooled_usages[k]);
+    const auto take_both = [](Mesh& block) {
+      for (const Usage usage : pooled_usages) take_pooled_attribute(block, usage);
+    };
+    Mesh rest = no_rows();
+    take_both(rest);
+    if (rest.attributes.size() != outline_.attributes.size()) edit(Rows::vertices, take_both);
+  }
+
+  // ---- Writing ----
+
+  /// The text is the first piece of each section, and each run of vertices gives one more for each block.
+  void write_blocks(Target& /*target*/, const std::function<void(Block&)>& write) override {
+    if (!to_.codec.traits.shared_vertices) {
+      corner_positions_ = look_up_rows(blocks_, packed_positions(mesh_), mesh_.corners);
+      mesh_.corners.clear();
+    }
+    Sections sections(blocks_, 1 + runs_.size() * blocks_.count());
+    const auto write_piece = [&](u64 piece, Mesh& own, Callback<Block&> use) {
+      u64 section = 0;
+      Sink sink([&](std::string_view bytes) { sections.add(piece, section, bytes); }, false);
+      Block block{own, sink, piece == 0 && to_.output != nullptr, &section};
+      use(block);
+      sink.finish();
+      sections.close(piece);
+    };
+    for (std::size_t run = 0; run < runs_.size(); ++run) {
+      blocks_.for_each([&](u32 number) {
+        Mesh own = load_to_write(run, number);
+        write_piece(1 + run * blocks_.count() + number, own, [&](Block& block) {
+          const std::vector<Loaded<u64>> rows = are_pooled_ ? show_pools(number, block) : std::vector<Loaded<u64>>();
+          write(block);
+        });
+      });
+    }
+    Mesh text = no_rows();
+    write_piece(0, text, write);
+    take_columns_of(std::move(text));
+    bytes_ = sections.write(to_.output != nullptr ? &to_.output->main_file() : nullptr, to_.name);
+  }
+
+  [[nodiscard]] u64 bytes() const { return bytes_; }
 
  private:
-  void prepare_ply() {
-    Window window;
-    Mesh probe = frame(window);
-    Sink sink([](std::string_view /*bytes*/) {}, false);
-    Notes unheard;
-    Outputs outputs(unheard.inputs);
-    Target nowhere{to_.name, {}, "", to_.options, sink, outputs, unheard};
-    place_textures(probe, nowhere);
-    const bool has_numbered_textures = find_column(probe.faces.attributes, texture_number_name) != nullptr;
-    split_ = split_for_ply(mesh_, to_.options, has_numbered_textures, to_.name);
-    for (const CornerPool& pool : mesh_.pools) corner_values_.push_back(look_up_rows(blocks_, pool.values, pool.rows));
+  static constexpr std::array pooled_usages{Usage::uv, Usage::normal};
+
+  struct TakenPool {
+    Column shape;
+    CornerPool pool;
+  };
+
+  [[nodiscard]] Range faces_in(u32 block) const { return {mesh_.face_starts[block], mesh_.face_starts[block + 1]}; }
+
+  [[nodiscard]] Mesh no_rows() const {
+    Mesh mesh = outline_;
+    for (const auto first : {&Part::first_vertex, &Part::first_face}) cut_parts_to(mesh.parts, first, {0, 0});
+    return mesh;
   }
 
-  Window new_window(u64 number, Sections& sections) const {
-    sections.clear(number);
-    return {
-        .vertex_total = vertex_total_,
-        .narrowing = narrowing_,
-        .refers_forward = obj_.refers_forward,
-        .write = [number, &sections](u64 section, std::string_view bytes) { sections.add(number, section, bytes); }};
+  void take_columns_of(Mesh without_rows) {
+    outline_.positions = std::move(without_rows.positions);
+    outline_.attributes = std::move(without_rows.attributes);
+    outline_.faces = std::move(without_rows.faces);
   }
 
-  WriteReport write_window(Mesh mesh, Window& window, Output& output, Consensus& consensus) const {
-    for (const auto& [pool, usage] : {std::pair{&obj_.uvs, Usage::uv}, std::pair{&obj_.normals, Usage::normal}}) {
-      if (pool->is_from_vertices) take_pooled_attribute(mesh, usage);
-    }
-    const Ballot ballot(consensus, "output");
-    SingleMesh contents(std::move(mesh), std::string(to_.codec.traits.name), std::make_shared<Notes>());
-    return output.write(contents, &window);
+  /// With all of the outline's attributes, and with their indices unset.
+  [[nodiscard]] Elements faces_of(u32 block) const {
+    Elements own = mesh_.faces[block].load();
+    if (are_alike(own.attributes, outline_.faces.attributes)) return own;
+    Elements complete{.attributes = outline_.faces.attributes};
+    append_elements(complete, std::move(own), 0);
+    return complete;
   }
 
-  Mesh frame(Window& window) const {
-    Mesh mesh = mesh_.outline;
-    for (Part& part : mesh.parts) part.first_vertex = 0;
-    if (mesh_.vertices.starts.total() != 0) add_stand_in_vertex(mesh);
-    set_faces(mesh, {}, {0, 0}, mesh_.face_starts.total(), window);
-    for (Column column : split_.columns) {
-      column.data.assign(column.view().row_size(), std::byte{0});
-      window.split_values.push_back(std::move(column));
+  void load_vertices(const VertexRun& run, u32 block, Mesh& mesh) const {
+    const auto first_split = mesh.attributes.end() - std::ssize(run.split_values);
+    std::vector<Column> split(first_split, mesh.attributes.end());
+    mesh.attributes.erase(first_split, mesh.attributes.end());
+    set_vertices(mesh, run.vertices.rows[block].load());
+    for (std::size_t k = 0; k < split.size(); ++k)
+      mesh.attributes.push_back(with_rows(split[k], run.split_values[k][block]));
+    for (std::size_t p = 0; p < mesh.parts.size(); ++p) mesh.parts[p].first_vertex = outline_.parts[p].first_vertex;
+    cut_parts_to(mesh.parts, &Part::first_vertex, {run.vertices.starts[block], run.vertices.starts[block + 1]});
+  }
+
+  void load_faces(u32 block, Mesh& mesh) const {
+    std::vector<CornerColumn> shapes = std::move(mesh.faces.corner_attributes);
+    mesh.faces = faces_of(block);
+    mesh.faces.corner_attributes = std::move(shapes);
+    for (std::size_t p = 0; p < mesh.parts.size(); ++p) mesh.parts[p].first_face = outline_.parts[p].first_face;
+    cut_parts_to(mesh.parts, &Part::first_face, faces_in(block));
+    if (are_pooled_ || mesh_.corners.empty()) return;
+    const Loaded<u64> corners = mesh_.corners[block].load();
+    parallel_for(corners.size(),
+                 [from = corners.data(), to = mesh.faces.indices.data()](u64 c) { to[c] = static_cast<u32>(from[c]); });
+  }
+
+  [[nodiscard]] Mesh load(Rows rows, std::size_t run, u32 block) const {
+    Mesh mesh = no_rows();
+    if (rows == Rows::vertices) load_vertices(runs_[run], block, mesh);
+    if (rows == Rows::faces) load_faces(block, mesh);
+    for (std::size_t k = 0; rows == Rows::corner_values && k < mesh_.pools.size(); ++k)
+      mesh.faces.corner_attributes[k].values.data = mesh_.pools[k].values.rows[block].copy();
+    return mesh;
+  }
+
+  [[nodiscard]] Mesh load_to_write(std::size_t run, u32 block) const {
+    Mesh mesh = run == 0 ? load(Rows::faces, run, block) : no_rows();
+    if (to_.codec.traits.shared_vertices) {
+      load_vertices(runs_[run], block, mesh);
+    } else {
+      mesh.positions.data = corner_positions_[block].copy();
+      mesh.faces.indices = counting(mesh.faces.indices.size());
     }
     return mesh;
   }
 
-  /// Returns the number of faces written.
-  u64 write_rows(std::size_t run, u32 block, Sections& sections, Consensus& consensus) const {
-    const u64 number = 1 + run * blocks_.count() + block;
-    Window window = new_window(number, sections);
-    Mesh mesh = mesh_.outline;
-    const bool has_faces = run == 0;
-    Elements faces = has_faces ? mesh_.faces[block].load() : Elements();
-    std::array<Loaded<u64>, obj_pools.size()> obj_rows;
-
-    if (!to_.codec.traits.shared_vertices) {
-      if (faces.size() == 0) return 0;
-      show_as_soup(block, mesh, faces);
-    } else {
-      show_vertices(split_.runs[run], block, mesh, window);
+  /// The block points into what this returns.
+  std::vector<Loaded<u64>> show_pools(u32 number, Block& block) const {
+    std::vector<Loaded<u64>> loaded(1 + shared_pools_.size());
+    loaded[0] = mesh_.corners[number].load();
+    for (std::size_t k = 0; k < shared_pools_.size(); ++k) {
+      const std::optional<TakenPool>& taken = shared_pools_[k];
+      if (!taken) continue;
+      block.pools[k] = with_rows(taken->shape, taken->pool.values.rows[number]);
+      loaded[1 + k] = taken->pool.rows[number].load();
     }
-    if (&to_.codec == &ply_codec && has_faces) show_ply_corners(block, faces);
-    if (&to_.codec == &obj_codec) {
-      std::ranges::fill(faces.indices, 0);
-      obj_rows = show_obj_pools(block, window);
-    }
-    const u64 first_face = mesh_.face_starts[block];
-    const Range own{first_face, first_face + faces.size()};
-    set_faces(mesh, std::move(faces), own, mesh_.face_starts.total(), window);
-
-    Notes unheard;  // The frame tells of all that the windows have agreed on.
-    Output output(nullptr, to_.options, unheard, to_.name);
-    const u64 written = write_window(std::move(mesh), window, output, consensus).faces;
-    sections.close(number);
-    return written;
+    block.corners[0] = CornerRows<u64>{loaded[0], loaded[1], loaded[2]};
+    return loaded;
   }
 
-  void show_as_soup(u32 block, Mesh& mesh, Elements& faces) const {
-    mesh.positions.data = corner_positions_[block].copy();
-    mesh.attributes.clear();
-    mesh.faces.corner_attributes.clear();
-    if (mesh.vertex_count() == 0) add_stand_in_vertex(mesh);
-    for (Part& part : mesh.parts) part.first_vertex = 0;
-    faces.indices = counting(faces.indices.size());
-  }
-
-  void show_vertices(const VertexRun& run, u32 block, Mesh& mesh, Window& window) const {
-    set_vertices(mesh, run.vertices.rows[block].load());
-    const u64 first = run.vertices.starts[block];
-    for (Part& part : mesh.parts)
-      part.first_vertex = std::clamp(part.first_vertex, first, first + mesh.vertex_count()) - first;
-    for (std::size_t k = 0; k < split_.columns.size(); ++k)
-      window.split_values.push_back(with_rows(split_.columns[k], run.split_values[k][block]));
-  }
-
-  void show_ply_corners(u32 block, Elements& faces) const {
-    const Loaded<u64> corners = mesh_.corners[block].load();
-    parallel_for(corners.size(),
-                 [from = corners.data(), to = faces.indices.data()](u64 c) { to[c] = static_cast<u32>(from[c]); });
-    for (std::size_t k = 0; k < mesh_.pools.size(); ++k) {
-      const Loaded<u64> rows = mesh_.pools[k].rows[block].load();
-      CornerColumn column{with_rows(mesh_.outline.faces.corner_attributes[k].values, corner_values_[k][block]),
-                          Array<u32>(rows.size())};
-      parallel_for(rows.size(),
-                   [&](u64 c) { column.indices[c] = rows[c] == blocks::no_row ? no_index : static_cast<u32>(c); });
-      faces.corner_attributes.push_back(std::move(column));
+  void edit_vertices(const std::function<void(Mesh&)>& change, u64 new_row_size) {
+    for (std::size_t run = 0; run < runs_.size(); ++run) {
+      PerBlock<std::byte> rows = blocks_.keep_each([&](u32 block) {
+        Mesh own = load(Rows::vertices, run, block);
+        change(own);
+        return vertex_rows_of(own);
+      });
+      runs_[run] = {{std::move(rows), runs_[run].vertices.starts, new_row_size}};
     }
+    mesh_.vertices = runs_[0].vertices;
   }
 
-  /// The window points into what this returns.
-  std::array<Loaded<u64>, obj_pools.size()> show_obj_pools(u32 block, Window& window) const {
-    std::array<Loaded<u64>, obj_pools.size()> rows{mesh_.corners[block].load()};
-    for (const auto& [pool, number] : {std::pair{&obj_.uvs, uv_pool}, std::pair{&obj_.normals, normal_pool}}) {
-      if (pool->values.rows.empty()) continue;
-      window.pools[number].values = with_rows(pool->shape, pool->values.values.rows[block]);
-      rows[number] = pool->values.rows[block].load();
+  void edit_pools(const std::function<void(Mesh&)>& change, const Mesh& changed) {
+    blocks_.for_each([&](u32 block) {
+      Mesh own = load(Rows::corner_values, 0, block);
+      change(own);
+      for (std::size_t k = 0; k < mesh_.pools.size(); ++k)
+        mesh_.pools[k].values.rows[block] = blocks_.keep(std::move(own.faces.corner_attributes[k].values.data));
+    });
+    for (std::size_t k = 0; k < mesh_.pools.size(); ++k)
+      mesh_.pools[k].values.row_size = changed.faces.corner_attributes[k].values.view().row_size();
+  }
+
+  /// The place of a corner attribute.
+  std::optional<std::size_t> pool_of(Usage usage) {
+    const std::vector<CornerColumn>& columns = outline_.faces.corner_attributes;
+    const CornerColumn* found = find_column(columns, usage);
+    if (found == nullptr) return std::nullopt;
+    if (find_column(outline_.attributes, usage) != nullptr)
+      whole(message("inputs with {} on vertices and others with it on corners", customary_name(usage)));
+    return found - columns.data();
+  }
+
+  std::optional<TakenPool> take_pool(Usage usage) {
+    const std::optional<std::size_t> place = pool_of(usage);
+    if (!place) return std::nullopt;
+    std::vector<CornerColumn>& columns = outline_.faces.corner_attributes;
+    TakenPool taken{std::move(columns[*place].values), std::move(mesh_.pools[*place])};
+    columns.erase(columns.begin() + static_cast<std::ptrdiff_t>(*place));
+    mesh_.pools.erase(mesh_.pools.begin() + static_cast<std::ptrdiff_t>(*place));
+    return taken;
+  }
+
+  /// Values of the vertices stay there too.
+  std::optional<TakenPool> take_for_shared_pool(Usage usage) {
+    std::optional<TakenPool> taken = take_pool(usage);
+    bool repeats = taken && !taken->pool.is_indexed;
+    if (repeats) taken->pool = spelled_out(mesh_, taken->pool);
+    Mesh columns = no_rows();
+    if (const std::optional<Column> shape = take_pooled_attribute(columns, usage)) {
+      const auto values_of = [&](u32 block) {
+        Mesh own = load(Rows::vertices, 0, block);
+        return std::move(take_pooled_attribute(own, usage)->data);
+      };
+      taken = {*shape,
+               {{blocks_.keep_each(values_of), mesh_.vertices.starts, shape->view().row_size()}, mesh_.corners}};
+      repeats = origin_of(outline_).format.any_properties;
     }
-    for (const ObjPool pool : obj_pools) window.pools[pool].rows = rows[pool];
-    return rows;
+    if (repeats) merge_pool(mesh_, taken->shape, taken->pool);
+    return taken;
   }
 
   BlockMesh& mesh_;
+  Mesh& outline_;
   const blocks::Blocks& blocks_;
   const BlockOutput& to_;
-  Narrowing narrowing_;
-  u64 vertex_total_ = 0;
-  SplitVertices split_;
-  std::vector<blocks::PerBlock<std::byte>> corner_values_;  ///< For PLY: those of each pool, for each corner.
-  ObjPools obj_;
-  blocks::PerBlock<std::byte> corner_positions_;  ///< For STL.
+  std::vector<VertexRun> runs_;  ///< The mesh's own vertices, and then any copies that splitting has made.
+  bool are_pooled_ = false;
+  std::array<std::optional<TakenPool>, pooled_usages.size()> shared_pools_;
+  PerBlock<std::byte> corner_positions_;  ///< For a format without shared vertices.
+  u64 bytes_ = 0;
 };
 
 }  // namespace
 
 void write_block_mesh(BlockMesh& mesh, const BlockOutput& to, FileReport& report) {
-  WindowWriter(mesh, to).run(report);
+  RowsInBlocks rows(mesh, to);
+  const auto write = [&](Target& target) {
+    fit_frame(mesh.outline, to.codec.traits, target);
+    to.codec.write_rows(rows, target);
+    report.written = {rows.vertex_count(), rows.face_count()};
+  };
+  if (to.output == nullptr) {
+    Notes unheard;  // The first rank tells of all.
+    Output(nullptr, to.options, unheard, to.name).write_with(write);
+  } else {
+    to.output->write_with(write);
+  }
+  report.bytes.after = rows.bytes() + (to.output != nullptr ? to.output->bytes() : 0);
 }
 
 void write_block_remap(const blocks::Blocks& blocks, blocks::PerBlock<u64> remap, u64 new_count, OutputFile* file,

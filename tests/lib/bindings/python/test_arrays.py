@@ -111,8 +111,8 @@ def test_a_bad_index_is_not_wrapped_or_narrowed(kind, bad):
 def test_bad_arguments(kind):
     points = kind(QUAD, "float32")
     for arguments, message in [
-        ({"tolerance": -1}, "finite number"),
-        ({"order": "last"}, "'first' or 'sorted'"),
+        ({"tolerance": -1}, "finite distance"),
+        ({"order": "last"}, "first or sorted, not 'last'"),
         ({"faces": [0, 1, 2]}, "faces must have the shape"),
         ({"attributes": {"uv": points[:2]}}, "a row for each vertex"),
         ({"ignore": ["uvs"]}, "no attribute 'uvs'"),

@@ -127,3 +127,11 @@ def assert_gradients_flow(torch, device, order):
 @pytest.mark.parametrize("order", ["first", "sorted"])
 def test_gradients_flow_through_every_step(torch_cpu, order):
     assert_gradients_flow(torch_cpu, "cpu", order)
+
+
+def test_boundary_only_leaves_a_closed_part_alone():
+    corners = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]], "float32")
+    faces = np.array([[0, 2, 1], [0, 1, 3], [1, 2, 3], [0, 3, 2], [4, 5, 6], [7, 8, 9]])
+    points = np.concatenate([corners, corners[:3], corners[1:]])
+    assert len(meshweld.weld(points, faces).vertices) == 4
+    assert len(meshweld.weld(points, faces, boundary_only=True).vertices) == 8

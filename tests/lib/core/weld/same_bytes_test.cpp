@@ -1,8 +1,10 @@
 // Hashes of results, stored once and compared on every engine, and by scripts/test-platforms on every platform. The
 // input is made from integers with operations that round once, since `sin` and `std::shuffle` differ between platforms.
+#include "mesh/columns.hpp"
 #include "meshweld/bounds.hpp"
 #include "meshweld/normals.hpp"
 #include "meshweld/remap.hpp"
+#include "meshweld/weld_mesh.hpp"
 #include "support/engines.hpp"
 #include "support/shapes.hpp"
 
@@ -58,6 +60,14 @@ class SameBytes : public EngineTest {
     return hash_of_bytes(found.indices, found.normals, found.sources);
   }
 
+  static u64 hash_of_mesh_weld(Array<Float3> soup, MeshWeldOptions options) {
+    Mesh mesh{.positions = make_column("position", view_of_rows(soup)), .faces = {counting(soup.size())}};
+    options.weld.execution = execution();
+    const MeshWeldReport report = on_engine([&] { return weld_mesh(mesh, options); });
+    EXPECT_LT(mesh.vertex_count(), soup.size() / 4);
+    return hash_of_bytes(mesh.positions.data, mesh.faces.indices, report.remap, std::array{report.tolerance});
+  }
+
   template <class T>
   static u64 hash_of_bounds() {
     const auto soup = terrain<T>(crack);
@@ -98,6 +108,26 @@ TEST_P(SameBytes, ToleranceWelds) {
 
   const Attribute directions{view_of_rows(floats), Match::angle, 0.01};
   EXPECT_EQ(hash_of_weld({view_of_rows(lattice), {directions}}, {}), 0x388B86215F374DC8ULL);
+}
+
+TEST_P(SameBytes, TheAutomaticTolerance) {
+  EXPECT_EQ(hash_of_mesh_weld(terrain<float>(crack), {.tolerance = Tolerance::automatic()}), 0xAAAAULL);
+}
+
+TEST_P(SameBytes, Repairs) {
+  // Cracks, with some faces turned over, some cut in two at the middle of a side, and some repeated.
+  Array<Float3> soup = terrain<float>(crack);
+  const u64 corners = soup.size();
+  for (u64 first = 0; first < corners; first += 3) {
+    const u64 face = first / 3;
+    if (face % 11 == 0) std::swap(soup[first + 1], soup[first + 2]);
+    const std::array<Float3, 3> old{soup[first], soup[first + 1], soup[first + 2]};
+    if (face % 97 == 0) soup.insert(soup.end(), old.begin(), old.end());
+    if (face % 13 != 1) continue;
+    for (u64 axis = 0; axis < 3; ++axis) soup[first + 1][axis] = (old[0][axis] + old[1][axis]) / 2;
+    soup.insert(soup.end(), {soup[first + 1], old[1], old[2]});
+  }
+  EXPECT_EQ(hash_of_mesh_weld(soup, {.repair = true}), 0xBBBBULL);
 }
 
 TEST_P(SameBytes, Normals) {

@@ -5,7 +5,7 @@
 #include <random>
 
 #include "base/print.hpp"
-#include "formats/file/gzip.hpp"
+#include "file/gzip.hpp"
 #include "support/meshes.hpp"
 
 namespace meshweld::test {

@@ -1,11 +1,12 @@
 // A weld in parts gives the bytes, the report and the warnings of one in memory.
 #include <nlohmann/json.hpp>
 
-#include "formats/file/gzip.hpp"
+#include "file/gzip.hpp"
 #include "jobs/in_parts/budget.hpp"
 #include "jobs/in_parts/disk_store.hpp"
 #include "jobs/weld_job.hpp"
 #include "meshweld/json.hpp"
+#include "meshweld/options.hpp"
 #include "support/meshes.hpp"
 #include "support/random_files.hpp"
 #include "support/thread_ranks.hpp"
@@ -307,10 +308,15 @@ TEST_F(InParts, InputsThatDoNotFitGoInPartsByThemselves) {
 }
 
 TEST_F(InParts, SizesAreReadAsPeopleWriteThem) {
+  const auto size_of_text = [](const char* text) {
+    FileWeldOptions options;
+    set_option(options, "memory_limit", text);
+    return options.memory_limit;
+  };
   for (const char* text : {"128M", "128m", "128MB", "128 MiB", "0.125G", "131072K", "134217728"})
-    EXPECT_EQ(parse_memory_size(text), 128 << 20) << text;
+    EXPECT_EQ(size_of_text(text), 128 << 20) << text;
   for (const char* text : {"", "M", "0", "-1G", "12Q", "1e99T", "nan", "8 gigs"})
-    EXPECT_THROW(parse_memory_size(text), Error) << text;
+    EXPECT_THROW(size_of_text(text), Error) << text;
 }
 
 TEST_F(InParts, TheStoreUsesItsRoomAgain) {

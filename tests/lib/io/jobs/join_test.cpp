@@ -1,12 +1,13 @@
 // Several meshes as one, and the materials that go with a mesh from one format to another.
 #include "jobs/join.hpp"
 
-#include "formats/obj/materials.hpp"
-#include "formats/obj/write_mtl.hpp"
+#include "formats/obj/obj.hpp"
 #include "formats/ply/ply.hpp"
 #include "formats/stl/stl.hpp"
 #include "mesh/append.hpp"
 #include "mesh/columns.hpp"
+#include "scene/materials.hpp"
+#include "scene/mtl.hpp"
 #include "support/files.hpp"
 #include "support/meshes.hpp"
 

@@ -10,7 +10,7 @@
 #include <csignal>
 #include <thread>
 
-#include "formats/assimp/transfer.hpp"
+#include "formats/assimp/isolate.hpp"
 #include "meshweld/bounds.hpp"
 #include "meshweld/gtest.hpp"
 #include "meshweld/weld_file.hpp"
@@ -174,13 +174,12 @@ TEST_F(Scene, APreviewReplacesNoMapOfAnyKind) {
               fails_with(ErrorCode::invalid_argument, "would overwrite"));
 }
 
-TEST_F(Scene, WhatComesBackIsChecked) {
+TEST(Wire, ADamagedMeshIsRefused) {
   const auto receive = [](u32 last_corner, std::size_t cut) {
-    const std::string bytes = raw(0.0, 0U, u64{0}, u64{0}, u64{0}, u64{0}, u64{1}) +               // One shape,
-                              raw(0U, u64{1}, u64{0}, 3U, u64{12}, 1.0F, 2.0F, 3.0F) +             // of one vertex
-                              raw(u64{1}, 3U, 0U, 0U, last_corner, no_index).substr(0, 28 - cut);  // and one face.
-    io::WireReader wire("a.dae", Array<char>(bytes.begin(), bytes.end()));
-    return io::receive_scene(wire).shapes.size();
+    const std::array<float, 3> point{1, 2, 3};
+    const std::string mesh = io::encode_mesh({make_column("position", view_of(point, 3)), {}, {{0, 0, last_corner}}});
+    const std::string bytes = raw(u64{mesh.size() - cut}) + mesh;
+    return io::WireReader("a.dae", Array<char>(bytes.begin(), bytes.end())).get_mesh().faces.size();
   };
   EXPECT_EQ(receive(0, 0), 1);
   EXPECT_THROW(receive(1, 0), Error);

@@ -1,0 +1,25 @@
+// A mesh as a format stores it, which is what a reader of the file gets.
+#pragma once
+
+#include "formats/codec.hpp"
+#include "meshweld/diagnosis.hpp"
+
+namespace meshweld::io {
+
+/// Whether the format cuts the mesh into several, or its polygons into triangles.
+bool is_cut_when_stored(const Mesh& mesh, const Codec& codec);
+
+/// Calls `use` with the bare faces of each mesh that the format cuts this one into, and at least once.
+void for_each_stored_mesh(const Mesh& mesh, const Codec& codec, Callback<Mesh&> use);
+
+/// The same after all that the format's writer does to faces and positions. In a format without shared vertices, equal
+/// positions are then merged.
+void for_each_written_mesh(const Mesh& mesh, const Codec& codec, const WriteOptions& options, Callback<Mesh&> use);
+
+/// By indices or, for a mesh from a format that has none, with equal positions merged.
+MeshTopology topology_as_read(const Mesh& mesh);
+
+/// Of a mesh that was read from a format with indices: each stored mesh by itself, with only its seams closed.
+Diagnosis diagnose_as_stored(const Mesh& mesh, const Codec& codec, const Tolerance& max_gap);
+
+}  // namespace meshweld::io

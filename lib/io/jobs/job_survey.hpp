@@ -1,0 +1,32 @@
+// What a job reports of topology and defects. It edits nothing.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "formats/codec.hpp"
+#include "formats/contents.hpp"
+#include "meshweld/weld_file.hpp"
+#include "ops/diagnosis.hpp"
+
+namespace meshweld::io {
+
+/// What is kept of a mesh from before its weld. Its survey is put off where it can be, since the weld often leaves the
+/// very mesh that is to be surveyed.
+struct MeshBefore {
+  u64 vertex_count = 0;
+  Mesh bare{};  ///< With faces if the weld could make it non-manifold, and with positions too if its survey is put off.
+  bool is_only_merged = false;  ///< It has no indices, and the weld just merges its equal positions, as a reader does.
+  std::optional<MeshTopology> topology{};
+};
+
+std::vector<MeshBefore> survey_before(std::span<const Mesh> meshes, const FileWeldOptions& options);
+
+/// Fills in the report as far as the options ask, for the meshes as they will be written.
+void survey_after(Contents& contents, const std::vector<MeshBefore>& before, const FileWeldOptions& options,
+                  const Codec& output, FileReport& report);
+
+/// How to see the surface of meshes with seams that were welded with these options.
+Sameness seams_after(const MeshWeldOptions& options);
+
+}  // namespace meshweld::io

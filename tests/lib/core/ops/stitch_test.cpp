@@ -1,0 +1,190 @@
+#include "support/repair.hpp"
+
+namespace meshweld::test {
+namespace {
+
+TEST(Stitch, ItClosesGapsUpToTheWidest) {
+  EXPECT_EQ(topology(welded(tiles(0.002), {.stitch = true})).parts, 1);
+  expect_only_welded(tiles(0.003), {.stitch = true});  // The diagonal is 2.24.
+  EXPECT_EQ(topology(welded(tiles(0.003), {.stitch = true, .max_gap = 0.004})).parts, 1);
+  expect_only_welded(tiles(1e-9), {.stitch = true, .max_gap = 0.0});
+  EXPECT_THAT([] { welded(cube(), {.stitch = true, .max_gap = -1.0}); },
+              fails_with(ErrorCode::invalid_argument, "`max_gap`"));
+}
+
+TEST(Stitch, APinholeGetsTwiceTheGapUnlessOneIsGiven) {
+  const double usual_gap = 0.001 * std::sqrt(3);
+  EXPECT_TRUE(topology(welded(cube_with_slit(1.9 * usual_gap), {.stitch = true})).solid());
+  expect_only_welded(cube_with_slit(2.1 * usual_gap), {.stitch = true});
+  expect_only_welded(cube_with_slit(1.1 * usual_gap), {.stitch = true, .max_gap = meshweld::Tolerance::percent(0.1)});
+}
+
+TEST(Stitch, ItJoinsTilesOfDifferentDensity) {
+  Mesh mesh = soup_of(tiles(1e-4, 3));
+  const MeshWeldReport report = weld_mesh(mesh, {.stitch = true});
+  EXPECT_EQ(report.repair.stitched_vertices, 3);
+  EXPECT_EQ(report.repair.cut_edges, 4);
+  EXPECT_NEAR(report.repair.widest_gap, 1e-4, 1e-9);
+  EXPECT_EQ(topology(mesh).open_edges, 12);
+  ASSERT_EQ(report.face_sources.size(), 20);
+  EXPECT_TRUE(std::ranges::is_sorted(report.face_sources));
+  EXPECT_EQ(report.remap.size(), 48);
+}
+
+TEST(Stitch, ACutInterpolatesAttributesAndMakesNoSeam) {
+  Mesh mesh = soup_of(tiles(0, 3));
+  add_attribute(mesh, "place", [&](u64 vertex) { return point_of(mesh, vertex); });
+  weld_mesh(mesh, {.stitch = true});
+  EXPECT_EQ(topology(mesh).open_edges, 12);
+  EXPECT_THAT(mesh.attributes[0].values<double>(),
+              testing::Pointwise(testing::DoubleNear(1e-12), mesh.positions.values<double>()));
+}
+
+TEST(Stitch, ACutTakesTheSkinFromAcrossTheCrack) {
+  Mesh mesh = soup_of(tiles(0, 3));
+  add_attribute(mesh, "weights", [&](u64 vertex) { return along_x * std::pow(point_of(mesh, vertex).y, 2); });
+  mesh.attributes[0].usage = Usage::skin_weights;
+  weld_mesh(mesh, {.stitch = true});
+  EXPECT_EQ(topology(mesh).open_edges, 12);
+  for (u64 vertex = 0; vertex < mesh.vertex_count(); ++vertex)
+    EXPECT_EQ(mesh.attributes[0].values<double>()[3 * vertex], std::pow(point_of(mesh, vertex).y, 2));
+}
+
+TEST(Stitch, ASeamStaysAndIsNoDefect) {
+  Facets facets = cube();
+  add_t_junction(facets, 0, 0.5);
+  Mesh mesh = soup_of(facets);
+  add_attribute(mesh, "side", [](u64 vertex) { return along_x * (vertex / 3 == 11 ? 1.0 : 0.0); });
+  weld_mesh(mesh, {.repair = true});
+  EXPECT_EQ(mesh.vertex_count(), 12);
+  EXPECT_FALSE(topology(mesh).watertight());
+  EXPECT_TRUE(diagnose(mesh).topology.solid());
+}
+
+TEST(Stitch, APolygonGainsACorner) {
+  const std::vector<double> points{0, 0, 2, 0, 2, 1, 0, 1, 1, 0, 1, -1};
+  Mesh mesh;
+  mesh.positions = make_column("position", view_of(points.data(), 6, 2));
+  mesh.faces = {{0, 1, 2, 3, 4, 0, 5, 1, 4, 5}, {0, 4, 7, 10}};
+  weld_mesh(mesh, {.stitch = true});
+  EXPECT_THAT(mesh.faces.offsets, ElementsAre(0, 5, 8, 11));
+  EXPECT_EQ(mesh.vertex_count(), 6);
+  EXPECT_EQ(topology(mesh).open_edges, 5);
+}
+
+TEST(Stitch, AVertexGivesWayToASliver) {
+  // The lower triangles reach further over the edge than the face on it is high.
+  const Point3 left{};
+  const Point3 right{2, 0, 0};
+  const Point3 over{1, 1e-3, 0};
+  const Point3 below{1, -1, 0};
+  const Mesh mesh =
+      welded({{left, right, {1.5, 1e-4, 0}}, {over, left, below}, {right, over, below}}, {.stitch = true});
+  EXPECT_EQ(topology(mesh).open_edges, 4);
+  for (u64 f = 0; f < mesh.faces.size(); ++f) {
+    const auto corner = [&](std::size_t k) { return point_of(mesh, mesh.faces.view()[f][k]); };
+    EXPECT_GT(winding_normal(corner(0), corner(1), corner(2)).z, 0);
+  }
+}
+
+TEST(Stitch, ItLeavesHolesSheetsAndScraps) {
+  Facets holed = cube();
+  holed.pop_back();
+  expect_only_welded(holed, {.repair = true});
+  expect_only_welded(sheet({}, along_x, along_y, 3, 3) + turned(sheet({0, 0, -1e-4}, along_x, along_y, 3, 3)),
+                     {.stitch = true});
+  expect_only_welded(cube() + sheet({2, 2, 2}, along_x * 1e-4, along_y * 1e-4), {.repair = true});
+
+  // The sharp corner of a hole is narrower than the widest gap.
+  const Facets wedge = sheet({}, along_x, along_y, 50, 1) + turned(sheet({}, {1, -0.02, 0}, -along_y, 50, 1)) +
+                       sheet({-1, -1, 0}, along_x, along_y * 2.0, 1, 2);
+  expect_only_welded(wedge, {.stitch = true});
+}
+
+TEST(Stitch, ItLeavesLooseSheetsThatItCouldOnlyTangle) {
+  Facets pile;
+  for (u64 k = 0; k < 40; ++k) {
+    Facets square = sheet({}, along_x, along_y);
+    for (Facet& facet : square) {
+      for (Point3& corner : facet) {
+        const u64 n = 12 * k + 3 * static_cast<u64>(corner.x + 2 * corner.y);
+        corner += Point3{noise(n), noise(n + 1), noise(n + 2)} * 2e-3;
+      }
+    }
+    pile = pile + square;
+  }
+  EXPECT_LE(topology(welded(pile, {.stitch = true})).open_edges, topology(welded(pile)).open_edges);
+}
+
+/// A gap that is too narrow for the noise finds the wrong partners for some edges.
+TEST(Stitch, ItLeavesNoPartWithOnlyOneSide) {
+  Facets facets = ring(12);
+  u64 n = 0;
+  for (Facet& facet : facets) {
+    for (Point3& corner : facet) {
+      corner += Point3{noise(n), noise(n + 1), noise(n + 2)} * 1e-3;
+      n += 3;
+    }
+  }
+  for (const double gap : {0.0008, 0.001, 0.0012, 0.0015}) {
+    Mesh mesh = soup_of(facets);
+    EXPECT_EQ(weld_mesh(mesh, {.repair = true, .max_gap = gap}).repair.unorientable_parts, 0) << gap;
+    EXPECT_EQ(topology(mesh).flipped_edges, 0) << gap;
+  }
+}
+
+/// Trying every vertex against every edge there would take minutes.
+TEST(Stitch, APileOfSheetsIsNoCrack) {
+  Facets pile;
+  for (u64 k = 0; k < 300; ++k) {
+    const auto moved = [&](const Point3& p, u64 corner) {
+      const u64 n = 9 * k + 3 * corner;
+      return p + Point3{noise(n), noise(n + 1), noise(n + 2)} * 2e-5;
+    };
+    pile.push_back({moved(along_x, 0), moved(along_y, 1), moved(along_z, 2)});
+  }
+  Mesh mesh = soup_of(pile);
+  EXPECT_EQ(weld_mesh(mesh, {.stitch = true}).repair.cut_edges, 0);
+  EXPECT_EQ(mesh.faces.size(), pile.size());
+}
+
+TEST(Stitch, AThinPlateKeepsBothSides) {
+  Facets plate = cube({}, 1, 3);
+  u64 corners = 0;
+  for (Facet& facet : plate) {
+    for (Point3& corner : facet) corner = {corner.x + 1e-8 * noise(++corners), corner.y, 3e-4 * corner.z};
+  }
+  const Mesh mesh = welded(plate, {.repair = true});
+  EXPECT_EQ(mesh.faces.size(), plate.size());
+  EXPECT_TRUE(Verdict(mesh).is_closed_manifold);
+  EXPECT_NEAR(Verdict(mesh).volume, 3e-4, 1e-7);
+}
+
+TEST(Stitch, APinholeCloses) {
+  Facets facets = cube();
+  const auto [a, b, c] = facets.back();
+  const Point3 centre = (a + b + c) / 3.0;
+  const auto towards = [&](const Point3& corner) { return centre + (corner - centre) * 1e-4; };
+  facets.pop_back();
+  for (const auto& [from, to] : {std::pair(a, b), std::pair(b, c), std::pair(c, a)})
+    facets = facets + Facets{{from, to, towards(to)}, {from, towards(to), towards(from)}};
+  expect_solid(welded(facets, {.stitch = true}), 2, 1);
+}
+
+TEST(Stitch, ObjectsStayApartIfAsked) {
+  Mesh mesh = soup_of(tiles(1e-4));
+  mesh.parts = {{.object = "a"}, {.object = "b", .first_vertex = 12, .first_face = 4}};
+  weld_mesh(mesh, {.per_object = true, .stitch = true});
+  EXPECT_EQ(topology(mesh).parts, 2);
+}
+
+TEST(Stitch, PositionsThatAreNotFiniteAreLeftAlone) {
+  const double no_number = std::numeric_limits<double>::quiet_NaN();
+  const Facets broken{{along_x, {no_number, 0, 0}, {0, AlignedBox::far, 0}}};
+  const Mesh mesh = welded(tiles(1e-4) + broken, {.repair = true});
+  EXPECT_EQ(mesh.faces.size(), 9);
+  EXPECT_EQ(topology(mesh).open_edges, 11);
+}
+
+}  // namespace
+}  // namespace meshweld::test
