@@ -91,6 +91,8 @@ TEST_F(RepairCommand, InfoGatesOnDefectsAlone) {
   ASSERT_EQ(sh("mkdir in && cp $DATA/torus.stl $DATA/flat_cube.ply in").status, 0);
   ASSERT_EQ(sh("meshweld $DATA/broken.stl -o in/touching.3mf --repair").status, 0);
   ASSERT_EQ(sh("meshweld $DATA/broken.stl -o in/creased.glb --repair --normals 30").status, 0);
+  EXPECT_EQ(sh("meshweld in --check").status, 0);
+  folder.put("in/spare.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 2 3 4\nf 1 4 3\n");
   EXPECT_EQ(sh("meshweld in --check").status, 1);
   EXPECT_EQ(sh("meshweld info in --require solid").status, 0);
 
