@@ -41,7 +41,7 @@ class PlyLayout {
   [[nodiscard]] std::vector<PlyOutputTable> tables_of(const Mesh& block, std::deque<Array<std::byte>>& converted) const;
 
  private:
-  [[nodiscard]] std::vector<PlyOutputTable> lay_out(const Mesh& block) const;
+  [[nodiscard]] std::vector<PlyOutputTable> lay_out(const Mesh& mesh) const;
 
   const PlyHeader& earlier_;
   u64 vertex_count_;

@@ -53,7 +53,7 @@ Outline random_skyline(int columns, std::mt19937& random) {
     const double height = 1.0 + static_cast<double>(random() % 3);
     outline.push_back(k < columns ? Point3{1.0 * k, -height, 0} : Point3{2.0 * columns - 1 - k, height, 0});
   }
-  std::ranges::rotate(outline, outline.begin() + static_cast<int>(random() % outline.size()));
+  std::rotate(outline.begin(), outline.begin() + static_cast<int>(random() % outline.size()), outline.end());
   return outline;
 }
 

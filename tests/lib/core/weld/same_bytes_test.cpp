@@ -60,7 +60,7 @@ class SameBytes : public EngineTest {
     return hash_of_bytes(found.indices, found.normals, found.sources);
   }
 
-  static u64 hash_of_mesh_weld(Array<Float3> soup, MeshWeldOptions options) {
+  static u64 hash_of_mesh_weld(const Array<Float3>& soup, MeshWeldOptions options) {
     Mesh mesh{.positions = make_column("position", view_of_rows(soup)), .faces = {counting(soup.size())}};
     options.weld.execution = execution();
     const MeshWeldReport report = on_engine([&] { return weld_mesh(mesh, options); });

@@ -62,7 +62,7 @@ class RandomPrism {
 
  private:
   void add_face(std::vector<u32> corners, std::mt19937& random) {
-    std::ranges::rotate(corners, corners.begin() + static_cast<int>(random() % corners.size()));
+    std::rotate(corners.begin(), corners.begin() + static_cast<int>(random() % corners.size()), corners.end());
     mesh.faces.indices.insert(mesh.faces.indices.end(), corners.begin(), corners.end());
     mesh.faces.offsets.push_back(mesh.faces.indices.size());
   }
