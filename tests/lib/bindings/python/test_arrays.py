@@ -149,8 +149,8 @@ def test_another_thread_runs_during_a_weld_and_a_signal_ends_it():
     row[:, 0] = np.arange(len(row))
 
     def stop(_number, frame):
-        # A handler that runs in this frame while `count` is unset was called from inside the native call.
-        if frame.f_code is meshweld.weld.__code__ and "tables" in frame.f_locals and "count" not in frame.f_locals:
+        # A handler that runs in this frame while only `result` is unset was called from inside the native call.
+        if frame.f_code is meshweld.weld.__code__ and "matrices" in frame.f_locals and "result" not in frame.f_locals:
             raise Stop
 
     def pester():
