@@ -103,7 +103,14 @@ void add_option(CLI::App& app, const OptionInfo& option, FileWeldOptions& job) {
   const std::string help = with_flags(std::string(option.help));
   const auto set = [&job, name = option.name](const std::string& value) { set_option(job, name, value); };
   CLI::Option* added = nullptr;
-  if (option.shape.empty()) {
+  if (option.is_on_by_default) {
+    const std::string group(option.section);
+    app.add_flag_callback(
+           flags, [set] { set("true"); }, help + " (default)")
+        ->group(group);
+    added = app.add_flag_callback(
+        "--no-" + flags.substr(2), [set] { set("false"); }, "The opposite of " + flags);
+  } else if (option.shape.empty()) {
     added = app.add_flag_function(
         flags, [set](std::int64_t count) { set(count > 0 ? "true" : "false"); }, help);
   } else if (option.is_list) {

@@ -10,7 +10,7 @@ namespace meshweld::app {
 namespace {
 
 constexpr const char* objects_are_stored_apart =
-    "a surface spans several objects or groups, which this format stores apart; PLY or OBJ keeps it whole";
+    "a surface spans several objects or groups, which this format stores apart; 3MF, PLY or OBJ keeps it whole";
 
 void print_row(const std::string& label, const std::string& text) { print_line(row(label, text)); }
 
@@ -111,7 +111,8 @@ void print_topology(const FileReport& report, bool verbose) {
   print_row("parts", arrow(before.parts, after.parts));
   print_verdict(report, Requirement::watertight);
   print_verdict(report, Requirement::solid);
-  if (report.diagnosis->topology.watertight()) print_row("volume", fmt::format("{:.7g}", after.volume));
+  const MeshTopology& seamless = report.diagnosis->topology;
+  if (seamless.watertight()) print_row("volume", fmt::format("{:.7g}", seamless.volume));
   const char* label = "defects";
   for (const std::string& line : describe_defects(*report.diagnosis, verbose))
     print_row(std::exchange(label, ""), line);
@@ -121,13 +122,15 @@ void print_topology(const FileReport& report, bool verbose) {
 const char* cost_of_ignoring(const std::string& attribute) {
   if (attribute == "uv") return "smears textures along their seams";
   if (attribute == "color") return "blurs the borders between colours";
-  if (attribute == "tangent") return "spoils normal maps";
-  const bool moves =
-      attribute.starts_with("joints_") || attribute.starts_with("weights_") || attribute.starts_with("target_");
-  return moves ? "changes how the mesh moves" : nullptr;
+  return attribute == "tangent" ? "spoils normal maps" : nullptr;
 }
 
-/// It never advises ignoring normals, which would give a corner the normal of another face.
+bool moves_the_mesh(const std::string& attribute) {
+  return attribute.starts_with("joints_") || attribute.starts_with("weights_") || attribute.starts_with("target_");
+}
+
+/// It never advises ignoring normals, which would give a corner the normal of another face, nor a skin or
+/// morph targets, which would tear the mesh when it moves.
 std::string describe_kept_apart(const FileReport& report) {
   const MeshWeldReport& weld = report.weld;
   const bool one = weld.kept_apart == 1;
@@ -137,6 +140,7 @@ std::string describe_kept_apart(const FileReport& report) {
   std::vector<std::string> names = weld.kept_apart_by;
   const bool by_normals = std::erase(names, "normal") != 0;
   if (by_normals && !report.flat_shaded) text += "; hard edges need that, and --normals DEGREES sets them anew";
+  std::erase_if(names, moves_the_mesh);
   if (names.empty()) return text;
   std::vector<std::string> costs;
   for (const std::string& name : names) {
@@ -144,7 +148,7 @@ std::string describe_kept_apart(const FileReport& report) {
     if (cost != nullptr && std::ranges::find(costs, cost) == costs.end()) costs.emplace_back(cost);
   }
   const char* merged = one ? "it" : "them";
-  text += fmt::format("; --ignore {} merges {}", join(names, ","), by_normals ? "some" : merged);
+  text += fmt::format("; --ignore {} merges {}", join(names, ","), names != weld.kept_apart_by ? "some" : merged);
   return costs.empty() ? text : fmt::format("{}, but {}", text, join(costs, " and "));
 }
 
@@ -177,8 +181,7 @@ void print_hints(const FileReport& report, const Options& options) {
     if (!advice.empty()) print_line(advice);
   }
   if (report.across_primitives_would_help)
-    print_line(
-        "there are cracks between the primitives of a mesh; --across-primitives lets -t and --stitch close them");
+    print_line("there are cracks between the primitives of a mesh, which --no-across-primitives leaves open");
 
   if (report.flat_shaded)
     print_line("the mesh is flat-shaded; --normals 30 would smooth it, and keep its creases sharp");

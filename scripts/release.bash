@@ -13,12 +13,14 @@ prepare_release() {
   export CCACHE_DIR=${CCACHE_DIR:-$root/build-cache} CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
 }
 
-# copy_libzip BUILD FOLDER: libzip is loaded at run time, so no tool finds that it is needed.
-copy_libzip() {
-  local library
-  library=$(sed -n 's/^MESHWELD_ZIP_LIBRARY:[A-Z]*=//p' "$1/CMakeCache.txt")
+# copy_loaded_libraries BUILD FOLDER: these are loaded at run time, so no tool finds that they are needed.
+copy_loaded_libraries() {
+  local name library
   mkdir -p "$2"
-  cp "$library" "$2/$(patchelf --print-soname "$library")"
+  for name in ZIP MESHOPT; do
+    library=$(sed -n "s/^MESHWELD_${name}_LIBRARY:[A-Z]*=//p" "$1/CMakeCache.txt")
+    cp "$library" "$2/$(patchelf --print-soname "$library")"
+  done
 }
 
 # The files of the libraries that some programs or libraries need, but for the C and C++ runtimes. Every system has those,

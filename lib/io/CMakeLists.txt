@@ -4,6 +4,10 @@ find_package(nlohmann_json 3.9 REQUIRED)
 find_package(ZLIB REQUIRED)
 find_library(MESHWELD_ZIP_LIBRARY zip REQUIRED)
 find_library(MESHWELD_EXPAT_LIBRARY expat REQUIRED)
+find_library(MESHWELD_DRACO_LIBRARY NAMES libdraco.a draco REQUIRED)  # A shared one would slow every start.
+find_library(MESHWELD_MESHOPT_LIBRARY meshoptimizer REQUIRED)
+find_path(MESHWELD_DRACO_INCLUDE draco/compression/decode.h REQUIRED)
+find_path(MESHWELD_MESHOPT_INCLUDE meshoptimizer.h REQUIRED)
 find_path(MESHWELD_XXHASH_INCLUDE xxhash.h REQUIRED)
 find_path(MESHWELD_STB_INCLUDE stb_image_write.h PATH_SUFFIXES stb REQUIRED)
 find_path(MESHWELD_UTFCPP_INCLUDE utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
@@ -12,13 +16,17 @@ meshweld_sources(sources . EXCEPT formats/assimp)
 list(APPEND sources formats/assimp/scene.cpp ../bindings/c/files.cpp)
 meshweld_unite(sources io . APART system/digest.cpp jobs/json.cpp)
 meshweld_library(io BASE weld SOURCES ${sources}
-                 LINKS ZLIB::ZLIB "${MESHWELD_EXPAT_LIBRARY}" ${CMAKE_DL_LIBS})
-set(io_link_flags "-lz -lexpat -ldl")  # For pkg-config.
+                 LINKS ZLIB::ZLIB "${MESHWELD_EXPAT_LIBRARY}" "${MESHWELD_DRACO_LIBRARY}" ${CMAKE_DL_LIBS})
+set(io_link_flags "-lz -lexpat -ldraco -ldl")  # For pkg-config.
 target_include_directories(meshweld_io_objects SYSTEM PRIVATE "${MESHWELD_XXHASH_INCLUDE}" "${MESHWELD_STB_INCLUDE}"
-                                                              "${MESHWELD_UTFCPP_INCLUDE}")
-file(REAL_PATH "${MESHWELD_ZIP_LIBRARY}" zip_file)
-string(REGEX MATCH "libzip\\.so\\.[0-9]+" zip_soname "${zip_file}")  # It is loaded at run time.
-target_compile_definitions(meshweld_io_objects PRIVATE MESHWELD_ZIP_NAME="${zip_soname}")
+                                                              "${MESHWELD_UTFCPP_INCLUDE}" "${MESHWELD_DRACO_INCLUDE}"
+                                                              "${MESHWELD_MESHOPT_INCLUDE}")
+# These two are loaded at run time, by their sonames.
+foreach(library ZIP MESHOPT)
+  execute_process(COMMAND "${CMAKE_OBJDUMP}" -p "${MESHWELD_${library}_LIBRARY}" OUTPUT_VARIABLE headers COMMAND_ERROR_IS_FATAL ANY)
+  string(REGEX MATCH "SONAME +([^ \n]+)" found "${headers}")
+  target_compile_definitions(meshweld_io_objects PRIVATE MESHWELD_${library}_NAME="${CMAKE_MATCH_1}")
+endforeach()
 target_link_libraries(meshweld_io_objects PRIVATE FastFloat::fast_float nlohmann_json::nlohmann_json)
 # These only walk a JSON tree, and compile in half the time so. At -O1, GCC would keep the empty loops that make
 # and destroy the items of an Array.

@@ -162,7 +162,7 @@ TEST_F(Appearance, HintsSpoilNothing) {
   write_mesh(welded(ball(8), {.normals = Normals::flat()}), folder / "ball.ply");
   EXPECT_THAT(sh("meshweld ball.ply -o a.ply").err, HasSubstr("flat-shaded; --normals 30"));
   EXPECT_THAT(sh("meshweld ball.ply -o a.stl -q && meshweld a.stl -o a.glb").err, HasSubstr("--normals 30"));
-  EXPECT_THAT(sh("meshweld $DATA/torus.stl -o b.glb --normals 60 && meshweld b.glb -o c.glb").err,
+  EXPECT_THAT(sh("meshweld $DATA/torus.stl -o b.glb --normals 60 --scale 0.001 && meshweld b.glb -o c.glb").err,
               Not(HasSubstr("--")));
   put_roof("", "");
   EXPECT_THAT(sh("meshweld roof.obj -o a.glb && meshweld a.glb -o b.glb").err,

@@ -132,8 +132,8 @@ TEST_F(Batch, InPlaceLeavesAFileThatWouldLoseSomething) {
   folder.put("a.obj", split + "unknown 3 4\n");
   EXPECT_THAT(error_of("meshweld a.obj --in-place"), HasSubstr("left as it is"));
   EXPECT_EQ(folder.get("a.obj"), split + "unknown 3 4\n");
-  folder.put("b.obj", split + "v 5 5 5 # the summit\n");
-  EXPECT_THAT(sh("meshweld b.obj --check").err, HasSubstr("--in-place would refuse this file"));
+  folder.put("b.off", "OFF 2 0 0\n5 5 5\n5 5 5\nthe summit\n");
+  EXPECT_THAT(sh("meshweld b.off --check").err, HasSubstr("--in-place would refuse this file"));
 }
 
 TEST_F(Batch, SideFilesOfOneNameStayWithTheirModelsAndAreNamedAlikeEveryTime) {
@@ -142,7 +142,7 @@ TEST_F(Batch, SideFilesOfOneNameStayWithTheirModelsAndAreNamedAlikeEveryTime) {
       sh("meshweld t*/*.obj --out-dir many && meshweld t*/*.obj --out-dir one --threads 1 && diff -r many one").status,
       0);
   EXPECT_THAT(folder.get("many/t39.obj"), HasSubstr("mtllib look-30.mtl"));
-  EXPECT_THAT(folder.get("many/look-30.mtl"), HasSubstr("../t39/skin.png"));
+  EXPECT_THAT(folder.get("many/look-30.mtl"), HasSubstr("map_Kd skin-30.png"));
 }
 
 TEST_F(Batch, CopiedReferencesMakeAFolderThatStandsAlone) {
@@ -151,7 +151,7 @@ TEST_F(Batch, CopiedReferencesMakeAFolderThatStandsAlone) {
   folder.put("in/a.gltf", R"({"asset": {"version": "2.0"}, "images": [{"uri": "map.png"}, {"uri": "map.png"}]})");
   folder.put("in/map.png", "a map");
   ASSERT_EQ(sh("meshweld east/east.obj -o east/flat.ply && for run in 1 2; do meshweld east west in --out-dir out "
-               "--copy-references || exit; done")
+               "|| exit; done")
                 .status,
             0);
   EXPECT_EQ(files_in("out"),

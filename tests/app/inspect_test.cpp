@@ -1,12 +1,8 @@
 // `info`, `diff` and `--preview`.
 #include <nlohmann/json.hpp>
 
-#define STB_IMAGE_IMPLEMENTATION
-#define STB_IMAGE_STATIC
-#define STBI_ONLY_PNG
-#include <stb_image.h>
-
 #include "support/command.hpp"
+#include "support/images.hpp"
 
 namespace meshweld::test {
 namespace {
@@ -112,16 +108,10 @@ class Preview : public CommandTest {
  protected:
   /// How many pixels of the left or the right view have just this colour.
   int count(int panel, std::array<int, 3> colour) const {
-    const std::string png = folder.get("a.png");
-    int width = 0, height = 0, found = 0;
-    const std::unique_ptr<stbi_uc, void (*)(void*)> pixels(
-        stbi_load_from_memory(reinterpret_cast<const stbi_uc*>(png.data()), static_cast<int>(png.size()), &width,
-                              &height, nullptr, 3),
-        stbi_image_free);
-    EXPECT_TRUE(pixels);
-    for (int p = 40 * width; p < 520 * width; ++p)
-      found +=
-          2 * (p % width) / width == panel && std::equal(colour.begin(), colour.end(), pixels.get() + 3 * p) ? 1 : 0;
+    const Image image = decode_image(folder.get("a.png"));
+    int found = 0;
+    for (int p = 40 * image.width; p < 520 * image.width; ++p)
+      found += 2 * (p % image.width) / image.width == panel && image.pixels.at(p) == colour ? 1 : 0;
     return found;
   }
 

@@ -45,7 +45,7 @@ TEST_F(RepairCommand, ACheckDoesNotSpeakOfASplitAsDone) {
 }
 
 TEST_F(RepairCommand, ObjectsThatAFormatStoresApartAreJudgedApart) {
-  for (const std::string name : {"a.3mf", "a.glb", "a.gltf"}) {
+  for (const std::string name : {"a.glb", "a.gltf"}) {
     const std::string weld = "$DATA/crate.obj --require solid -o " + name;
     const Outcome run = sh("meshweld " + weld);
     EXPECT_EQ(run.status, 1) << name;
@@ -55,12 +55,11 @@ TEST_F(RepairCommand, ObjectsThatAFormatStoresApartAreJudgedApart) {
     EXPECT_EQ(report["topology"]["after"]["open_edges"], 8) << name;  // The rim of the box, and that of the lid.
     EXPECT_EQ(report["diagnosis"], report_of("info --require solid " + name)["stored_diagnosis"]) << name;
   }
-  for (const std::string name : {"a.obj", "a.off", "a.ply", "a.stl"}) {
+  for (const std::string name : {"a.3mf", "a.obj", "a.off", "a.ply", "a.stl"}) {
     EXPECT_EQ(sh("meshweld $DATA/crate.obj --require solid -o " + name).status, 0) << name;
     EXPECT_EQ(sh("meshweld info --require solid " + name).status, 0) << name;
   }
-  EXPECT_EQ(sh("meshweld a.ply -o whole.3mf --require solid && meshweld info whole.3mf --require solid").status, 0);
-  EXPECT_THAT(sh("meshweld info whole.3mf --require solid").out, testing::ContainsRegex("required +solid: yes"));
+  EXPECT_THAT(sh("meshweld info a.3mf --require solid").out, testing::ContainsRegex("required +solid: yes"));
 }
 
 TEST_F(RepairCommand, GroupsPartAGltfButNotA3mfAndMaterialsPartNeither) {
@@ -218,17 +217,17 @@ TEST_F(RepairCommand, PolygonsGroupsMaterialsAndTheRemapComeThrough) {
   EXPECT_EQ(sh("tail -c 28 r.npy | od -An -tu4 -w28 | xargs").out, "0 2 3 4 1 5 0\n");
 }
 
-TEST_F(RepairCommand, CracksBetweenPrimitivesCloseOnlyIfAsked) {
+TEST_F(RepairCommand, CracksBetweenPrimitivesCloseUnlessThatIsSwitchedOff) {
   folder.put("a.mtl", "newmtl oak\nKd 1 0 0\nnewmtl iron\nKd 0 0 1\n");
   folder.put("a.obj",
              "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nv 1.0005 0 0\nv 0 1 0\nv 0 0 1\n"
              "usemtl oak\nf 1 3 2\nf 1 2 4\nf 3 1 4\nusemtl iron\nf 5 6 7\n");
   ASSERT_EQ(sh("meshweld a.obj -o a.glb").status, 0);
-  const Outcome apart = sh("meshweld a.glb -o b.glb --stitch --require solid");
+  const Outcome apart = sh("meshweld a.glb -o b.glb --stitch --require solid --no-across-primitives");
   EXPECT_EQ(apart.status, 1);
-  EXPECT_THAT(apart.err, HasSubstr("--across-primitives"));
-  for (const std::string how : {"--stitch", "-t 0.001"}) {
-    ASSERT_EQ(sh("meshweld a.glb -o b.glb --across-primitives --require solid " + how).status, 0) << how;
+  EXPECT_THAT(apart.err, HasSubstr("which --no-across-primitives leaves open"));
+  for (const std::string how : {"--stitch", "-t 0.001 --across-primitives"}) {
+    ASSERT_EQ(sh("meshweld a.glb -o b.glb --require solid " + how).status, 0) << how;
     const nlohmann::json info = report_of("info b.glb");
     EXPECT_EQ(info["topology"]["merged"]["solid"], true);
     EXPECT_EQ(info["materials"].size(), 2);

@@ -29,7 +29,7 @@ class Status : public CommandTest {
 };
 
 TEST_F(Status, AnInputIsNotOverwrittenWithALoss) {
-  const std::string lossy = std::string(split_square) + "v 5 5 5 # the summit\n";
+  const std::string lossy = std::string(split_square) + "crease 4 5\n";
   folder.put("a.obj", lossy);
   folder.put("b.obj", split_square);
   ASSERT_EQ(sh("ln -s a.obj link.obj").status, 0);
@@ -63,9 +63,9 @@ TEST_F(Status, NoFileThatAnInputNamesIsOverwritten) {
 }
 
 TEST_F(Status, ALossCountsThoughTheFileIsLeftAsItIs) {
-  folder.put("a.obj", "v 5 5 5 # the summit\n");
-  EXPECT_EQ(sh("meshweld a.obj --check").status, 0);
-  EXPECT_EQ(sh("meshweld a.obj --check --require lossless").status, 1);
+  folder.put("a.off", "OFF 1 0 0\n5 5 5\nthe summit\n");
+  EXPECT_EQ(sh("meshweld a.off --check").status, 0);
+  EXPECT_EQ(sh("meshweld a.off --check --require lossless").status, 1);
 }
 
 TEST_F(Status, NoSceneIsScaledBeyondFloats) {
@@ -74,11 +74,6 @@ TEST_F(Status, NoSceneIsScaledBeyondFloats) {
     ASSERT_EQ(sh("meshweld a.obj -o " + name).status, 0);
     EXPECT_THAT(error_of("meshweld --in-place --scale 1e38 " + name), HasSubstr("too large for a float"));
   }
-}
-
-TEST_F(Status, NothingCanBeCopiedBesideAPipe) {
-  folder.put("a.obj", split_square);
-  EXPECT_THAT(error_of("meshweld a.obj -o - --copy-references"), HasSubstr("needs an output with a folder"));
 }
 
 TEST_F(Status, CommentsThatA3mfReaderWouldRefuseAreALoss) {

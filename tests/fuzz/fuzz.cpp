@@ -34,6 +34,7 @@ void edit_in_place(std::string_view bytes, const MeshWeldOptions& options) {
   const auto edit = [&] {
     Document document = Document::from_bytes(bytes, name);
     name = "saved." + document.format();  // Its content may be of another format than its name said.
+    document.meshes();                    // A plain weld would copy compressed geometry, however damaged.
     document.weld(options);
     saved = document.to_bytes();
   };

@@ -110,7 +110,7 @@ struct RandomSurface {
     if (a.at != b.at || a.after != b.before || a.group != b.group || a.group == 0) return false;
     if (a.normal == Point3{} || b.normal == Point3{}) return false;
     const double bend = std::atan2(length(cross(a.normal, b.normal)), dot(a.normal, b.normal)) * 180 / std::numbers::pi;
-    return angle == 180 || bend < angle - 0.01;
+    return bend < std::min(angle, 170.0) - 0.01;
   }
 };
 

@@ -56,7 +56,7 @@ MeshWeldOptions mesh_options_of(const meshweld_file_options& from) {
   options.drop_duplicate_faces = from.drop_duplicate_faces != 0;
   options.drop_unused = from.drop_unused != 0;
   set_repair_steps(from.repair_steps, from.max_gap, options);
-  options.across_primitives = from.across_primitives != 0;
+  options.across_primitives = from.across_primitives != MESHWELD_OFF;
   if (from.normals != nullptr) options.normals = Normals::parse(from.normals);
   options.merge = choice(from.merge, Merge::mean, "merge");
   if (from.scale != 0) options.scale = from.scale;
@@ -69,7 +69,7 @@ FileWeldOptions file_options_of(const meshweld_file_options& from) {
           .format = text_or_empty(from.format),
           .encoding = choice(from.encoding, Encoding::binary, "encoding"),
           .precision = choice(from.precision, Precision::float64, "precision"),
-          .copy_references = from.copy_references != 0,
+          .copy_references = from.copy_references != MESHWELD_OFF,
           .allow_outside_references = from.allow_outside_references != 0,
           .topology = from.topology != 0,
           .remap = text_or_empty(from.remap),

@@ -14,12 +14,22 @@ bool is_replaced(const Column& column, const Mesh& mesh, const Normals& normals)
   return normals.kind == Normals::Kind::drop && (holds_normals || holds_tangents);
 }
 
+bool follows_new_normals(const Column& column, const Mesh& mesh, const Normals& normals) {
+  const bool holds_tangents = usage_of(column) == Usage::tangent || morphs(column, "tangent");
+  const bool has_directions = column.components == 3 || column.components == 4;
+  return normals.kind == Normals::Kind::compute && mesh.faces.size() != 0 && holds_tangents && has_directions;
+}
+
 AttributeKey::AttributeKey(const Mesh& mesh, const MeshWeldOptions& options) {
   const AttributeMatcher matcher(options);
   matcher.check_names(KnownAttributes(mesh));
   for (const Column& column : mesh.attributes) {
     if (is_replaced(column, mesh, options.normals)) {
       if (!column.is_list()) add_stream(column, column.view(), {{}, Match::ignore});
+    } else if (follows_new_normals(column, mesh, options.normals)) {
+      // Only the handedness counts, which differs across the seam of a mirrored texture.
+      add_stream(column, components_of(column, 0, 3), {{}, Match::ignore});
+      if (column.components > 3) add_stream(column, components_of(column, 3, 1), matcher.matching(column));
     } else if (column.is_list()) {
       add_list(column, matcher.matching(column));
     } else {

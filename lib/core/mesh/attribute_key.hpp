@@ -10,6 +10,9 @@ namespace meshweld {
 /// Whether one of the mesh's columns is to be dropped or computed anew. Tangents mean nothing without normals.
 bool is_replaced(const Column& column, const Mesh& mesh, const Normals& normals);
 
+/// Whether it holds tangents, which are set at right angles to the new normals.
+bool follows_new_normals(const Column& column, const Mesh& mesh, const Normals& normals);
+
 /// A mesh's vertex attributes as the streams of a weld, matched as the options say. It points into the mesh.
 class AttributeKey {
  public:

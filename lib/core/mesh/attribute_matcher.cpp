@@ -32,7 +32,7 @@ void KnownAttributes::add(const std::string& name) {
 void KnownAttributes::accept(std::string_view name) { accepted_.insert(lower(name)); }
 
 bool KnownAttributes::accepts(std::string_view name) const {
-  return is_one_of(name, {"all", "normal", "uv", "color", "colour"}) || accepted_.contains(lower(name));
+  return is_one_of(name, {"all", "normal", "tangent", "uv", "color", "colour"}) || accepted_.contains(lower(name));
 }
 
 void KnownAttributes::check(std::string_view name, std::string_view whose) const {

@@ -27,7 +27,7 @@ class KnownAttributes {
   /// Accepts a name without listing it in a message.
   void accept(std::string_view name);
 
-  /// Whether options may hold the name. "all", "normal", "uv" and "color" are always accepted.
+  /// Whether options may hold the name. "all", "normal", "tangent", "uv" and "color" are always accepted.
   [[nodiscard]] bool accepts(std::string_view name) const;
 
   /// Throws `invalid_argument` unless it is accepted. The message lists the known names after `whose`.

@@ -48,7 +48,7 @@ std::optional<CornerColumn> take_corner_attribute(Elements& elements, const Colu
 
 Facts colour_facts(const std::vector<Column>& columns) {
   const Column* colours = find_column(columns, Usage::color);
-  if (colours == nullptr || colours->type < Scalar::float32) return {true, true};
+  if (colours == nullptr || !may_hold_bytes(colours->type)) return {true, true};
   const Stream items{colours->data.data(), size_of(colours->type), 1, colours->type};
   const u64 count = colours->data.size() / size_of(colours->type);
   const auto above_one = [&](u64 i) { return items.number(i, 0) > 1; };
@@ -70,12 +70,15 @@ std::optional<Column> take_colours(std::vector<Column>& columns, const Facts& fa
   }
   std::optional<Column> colours = take_attribute(columns, Usage::color, 3, 4);
   if (!colours) return colours;
-  if (colours->type < Scalar::float32) return reshape_items(unit_colours(*colours), Scalar::float32);
-  // Some programs write 0 to 255 where 0 to 1 is meant.
+  if (holds_wide_bytes(*colours, facts)) *colours = reshape_items(*colours, Scalar::uint8);
+  if (colours->type >= Scalar::float32) return colours;
+  return reshape_items(unit_colours(*colours), Scalar::float32);
+}
+
+bool holds_wide_bytes(const Column& colours, const Facts& facts) {
   const bool are_at_most_one = facts[0];
   const bool are_whole_bytes = facts[1];
-  if (are_at_most_one || !are_whole_bytes) return colours;
-  return reshape_items(unit_colours(reshape_items(*colours, Scalar::uint8)), Scalar::float32);
+  return may_hold_bytes(colours.type) && are_whole_bytes && !are_at_most_one;
 }
 
 bool is_opaque(const Column& colours) {
@@ -90,8 +93,7 @@ bool are_bytes_in_disguise(const Column& colours) {
   const auto is_other = [&](u64 i) {
     const double scaled = items.number(i, 0) * 255;
     const double byte = std::nearbyint(scaled);
-    // Six decimals of n / 255 are this close to it.
-    return !(std::abs(scaled - byte) < 2e-4 && byte >= 0 && byte <= 255);
+    return !(std::abs(scaled - byte) < 255 * rounding_of_printed_colours && byte >= 0 && byte <= 255);
   };
   return parallel_find(count, is_other) == count;
 }
@@ -109,12 +111,31 @@ Column round_to_bytes(const Column& colours) {
 CornerColumn overlay(std::optional<CornerColumn> corners, Column vertices, const Array<u32>& indices) {
   if (!corners) return {std::move(vertices), indices};
   if (std::ranges::find(corners->indices, no_index) == corners->indices.end()) return std::move(*corners);
-  const auto base = static_cast<u32>(corners->values.rows());
-  const Column more = reshape(vertices, Scalar::float64, corners->values.components);
-  corners->values = reshape_items(corners->values, Scalar::float64);
+  const Column all = reshape(vertices, Scalar::float64, corners->values.components);
+
+  // A row of zeros that no corner takes only stood for a missing value.
+  std::vector<bool> is_kept(all.rows());
+  const std::span<const double> numbers = all.values<double>();
+  for (u64 k = 0; k < numbers.size(); ++k) {
+    if (numbers[k] != 0) is_kept[k / all.components] = true;
+  }
+  for (u64 c = 0; c < indices.size(); ++c) {
+    if (corners->indices[c] == no_index) is_kept[indices[c]] = true;
+  }
+  Array<u32> kept;
+  Array<u32> row_of_vertex(all.rows());
+  const u64 base = corners->values.rows();
+  for (u32 vertex = 0; vertex < is_kept.size(); ++vertex) {
+    row_of_vertex[vertex] = static_cast<u32>(base + kept.size());
+    if (is_kept[vertex]) kept.push_back(vertex);
+  }
+
+  const Scalar type = corners->values.type == vertices.type ? vertices.type : Scalar::float64;
+  const Column more = reshape_items(take_rows(all, kept), type);
+  corners->values = reshape_items(corners->values, type);
   corners->values.data.insert(corners->values.data.end(), more.data.begin(), more.data.end());
   for (u64 c = 0; c < indices.size(); ++c) {
-    if (corners->indices[c] == no_index) corners->indices[c] = base + indices[c];
+    if (corners->indices[c] == no_index) corners->indices[c] = row_of_vertex[indices[c]];
   }
   return std::move(*corners);
 }

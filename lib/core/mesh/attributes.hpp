@@ -19,12 +19,20 @@ using Facts = std::vector<bool>;
 /// Those that tell the scale of the colours.
 Facts colour_facts(const std::vector<Column>& columns);
 
+/// Some programs write colours from 0 to 255 into floats, or into the 16 bits that the LAS format has for them.
+inline bool may_hold_bytes(Scalar type) { return type == Scalar::uint16 || type >= Scalar::float32; }
+/// Whether they have, given the `colour_facts`.
+bool holds_wide_bytes(const Column& colours, const Facts& facts);
+
 /// Removes the colours, and returns them as three or four floats or doubles from 0 to 1. Missing ones are white.
 std::optional<Column> take_colours(std::vector<Column>& columns);
 /// The same for a block, given the `colour_facts` of all.
 std::optional<Column> take_colours(std::vector<Column>& columns, const Facts& facts);
 bool is_opaque(const Column& colours);
-/// Whether colours from 0 to 1 are all bytes divided by 255.
+/// Some programs print a colour with only four decimals.
+inline constexpr double rounding_of_printed_colours = 5.1e-5;
+
+/// Whether colours from 0 to 1 are all bytes divided by 255, but for that.
 bool are_bytes_in_disguise(const Column& colours);
 /// As bytes if they are bytes in disguise, and otherwise as they are.
 Column colours_as_bytes(const Column& colours);

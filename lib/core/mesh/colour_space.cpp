@@ -44,14 +44,23 @@ bool needs_converting(ColourSpace from, ColourSpace to) {
   return from != to && from != ColourSpace::unknown && to != ColourSpace::unknown;
 }
 
-void convert_if_colours(Column& column, ColourSpace space) {
+/// A linear integer becomes the byte that it was made from, or that is as near as its own steps are fine.
+float integer_to_srgb(float value, u32 steps) {
+  constexpr double most_steps_away = 1.5;
+  const float byte = narrow(std::round(encode_srgb(value) * 255) / 255);
+  return std::abs(double{to_linear(byte)} - value) * steps <= most_steps_away ? byte : to_srgb(value);
+}
+
+/// `steps` is as `Origin::colour_steps`.
+void convert_if_colours(Column& column, ColourSpace space, u32 steps) {
   if (usage_of(column) != Usage::color) return;
   std::vector<Column> alone{column};
   const std::optional<Column> colours = take_colours(alone);
   if (!colours) return;
   column = as_floats(*colours);
-  parallel_for(column.rows(), [space, width = column.components, values = column.values<float>()](u64 row) {
-    for (float& channel : values.subspan(row * width, 3)) channel = to_space(channel, space);
+  parallel_for(column.rows(), [space, steps, width = column.components, values = column.values<float>()](u64 row) {
+    for (float& channel : values.subspan(row * width, 3))
+      channel = steps != 0 ? integer_to_srgb(channel, steps) : to_space(channel, space);
   });
 }
 
@@ -60,10 +69,12 @@ void convert_if_colours(Column& column, ColourSpace space) {
 void convert_colours(Mesh& mesh, ColourSpace space) {
   if (!needs_converting(origin_of(mesh).format.colours, space)) return;
   make_portable(mesh);
-  for (Column& column : mesh.attributes) convert_if_colours(column, space);
+  const u32 steps = space == ColourSpace::srgb ? origin_of(mesh).colour_steps : 0;
+  for (Column& column : mesh.attributes) convert_if_colours(column, space, steps);
   for (const ElementKind& kind : element_kinds) {
-    for (Column& column : (mesh.*kind.elements).attributes) convert_if_colours(column, space);
-    for (CornerColumn& column : (mesh.*kind.elements).corner_attributes) convert_if_colours(column.values, space);
+    for (Column& column : (mesh.*kind.elements).attributes) convert_if_colours(column, space, steps);
+    for (CornerColumn& column : (mesh.*kind.elements).corner_attributes)
+      convert_if_colours(column.values, space, steps);
   }
   auto origin = std::make_shared<Origin>(origin_of(mesh));
   origin->format.colours = space;

@@ -8,6 +8,7 @@
 #include "base/message.hpp"
 #include "mesh/columns.hpp"
 #include "mesh/parts.hpp"
+#include "mesh/splats.hpp"
 
 namespace meshweld {
 namespace {
@@ -97,6 +98,7 @@ void for_each_vector_column(Mesh& mesh, Callback<Column&> use) {
 void turn_mesh(Mesh& mesh, UpAxis from, UpAxis to) {
   if (mesh.positions.components == 2) mesh.positions = reshape(mesh.positions, mesh.positions.type, 3);
   turn_column(mesh.positions, from, to);
+  turn_splats(mesh, [=](const Vec3<double>& v) { return from_y_up(to_y_up(v, from), to); });
   for_each_vector_column(mesh, [&](Column& column) { turn_column(column, from, to); });
 }
 
@@ -114,12 +116,19 @@ Frame completed(Frame frame, const Frame& fallback) {
   return frame;
 }
 
+Frame frame_when_written(const Origin& origin, const FormatTraits& format) {
+  if (format.declares_frame) return format.frame;
+  const double unit = format.frame.metres_per_unit;
+  return {.metres_per_unit = unit == origin.format.frame.metres_per_unit ? unit : 0};
+}
+
 void convert_to_frame(Mesh& mesh, const Frame& frame) {
   Frame own = origin_of(mesh).frame;
   const Frame differing = parts_that_differ(own, frame);
   if (is_unknown(differing)) return;
   if (differing.metres_per_unit != 0) {
     scale_positions(mesh.positions, own.metres_per_unit, frame.metres_per_unit);
+    scale_splats(mesh, own.metres_per_unit / frame.metres_per_unit);
     own.metres_per_unit = frame.metres_per_unit;
   }
   if (differing.up != UpAxis::unknown) {
@@ -130,9 +139,7 @@ void convert_to_frame(Mesh& mesh, const Frame& frame) {
 }
 
 void declare_frame(Mesh& mesh, const Frame& frame) {
-  auto origin = std::make_shared<Origin>(origin_of(mesh));
-  origin->frame = frame;
-  mesh.origin = std::move(origin);
+  edit_origin(mesh, [&](Origin& origin) { origin.frame = frame; });
 }
 
 std::string frame_text(const Frame& frame) {

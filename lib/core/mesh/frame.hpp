@@ -16,6 +16,10 @@ inline bool is_unknown(const Frame& frame) { return frame.metres_per_unit == 0 &
 /// `frame`, with what it does not know taken from `fallback`.
 Frame completed(Frame frame, const Frame& fallback);
 
+/// What a mesh is converted to when it is written: what the format declares or, between formats whose custom is one
+/// unit, as 3MF's and STL's is the millimetre, that unit.
+Frame frame_when_written(const Origin& origin, const FormatTraits& format);
+
 /// Calls `use` with the normals, the tangents, and what morph targets add to those and to the positions.
 void for_each_vector_column(Mesh& mesh, Callback<Column&> use);
 

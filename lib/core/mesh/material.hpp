@@ -9,6 +9,14 @@
 
 namespace meshweld {
 
+namespace gl {
+inline constexpr int repeat = 10497;
+inline constexpr int clamp_to_edge = 33071;
+inline constexpr int mirrored_repeat = 33648;
+inline constexpr int nearest = 9728;
+inline constexpr int linear = 9729;
+}  // namespace gl
+
 /// How an image is looked up, in OpenGL's codes. 0 leaves the choice open.
 struct Sampler {
   int wrap_s = 0;
@@ -31,6 +39,12 @@ struct Texture {
   double strength = 1;   ///< Of a normal map or an occlusion map.
 
   [[nodiscard]] bool empty() const { return path.empty() && bytes.empty(); }
+
+  /// Along u and along v.
+  [[nodiscard]] std::array<int, 2> wrapping() const {
+    const int otherwise = clamped ? gl::clamp_to_edge : gl::repeat;
+    return {sampler.wrap_s != 0 ? sampler.wrap_s : otherwise, sampler.wrap_t != 0 ? sampler.wrap_t : otherwise};
+  }
 };
 
 enum class AlphaMode {

@@ -65,22 +65,24 @@ struct detail::Origin {
   std::string header;                ///< The file's header, for its own format to restore.
   bool face_normals_oppose = false;  ///< Some face's normal says more than its winding does.
   bool face_words_are_data = false;  ///< Some face's spare bytes are no colour.
-  std::vector<Material> materials;   ///< From a format that holds them itself.
-  Losses losses;                     ///< Of reading it, where the caller has no other report of them.
+  bool has_blank_normals = false;  ///< It was put together from pieces, and zeros stand for the normals that one lacks.
+  std::uint32_t colour_steps = 0;  ///< If its colours were stored as linear integers, the one that stood for 1.
+  std::vector<Material> materials;  ///< From a format that holds them itself.
+  Losses losses;                    ///< Of reading it, where the caller has no other report of them.
 
   std::filesystem::path folder;  ///< Absolute; what the file refers to is found from here.
   bool allow_outside_references = false;
-  std::vector<std::filesystem::path> named_files;  ///< Those that neither its comments nor its libraries tell of.
+  std::set<std::filesystem::path> further_folders;  ///< Those that the user has named, and those of other inputs.
+  std::vector<std::filesystem::path> named_files;   ///< Those that neither its comments nor its libraries tell of.
 
   /// If set, the mesh does not show what its file means, and this is the error for any attempt to write it.
   std::string only_for_viewing;
 
-  // For meshes that were joined: the other inputs' folders, and the material libraries that have to be written anew.
+  /// Of a mesh that was joined: a material library that has to be written anew.
   struct Library {
     std::string text;
     std::filesystem::path folder;
   };
-  std::set<std::filesystem::path> further_folders;
   std::vector<Library> libraries;
 
   /// The keywords of kept statements that may hold vertex numbers, and a digest of the vertices that those meant.
@@ -93,6 +95,14 @@ using Origin = detail::Origin;
 inline const Origin& origin_of(const Mesh& mesh) {
   static const Origin none;
   return mesh.origin ? *mesh.origin : none;
+}
+
+/// Origins are shared, so the mesh gets a changed copy.
+template <class Change>
+void edit_origin(Mesh& mesh, const Change& change) {
+  auto origin = std::make_shared<Origin>(origin_of(mesh));
+  change(*origin);
+  mesh.origin = std::move(origin);
 }
 
 /// For `Origin::numbering`. It changes when the vertices that an index would name change.

@@ -111,6 +111,24 @@ Placement Placement::operator*(const Placement& inner) const {
   return out;
 }
 
+Vec3<double> Placement::moved(const Vec3<double>& point) const { return AffineMap(*this).point(point); }
+
+double Placement::volume_factor() const {
+  return std::abs(dot(vector_at(rows[0].data()), cross(vector_at(rows[1].data()), vector_at(rows[2].data()))));
+}
+
+/// Gershgorin's bound on the largest eigenvalue of the matrix of the products of the axes.
+double Placement::stretch() const {
+  const auto axis = [&](int c) { return Vec3<double>{rows[0][c], rows[1][c], rows[2][c]}; };
+  double largest = 0;
+  for (int a = 0; a < 3; ++a) {
+    const double sum =
+        std::abs(dot(axis(a), axis(0))) + std::abs(dot(axis(a), axis(1))) + std::abs(dot(axis(a), axis(2)));
+    largest = std::max(largest, sum);
+  }
+  return std::sqrt(largest);
+}
+
 void place(Mesh& mesh, const Placement& placement) {
   if (placement == Placement{}) return;
   const AffineMap map(placement);

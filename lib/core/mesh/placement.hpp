@@ -4,6 +4,7 @@
 #include <array>
 #include <functional>
 
+#include "base/vec3.hpp"
 #include "meshweld/mesh.hpp"
 #include "platform/portable.hpp"
 
@@ -16,6 +17,12 @@ struct Placement {
   /// This placement applied after `inner`.
   Placement operator*(const Placement& inner) const;
   bool operator==(const Placement&) const = default;
+
+  [[nodiscard]] Vec3<double> moved(const Vec3<double>& point) const;
+  /// By how much it multiplies volumes.
+  [[nodiscard]] double volume_factor() const;
+  /// It makes no distance more than so many times longer. That is exact unless it shears.
+  [[nodiscard]] double stretch() const;
 };
 
 /// Moves a mesh with 3D float positions. Normals and tangents turn with it, and a mirror turns its faces so that they

@@ -10,6 +10,7 @@
 #include "mesh/frame.hpp"
 #include "mesh/parts.hpp"
 #include "mesh/rounding.hpp"
+#include "mesh/splats.hpp"
 
 namespace meshweld {
 namespace {
@@ -60,6 +61,7 @@ void reverse_faces(Mesh& mesh) {
 void scale_mesh(Mesh& mesh, double scale) {
   if (scale < 0 && mesh.positions.components == 2) mesh.positions = reshape(mesh.positions, mesh.positions.type, 3);
   scale_column(mesh.positions, scale);
+  scale_splats(mesh, scale);
   for_each_vector_column(mesh, [&](Column& column) {
     const bool is_offset = morphs(column, "position");
     if (is_offset || scale < 0) scale_column(column, is_offset ? scale : -1);  // A tangent's handedness flips too.
@@ -103,7 +105,10 @@ void Reframing::apply_to(Mesh& mesh) const {
 }
 
 void Reframing::apply_to(Origin& origin) const {
-  if (scale != 1) origin.frame.metres_per_unit = 0;
+  if (scale != 1) {
+    origin.frame.metres_per_unit = 0;
+    origin.format.frame.metres_per_unit = 0;
+  }
   if (!up) return;
   origin.frame.up = UpAxis::unknown;
   origin.format.frame.up = up_axis(up->to);  // A preview goes by this.

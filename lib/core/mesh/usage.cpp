@@ -1,8 +1,10 @@
 #include "mesh/usage.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/text.hpp"
+#include "mesh/splats.hpp"
 #include "meshweld/weld_mesh.hpp"
 
 namespace meshweld {
@@ -11,12 +13,22 @@ namespace {
 constexpr std::array<std::pair<Usage, std::string_view>, 4> customary_names{
     {{Usage::normal, "normal"}, {Usage::uv, "uv"}, {Usage::color, "color"}, {Usage::homogeneous_w, "w"}}};
 
-/// Point-cloud programs store classes as floats, under names such as "scalar_Classification".
+/// Point-cloud programs store classes as floats, under names such as "scalar_Classification". So they do with the other
+/// codes of the LAS format.
 bool names_a_label(std::string_view name) {
   if (name.ends_with("ID") || name.ends_with("Id")) return true;
   const std::size_t separator = name.rfind('_');
   const std::string_view last_word = separator == std::string_view::npos ? name : name.substr(separator + 1);
-  return is_one_of(last_word, {"label", "labels", "class", "classification", "id", "index", "instance", "segment"});
+  // PCL packs the bytes of a colour into the float "rgb".
+  if (is_one_of(last_word, {"id", "index", "ring", "rgb", "rgba"})) return true;
+
+  std::string letters = lower(name);
+  std::erase_if(letters, [](char c) { return c < 'a' || c > 'z'; });
+  constexpr std::array label_words{"label",           "class",       "category",      "semantic",     "instance",
+                                   "segment",         "material",    "flag",          "userdata",     "returnnumber",
+                                   "numberofreturns", "pointsource", "scandirection", "edgeofflight", "scanchannel",
+                                   "scannerchannel",  "synthetic",   "keypoint",      "withheld",     "overlap"};
+  return std::ranges::any_of(label_words, [&](const char* word) { return letters.find(word) != std::string::npos; });
 }
 
 }  // namespace
@@ -40,7 +52,8 @@ Mean mean_for(const Column& column) {
     case Usage::skin_weights:
     case Usage::vertex_index: return Mean::first;
     case Usage::other:
-      return column.type >= Scalar::float32 && !names_a_label(column.name) ? Mean::number : Mean::first;
+      if (names_a_label(column.name) || shapes_splats(column)) return Mean::first;
+      return column.type >= Scalar::float32 ? Mean::number : Mean::first;
     default: return Mean::number;
   }
 }

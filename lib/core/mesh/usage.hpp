@@ -52,9 +52,11 @@ struct ComponentNames {
 };
 
 /// The first row for each column is the one that is written.
-inline constexpr std::array<ComponentNames, 8> customary_components{
+inline constexpr std::array<ComponentNames, 10> customary_components{
     {{"position", {"x", "y", "z"}},
      {"normal", {"nx", "ny", "nz"}},
+     {"normal", {"normalx", "normaly", "normalz"}},
+     {"normal", {"normal_x", "normal_y", "normal_z"}},
      {"color", {"red", "green", "blue", "alpha"}},
      {"color", {"diffuse_red", "diffuse_green", "diffuse_blue", "diffuse_alpha"}},
      {"uv", {"s", "t", "texture_w"}},
@@ -70,7 +72,8 @@ struct Meaning {
 /// The column and the place in it of a component such as "ny", in any case.
 Meaning meaning_of(std::string_view component);
 
-/// How `Merge::mean` treats a column. Lists, skins, labels and integers of no known usage keep the first value.
+/// How `Merge::mean` treats a column. Lists, skins, labels, the shapes of splats and integers of no known usage keep
+/// the first value.
 Mean mean_for(const Column& column);
 
 }  // namespace meshweld

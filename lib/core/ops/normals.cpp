@@ -48,10 +48,27 @@ void correct(Column& floats, u64 row, const Point3& lack) {
   if (length(lack) > least_change) set_vector(floats, row, vector_in(floats, row) + lack);
 }
 
+constexpr const char* tangents_before_merge = "tangents before the merge";
+
+/// A vertex that has taken the place of others gets the mean of the tangents that its corners had.
+void average_tangents(Mesh& mesh, Column& tangents) {
+  const std::optional<CornerColumn> old = take_corner_attribute(mesh.faces, tangents_before_merge, 3, 3);
+  if (!old) return;
+  std::vector<Point3> sums(mesh.vertex_count(), Point3{});
+  for (u64 corner = 0; corner < mesh.faces.indices.size(); ++corner)
+    sums[mesh.faces.indices[corner]] += unit_or_zero(vector_in(old->values, old->row(corner)));
+  parallel_for(sums.size(), [&](u64 v) {
+    const Point3 own = unit_or_zero(vector_in(tangents, v));
+    if (sums[v] != Point3{} && length(unit_or_zero(sums[v]) - own) > least_change)
+      set_vector(tangents, v, unit_or_zero(sums[v]));
+  });
+}
+
 void straighten_tangents(Mesh& mesh) {
   Column* tangents = find_vectors(mesh, Usage::tangent);
   if (tangents == nullptr) return;
   *tangents = as_floats(*tangents);
+  average_tangents(mesh, *tangents);
   const Column& normals = *find_vectors(mesh, Usage::normal);
   parallel_for(mesh.vertex_count(), [&](u64 v) {
     const Point3 tangent = vector_in(*tangents, v);
@@ -153,10 +170,11 @@ void follow_normals(const std::vector<Mesh*>& meshes, const Execution& execution
 
 // ---- Normals ----
 
+bool has_group(const Part& part) { return !is_one_of(part.smoothing, {"", "0", "off"}); }
+
 /// For each face, its smoothing group, with 0 for none. Empty if no face has one: exporters write "s off" unasked.
 Array<u32> smoothing_groups(const Mesh& mesh) {
-  const auto has_group = [](const Part& part) { return !is_one_of(part.smoothing, {"", "0", "off"}); };
-  if (std::ranges::none_of(mesh.parts, has_group)) return {};
+  if (!has_smoothing_groups(mesh)) return {};
   Array<u32> groups(mesh.faces.size(), 0);
   std::map<std::string_view, u32> numbers;
   for (std::size_t p = 0; p < mesh.parts.size(); ++p) {
@@ -184,12 +202,6 @@ void give_targets_positions(Mesh& mesh) {
     Array<std::byte> zeros(3 * sizeof(float) * mesh.vertex_count(), std::byte{0});
     mesh.attributes.push_back({.name = name, .components = 3, .data = std::move(zeros), .usage = Usage::morph_offset});
   }
-}
-
-void drop_normals(Mesh& mesh) {
-  give_targets_positions(mesh);
-  std::erase_if(mesh.attributes, [&](const Column& column) { return is_replaced(column, mesh, Normals::drop()); });
-  for (const ElementKind& kind : element_kinds) drop_from(mesh.*kind.elements);
 }
 
 /// A column that was there keeps its place and its names.
@@ -281,9 +293,19 @@ class JointNormals {
 
 }  // namespace
 
+void drop_normals(Mesh& mesh) {
+  give_targets_positions(mesh);
+  std::erase_if(mesh.attributes, [&](const Column& column) { return is_replaced(column, mesh, Normals::drop()); });
+  for (const ElementKind& kind : element_kinds) drop_from(mesh.*kind.elements);
+}
+
 u64 set_normals(std::vector<Mesh*> meshes, const MeshWeldOptions& options) {
   if (options.normals.kind == Normals::Kind::drop) {
     for (Mesh* mesh : meshes) drop_normals(*mesh);
+  }
+  for (Mesh* mesh : meshes) {
+    const bool keeps_tangents = mesh->faces.size() != 0 && !(options.normals.on_corners && meshes.size() == 1);
+    if (!keeps_tangents) take_corner_attribute(mesh->faces, tangents_before_merge, 3, 3);
   }
   std::erase_if(meshes, [](const Mesh* mesh) { return mesh->faces.size() == 0; });
   if (options.normals.kind != Normals::Kind::compute || meshes.empty()) return 0;
@@ -297,6 +319,48 @@ u64 set_normals(std::vector<Mesh*> meshes, const MeshWeldOptions& options) {
   const u64 copies = normals.copies();
   std::move(normals).split_and_store();
   return copies;
+}
+
+void copy_tangents_to_corners(Mesh& mesh) {
+  const Column* tangents = find_vectors(mesh, Usage::tangent);
+  if (tangents == nullptr || mesh.faces.size() == 0) return;
+  Column directions{tangents_before_merge, Scalar::float32, 3, reshape(*tangents, Scalar::float32, 3).data};
+  mesh.faces.corner_attributes.push_back({std::move(directions), mesh.faces.indices});
+}
+
+bool has_smoothing_groups(const Mesh& mesh) { return std::ranges::any_of(mesh.parts, has_group); }
+
+void add_missing_normals(Mesh& mesh, ZeroNormals zeros) {
+  const CornerValues stored(mesh, Usage::normal);
+  constexpr Point3 absent{HUGE_VAL, HUGE_VAL, HUGE_VAL};
+  const std::vector<u32> missing = parallel_select(mesh.faces.indices.size(), [&](u32 corner) {
+    const Point3 normal = stored.at(corner, absent);
+    return normal == absent || (zeros == ZeroNormals::are_missing && normal == Point3{});
+  });
+  if (missing.empty() || (missing.size() == mesh.faces.indices.size() && !has_smoothing_groups(mesh))) return;
+
+  const Array<u32> groups = smoothing_groups(mesh);
+  const Array<u32> clusters =
+      groups.empty() ? Array<u32>() : weld({mesh.positions.view()}, {.execution = on_this_cpu()}).remap;
+  const VertexNormals found = find_normals(mesh.positions.view(), mesh.faces.view(),
+                                           {groups.empty() ? 0.0 : 180.0, clusters, groups, on_this_cpu()});
+
+  const u64 corners = mesh.faces.indices.size();
+  CornerColumn all = take_corner_attribute(mesh.faces, Usage::normal, 3, 3)
+                         .value_or(CornerColumn{{.name = "normal", .components = 3}, Array<u32>(corners, no_index)});
+  if (all.indices.empty()) all.indices = counting(corners);
+  if (all.values.type < Scalar::float32) all.values = as_floats(all.values);
+  Array<u32> rows;
+  const u64 first_row = all.values.rows();
+  for (const u32 corner : missing) {
+    all.indices[corner] = static_cast<u32>(first_row + rows.size());
+    rows.push_back(found.indices[corner]);
+  }
+  const Column computed = make_column("normal", view_of(found.normals.data(), found.sources.size(), 3));
+  const Column added = reshape_items(take_rows(computed, rows), all.values.type);
+  all.values.data.insert(all.values.data.end(), added.data.begin(), added.data.end());
+  mesh.faces.corner_attributes.push_back(std::move(all));
+  merge_corner_values(mesh);
 }
 
 bool has_gentle_edges(const Mesh& mesh) {

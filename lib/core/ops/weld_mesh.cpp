@@ -269,14 +269,17 @@ std::vector<MeshWeldReport> weld_meshes(const std::vector<Mesh*>& meshes, const 
   const Plan plan(options);
   MeshWeldOptions of_steps = options;
   of_steps.weld.execution = without_handler(options.weld.execution);
+  // An exact weld moves nothing, and so comes out the same mesh by mesh.
+  const bool is_one_surface =
+      meshes.size() == 1 || (options.across_primitives && (plan.repairs() || uses_tolerance(options)));
   std::optional<PageReuse> reuse;
-  if (plan.repairs() || options.across_primitives) reuse.emplace();
+  if (plan.repairs()) reuse.emplace();
 
   std::vector<WeldedMesh> members;
   members.reserve(meshes.size());
   for (Mesh* mesh : meshes) members.push_back({*mesh, without_unknown_names(of_steps, *mesh)});
   std::deque<SurfaceWeld> surfaces;
-  if (meshes.size() == 1 || options.across_primitives || holds_solids_to_keep(meshes, of_steps)) {
+  if (is_one_surface || holds_solids_to_keep(meshes, of_steps)) {
     surfaces.emplace_back(members, of_steps, plan.repairs());
   } else {
     for (WeldedMesh& member : members) surfaces.emplace_back(std::span(&member, 1), of_steps, plan.repairs());
@@ -286,6 +289,9 @@ std::vector<MeshWeldReport> weld_meshes(const std::vector<Mesh*>& meshes, const 
     if (step == Step::normals) {
       members.front().report.crease_vertices = set_normals(meshes, of_steps);
       return;
+    }
+    if (step == Step::merge && options.normals.kind == Normals::Kind::compute) {
+      for (Mesh* mesh : meshes) copy_tangents_to_corners(*mesh);
     }
     for (std::size_t surface = 0; surface < surfaces.size(); ++surface) {
       const Stage stage(1.0 / static_cast<double>(surfaces.size() - surface));

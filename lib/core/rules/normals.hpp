@@ -15,6 +15,11 @@ using Normal = Vec3<float>;
 /// An edge with more faces than this is a crease.
 inline constexpr u32 most_faces_on_smooth_edge = 32;
 
+/// A triangle that is about this many times as long as it is high is a needle. Rounding may have decided where it
+/// points, so its corners weigh little.
+inline constexpr double needle_aspect = 1e4;
+inline constexpr float needle_weight = 0x1p-10F;
+
 /// For 0 to 1, to about 1e-7. A fixed polynomial (Abramowitz and Stegun, 4.4.49), because maths libraries differ.
 MW_INLINE float arc_tangent(float x) {
   const float square = x * x;
@@ -69,7 +74,8 @@ MW_INLINE Normal measure_triangle(const Points<T>& points, const u32* vertices, 
 #pragma GCC unroll 1  // Unrolled, it would not be vectorised.
 #endif
   for (float& lane : lanes) lane = arc_cotangent(lane);
-  for (int k = 0; k < 3; ++k) angles[k] = lanes[k];
+  const bool is_needle = dots.x + dots.y + dots.z > needle_aspect * twice_area;
+  for (int k = 0; k < 3; ++k) angles[k] = lanes[k] * (is_needle ? needle_weight : 1);
   return to_normal(normal, twice_area);
 }
 

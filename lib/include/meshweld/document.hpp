@@ -31,7 +31,7 @@ struct DocumentReport {
   /// Counts are summed, and the move and the tolerance are the largest. In `remap` the meshes follow one another.
   MeshWeldReport weld{};
   bool tolerances_differ = false;  ///< A percentage or `automatic` gave the meshes different distances.
-  Bounds bounds{};                 ///< With several meshes, only `min`, `max` and `count` cover them all.
+  Bounds bounds{};  ///< Where the scene shows them. For a scene, only `min`, `max` and `count` cover them all.
 };
 
 /// An opened file: its meshes, which can be edited in place, and all else that its format has to give back, such as a
@@ -55,11 +55,11 @@ class MESHWELD_API Document {
   [[nodiscard]] std::string format() const;
 
   /// One mesh for most formats. A scene has one for each stored piece of geometry, in that piece's own coordinates and
-  /// conventions. They stay where they are for as long as the document lives.
+  /// conventions. They stay where they are for as long as the document lives. Compressed geometry is decoded.
   std::span<Mesh> meshes();
 
-  /// `weld_mesh` on each of the meshes or, with `across_primitives`, on those of one glTF mesh together. An attribute's
-  /// name is unknown only if none of them has it.
+  /// `weld_mesh` on each of the meshes, and on those of one glTF mesh together. Distances are those of the scene. An
+  /// attribute's name is unknown only if none of them has it.
   DocumentReport weld(const MeshWeldOptions& options = {});
 
   /// All that the document shows as one mesh, as `read_mesh` gives it. The second form spares a copy.

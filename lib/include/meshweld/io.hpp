@@ -41,8 +41,9 @@ struct WriteOptions {
   std::vector<std::string> ignore{};
   unsigned threads = 0;
   WarningHandler on_warning{};
-  /// In another folder, put copies of materials and textures beside the file instead of naming them where they are.
-  bool copy_references = false;
+  /// In another folder, put copies of materials and textures beside the file, or into a GLB, instead of naming them
+  /// where they are.
+  bool copy_references = true;
   ProgressHandler on_progress{};  ///< Cancelling leaves an earlier file as it was.
 };
 

@@ -12,6 +12,7 @@ enum { MESHWELD_MODE_WRITE, MESHWELD_MODE_IN_PLACE, MESHWELD_MODE_CHECK };
 enum { MESHWELD_ENCODING_KEEP, MESHWELD_ENCODING_ASCII, MESHWELD_ENCODING_BINARY };
 enum { MESHWELD_PRECISION_KEEP, MESHWELD_PRECISION_FLOAT, MESHWELD_PRECISION_DOUBLE };
 enum { MESHWELD_MERGE_FIRST, MESHWELD_MERGE_MEAN };
+enum { MESHWELD_OFF = -1 }; /* For a switch that is on by default. */
 enum {
   MESHWELD_REQUIRE_NONE = 0,
   MESHWELD_REQUIRE_WATERTIGHT = 1,
@@ -43,20 +44,20 @@ typedef struct meshweld_file_options {
   /* What is read and written. */
   int32_t mode; /* MESHWELD_MODE_...; only _WRITE takes an output. */
   const char* format;
-  int32_t encoding;  /* MESHWELD_ENCODING_... */
-  int32_t precision; /* MESHWELD_PRECISION_... */
-  int32_t copy_references;
+  int32_t encoding;        /* MESHWELD_ENCODING_... */
+  int32_t precision;       /* MESHWELD_PRECISION_... */
+  int32_t copy_references; /* On unless MESHWELD_OFF. */
   int32_t allow_outside_references;
   int32_t topology;
   const char* remap;
   const char* preview;
 
   /* Repair. */
-  int32_t repair_steps; /* MESHWELD_STEP_... */
-  int32_t across_primitives;
-  const char* max_gap; /* Such as "0.05" or "0.2%". */
-  int32_t require;     /* MESHWELD_REQUIRE_..., joined with | */
-  const double* view;  /* Three numbers: the direction from which the preview is drawn. */
+  int32_t repair_steps;      /* MESHWELD_STEP_... */
+  int32_t across_primitives; /* On unless MESHWELD_OFF. */
+  const char* max_gap;       /* Such as "0.05" or "0.2%". */
+  int32_t require;           /* MESHWELD_REQUIRE_..., joined with | */
+  const double* view;        /* Three numbers: the direction from which the preview is drawn. */
 
   /* Appearance. */
   const char* normals; /* Such as "30", "flat" or "drop". */

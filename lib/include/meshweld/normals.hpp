@@ -16,7 +16,8 @@ namespace meshweld {
 inline constexpr std::uint64_t max_normal_corners = 0x7FFFFFFF;
 
 struct NormalOptions {
-  /// Faces are smooth across an edge that bends by less, in degrees. 0 gives flat shading, and 180 has no creases.
+  /// Faces are smooth across an edge that bends by less, in degrees. 0 gives flat shading, and with 180 only the fold
+  /// between the two sides of a sheet is a crease.
   double angle = 30;
   /// For each vertex, a number that the vertices at one position share, so that seams are smooth: pass a weld's
   /// `anchors`. It takes memory by the largest of them. If empty, every vertex is a position of its own.

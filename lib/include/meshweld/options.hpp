@@ -33,6 +33,7 @@ struct OptionInfo {
   unsigned calls = 0;
   bool is_list = false;           ///< Each value that it is given is added.
   bool needs_whole_mesh = false;  ///< No value but the default works in parts.
+  bool is_on_by_default = false;  ///< Of a switch.
 };
 
 MESHWELD_API std::vector<OptionInfo> list_options();

@@ -50,7 +50,7 @@ struct FileWeldOptions {
   std::string format{};
   Encoding encoding = Encoding::keep;
   Precision precision = Precision::keep;
-  bool copy_references = false;
+  bool copy_references = true;
   bool allow_outside_references = false;
 
   bool topology = false;            ///< Fill in `topology` and `diagnosis`. `require` and `automatic` imply it.

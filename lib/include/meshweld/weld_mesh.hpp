@@ -14,8 +14,8 @@
 
 namespace meshweld {
 
-/// Attributes go by a column's name or a component's, in any case. "normal", "uv" and "color" are always accepted; any
-/// other name that the mesh lacks throws `invalid_argument`.
+/// Attributes go by a column's name or a component's, in any case. "normal", "tangent", "uv" and "color" are always
+/// accepted; any other name that the mesh lacks throws `invalid_argument`.
 struct MeshWeldOptions {
   WeldOptions weld{};
   std::vector<std::string> ignore{};     ///< Attributes that do not keep vertices apart, or "all".
@@ -37,7 +37,7 @@ struct MeshWeldOptions {
   bool orient = false;                  ///< Wind faces alike. Closed parts face outward, and cavities inward.
   bool manifold = false;                ///< Give each sheet that meets others at an edge or a vertex its own vertices.
   Tolerance max_gap = default_max_gap;  ///< The widest gap to stitch.
-  bool across_primitives = false;       ///< In a document, treat the primitives of a glTF mesh as one surface.
+  bool across_primitives = true;        ///< In a document, treat the primitives of a glTF mesh as one surface.
 
   /// These two come before the weld, and replace any unit or axis that the mesh declares. A negative scale mirrors.
   double scale = 1;

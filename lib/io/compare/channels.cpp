@@ -41,7 +41,10 @@ bool is_allowed(const Channel& channel, Place a, Place b) {
   static const double least_turn = pipeline::squared_chord(1e-4);
   const Stream& values = channel.sides[0].values;
   switch (channel.allowance) {
-    case Channel::Allowance::decimals: return std::sqrt(squared_gap(channel, a, b, false)) <= 2e-6;
+    case Channel::Allowance::decimals: {
+      const bool one_has_bytes = channel.unit == full_colour(Scalar::uint8);
+      return std::sqrt(squared_gap(channel, a, b, false)) <= 2 * (one_has_bytes ? rounding_of_printed_colours : 1e-6);
+    }
     case Channel::Allowance::direction: return squared_gap(channel, a, b, true) <= least_turn;
     case Channel::Allowance::flipped_v: {
       if (values.components < 2) return false;

@@ -7,6 +7,7 @@
 #include "mesh/colour_space.hpp"
 #include "mesh/parts.hpp"
 #include "mesh/triangulate.hpp"
+#include "ops/normals.hpp"
 #include "system/digest.hpp"
 
 namespace meshweld::comparing {
@@ -21,6 +22,13 @@ void level_polygons(Mesh& mesh, const Mesh& other, std::vector<std::string>& not
     return;
   cut_polygons(mesh);
   notes.emplace_back("one format has only triangles, so the other's polygons were cut as meshweld cuts them");
+}
+
+/// A conversion spells out the normals that a viewer would give.
+void level_normals(Mesh& mesh, const Mesh& other) {
+  if (comes_from(other, format_of(mesh)) || CornerValues(other, Usage::normal).empty()) return;
+  const bool zeros_are_missing = origin_of(mesh).has_blank_normals || format_of(other).normalises;
+  add_missing_normals(mesh, zeros_are_missing ? ZeroNormals::are_missing : ZeroNormals::are_values);
 }
 
 /// A face's stored normal repeats its winding, in digits that differ from program to program.
@@ -153,6 +161,7 @@ Rounding level_formats(MeshPair& meshes, std::vector<std::string>& notes) {
   };
   on_both([&](Mesh& mesh, const Mesh& other) {
     use_plain_names(mesh);
+    level_normals(mesh, other);
     level_polygons(mesh, other, notes);
     if (format_of(other).colours == ColourSpace::srgb) convert_colours(mesh, ColourSpace::srgb);
   });

@@ -44,6 +44,12 @@ double unrepeatable_rounding(const MeshPair& meshes, bool scaled) {
 }  // namespace
 
 double level_frames(MeshPair& meshes, std::vector<std::string>& notes) {
+  for (const int side : {0, 1}) {
+    const Origin& other = origin_of(meshes[1 - side]);
+    const Origin& own = origin_of(meshes[side]);
+    if (!own.format.declares_frame && is_unknown(own.frame) && !is_unknown(other.frame))
+      declare_frame(meshes[side], frame_when_written(other, own.format));
+  }
   const Frame first = parts_that_differ(origin_of(meshes[0]).frame, origin_of(meshes[1]).frame);
   const Frame second = parts_that_differ(origin_of(meshes[1]).frame, origin_of(meshes[0]).frame);
   if (!is_unknown(first)) {

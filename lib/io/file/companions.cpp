@@ -26,14 +26,11 @@ std::string add_numbered(Target& target, const fs::path& name, std::string_view 
 }
 
 std::string copy_or_point_to(Target& target, const References& references, const fs::path& file, int& tried) {
-  const bool copies =
-      target.options.copy_references && References(target.folder, false).check(file) == Reference::outside;
-  if (!copies) return path_from(target.folder, file);
+  const bool is_elsewhere = References(target.folder, false).check(file) == Reference::outside;
+  if (!is_elsewhere || !copies(target, references, file)) return path_from(target.folder, file);
   std::string& name = target.copies[resolved(file)];
   if (!name.empty()) return name;
-  const std::optional<std::string> bytes = references.read(file);
-  if (!bytes) target.fail(message("`copy_references` cannot be carried out: {}", references.explain(file)));
-  name = add_numbered(target, file.filename(), *bytes, tried, {});
+  name = add_numbered(target, file.filename(), references.read(file).value_or(""), tried, {});
   return name;
 }
 
@@ -43,6 +40,14 @@ std::string add_companion(Target& target, const std::string& name, std::string_v
                           const std::function<bool(const fs::path&)>& may_replace) {
   int tried = 0;
   return add_numbered(target, name, bytes, tried, may_replace);
+}
+
+bool copies(const Target& target, const References& references, const fs::path& file) {
+  if (!target.options.copy_references) return false;
+  const Reference state = references.check(file);
+  if (state == Reference::outside)
+    target.warn(message("a file is named where it is, and not copied: {}", references.explain(file)));
+  return state == Reference::found;
 }
 
 std::string refer_to(Target& target, const References& references, const fs::path& file) {
@@ -59,7 +64,16 @@ std::string companion_stem(const Target& target) {
 
 std::string_view image_extension(std::string_view bytes) {
   if (bytes.starts_with("\x89PNG")) return ".png";
-  return bytes.starts_with("\xFF\xD8") ? ".jpg" : "";
+  if (bytes.starts_with("\xFF\xD8")) return ".jpg";
+  if (bytes.starts_with("\xABKTX 20")) return ".ktx2";
+  constexpr std::size_t riff_header_size = 8;
+  return bytes.starts_with("RIFF") && bytes.find("WEBP") == riff_header_size ? ".webp" : "";
+}
+
+std::string image_media_type(std::string_view bytes) {
+  const std::string_view extension = image_extension(bytes);
+  if (extension.empty()) return "";
+  return message("image/{}", extension == ".jpg" ? "jpeg" : extension.substr(1));
 }
 
 std::string TextureFiles::place(const Texture& texture) {

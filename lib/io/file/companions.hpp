@@ -12,15 +12,19 @@ namespace meshweld::io {
 std::string add_companion(Target& target, const std::string& name, std::string_view bytes,
                           const std::function<bool(const std::filesystem::path&)>& may_replace = {});
 
-/// The name by which the target finds a file that the input named: the way to it, or a copy's if the options ask for
-/// one.
+/// Whether a file that the input names is to go along: the options do not forbid it, and it may be read.
+bool copies(const Target& target, const References& references, const std::filesystem::path& file);
+
+/// The name by which the target finds such a file: that of a copy, or else the way to it.
 std::string refer_to(Target& target, const References& references, const std::filesystem::path& file);
 
 /// The output's name without its extension, and without the spaces that many readers stumble over.
 std::string companion_stem(const Target& target);
 
-/// ".png" or ".jpg", going by the content, or nothing.
+/// ".png", ".jpg", ".webp" or ".ktx2", going by the content, or nothing.
 std::string_view image_extension(std::string_view bytes);
+/// The same as in "image/png".
+std::string image_media_type(std::string_view bytes);
 
 /// Gives each texture a file that can be named from the target's folder.
 class TextureFiles {

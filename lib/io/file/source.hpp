@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -33,7 +34,7 @@ class Source {
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
   [[nodiscard]] bool allows_outside_references() const { return allow_outside_references_; }
-  [[nodiscard]] References references() const { return {folder_, allow_outside_references_}; }
+  [[nodiscard]] References references() const { return {folder_, allow_outside_references_, named_folders}; }
   [[nodiscard]] const std::shared_ptr<Notes>& notes() const { return notes_; }
   [[nodiscard]] std::string_view bytes() const { return bytes_; }
 
@@ -55,6 +56,8 @@ class Source {
   /// Refuses more than `max_vertices` of something.
   void check_count(u64 count, const char* what) const;
 
+  /// The folders that the user has named, resolved. It may refer to any file in them.
+  std::set<std::filesystem::path> named_folders{};
   /// How much text one task parses. No result depends on it.
   u64 chunk_size;
   /// If set, it hears how many bytes have been unpacked so far, and may throw.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <span>
@@ -13,6 +14,17 @@ namespace meshweld::io {
 
 /// The numbers, in order, of meshes that lie in one space and are pieces of one surface.
 using MeshGroup = std::vector<std::size_t>;
+
+/// Where a scene puts a group of meshes.
+struct Showing {
+  std::vector<Placement> placements{};  ///< Those that a viewer shows.
+  double stretch = 0;                   ///< The largest of those, and of any that are hidden. 0 if there are none.
+
+  void add(const Placement& placement, bool is_shown) {
+    if (is_shown) placements.push_back(placement);
+    stretch = std::max(stretch, placement.stretch());
+  }
+};
 
 /// What stands behind a `Document`: the meshes of a file, and all else that its format has to give back.
 class Contents {
@@ -39,6 +51,11 @@ class Contents {
     return alone;
   }
 
+  /// One for each group. Empty if all are shown once, as they are stored.
+  virtual std::vector<Showing> showings() { return {}; }
+  /// Makes compressed geometry a part of `meshes`. Unless it has been called before, those may move.
+  virtual void decode() {}
+  virtual bool has_normal_maps() { return false; }
   /// The other files that it names, whether or not they exist.
   virtual std::vector<std::filesystem::path> named_files() = 0;
 
@@ -57,7 +74,8 @@ class Contents {
   virtual void check() const = 0;
 
   /// Makes an edited mesh one that the format can hold, so that its vertices can be counted as they will be written.
-  virtual void fit(std::size_t /*mesh*/) {}
+  /// Returns whether that has given it back the vertices that it had in the file.
+  virtual bool fit(std::size_t /*mesh*/) { return false; }
 
   /// Calls `use` with all that the file shows as one mesh, edits included. What that cannot hold goes to `losses`.
   virtual void with_whole(Notes& losses, Callback<const Mesh&> use) { use(take_whole(losses)); }

@@ -24,6 +24,7 @@ Origin Input::new_origin() const {
   if (codec_->traits.declares_frame) origin.frame = codec_->traits.frame;
   origin.folder = source_.folder();
   origin.allow_outside_references = source_.allows_outside_references();
+  origin.further_folders = source_.named_folders;
   return origin;
 }
 

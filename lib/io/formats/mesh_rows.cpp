@@ -34,8 +34,12 @@ Pool take_pool_of(Mesh& mesh, Usage usage) {
   for (std::size_t kind = 0; kind < element_kinds.size(); ++kind) {
     Elements& elements = mesh.*element_kinds[kind].elements;
     std::optional<CornerColumn> column = take_corner_attribute(elements, usage, usage == Usage::uv ? 2 : 3, 3);
-    if (per_vertex && &elements == &mesh.faces)
+    if (per_vertex && &elements == &mesh.faces) {
+      // Over corners without values, the rows that are blank stay out.
+      if (!column && usage == Usage::normal && origin_of(mesh).has_blank_normals)
+        column = {column_like(*per_vertex, per_vertex->type, 3, 0), Array<u32>(elements.indices.size(), no_index)};
       column = overlay(std::move(column), std::move(*per_vertex), elements.indices);
+    }
     if (!column) continue;
     ++users;
     repeats = repeats || column->indices.empty();
@@ -84,6 +88,11 @@ class RowsInMemory final : public MeshRows {
 
   bool follows_vertices(Usage usage) override {
     return meshweld::follows_vertices(mesh_, *find_column(mesh_.faces.corner_attributes, usage));
+  }
+
+  Coverage corners_with(Usage usage) override {
+    const Array<u32>& rows = find_column(mesh_.faces.corner_attributes, usage)->indices;
+    return coverage_of(std::ranges::count(rows, no_index), mesh_.faces.indices.size());
   }
 
   bool refers_forward() override {
@@ -168,7 +177,7 @@ bool MeshRows::holds(Rows rows, const std::function<bool(Mesh&)>& fact_of) {
 
 Facts gather_colour_facts(MeshRows& rows, Rows which) {
   const Column* colours = find_column(attributes_of(rows.outline(), which), Usage::color);
-  if (colours == nullptr || colours->type < Scalar::float32) return colour_facts({});
+  if (colours == nullptr || !may_hold_bytes(colours->type)) return colour_facts({});
   return rows.gather(which, [&](Mesh& block) { return colour_facts(attributes_of(block, which)); });
 }
 

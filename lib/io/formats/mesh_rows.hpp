@@ -21,6 +21,13 @@ enum class Rows {
   corner_values,  ///< The values of the faces' corner attributes.
 };
 
+enum class Coverage { none, some, all };
+
+inline Coverage coverage_of(u64 missing, u64 total) {
+  if (missing == total) return Coverage::none;
+  return missing == 0 ? Coverage::all : Coverage::some;
+}
+
 /// Those of the vertices or the faces.
 inline std::vector<Column>& attributes_of(Mesh& mesh, Rows rows) {
   return rows == Rows::vertices ? mesh.attributes : mesh.faces.attributes;
@@ -84,6 +91,8 @@ class MeshRows {
   virtual double short_edge() = 0;
   /// Whether all corners of each vertex have the same row of this corner attribute.
   virtual bool follows_vertices(Usage usage) = 0;
+  /// How many corners have a row of it.
+  virtual Coverage corners_with(Usage usage) = 0;
   /// Whether some element uses a vertex that a later part defines.
   virtual bool refers_forward() = 0;
 

@@ -40,8 +40,6 @@ Output::Output(const fs::path& path, WriteOptions options, Notes& notes)
     std::error_code error;
     folder_ = fs::absolute(path, error).parent_path();
     stem_ = (ends_in_gz(path) ? path.stem() : path).stem().string();
-  } else if (options_.copy_references) {
-    fail(ErrorCode::invalid_argument, "{}: `copy_references` needs an output with a folder to copy into", name_);
   }
   destination_ = [&file = add_file(path)](std::string_view bytes) { file.write(bytes); };
 }

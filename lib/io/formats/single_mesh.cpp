@@ -1,6 +1,7 @@
 #include "formats/single_mesh.hpp"
 
 #include "formats/convert/frame.hpp"
+#include "formats/convert/normals.hpp"
 #include "formats/input.hpp"
 #include "formats/output.hpp"
 #include "mesh/colour_space.hpp"
@@ -33,9 +34,12 @@ void SingleMesh::keep_input(std::shared_ptr<Input> input) {
 
 std::vector<std::filesystem::path> SingleMesh::named_files() { return files_named_by(mesh_); }
 
+bool SingleMesh::has_normal_maps() { return io::has_normal_maps(mesh_); }
+
 WriteReport SingleMesh::write(const Codec& codec, Target& target) {
   refuse_if_only_for_viewing(mesh_);
   fit_frame(mesh_, codec.traits, target);
+  with_rows_of(mesh_, [&](MeshRows& rows) { fit_normals(rows, codec.traits, target); });
   convert_colours(mesh_, codec.traits.colours);
   convert_material_colours(mesh_, codec.traits.material_colours);
   codec.write(mesh_, target);

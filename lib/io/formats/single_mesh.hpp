@@ -16,6 +16,7 @@ class SingleMesh final : public Contents {
   [[nodiscard]] std::unique_ptr<Contents> clone() const override { return std::make_unique<SingleMesh>(*this); }
   std::span<Mesh> meshes() override { return {&mesh_, 1}; }
   std::vector<std::filesystem::path> named_files() override;
+  bool has_normal_maps() override;
   void check() const override { check_mesh(mesh_); }
   void with_whole(Notes& /*losses*/, Callback<const Mesh&> use) override { use(mesh_); }
   Mesh take_whole(Notes& /*losses*/) override { return std::move(mesh_); }

@@ -38,9 +38,13 @@ class Batch {
  public:
   using FileHandler = std::function<void(const FileReport&)>;
 
-  Batch(std::vector<Task> tasks, const FileDestination& folder, const FileWeldOptions& options,
-        const FileHandler& on_file)
-      : tasks_(std::move(tasks)), folder_(folder), options_(options), on_file_(on_file), reports_(tasks_.size()) {
+  Batch(const Inputs& found, const FileDestination& folder, const FileWeldOptions& options, const FileHandler& on_file)
+      : tasks_(found.tasks),
+        named_folders_(found.named_folders),
+        folder_(folder),
+        options_(options),
+        on_file_(on_file),
+        reports_(tasks_.size()) {
     std::vector<fs::path> inputs;
     for (std::size_t task = 0; task < tasks_.size(); ++task) {
       inputs.emplace_back(tasks_[task].input);
@@ -139,7 +143,11 @@ class Batch {
     const auto wait_for_earlier_turns = [&] {
       while (!comes_soon(turn)) poll_progress();
     };
-    run_weld_job({folder_.kind(), FormatFrom::input, {wait_for_earlier_turns, file_users_}}, options_for(turn), report);
+    const WeldTask job{.kind = folder_.kind(),
+                       .format_from = FormatFrom::input,
+                       .batch = {wait_for_earlier_turns, file_users_},
+                       .named_folders = named_folders_};
+    run_weld_job(job, options_for(turn), report);
   }
 
   [[nodiscard]] bool comes_soon(std::size_t turn) {
@@ -184,7 +192,8 @@ class Batch {
     tell([&] { tell_progress(0); });
   }
 
-  const std::vector<Task> tasks_;
+  const std::vector<Task>& tasks_;
+  const std::set<fs::path>& named_folders_;
   const FileDestination& folder_;
   const FileWeldOptions& options_;
   const FileHandler& on_file_;
@@ -214,7 +223,7 @@ BatchReport weld_batch(std::span<const std::filesystem::path> inputs, const File
   io::check_destination(folder, options);
   io::Inputs found = io::plan_batch(inputs, folder, options.format);
   io::warn_of_skipped(found.skipped, options.on_warning);
-  BatchReport batch{io::Batch(std::move(found.tasks), folder, options, on_file).run()};
+  BatchReport batch{io::Batch(found, folder, options, on_file).run()};
   batch.skipped = std::move(found.skipped);
   for (const FileReport& report : batch.files) {
     if (!report.error.empty()) {

@@ -85,7 +85,10 @@ const Losses& Document::losses() const { return contents().notes()->losses(); }
 
 std::span<Mesh> Document::meshes() {
   std::span<Mesh> meshes;
-  with_threads(0, [&] { meshes = contents().meshes(); });
+  with_threads(0, [&] {
+    contents().decode();
+    meshes = contents().meshes();
+  });
   return meshes;
 }
 

@@ -111,6 +111,7 @@ Inputs find_inputs(std::span<const fs::path> inputs, const FileDestination& dest
       tasks.push_back({input, input.filename()});
       continue;
     }
+    found.named_folders.insert(resolved(input));
     const std::size_t found_before = tasks.size();
     const std::size_t skipped_before = found.skipped.size();
     FolderSearch(destination, converts, found).add(input, {});

@@ -1,6 +1,7 @@
 // Which files a job reads, and where each goes.
 #pragma once
 
+#include <set>
 #include <vector>
 
 #include "meshweld/weld_file.hpp"
@@ -17,6 +18,7 @@ struct Task {
 struct Inputs {
   std::vector<Task> tasks;
   std::vector<SkippedFile> skipped;
+  std::set<std::filesystem::path> named_folders;  ///< Resolved.
 };
 
 /// The inputs, with each folder replaced by the meshes in and below it, sorted by name. Formats that cannot be written

@@ -12,21 +12,6 @@
 namespace meshweld {
 namespace {
 
-FileInfo inspect_or_describe_failure(const io::Task& task, const InspectOptions& options) {
-  FileInfo failed;
-  failed.input = task.input;
-  failed.error = task.problem;
-  try {
-    if (task.problem.empty()) return inspect_file(task.input, options);
-  } catch (const Error& error) {
-    if (error.code() == ErrorCode::cancelled || error.code() == ErrorCode::invalid_argument) throw;
-    failed.error = error.what();
-  } catch (const std::bad_alloc&) {
-    failed.error = message("{}: out of memory", task.input);
-  }
-  return failed;
-}
-
 void check_requirement(const Mesh& mesh, const io::Codec& codec, const InspectOptions& options, FileInfo& info) {
   if (options.require == Requirement::none) return;
   Diagnosis stored =
@@ -35,27 +20,14 @@ void check_requirement(const Mesh& mesh, const io::Codec& codec, const InspectOp
   info.stored_diagnosis = std::move(stored);
 }
 
-}  // namespace
-
-MeshTopology read_topology(const std::filesystem::path& path, const ReadOptions& options) {
-  constexpr double read_share = 0.5;
-  ReadOptions inner = options;
-  inner.on_progress = {};
-  MeshTopology found;
-  run_call(options.threads, options.on_progress, [&] {
-    const Mesh mesh = in_stage(read_share, [&] { return read_mesh(path, inner); });
-    found = io::topology_as_read(mesh);
-  });
-  return found;
-}
-
-FileInfo inspect_file(const std::filesystem::path& path, const InspectOptions& options) {
+FileInfo inspect_one(const std::filesystem::path& path, const std::set<std::filesystem::path>& named_folders,
+                     const InspectOptions& options) {
   FileInfo info;
   info.input = path;
   io::check_side_files({}, options.preview, {info.input});
   if (includes(options.require, Requirement::lossless))
     fail(ErrorCode::invalid_argument, "`require` lossless goes with a weld, since nothing is written here");
-  io::Job job(options.on_warning, options.on_stage);
+  io::Job job(options.on_warning, options.on_stage, named_folders);
   const Execution inner = without_handler(options.execution);
 
   run_call(options.execution.threads, options.execution.on_progress, [&] {
@@ -87,6 +59,39 @@ FileInfo inspect_file(const std::filesystem::path& path, const InspectOptions& o
   return info;
 }
 
+FileInfo inspect_or_describe_failure(const io::Task& task, const io::Inputs& all, const InspectOptions& options) {
+  FileInfo failed;
+  failed.input = task.input;
+  failed.error = task.problem;
+  try {
+    if (task.problem.empty()) return inspect_one(task.input, all.named_folders, options);
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::cancelled || error.code() == ErrorCode::invalid_argument) throw;
+    failed.error = error.what();
+  } catch (const std::bad_alloc&) {
+    failed.error = message("{}: out of memory", task.input);
+  }
+  return failed;
+}
+
+}  // namespace
+
+MeshTopology read_topology(const std::filesystem::path& path, const ReadOptions& options) {
+  constexpr double read_share = 0.5;
+  ReadOptions inner = options;
+  inner.on_progress = {};
+  MeshTopology found;
+  run_call(options.threads, options.on_progress, [&] {
+    const Mesh mesh = in_stage(read_share, [&] { return read_mesh(path, inner); });
+    found = io::topology_as_read(mesh);
+  });
+  return found;
+}
+
+FileInfo inspect_file(const std::filesystem::path& path, const InspectOptions& options) {
+  return inspect_one(path, {}, options);
+}
+
 std::vector<FileInfo> inspect_batch(std::span<const std::filesystem::path> inputs, const InspectOptions& options,
                                     const std::function<void(const FileInfo&)>& on_file) {
   if (!options.preview.empty()) fail(ErrorCode::invalid_argument, "`preview` draws one file");
@@ -100,7 +105,7 @@ std::vector<FileInfo> inspect_batch(std::span<const std::filesystem::path> input
   run_call(options.execution.threads, options.execution.on_progress, [&] {
     for (const io::Task& task : tasks) {
       const Stage stage(1.0 / static_cast<double>(tasks.size() - infos.size()));
-      infos.push_back(inspect_or_describe_failure(task, of_one));
+      infos.push_back(inspect_or_describe_failure(task, found, of_one));
       if (on_file) on_file(infos.back());
     }
   });

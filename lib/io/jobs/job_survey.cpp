@@ -2,6 +2,7 @@
 
 #include "formats/stored.hpp"
 #include "jobs/options.hpp"
+#include "jobs/scene_units.hpp"
 #include "mesh/adjacency.hpp"
 #include "mesh/bulk.hpp"
 #include "mesh/joined.hpp"
@@ -164,24 +165,35 @@ void survey_after(Contents& contents, const std::vector<MeshBefore>& before, con
     report.topology.emplace();
     report.diagnosis.emplace();
   }
-  for (const MeshGroup& group : contents.groups()) {
+  const bool looks_at_groups = report.topology || !options.mesh.across_primitives;
+  if (!looks_at_groups) return;
+  const std::vector<MeshGroup> groups = contents.groups();
+  const std::vector<SceneUnits> units = SceneUnits::of_groups(contents, options.mesh);
+  for (std::size_t number = 0; number < groups.size(); ++number) {
+    const MeshGroup& group = groups[number];
+    FileWeldOptions own = options;
+    own.mesh = units[number].to_own(options.mesh);
     std::vector<const Mesh*> members;
     for (const std::size_t mesh : group) members.push_back(&meshes[mesh]);
     std::optional<Findings> found;
     if (report.topology && report.diagnosis) {
-      found = survey_group(members, before[group.front()], options, output);
+      found = survey_group(members, before[group.front()], own, output);
       for (std::size_t member = 0; member < group.size(); ++member) {
         const MeshTopology* now = found->is_of_written_meshes ? nullptr : &found->by_index[member];
-        add_fields(topology_fields, report.topology->before,
-                   topology_before(before[group[member]], *members[member], now));
+        MeshTopology earlier = topology_before(before[group[member]], *members[member], now);
+        units[number].to_scene(earlier);
+        add_fields(topology_fields, report.topology->before, earlier);
       }
-      for (const MeshTopology& after : found->by_index) add_fields(topology_fields, report.topology->after, after);
+      for (MeshTopology& after : found->by_index) {
+        units[number].to_scene(after);
+        add_fields(topology_fields, report.topology->after, after);
+      }
+      units[number].to_scene(found->diagnosis);
       add_diagnosis(*report.diagnosis, found->diagnosis);
       report.surface_spans_objects = report.surface_spans_objects || found->surface_spans_objects;
     }
     if (group.size() > 1 && !options.mesh.across_primitives && !report.across_primitives_would_help)
-      report.across_primitives_would_help =
-          has_cracks_between(members, options.mesh, found ? &found->diagnosis : nullptr);
+      report.across_primitives_would_help = has_cracks_between(members, own.mesh, found ? &found->diagnosis : nullptr);
   }
   if (report.diagnosis && concerns_topology(options.require))
     report.requirement_met = report.diagnosis->topology.meets(options.require);

@@ -4,6 +4,7 @@
 #include "formats/convert/precision.hpp"
 #include "mesh/append.hpp"
 #include "mesh/colour_space.hpp"
+#include "mesh/splats.hpp"
 #include "scene/materials.hpp"
 #include "scene/mtl.hpp"
 #include "scene/statements.hpp"
@@ -19,6 +20,36 @@ bool differ_in_spelling(std::span<const Mesh> meshes, Usage usage) {
     if (const Column* column = find_column(mesh.attributes, usage)) spellings.insert(column->component_names);
   }
   return spellings.size() > 1;
+}
+
+/// OpenFOAM knows a solid by this.
+std::string first_word_of(std::string_view name) { return std::string(take_word(name)); }
+
+/// One word that is not among `taken`, to which it is added. `solid` may be empty.
+std::string name_after_file(std::filesystem::path file, const std::string& solid, std::set<std::string>& taken) {
+  if (same_word(file.extension().string(), ".gz")) file = file.stem();
+  std::string stem = file.stem().string() + (solid.empty() ? "" : "_") + solid;
+  std::ranges::replace_if(stem, is_space, '_');
+  std::string name = stem;
+  while (!taken.insert(name).second) name = message("{}_{}", stem, taken.size() + 1);
+  return name;
+}
+
+bool has_normals(const Mesh& mesh) { return !CornerValues(mesh, Usage::normal).empty(); }
+
+bool may_have_wide_bytes(const Mesh& mesh) {
+  const Column* colours = find_column(mesh.attributes, Usage::color);
+  return colours != nullptr && may_hold_bytes(colours->type);
+}
+
+/// The most that any has for a channel.
+u32 harmonics_of_all(std::span<const Mesh> meshes) {
+  if (std::ranges::none_of(meshes, has_splats)) return 0;
+  if (!std::ranges::all_of(meshes, has_splats))
+    fail(ErrorCode::unsupported, "Gaussian splats can be joined only with splats, and some of these inputs have none");
+  u32 most = 0;
+  for (const Mesh& mesh : meshes) most = std::max(most, count_harmonics(mesh));
+  return most;
 }
 
 bool has_material_definitions(const Mesh& mesh) {
@@ -43,14 +74,29 @@ void Joiner::name_solids(std::span<Mesh> meshes, std::span<const std::string> fi
   const bool stays_text = std::ranges::all_of(meshes, has_solids) && std::ranges::any_of(meshes, is_text);
   if (!output_->traits.named_solids || !(encoding == Encoding::ascii || (encoding == Encoding::keep && stays_text)))
     return;
+  std::map<std::string, std::set<std::size_t>> inputs_of_name;
   for (std::size_t m = 0; m < meshes.size(); ++m) {
     std::vector<Part>& parts = meshes[m].parts;
     if (parts.empty()) parts.emplace_back();
     parts[0].starts_object = true;
-    std::filesystem::path file = files[m];
-    if (same_word(file.extension().string(), ".gz")) file = file.stem();
-    for (Part& part : parts) {
-      if (part.object.empty()) part.object = file.stem().string();
+    for (const Part& part : parts) inputs_of_name[first_word_of(part.object)].insert(m);
+  }
+
+  const auto is_own_name = [&](const std::string& name) {
+    return !name.empty() && inputs_of_name[first_word_of(name)].size() == 1;
+  };
+  std::set<std::string> taken;
+  for (const auto& [name, inputs] : inputs_of_name) {
+    if (inputs.size() == 1) taken.insert(name);
+  }
+  for (std::size_t m = 0; m < meshes.size(); ++m) {
+    const bool has_one_solid = number_objects(meshes[m]).back() == 0;
+    std::map<std::string, std::string> new_of_old;
+    for (Part& part : meshes[m].parts) {
+      if (is_own_name(part.object)) continue;
+      std::string& name = new_of_old[part.object];
+      if (name.empty()) name = name_after_file(files[m], has_one_solid ? "" : part.object, taken);
+      part.object = name;
     }
   }
 }
@@ -65,6 +111,8 @@ void Joiner::survey(std::span<const Mesh> meshes) {
     origin_.face_words_are_data = origin_.face_words_are_data || own.face_words_are_data;
     origin_.text = origin_.text || own.text;
     origin_.face_normals_oppose = origin_.face_normals_oppose || own.face_normals_oppose;
+    origin_.has_blank_normals =
+        origin_.has_blank_normals || own.has_blank_normals || has_normals(mesh) != has_normals(meshes[0]);
     if (!own.folder.empty()) origin_.further_folders.insert(resolved(own.folder));
     for (const std::string& keyword : own.numbered_statements) add_once(origin_.numbered_statements, keyword);
   }
@@ -73,6 +121,13 @@ void Joiner::survey(std::span<const Mesh> meshes) {
   for (const Usage usage : {Usage::normal, Usage::uv, Usage::color}) {
     if (mixed_ || differ_in_spelling(meshes, usage)) respelled_.push_back(usage);
   }
+  levels_colours_ = std::ranges::any_of(meshes, may_have_wide_bytes);
+  const u32 most_harmonics = harmonics_of_all(meshes);
+  const auto has_fewer = [&](const Mesh& mesh) {
+    return most_harmonics != 0 && count_harmonics(mesh) != most_harmonics;
+  };
+  if (std::ranges::any_of(meshes, has_fewer)) harmonics_ = most_harmonics;
+  origin_.colour_steps = 0;
   if (!mixed_) return;
   origin_.format = mixed_formats;
   origin_.format.colours = output_->traits.colours;
@@ -96,6 +151,10 @@ void Joiner::level(Mesh& mesh, const Facts& facts) const {
       if (facts[of_positions + 1 + k]) mesh.attributes[k] = as_floats(mesh.attributes[k]);
     }
   }
+  if (harmonics_ != 0) pad_harmonics(mesh, harmonics_);
+  Column* colours = find_column(mesh.attributes, Usage::color);
+  if (colours != nullptr && holds_wide_bytes(*colours, facts)) *colours = reshape_items(*colours, Scalar::uint8);
+
   // Formats also have colours on different scales.
   for (const Usage usage : respelled_) {
     auto column = mixed_ && usage == Usage::color ? take_colours(mesh.attributes, facts)

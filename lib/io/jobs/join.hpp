@@ -16,14 +16,17 @@ class Joiner {
   /// `output` is the format that the result is meant for.
   explicit Joiner(const Codec& output) : output_(&output) {}
 
-  /// If the result is to be a text STL, makes each mesh a solid, named after its file unless it has a name.
+  /// If the result is to be a text STL, makes each mesh a solid, named after its file unless it has a name that no
+  /// other input has.
   void name_solids(std::span<Mesh> meshes, std::span<const std::string> files, Encoding encoding) const;
 
   Mesh join(std::vector<Mesh> meshes);
 
   // The steps of a join, for meshes in blocks. Only `facts_of` and `level` look at rows, and only if it `levels`.
   void survey(std::span<const Mesh> meshes);
-  [[nodiscard]] bool levels() const { return narrows_text_ || !respelled_.empty(); }
+  [[nodiscard]] bool levels() const {
+    return narrows_text_ || levels_colours_ || harmonics_ != 0 || !respelled_.empty();
+  }
   /// The `colour_facts`, and then whether each column of the vertices may become floats.
   [[nodiscard]] Facts facts_of(const Mesh& mesh) const;
   /// `facts` are those of all blocks of the same input.
@@ -43,6 +46,8 @@ class Joiner {
   Origin origin_;
   bool mixed_ = false;  ///< The formats differ.
   bool narrows_text_ = false;
+  bool levels_colours_ = false;
+  u32 harmonics_ = 0;             ///< For each channel of all splats, unless they have as many already.
   std::vector<Usage> respelled_;  ///< The attributes that are brought into their usual shape.
   std::set<std::string> material_names_;
   std::map<std::string, int> copies_of_name_;

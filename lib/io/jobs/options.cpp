@@ -93,7 +93,7 @@ Needs needs_of_tolerance(const FileWeldOptions& options) {
 
 Needs needs_of_normals(const FileWeldOptions& options) {
   if (options.mesh.normals.kind == Normals::Kind::keep) return works_anywhere;
-  return {.reach = options.mesh.normals.kind == Normals::Kind::drop ? Reach::vertices : Reach::faces};
+  return options.mesh.normals.kind == Normals::Kind::drop ? on_vertices : Needs();
 }
 
 Needs needs_of_requirement(const FileWeldOptions& options) {
@@ -132,7 +132,8 @@ constexpr auto option_table = std::to_array<OptionRow>({
       "The type of the positions; in PLY, float also writes byte colours and float UVs", writes},
      field<&FileWeldOptions::precision>(),
      works_anywhere},
-    {{"copy_references", "Output", "", "Copy materials and textures beside an output in another folder", writes},
+    {{"copy_references", "Output", "", "Copy materials and textures beside an output in another folder, or into a GLB",
+      writes},
      field<&FileWeldOptions::copy_references>(),
      works_anywhere},
     {{"remap", "Output", "FILE.npy", "Write each old vertex's new number", OptionInfo::welding_files},
@@ -283,6 +284,10 @@ std::vector<OptionInfo> list_options() {
     OptionInfo& info = options.emplace_back(row.info);
     info.is_list = row.field.is_list;
     info.needs_whole_mesh = row.needs.whole_mesh;
+    if (!info.shape.empty()) continue;
+    FileWeldOptions switched_on;
+    row.field.set(switched_on, {info.name, "true"});
+    info.is_on_by_default = !row.field.differs(switched_on, {});
   }
   return options;
 }

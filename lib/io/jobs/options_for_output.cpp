@@ -34,10 +34,16 @@ void free_vertices(Mesh& mesh, MeshWeldOptions& options) {
 
 }  // namespace
 
+void drop_unwanted_groups(Mesh& mesh, const MeshWeldOptions& options, const FormatTraits& format) {
+  if (options.normals.kind != Normals::Kind::drop || format.statements) return;
+  for (Part& part : mesh.parts) part.smoothing.clear();
+}
+
 MeshWeldOptions options_for_output(MeshWeldOptions options, const FormatTraits& format, std::span<Mesh> meshes) {
   options.normals.on_corners = format.normals_on == NormalsOn::corners;
   for (Mesh& mesh : meshes) {
     if (format.values_on_corners && mesh.faces.size() != 0) free_vertices(mesh, options);
+    drop_unwanted_groups(mesh, options, format);
   }
   return options;
 }

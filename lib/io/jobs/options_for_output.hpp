@@ -11,6 +11,9 @@ namespace meshweld::io {
 /// the format holds on corners or not at all. It may move such values of the meshes to their corners.
 MeshWeldOptions options_for_output(MeshWeldOptions options, const FormatTraits& format, std::span<Mesh> meshes);
 
+/// A part of that: smoothing groups go with the normals, where they would become new ones.
+void drop_unwanted_groups(Mesh& mesh, const MeshWeldOptions& options, const FormatTraits& format);
+
 /// Whether it has faces and, with equal positions merged, no open edge.
 bool is_closed_by_position(const Mesh& mesh);
 

@@ -17,6 +17,26 @@ constexpr double worrying_collapse = 0.1;
 
 bool has_faces(const Mesh& mesh) { return mesh.faces.size() != 0; }
 
+/// Of a large mesh it tries only some stretches of faces, spread evenly.
+bool shows_curves(const Mesh& mesh) {
+  constexpr u64 stretches = 20;
+  constexpr u64 faces_in_a_stretch = 1000;
+  const FaceView faces = mesh.faces.view();
+  if (faces.size() <= stretches * faces_in_a_stretch) return has_gentle_edges(mesh);
+  Array<u32> corners;
+  Mesh sample{.faces = {.offsets = {0}}};
+  for (u64 stretch = 0; stretch < stretches; ++stretch) {
+    const u64 first = faces.size() / stretches * stretch;
+    for (u64 face = first; face < first + faces_in_a_stretch; ++face) {
+      corners.insert(corners.end(), faces[face].begin(), faces[face].end());
+      sample.faces.offsets.push_back(corners.size());
+    }
+  }
+  sample.positions = take_rows(mesh.positions, corners);
+  sample.faces.indices = counting(corners.size());
+  return has_gentle_edges(sample);
+}
+
 bool is_default_gap(const Tolerance& gap) {
   return gap.kind() == default_max_gap.kind() && gap.value() == default_max_gap.value();
 }
@@ -77,8 +97,9 @@ void WeldAdvice::add_shading(const Codec& output, FileReport& report) const {
   const bool holds_normals = output.traits.normals_on != NormalsOn::nothing;
   if (options_.normals.kind == Normals::Kind::keep) {
     const auto looks_flat = [&](const Mesh& mesh) {
+      if (!CornerValues(mesh, Usage::normal).empty()) return is_flat_shaded(mesh);
       const bool is_for_viewers = output.traits.normalises;
-      return CornerValues(mesh, Usage::normal).empty() ? is_for_viewers && has_faces(mesh) : is_flat_shaded(mesh);
+      return is_for_viewers && has_faces(mesh) && !has_smoothing_groups(mesh);
     };
     u64 flat_faces = 0;
     u64 all_faces = 0;
@@ -86,9 +107,7 @@ void WeldAdvice::add_shading(const Codec& output, FileReport& report) const {
       all_faces += mesh.faces.size();
       if (looks_flat(mesh)) flat_faces += mesh.faces.size();
     }
-    constexpr u64 most_faces_to_try = 20000;  // A larger mesh is sure to have a curve, and would take long.
-    report.flat_shaded = holds_normals && 2 * flat_faces > all_faces &&
-                         (all_faces > most_faces_to_try || std::ranges::any_of(meshes_, has_gentle_edges));
+    report.flat_shaded = holds_normals && 2 * flat_faces > all_faces && std::ranges::any_of(meshes_, shows_curves);
   }
 }
 

@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "jobs/options.hpp"
+#include "jobs/scene_units.hpp"
 #include "mesh/attribute_matcher.hpp"
+#include "mesh/columns.hpp"
 #include "ops/plan.hpp"
 #include "ops/report_fields.hpp"
 #include "ops/weld_mesh.hpp"
@@ -11,19 +13,6 @@
 
 namespace meshweld::io {
 namespace {
-
-void add_bounds(Bounds& total, const Bounds& more) {
-  if (more.empty()) return;
-  if (total.empty()) {
-    total = more;
-    return;
-  }
-  for (int axis = 0; axis < 3; ++axis) {
-    total.min[axis] = std::min(total.min[axis], more.min[axis]);
-    total.max[axis] = std::max(total.max[axis], more.max[axis]);
-  }
-  total.count += more.count;
-}
 
 void add_weld(MeshWeldReport& total, const MeshWeldReport& more, u64 first_vertex) {
   for (const u32 vertex : more.remap)
@@ -62,25 +51,39 @@ void check_reach(Contents& contents, const FileWeldOptions& options) {
     fail(ErrorCode::unsupported, "`normals` cannot be carried out: there are no faces to compute them from");
 }
 
-std::vector<MeshWeldReport> weld_groups(Contents& contents, const MeshWeldOptions& options) {
+/// Returns a report for each mesh, and adds to the bounds.
+std::vector<MeshWeldReport> weld_groups(Contents& contents, const MeshWeldOptions& options, Bounds& box) {
   const std::span<Mesh> meshes = contents.meshes();
+  const std::vector<MeshGroup> groups = contents.groups();
+  const std::vector<SceneUnits> units = SceneUnits::of_groups(contents, options);
   std::vector<MeshWeldReport> reports(meshes.size());
   std::size_t meshes_left = meshes.size();
-  for (const MeshGroup& group : contents.groups()) {
+  for (std::size_t number = 0; number < groups.size(); ++number) {
+    const MeshGroup& group = groups[number];
     const Stage stage(static_cast<double>(group.size()) / static_cast<double>(meshes_left));
     meshes_left -= group.size();
     std::vector<Mesh*> members;
     for (const std::size_t mesh : group) members.push_back(&meshes[mesh]);
-    std::vector<MeshWeldReport> welded = weld_meshes(members, options);
-    for (std::size_t member = 0; member < group.size(); ++member) reports[group[member]] = std::move(welded[member]);
+    std::vector<MeshWeldReport> welded = weld_meshes(members, units[number].to_own(options));
+    for (std::size_t member = 0; member < group.size(); ++member) {
+      units[number].to_scene(welded[member], options);
+      reports[group[member]] = std::move(welded[member]);
+      add_bounds(box, units[number].bounds_of(*members[member]));
+    }
   }
   return reports;
 }
 
 }  // namespace
 
+void decode_if_needed(Contents& contents, const FileWeldOptions& options) {
+  const auto needs_geometry = [](const Request& request) { return request.needs.reach != Reach::nothing; };
+  if (std::ranges::any_of(requests_in(options), needs_geometry)) contents.decode();
+}
+
 void reframe_contents(Contents& contents, const FileWeldOptions& options) {
   const Plan plan(options.mesh);
+  decode_if_needed(contents, options);
   check_reach(contents, options);
   check_names(contents.meshes(), options.mesh);
   if (plan.has(Step::reframe)) contents.reframe({options.mesh.scale, options.mesh.up});
@@ -97,17 +100,16 @@ void weld_contents(Contents& contents, const MeshWeldOptions& options, DocumentR
     report.faces.before += mesh.faces.size();
   }
 
-  std::vector<MeshWeldReport> welded = weld_groups(contents, shared);
+  std::vector<MeshWeldReport> welded = weld_groups(contents, shared, report.bounds);
   for (std::size_t m = 0; m < meshes.size(); ++m) {
+    report.faces.after += meshes[m].faces.size();
+    if (contents.fit(m)) welded[m].remap = counting(meshes[m].vertex_count());
     if (m == 0) {
       report.weld = std::move(welded[m]);
     } else {
       if (welded[m].tolerance != report.weld.tolerance) report.tolerances_differ = true;
       add_weld(report.weld, welded[m], report.vertices.after);
     }
-    report.faces.after += meshes[m].faces.size();
-    add_bounds(report.bounds, bounds(meshes[m].positions.view()));
-    contents.fit(m);
     report.vertices.after += meshes[m].vertex_count();
   }
 }

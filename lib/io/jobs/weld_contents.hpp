@@ -6,6 +6,9 @@
 
 namespace meshweld::io {
 
+/// A plain weld copies compressed geometry, and any other needs it decoded.
+void decode_if_needed(Contents& contents, const FileWeldOptions& options);
+
 /// Checks that the options can be carried out, and does the plan's first step, for which a scene moves its placements.
 void reframe_contents(Contents& contents, const FileWeldOptions& options);
 

@@ -35,6 +35,7 @@ FileReport weld_into_one_file(blocks::Team* team, std::span<const std::filesyste
   io::WeldTask task{output.kind(), has_path ? io::FormatFrom::output_name : io::FormatFrom::input};
   task.team = team;
   task.skipped = all.skipped;
+  task.named_folders = all.named_folders;
   task.batch.file_users =
       std::make_shared<io::FileUsers>(std::vector<std::filesystem::path>(report.inputs.begin(), report.inputs.end()));
   io::run_weld_job(task, options, report);

@@ -24,6 +24,7 @@
 #include "meshweld/options.hpp"
 #include "ops/diagnosis.hpp"
 #include "ops/plan.hpp"
+#include "ops/solid_objects.hpp"
 #include "platform/call.hpp"
 #include "preview/preview.hpp"
 #include "weld/device_choice.hpp"
@@ -108,6 +109,7 @@ class WeldJob {
     } else if (!contents_->fits(output_codec)) {
       replace_contents(convert(*contents_));
     }
+    decode_if_needed(*contents_, options_);
     contents_->meshes();
     report_.bytes.before = notes_.input_bytes;
   }
@@ -156,7 +158,7 @@ class WeldJob {
     if (options_.mesh.per_object) {
       for (std::size_t m = 0; m < inputs.size(); ++m) start_object(meshes[m], inputs[m]);
     }
-    bring_into_one_frame(meshes, notes_);
+    bring_into_one_frame(meshes, output_codec.traits, notes_);
     if (output_codec.traits.manifold) make_objects_of_closed_inputs(meshes);
     Joiner joiner(output_codec);
     joiner.name_solids(meshes, inputs, options_.encoding);
@@ -219,16 +221,34 @@ class WeldJob {
     return faces - mesh.faces.size();
   }
 
+  /// Before the weld, which may then take each object by itself. Pieces that only the weld joins are left to the
+  /// writer.
+  void join_pieces_of_solids() {
+    if (options_.mesh.per_object) return;
+    for (Mesh& mesh : contents_->meshes()) {
+      if (join_objects_of_one_solid(mesh, Contact::by_position))
+        notes_.lose(subject_, message("the output cannot hold {}", names_of_joined_objects));
+    }
+  }
+
   void weld() {
     refuse_what_cannot_be_done();
     const u64 faces_at_no_place = drop_faces_at_no_place();
     FileWeldOptions fitted = options_;
     fitted.mesh.keep_solids |= replaces_an_input() && !Plan(options_.mesh).has(Step::split);
-    if (output_codec_->traits.manifold) keep_surfaces_apart(fitted.mesh, *output_codec_, contents_->meshes());
+    if (output_codec_->traits.manifold) {
+      join_pieces_of_solids();
+      keep_surfaces_apart(fitted.mesh, *output_codec_, contents_->meshes());
+    }
 
     const std::vector<MeshBefore> before = survey_before(contents_->meshes(), fitted);
     report_.output_has_indices = output_codec_->traits.shared_vertices;
     const WeldAdvice advice(contents_->meshes(), options_.mesh, notes_, subject_);
+    if (options_.mesh.normals.kind != Normals::Kind::keep && contents_->has_normal_maps()) {
+      notes_.warn(subject_,
+                  "a normal map may have been baked for the old normals, and then shades wrongly without them; bake it "
+                  "again, or leave out `normals`");
+    }
     advice.add_shading(*output_codec_, report_);
     weld_contents(*contents_, options_for_output(fitted.mesh, output_codec_->traits, contents_->meshes()), report_);
     report_.faces.before += faces_at_no_place;
@@ -341,7 +361,7 @@ FileWeldOptions within_limit(FileWeldOptions options) {
 }
 
 void run_weld_job(const WeldTask& task, const FileWeldOptions& options, FileReport& report) {
-  Job job(options.on_warning, options.on_stage);
+  Job job(options.on_warning, options.on_stage, task.named_folders);
   Journal& journal = report;
   const Execution& execution = options.mesh.weld.execution;
   try {

@@ -17,6 +17,7 @@ struct WeldTask {
   blocks::Team* team = nullptr;           ///< Set for a job across ranks.
   std::optional<u64> available_memory{};  ///< In place of what the system says.
   std::vector<SkippedFile> skipped{};     ///< In the folders that were named.
+  std::set<std::filesystem::path> named_folders{};
 };
 
 /// Welds `report.inputs` into `report.output`, and fills in the rest of the report; after an error, its journal.

@@ -29,24 +29,24 @@ std::string move_textures(std::string_view text, const fs::path& from, TextureFi
     const std::string_view name = map_named_by(line);
     const fs::path file = name.empty() ? fs::path() : textures.references().search(name, from);
     const bool stays = name.empty() || textures.references().check(file) == Reference::missing ||
-                       (holds_anywhere(name, file) && !target.options.copy_references);
+                       (holds_anywhere(name, file) && !copies(target, textures.references(), file));
     moved += stays ? std::string(line.whole) : replace_in(line, name, one_line(textures.place({file, {}})));
   }
   return moved;
 }
 
-/// A library stays where it is and is named from the new folder. But some programs look for textures beside the OBJ and
-/// some split a name at spaces, so in those cases a copy goes beside the output.
+/// Some programs look for textures beside the OBJ and some split a name at spaces. In those cases a copy of the library
+/// goes beside the output even if the options ask for none.
 std::string move_library(const std::string& name, TextureFiles& textures, Target& target) {
   const References& references = textures.references();
   const fs::path file = references.search(name);
-  if (references.check(file) == Reference::missing || (holds_anywhere(name, file) && !target.options.copy_references))
-    return name;
+  const bool is_copied = copies(target, references, file);
+  if (references.check(file) == Reference::missing || (holds_anywhere(name, file) && !is_copied)) return name;
   std::string way = path_from(target.folder, file);
   const std::optional<std::string> text = mtl_text(references, file);
   if (!text || same_file(file.parent_path(), target.folder)) return way;
   const std::string moved = move_textures(*text, file.parent_path(), textures, target);
-  if (!target.options.copy_references && moved == *text && way.find(' ') == std::string::npos) return way;
+  if (!is_copied && moved == *text && way.find(' ') == std::string::npos) return way;
   return add_companion(target, file.filename().string(), moved);
 }
 
@@ -101,6 +101,22 @@ std::vector<fs::path> files_named_by(const Mesh& mesh) {
     }
   }
   return files;
+}
+
+bool has_normal_maps(const Mesh& mesh) {
+  const Origin& origin = origin_of(mesh);
+  if (std::ranges::any_of(origin.materials, [](const Material& material) { return !material.normal_map.empty(); }))
+    return true;
+  const References references = references_of(mesh);
+  std::string text;
+  for (const Origin::Library& held : origin.libraries) text += held.text + "\n";
+  for (const std::string& argument : mesh.material_libraries) {
+    for (const std::string& name : library_names(argument, references))
+      text += mtl_text(references, references.search(name)).value_or("") + "\n";
+  }
+  // Most programs write a normal map as a bump map.
+  const auto names_one = [](const MtlLine& line) { return is_one_of(line.keyword, {"norm", "bump", "map_bump"}); };
+  return std::ranges::any_of(mtl_lines(text), names_one);
 }
 
 std::string rename_materials(std::string_view text, const std::function<std::string(const std::string&)>& rename) {

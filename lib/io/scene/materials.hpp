@@ -15,6 +15,8 @@ std::vector<Material> materials_of(const Mesh& mesh, Target& target);
 /// Its libraries, every map that those name, and its own textures.
 std::vector<std::filesystem::path> files_named_by(const Mesh& mesh);
 
+bool has_normal_maps(const Mesh& mesh);
+
 /// An `mtllib` line holds one name with spaces, or several names, which may be in quotes.
 std::vector<std::string> library_names(const std::string& argument, const References& references);
 

@@ -274,8 +274,12 @@ std::string mtl_definition(const Material& material, TextureFiles& textures, Tar
     text += message("{}{}\n", keyword, mtl_numbers(values));
   };
   const auto map = [&](const char* keyword, const Texture& texture) {
-    if (!texture.empty())
-      text += message("{}{} {}\n", keyword, map_options(texture), one_line(textures.place(texture)));
+    if (texture.empty()) return;
+    text += message("{}{} {}\n", keyword, map_options(texture), one_line(textures.place(texture)));
+    const auto [along_u, along_v] = texture.wrapping();
+    if (along_u != along_v || along_u == gl::mirrored_repeat)
+      target.lose("texture wrapping that is mirrored, or differs between u and v");
+    if (texture.sampler.mag_filter == gl::nearest) target.lose("the nearest-pixel filter of a texture");
   };
   const double dissolve = dissolve_of(material);
   numbers("Kd", std::span(material.colour).first(3));

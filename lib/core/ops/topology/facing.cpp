@@ -75,7 +75,10 @@ std::vector<Crossing> find_crossings(const Shells& shells, const PointTree& orig
   return crossings;
 }
 
-/// For each of the `closed` shells, the smallest shell around it. `no_index` for the rest.
+bool is_intact_solid(const Shell& shell) { return shell.is_wound_alike && shell.volume > 0; }
+
+}  // namespace
+
 std::vector<u32> find_containers(const Shells& shells, const std::vector<u32>& closed, const FaceView& faces,
                                  const Positions& positions) {
   std::vector<PointTree::Item> origins;
@@ -94,10 +97,6 @@ std::vector<u32> find_containers(const Shells& shells, const std::vector<u32>& c
   }
   return containers;
 }
-
-bool is_intact_solid(const Shell& shell) { return shell.is_wound_alike && shell.volume > 0; }
-
-}  // namespace
 
 std::vector<bool> shells_to_turn(const Shells& shells, const FaceView& faces, const Positions& positions) {
   std::vector<bool> turns(shells.all.size());

@@ -5,6 +5,10 @@
 
 namespace meshweld {
 
+/// For each of the `closed` shells, the smallest shell around it. `no_index` for the rest.
+std::vector<u32> find_containers(const Shells& shells, const std::vector<u32>& closed, const FaceView& faces,
+                                 const Positions& positions);
+
 /// For each shell, whether its right winding is against that of its first face.
 ///
 /// An open shell takes the winding of its larger area. A closed one faces outward, or inward if it is a cavity: if the

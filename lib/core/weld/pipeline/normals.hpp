@@ -233,9 +233,9 @@ void settle_by_welding(Engine& engine, Corners corners, const u32* listed, u32 c
 /// A little less than the angle, so that rounding does not decide at edges that bend by just that much.
 inline float crease_limit(double degrees) {
   constexpr double margin = 0.01;
-  constexpr float beyond_every_bend = 5;
-  if (degrees >= 180) return beyond_every_bend;
-  return degrees > margin ? static_cast<float>(squared_chord(degrees - margin)) : 0.0F;
+  constexpr double widest_smooth_bend = 170;  // Beyond it, two faces are the front and the back of one sheet.
+  const double bend = std::min(degrees, widest_smooth_bend);
+  return bend > margin ? static_cast<float>(squared_chord(bend - margin)) : 0.0F;
 }
 
 template <WeldEngine Engine, class T>

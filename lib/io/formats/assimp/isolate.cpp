@@ -47,7 +47,7 @@ struct Files {
 
   static aiFile* open_file(aiFileIO* io, const char* path, const char* /*mode*/) {
     Files& self = *reinterpret_cast<Files*>(io->UserData);
-    const References references(self.source.folder(), self.source.allows_outside_references());
+    const References references = self.source.references();
     auto other = path == self.name ? std::string() : references.read(references.locate(path));
     if (!other) return nullptr;
     OpenFile& file = self.open.emplace_back();
@@ -127,46 +127,14 @@ std::string shortened(std::string_view text) {
   return one_line(std::string(text.substr(0, longest)));
 }
 
-void refuse_unfinished(const SceneJob& job, ChildEnd end, const ChildLimits& limits) {
-  if (end == ChildEnd::finished) return;
-  if (end == ChildEnd::out_of_memory) {
-    job.source.fail(message("Assimp needs more memory to {} it than the limit of {} MiB, or than is free", job.verb,
-                            limits.memory / mebibyte),
-                    ErrorCode::too_large);
-  }
-  if (end == ChildEnd::out_of_time) {
-    const auto seconds = std::chrono::duration_cast<std::chrono::seconds>(limits.time).count();
-    job.source.fail(message("Assimp did not {} it within the limit of {} s", job.verb, seconds), ErrorCode::too_large);
-  }
-  job.source.fail(message("Assimp crashed trying to {} it; it may be damaged, or have a node inside itself", job.verb));
-}
-
 }  // namespace
-
-/// Binary FBX is packed and Assimp gives each corner a vertex, so a byte can rightly become a hundred. IFC is the
-/// slowest, since Assimp builds its solids.
-ChildLimits scene_limits(u64 file_size) {
-  constexpr u64 base_memory = 1024 * mebibyte;
-  constexpr u64 memory_per_byte = 256;
-  constexpr std::chrono::seconds base_time{20};
-  constexpr std::chrono::seconds time_per_mebibyte{10};
-  u64 memory = base_memory + memory_per_byte * file_size;
-  if (const MemoryCeiling* ceiling = thread_state().call.ceiling) memory = std::clamp<u64>(ceiling->room(), 1, memory);
-  return {memory, base_time + time_per_mebibyte * static_cast<i64>(file_size / mebibyte)};
-}
 
 WireReader with_imported_scene(const SceneJob& job, Callback<const Assimp&, const aiScene&, WireWriter&> use) {
   const Source& source = job.source;
   const Assimp* assimp = Assimp::get();
   if (assimp == nullptr) source.fail(scene_hint(), ErrorCode::unsupported);
-  const ChildLimits limits = scene_limits(source.bytes().size());
-  ChildResult result = run_in_child(source.name(), limits, [&](ChildReply& reply) {
-    WireWriter wire(reply);
-    import_in_child(*assimp, job, wire, use);
-  });
-  refuse_unfinished(job, result.end, limits);
-
-  WireReader wire(source.name(), std::move(result.reply));
+  WireReader wire = run_isolated(source, source.bytes().size(), "Assimp", job.verb,
+                                 [&](WireWriter& out) { import_in_child(*assimp, job, out, use); });
   const std::string_view failure = wire.get_bytes();
   if (!failure.empty()) source.fail(message("Assimp cannot {} it: {}", job.verb, shortened(failure)));
   const u64 complaints = wire.get_count(sizeof(u64));

@@ -293,7 +293,7 @@ double flattened_size(const Scene& scene) {
 
 void check_flattened_size(const Scene& scene, const Source& source) {
   const double size = flattened_size(scene);
-  const auto limit = static_cast<double>(scene_limits(source.bytes().size()).memory);
+  const auto limit = static_cast<double>(limits_for_file(source.bytes().size()).memory);
   if (size <= limit) return;
   source.fail(message("its {} instances would take {:.0f} MiB as one mesh, more than the limit of {:.0f} MiB",
                       scene.instances.size(), size / mebibyte, limit / mebibyte),
@@ -315,6 +315,7 @@ Mesh read_scene(Source& source, const std::string& extension, Origin& origin) {
 
   origin.frame = origin_of(described).frame;
   wire.require(origin.frame.metres_per_unit >= 0 && std::isfinite(origin.frame.metres_per_unit));
+  origin.has_blank_normals = true;
   origin.materials = origin_of(described).materials;
   origin.named_files = origin_of(described).named_files;
   source.lose("converted through Assimp, which reads floats; the node tree and more may be lost");

@@ -1,6 +1,8 @@
 #include "formats/convert/attributes.hpp"
 
 #include <cmath>
+#include <cstring>
+#include <map>
 #include <numeric>
 
 #include "mesh/attribute_matcher.hpp"
@@ -18,6 +20,15 @@ Column values_at(CornerColumn column, const Array<u64>& corners) {
   parallel_for(rows.size(),
                [&](u64 k) { rows[k] = corners[k] == ~u64{0} ? none : std::min(column.row(corners[k]), none); });
   return take_rows(column.values, rows);
+}
+
+/// A vertex that no face uses, such as a point of a cloud, keeps its own value.
+void keep_where_no_corner(const Column& own, const Array<u64>& corners, Column& values) {
+  const Column alike = reshape(own, values.type, values.components);
+  const u64 size = values.view().row_size();
+  parallel_for(alike.rows(), [&](u64 vertex) {
+    if (corners[vertex] == ~u64{0}) std::memcpy(&values.data[vertex * size], &alike.data[vertex * size], size);
+  });
 }
 
 /// For each corner, a number that it shares with the corners that have its vertex and its values.
@@ -39,11 +50,14 @@ Weld corner_classes(const Mesh& mesh, const std::vector<CornerColumn>& columns, 
 
 void move_to_vertices(Mesh& mesh, const std::vector<Usage>& usages, const Target& target) {
   std::vector<CornerColumn> columns;
+  std::map<Usage, Column> values_of_vertices;
   for (const Usage usage : usages) {
     auto column = take_corner_attribute(mesh.faces, usage, 1, no_index);
     if (!column || mesh.faces.indices.empty()) continue;
-    if (auto own = take_attribute(mesh.attributes, usage, 1, no_index))
-      column = overlay(std::move(column), std::move(*own), mesh.faces.indices);
+    if (auto own = take_attribute(mesh.attributes, usage, 1, no_index)) {
+      column = overlay(std::move(column), *own, mesh.faces.indices);
+      values_of_vertices[usage] = std::move(*own);
+    }
     const auto unset = [](u32 index) { return index == no_index; };
     if (column->indices.empty() || !std::ranges::all_of(column->indices, unset)) columns.push_back(std::move(*column));
   }
@@ -67,7 +81,11 @@ void move_to_vertices(Mesh& mesh, const std::vector<Usage>& usages, const Target
   parallel_for(classes.remap.size(), [&](u64 c) { mesh.faces.indices[c] = vertex_of_class[classes.remap[c]]; });
   mesh.positions = take_rows(mesh.positions, sources);
   for (Column& column : mesh.attributes) column = take_rows(column, sources);
-  for (CornerColumn& column : columns) mesh.attributes.push_back(values_at(std::move(column), corners));
+  for (CornerColumn& column : columns) {
+    Column& values = mesh.attributes.emplace_back(values_at(std::move(column), corners));
+    const auto own = values_of_vertices.find(usage_of(values));
+    if (own != values_of_vertices.end()) keep_where_no_corner(own->second, corners, values);
+  }
 }
 
 void lose_attributes(const Mesh& mesh, Target& target) { lose_attributes(mesh, mesh.faces.size(), target); }

@@ -11,8 +11,8 @@ namespace meshweld::io {
 /// declares against the format's custom.
 void fit_frame(Mesh& mesh, const FormatTraits& format, const Target& target);
 
-/// Converts meshes that are to be joined to the first unit and the first up axis that any declares, and has all declare
-/// those. It warns if that goes against the custom of a mesh that declared none.
-void bring_into_one_frame(std::span<Mesh> meshes, Notes& notes);
+/// Converts meshes that are to be joined to one frame, and has all declare it: the output's if one of them has no unit,
+/// and otherwise the first's. It warns if that goes against the custom of a mesh that declared none.
+void bring_into_one_frame(std::span<Mesh> meshes, const FormatTraits& output, Notes& notes);
 
 }  // namespace meshweld::io

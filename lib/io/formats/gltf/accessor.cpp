@@ -44,11 +44,16 @@ Scalar read_component_type(const GltfDocument& document, const Json& owner, cons
   return *type;
 }
 
-AccessorShape declared_shape(const GltfDocument& document, const Json& accessor, const std::string& where) {
+AccessorShape declared_type(const GltfDocument& document, const Json& accessor, const std::string& where) {
   const Scalar type = read_component_type(document, accessor, where);
   const auto* found =
       std::ranges::find(components_of_type, accessor.value("type", ""), &std::pair<std::string_view, u32>::first);
   if (found == components_of_type.end()) document.source->fail(message("{} has an unknown type", where));
+  return {type, found->second, 0};
+}
+
+AccessorShape declared_shape(const GltfDocument& document, const Json& accessor, const std::string& where) {
+  const AccessorShape row = declared_type(document, accessor, where);
   const u64 rows = document.number(accessor, "count", where);
   document.source->check_count(rows, "rows");
   if (!accessor.contains("bufferView") && rows > rows_without_data_in_any_file + document.stored_bytes) {
@@ -57,7 +62,7 @@ AccessorShape declared_shape(const GltfDocument& document, const Json& accessor,
                 rows_without_data_in_any_file),
         ErrorCode::too_large);
   }
-  return {type, found->second, rows};
+  return {row.type, row.components, rows};
 }
 
 void apply_sparse(const GltfDocument& document, const Json& sparse, const std::string& where, Column& column) {
@@ -91,6 +96,11 @@ u64 component_type_for(Scalar type) {
 
 double largest_of(Scalar type) {
   return with_type(type, [](auto zero) { return static_cast<double>(std::numeric_limits<decltype(zero)>::max()); });
+}
+
+AccessorShape accessor_type(const GltfDocument& document, const Json& index) {
+  const Json& accessor = document.entry("accessors", index);
+  return declared_type(document, accessor, accessor_name(index));
 }
 
 AccessorShape accessor_shape(const GltfDocument& document, const Json& index) {

@@ -20,6 +20,8 @@ struct AccessorShape {
   [[nodiscard]] double bytes() const { return static_cast<double>(rows) * components * sizeof(float); }
 };
 
+/// With no rows.
+AccessorShape accessor_type(const GltfDocument& document, const Json& index);
 /// It checks that the rows are there, and reads none.
 AccessorShape accessor_shape(const GltfDocument& document, const Json& index);
 

@@ -1,9 +1,12 @@
 // A glTF file whose primitives can be changed while all else stays as it is.
 #include <map>
+#include <set>
 
+#include "formats/gltf/decompress.hpp"
 #include "formats/gltf/extensions.hpp"
 #include "formats/gltf/flatten.hpp"
 #include "formats/gltf/gltf.hpp"
+#include "formats/gltf/nodes.hpp"
 #include "formats/gltf/place_scenes.hpp"
 #include "formats/gltf/store.hpp"
 #include "formats/input.hpp"
@@ -29,6 +32,24 @@ Digest digest_of_content(const Mesh& mesh) {
     add(column.data);
   }
   return digest.finish();
+}
+
+/// For each glTF mesh. One with a skin is shown where its first joint takes it.
+std::vector<Showing> showings_of_meshes(const GltfDocument& document) {
+  std::vector<Showing> all(list_in(document.json, "meshes").size());
+  SceneNodes nodes(document);
+  MemoryBudget budget(document);
+  for (const bool is_shown : {true, false}) {
+    for (const ShownMesh& shown : is_shown ? nodes.shown() : nodes.hidden()) {
+      const std::span<const Placement> joints =
+          shown.skin ? nodes.joints_of(*shown.skin) : std::span<const Placement>();
+      budget.take(static_cast<double>((shown.instance_count + joints.size()) * sizeof(Placement)), "the instances");
+      for (const Placement& placement : nodes.placements_of(shown))
+        all[shown.mesh].add(joints.empty() ? placement : placement * joints.front(), is_shown);
+      for (const Placement& joint : joints) all[shown.mesh].add(joint, false);
+    }
+  }
+  return all;
 }
 
 class GltfContents final : public Contents {
@@ -57,6 +78,48 @@ class GltfContents final : public Contents {
     return groups;
   }
 
+  std::vector<Showing> showings() override {
+    return document_.guarded([&] {
+      const std::vector<Showing> of_gltf_mesh = showings_of_meshes(document_);
+      MemoryBudget budget(document_);
+      std::vector<Showing> all;
+      for (const MeshGroup& group : groups()) {
+        Showing& showing = all.emplace_back();
+        for (const std::size_t mesh : group) {
+          std::set<std::size_t> users;
+          for (const PrimitivePlace place : geometries_[mesh].draws.front().places) users.insert(place.mesh);
+          for (const std::size_t user : users) {
+            showing.stretch = std::max(showing.stretch, of_gltf_mesh[user].stretch);
+            if (mesh != group.front()) continue;
+            const std::vector<Placement>& more = of_gltf_mesh[user].placements;
+            budget.take(static_cast<double>(more.size() * sizeof(Placement)), "the instances");
+            showing.placements.insert(showing.placements.end(), more.begin(), more.end());
+          }
+        }
+      }
+      return all;
+    });
+  }
+
+  void decode() override {
+    if (!document_.guarded([&] { return has_compression(document_); })) return;
+    store_edits();
+    GltfDocument decoded = document_;
+    decoded.guarded([&] { decompress(decoded); });
+    compressed_ = std::exchange(document_, std::move(decoded));
+    was_compressed_ = true;
+    meshes_read_ = false;
+    meshes_.clear();
+    geometries_.clear();
+    stored_.clear();
+    first_obstacle_.reset();
+  }
+
+  bool has_normal_maps() override {
+    const auto has_one = [](const Json& material) { return material.contains("normalTexture"); };
+    return document_.guarded([&] { return std::ranges::any_of(list_in(document_.json, "materials"), has_one); });
+  }
+
   std::optional<std::string> passed_through() override {
     meshes();
     return first_obstacle_;
@@ -76,6 +139,7 @@ class GltfContents final : public Contents {
   void reframe(const Reframing& change) override {
     check_fits_floats(change.placement(), meshes());
     document_.guarded([&] { place_scenes(document_, change.placement()); });
+    if (compressed_) place_scenes(*compressed_, change.placement());
     reframings_.push_back(change);
     edited_ = true;
   }
@@ -84,8 +148,14 @@ class GltfContents final : public Contents {
     for (const Mesh& mesh : meshes_) check_mesh(mesh);
   }
 
-  void fit(std::size_t mesh) override {
-    document_.guarded([&] { fit_to_geometry(meshes_[mesh], document_, geometries_[mesh]); });
+  bool fit(std::size_t mesh) override {
+    return document_.guarded([&] {
+      fit_to_geometry(meshes_[mesh], document_, geometries_[mesh]);
+      std::optional<Mesh> plain = without_costly_indices(meshes_[mesh], document_, geometries_[mesh]);
+      if (!plain || digest_of_content(*plain) != stored_[mesh]) return false;
+      meshes_[mesh] = std::move(*plain);
+      return true;
+    });
   }
 
   Mesh take_whole(Notes& losses) override {
@@ -94,7 +164,11 @@ class GltfContents final : public Contents {
     origin->text_container = input_->codec().traits.name == gltf_codec.traits.name;
     for (const Reframing& change : reframings_) change.apply_to(*origin);
     std::vector<std::string> left_out;
-    Mesh mesh = flatten(document_, *origin, left_out);
+    std::optional<GltfDocument> decoded;
+    document_.guarded([&] {
+      if (has_compression(document_)) decompress(decoded.emplace(document_));
+    });
+    Mesh mesh = flatten(decoded ? *decoded : document_, *origin, left_out);
     if (!left_out.empty())
       losses.lose(input_->source().name(),
                   message("flattening the scene into one mesh leaves out: {}", join(left_out)));
@@ -112,7 +186,9 @@ class GltfContents final : public Contents {
       report.vertices += mesh.vertex_count();
       report.faces += mesh.faces.size();
     }
-    document_.guarded([&] { document_.write(&codec == &glb_codec, target); });
+    if (was_compressed_ && !compressed_)
+      target.warn("the input was compressed, and this is not; gltfpack compresses it again");
+    document_.guarded([&] { (compressed_ ? *compressed_ : document_).write(&codec == &glb_codec, target); });
     return report;
   }
 
@@ -186,11 +262,14 @@ class GltfContents final : public Contents {
       rewriter.commit();
     });
     stored_ = std::move(digests);
+    compressed_.reset();
     edited_ = true;
   }
 
   std::shared_ptr<Input> input_;
   GltfDocument document_;
+  std::optional<GltfDocument> compressed_;  ///< What was decoded, for as long as no mesh has changed.
+  bool was_compressed_ = false;
   bool meshes_read_ = false;
   std::vector<Mesh> meshes_;
   std::vector<Geometry> geometries_;  ///< One for each mesh.

@@ -1,5 +1,7 @@
 #include "formats/gltf/document.hpp"
 
+#include <map>
+
 #include "file/companions.hpp"
 #include "formats/file_users.hpp"
 #include "formats/gltf/uri.hpp"
@@ -35,6 +37,36 @@ void add_named_files(const Json& tree, const References& references, std::vector
     if (item->is_structured()) add_named_files(*item, references, files);
     if (!item->is_string() || !tree.is_object() || !names_a_file(item.key())) continue;
     if (const auto path = uri_to_path(item->get_ref<const std::string&>())) files.push_back(references.locate(*path));
+  }
+}
+
+/// A GLB that names its images on purpose goes on doing so, for as long as it stays beside them.
+bool embeds_images(const GltfDocument& document, const Target& target) {
+  if (document.source == nullptr || !target.options.copy_references) return false;
+  const bool was_binary = document.source->bytes().starts_with("glTF");
+  return !was_binary || !(target.folder.empty() || same_file(document.source->folder(), target.folder));
+}
+
+/// Those that may be read, and are of a kind that glTF knows.
+void embed_images(GltfDocument& document) {
+  const References references = document.references();
+  std::map<std::filesystem::path, Json> data_of_file;
+  for (std::size_t i = 0; i < list_in(document.json, "images").size(); ++i) {
+    const Json uri = document.json["images"][i].value("uri", Json());
+    const auto path = uri.is_string() ? uri_to_path(uri.get_ref<const std::string&>()) : std::nullopt;
+    if (!path) continue;
+    const std::filesystem::path file = references.locate(*path);
+    const auto [entry, is_new] = data_of_file.try_emplace(resolved(file));
+    const std::string bytes = is_new ? references.read(file).value_or("") : "";
+    if (!image_media_type(bytes).empty()) {
+      const u64 buffer = std::ranges::find(document.buffers, true, &GltfBuffer::present) - document.buffers.begin();
+      entry->second["bufferView"] = document.add("bufferViews", document.add_view(buffer, bytes));
+      entry->second["mimeType"] = image_media_type(bytes);
+    }
+    if (entry->second.is_null()) continue;
+    Json& image = document.json["images"][i];
+    image.erase("uri");
+    image.update(entry->second);
   }
 }
 
@@ -95,7 +127,7 @@ void write_interim(const GltfDocument& document, Target& target) {
     if (document.buffers[b].present) json["buffers"][b]["uri"] = encode_data_uri(document.buffers[b].bytes);
   }
   Sink sink([&file = target.outputs.add_interim()](std::string_view bytes) { file.write(bytes); }, target.sink.packs());
-  sink.write(text_of(json, true));
+  sink.write(text_of(json));
   sink.finish();
 }
 
@@ -107,6 +139,7 @@ void GltfDocument::write(bool binary, Target& target) {
   }
   if (target.options.precision == Precision::float64)
     target.fail("this format holds only floats, not doubles", ErrorCode::invalid_argument);
+  if (binary && embeds_images(*this, target)) embed_images(*this);
   move_references(*this, target);
   for (std::size_t b = 0; b < buffers.size(); ++b) {
     if (!buffers[b].present) continue;
@@ -121,7 +154,7 @@ void GltfDocument::write(bool binary, Target& target) {
     }
   }
   if (target.outputs.replaces_a_companion()) write_interim(*this, target);
-  std::string text = text_of(json, binary);
+  std::string text = text_of(json, binary ? std::nullopt : indent);
   if (text.find("\uFFFD") != std::string::npos && source == nullptr) target.lose("text that is not UTF-8");
   if (binary) {
     return write_glb(std::move(text), buffers.empty() ? "" : std::move(buffers[0].bytes), additions, alignment(),
@@ -166,13 +199,25 @@ const Json& GltfDocument::entry(const char* list, const Json& index) const {
 
 std::string_view GltfDocument::view_bytes(const Json& index) const {
   const Json& view = entry("bufferViews", index);
-  const std::string where = message("buffer view {}", index.get<u64>());
+  return bytes_named_by(view, message("buffer view {}", index.get<u64>()));
+}
+
+std::string_view GltfDocument::bytes_named_by(const Json& view, const std::string& where) const {
   const std::string_view bytes = buffers[index_in("buffers", view.at("buffer"))].bytes;
   const u64 offset = number(view, "byteOffset", where, 0);
   const u64 length = number(view, "byteLength", where);
   if (offset + length > bytes.size())
     source->fail(message("{} runs past the end of its buffer; the file may be truncated", where));
   return bytes.substr(offset, length);
+}
+
+void GltfDocument::unlist_extension(const char* name) {
+  for (const char* key : {"extensionsUsed", "extensionsRequired"}) {
+    if (list_in(json, key).empty()) continue;
+    Json& names = json[key];
+    names.erase(std::remove(names.begin(), names.end(), name), names.end());
+    if (names.empty()) json.erase(key);
+  }
 }
 
 u64 GltfDocument::add(const char* list, Json item) {

@@ -22,6 +22,8 @@ struct GltfDocument {  // NOLINT(bugprone-exception-escape): a false alarm about
   GlbAdditions additions{};
   u64 stored_bytes = 0;  ///< Of the file, the distinct files of its buffers, and what has been added. Limits go by it.
 
+  JsonIndent indent = "  ";  ///< Of a .gltf.
+
   static GltfDocument read(const Source& source);
   void write(bool binary, Target& target);
 
@@ -42,6 +44,11 @@ struct GltfDocument {  // NOLINT(bugprone-exception-escape): a false alarm about
   [[nodiscard]] const Json& entry(const char* list, const Json& index) const;
   [[nodiscard]] std::string_view view_bytes(const Json& index) const;
 
+  /// Those that an object with "buffer", "byteOffset" and "byteLength" stands for.
+  [[nodiscard]] std::string_view bytes_named_by(const Json& view, const std::string& where) const;
+
+  /// Takes a name out of "extensionsUsed" and "extensionsRequired".
+  void unlist_extension(const char* name);
   /// Appends an entry to a top-level list, and returns its number.
   u64 add(const char* list, Json item);
   /// Appends bytes to a buffer, and returns a buffer view for them.

@@ -1,6 +1,7 @@
 #include "formats/gltf/extensions.hpp"
 
 #include "formats/gltf/accessor.hpp"
+#include "formats/gltf/decompress.hpp"
 #include "formats/gltf/primitive.hpp"
 
 namespace meshweld::io {
@@ -9,7 +10,7 @@ namespace {
 constexpr const char* is_compressed = "is compressed";
 
 bool compresses(std::string_view extension) {
-  return is_one_of(extension, {"KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"});
+  return is_one_of(extension, {draco_extension, meshopt_extensions[0], meshopt_extensions[1]});
 }
 
 /// Those that neither fill accessors nor hold vertex numbers.
@@ -18,7 +19,8 @@ bool leaves_vertices_alone(std::string_view extension) {
        {"KHR_materials_", "KHR_texture_", "EXT_texture_", "KHR_lights_", "EXT_lights_", "KHR_xmp"}) {
     if (extension.starts_with(family)) return true;
   }
-  return is_one_of(extension, {"KHR_mesh_quantization", "EXT_mesh_gpu_instancing", "KHR_animation_pointer"});
+  return is_one_of(extension, {"KHR_mesh_quantization", "EXT_mesh_gpu_instancing", "KHR_animation_pointer",
+                               "KHR_node_visibility", "CESIUM_RTC"});
 }
 
 bool always_goes_by_vertex_numbers(std::string_view extension) {
@@ -112,7 +114,7 @@ std::optional<std::string> GeometryExtensions::why_unreadable(const Json& access
 }
 
 std::optional<std::string> GeometryExtensions::why_unreadable(const Json& mesh, const Json& primitive) const {
-  if (object_in(primitive, "extensions").contains("KHR_draco_mesh_compression")) return is_compressed;
+  if (object_in(primitive, "extensions").contains(draco_extension)) return is_compressed;
   const std::vector<std::string> unknown = unknown_on(mesh, primitive);
   for (const std::string& extension : unknown) {
     if (required_.contains(extension)) return needs(extension);

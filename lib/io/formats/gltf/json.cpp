@@ -139,8 +139,23 @@ Json parse_json(const Source& source, std::string_view text) {
   fail_in_json(source, text, at, message("the JSON is not valid at {}", quote(text.substr(at))));
 }
 
-std::string text_of(const Json& json, bool compact) {
-  return json.dump(compact ? -1 : 2, ' ', false, Json::error_handler_t::replace);
+JsonIndent indent_of(std::string_view text) {
+  constexpr std::size_t widest_indent = 8;
+  const std::size_t first_key = text.find('"');
+  const std::size_t line_end = text.rfind('\n', first_key);
+  if (line_end == std::string_view::npos || line_end < text.find('{')) return std::nullopt;
+  return std::string(text.substr(line_end + 1, std::min(first_key - line_end - 1, widest_indent)));
+}
+
+std::string text_of(const Json& json, const JsonIndent& indent) {
+  const int width = indent ? static_cast<int>(indent->size()) : -1;
+  return json.dump(width, indent && indent->starts_with('\t') ? '\t' : ' ', false, Json::error_handler_t::replace);
+}
+
+void remove_extension(Json& owner, const char* name) {
+  if (!object_in(owner, "extensions").contains(name)) return;
+  owner["extensions"].erase(name);
+  if (owner["extensions"].empty()) owner.erase("extensions");
 }
 
 const Json& list_in(const Json& object, const char* key) {

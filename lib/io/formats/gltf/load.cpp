@@ -85,6 +85,7 @@ GltfDocument GltfDocument::read(const Source& source) {
                         .source = &source,
                         .additions = std::move(container.additions),
                         .stored_bytes = source.bytes().size()};
+  if (container.json.size() == source.bytes().size()) document.indent = indent_of(container.json);
   document.guarded([&] {
     if (!document.json.contains("asset")) source.fail("this is JSON, but not glTF: it has no 'asset'");
     if (!document.json["asset"].value("version", "").starts_with("2."))

@@ -8,9 +8,7 @@
 
 namespace meshweld::io {
 
-namespace gl {
-inline constexpr int clamp_to_edge = 33071;
-}
+inline constexpr const char* webp_extension = "EXT_texture_webp";
 
 /// Turns a texture's offset for a v that counts from the top into that for one from the bottom, and back.
 inline double flipped_v_offset(double offset, double scale) { return 1 - scale - offset; }
@@ -53,7 +51,8 @@ class MaterialWriter {
   MaterialWriter(GltfDocument& document, const Mesh& mesh, std::vector<Material> materials, unsigned uv_sets,
                  Target& target);
 
-  u64 number_of(const std::string& name);
+  /// Nothing for a primitive that needs no material. Viewers heed the alpha of vertices only in one that blends.
+  std::optional<u64> number_of(const std::string& name, bool has_clear_vertices);
 
   /// The extensions that the materials so far use.
   [[nodiscard]] const std::set<std::string>& extensions() const { return extensions_; }
@@ -76,7 +75,7 @@ class MaterialWriter {
   unsigned uv_sets_;
   std::set<std::string> extensions_;
   std::map<std::string, std::size_t> definition_of_name_;
-  std::map<std::string, u64> material_of_name_;
+  std::map<std::pair<std::string, bool>, u64> material_of_use_;  ///< By its name, and whether it has to blend.
   std::map<std::filesystem::path, std::optional<u64>> image_of_file_;
   std::map<std::string, u64> image_of_bytes_;
   std::map<std::array<int, 4>, u64> sampler_of_codes_;

@@ -142,14 +142,14 @@ PackedAccessor pack_attribute(Column column, Json like, Semantic semantic) {
 }
 
 PackedAccessor pack_indices(const Array<u32>& indices, Json like) {
-  Scalar type = type_like(like, Scalar::uint16);
+  Scalar type = type_like(like, Scalar::uint16) == Scalar::uint8 ? Scalar::uint8 : Scalar::uint16;
   Column column = new_column("", Scalar::uint32, 1, indices.size());
   copy_bytes(indices.data(), column.data.size(), column.data.data());
   const auto reaches = [&](Scalar narrow_type) {  // The largest value of a type would restart a strip.
     const auto is_too_high = [limit = static_cast<u32>(largest_of(narrow_type))](u32 index) { return index >= limit; };
     return std::ranges::any_of(indices, is_too_high);
   };
-  if (size_of(type) < sizeof(u32) && reaches(type)) type = reaches(Scalar::uint16) ? Scalar::uint32 : Scalar::uint16;
+  if (reaches(type)) type = reaches(Scalar::uint16) ? Scalar::uint32 : Scalar::uint16;
   if (type != column.type) column = reshape_items(column, type);
   Json accessor = describe_column(column, std::move(like), Semantic::other);
   return {std::move(accessor), std::move(column.data)};

@@ -30,7 +30,8 @@ enum class Semantic { position, other };
 /// sparse if `like` is, and that is smaller. The rest of `like` is kept.
 PackedAccessor pack_attribute(Column column, Json like, Semantic semantic);
 
-/// Keeps the width that `like` has if the indices fit it.
+/// As narrow as they fit. Direct3D, Metal and WebGPU take no indices of one byte, so those stay only if `like` has
+/// them.
 PackedAccessor pack_indices(const Array<u32>& indices, Json like);
 
 }  // namespace meshweld::io

@@ -1,9 +1,13 @@
 #include "formats/gltf/piece.hpp"
 
+#include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <utility>
 
+#include "mesh/attributes.hpp"
 #include "mesh/columns.hpp"
+#include "mesh/face_geometry.hpp"
 #include "mesh/floats.hpp"
 
 namespace meshweld::io {
@@ -60,6 +64,26 @@ void make_first_uv_set(Mesh& mesh, const UvLookup& lookup) {
   named->usage = Usage::uv;
 }
 
+void add_weighted(Column& values, const Column& offsets, double weight) {
+  values = reshape_items(values, Scalar::float32);
+  const Stream steps = stream_of(offsets.view());
+  const u32 moved = std::min(values.components, offsets.components);
+  parallel_for(values.rows(), [&, all = values.values<float>()](u64 row) {
+    for (u32 c = 0; c < moved; ++c) {
+      float& value = all[row * values.components + c];
+      value = narrow(value + weight * steps.number(row, c));
+    }
+  });
+}
+
+void make_unit_long(Column& directions) {
+  if (directions.type != Scalar::float32 || directions.components < 3) return;
+  parallel_for(directions.rows(), [&](u64 row) {
+    const Point3 unit = unit_or_zero(vector_in(directions, row));
+    store(&directions.data[row * directions.components * sizeof(float)], vec3_cast<float>(unit));
+  });
+}
+
 /// Only the first set of UVs and colours keeps the common name.
 void use_common_conventions(Mesh& mesh) {
   for (Column& column : mesh.attributes) {
@@ -79,6 +103,28 @@ void flip_v(Column& uvs) {
     if constexpr (std::is_floating_point_v<T>)
       parallel_for(uvs.rows(), [all = uvs.values<T>().data()](u64 row) { all[2 * row + 1] = 1 - all[2 * row + 1]; });
   });
+}
+
+void apply_morph_targets(Mesh& piece, std::span<const double> weights) {
+  for (const Column& offsets : piece.attributes) {
+    if (offsets.usage != Usage::morph_offset) continue;
+    std::string_view name = offsets.component_names.front();  // As "TARGET_2_NORMAL".
+    name.remove_prefix(name.find('_') + 1);
+    std::size_t target = 0;
+    name.remove_prefix(std::from_chars(name.data(), name.data() + name.size(), target).ptr - name.data());
+    if (target >= weights.size() || weights[target] == 0 || name.empty()) continue;
+    const std::string_view semantic = name.substr(1);
+    const auto is_moved = [&](const Column& column) {
+      return column.usage != Usage::morph_offset && column.component_names.front() == semantic;
+    };
+    const auto moved = std::ranges::find_if(piece.attributes, is_moved);
+    if (semantic == "POSITION") add_weighted(piece.positions, offsets, weights[target]);
+    if (moved != piece.attributes.end()) add_weighted(*moved, offsets, weights[target]);
+  }
+  std::erase_if(piece.attributes, [](const Column& column) { return column.usage == Usage::morph_offset; });
+  for (Column& column : piece.attributes) {
+    if (!weights.empty() && (column.usage == Usage::normal || column.usage == Usage::tangent)) make_unit_long(column);
+  }
 }
 
 void finish_piece(Mesh& piece, DrawMode mode, const UvLookup& lookup) {

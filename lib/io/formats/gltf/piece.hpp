@@ -5,6 +5,9 @@
 
 namespace meshweld::io {
 
+/// Adds each morph target of a primitive as it was read, times its weight, and removes them all.
+void apply_morph_targets(Mesh& piece, std::span<const double> weights);
+
 /// Turns a primitive as it was read into a piece of a flattened mesh: strips, fans and loops are spelled out, the
 /// `lookup` becomes the first set of UVs, and the columns get the names and conventions of other formats.
 void finish_piece(Mesh& piece, DrawMode mode, const UvLookup& lookup);

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
+#include "formats/gltf/nodes.hpp"
 #include "mesh/reframing.hpp"
 
 namespace meshweld::io {
@@ -45,13 +47,32 @@ bool root_only_holds_children(const Json& json) {
 }
 
 void remove_single_root(GltfDocument& document) {
-  for (const char* key : {"extensionsUsed", "extensionsRequired"}) {
-    if (!lists(list_in(document.json, key), single_root)) continue;
-    Json& names = document.json[key];
-    names.erase(std::remove(names.begin(), names.end(), single_root), names.end());
-    if (names.empty()) document.json.erase(key);
-  }
+  document.unlist_extension(single_root);
   document.source->lose(message("{} is removed, since moving this root takes a new one above it", single_root));
+}
+
+/// A skin goes where its joints do, and some programs leave those out of every scene.
+void place_loose_skeletons(GltfDocument& document, const Placement& placement) {
+  std::set<u64> joints;
+  for (const Json& skin : list_in(document.json, "skins")) {
+    for (const Json& joint : list_in(skin, "joints")) joints.insert(document.index_in("nodes", joint));
+  }
+  if (joints.empty()) return;
+  std::set<u64> seen;
+  for (const Json& scene : list_in(document.json, "scenes")) {
+    for (const Json& root : list_in(scene, "nodes")) seen.insert(document.index_in("nodes", root));
+  }
+  for (const u64 root : root_nodes(document)) {
+    bool holds_a_joint = false;
+    for (std::vector<u64> open{root}; !open.empty();) {
+      const u64 node = open.back();
+      open.pop_back();
+      if (!seen.insert(node).second) continue;
+      holds_a_joint = holds_a_joint || joints.contains(node);
+      for (const Json& child : list_in(document.json["nodes"][node], "children")) open.push_back(child.get<u64>());
+    }
+    if (holds_a_joint) add_parent(document, Json::array({root}), placement);
+  }
 }
 
 }  // namespace
@@ -59,6 +80,9 @@ void remove_single_root(GltfDocument& document) {
 void place_scenes(GltfDocument& document, const Placement& placement) {
   const std::size_t scenes = list_in(document.json, "scenes").size();
   if (scenes == 0) document.source->fail("it has no scene that `scale` or `up` could move", ErrorCode::unsupported);
+  place_loose_skeletons(document, placement);
+  if (const Vec3<double> centre = scene_centre(document); centre != Vec3<double>{})
+    set_scene_centre(document, placement.moved(centre));
   if (lists(list_in(document.json, "extensionsUsed"), single_root)) {
     if (root_only_holds_children(document.json)) {
       const u64 parent = add_parent(document, document.json["nodes"][0]["children"], placement);

@@ -43,7 +43,7 @@ Array<u32> read_indices(const GltfDocument& document, const Json& index, const s
 
 std::string custom_semantic(const std::string& name) {
   // Names that differ only in bytes that are not UTF-8 are written alike, and have to be seen as one.
-  auto semantic = Json::parse(text_of(name, true)).get<std::string>();
+  auto semantic = Json::parse(text_of(name)).get<std::string>();
   if (!semantic.starts_with('_')) semantic.insert(0, "_");
   for (char& c : semantic) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
   return semantic;

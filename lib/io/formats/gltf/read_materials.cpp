@@ -55,9 +55,10 @@ class MaterialReader {
     material.double_sided = from.value("doubleSided", false);
     material.alpha_mode = alpha_mode_named(from.value("alphaMode", ""));
     material.alpha_cutoff = from.value("alphaCutoff", material.alpha_cutoff);
+    material.colour_map = read_map(object_in(pbr, "baseColorTexture"));
+    read_specular_glossiness(object_in(from, "extensions"), material);
     if (material.alpha_mode == AlphaMode::opaque) material.colour[3] = 1;
 
-    material.colour_map = read_map(object_in(pbr, "baseColorTexture"));
     material.normal_map = read_map(object_in(from, "normalTexture"));
     material.metallic_roughness_map = read_map(object_in(pbr, "metallicRoughnessTexture"));
     material.occlusion_map = read_map(object_in(from, "occlusionTexture"));
@@ -72,6 +73,17 @@ class MaterialReader {
   }
 
  private:
+  /// A viewer that knows this extension shows it in place of the usual colour.
+  void read_specular_glossiness(const Json& extensions, Material& material) {
+    constexpr const char* name = "KHR_materials_pbrSpecularGlossiness";
+    if (!extensions.contains(name)) return;
+    const Json& from = object_in(extensions, name);
+    material.colour = from.value("diffuseFactor", Material{}.colour);
+    material.colour_map = read_map(object_in(from, "diffuseTexture"));
+    material.metallic = 0;
+    material.roughness = 1 - from.value("glossinessFactor", 1.0);
+  }
+
   /// In the text, each map is its number among the material's `extension_maps`.
   void read_extensions(const Json& all, Material& material) {
     Json kept = Json::object();
@@ -83,14 +95,15 @@ class MaterialReader {
       material.extension_maps.push_back(read_map(map));
       map = material.extension_maps.size() - 1;
     });
-    material.extensions = text_of(kept, true);
+    material.extensions = text_of(kept);
   }
 
   Texture read_map(const Json& info) {
     if (info.empty()) return {};
     const Json& entry = document_.entry("textures", info.at("index"));
-    if (!entry.contains("source")) return {};
-    Texture texture = read_image(document_.entry("images", entry["source"]));
+    const Json& owner = entry.contains("source") ? entry : object_in(object_in(entry, "extensions"), webp_extension);
+    if (!owner.contains("source")) return {};
+    Texture texture = read_image(document_.entry("images", owner["source"]));
     if (texture.empty()) return texture;
     if (entry.contains("sampler")) {
       const Json& sampler = document_.entry("samplers", entry["sampler"]);

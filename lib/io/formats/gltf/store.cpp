@@ -157,6 +157,36 @@ void fit_to_geometry(Mesh& mesh, const GltfDocument& document, const Geometry& g
   add_degenerate_triangles(mesh, document, geometry);
 }
 
+std::optional<Mesh> without_costly_indices(const Mesh& mesh, const GltfDocument& document, const Geometry& geometry) {
+  const Json& primitive = geometry.first_place().in(document);
+  const auto elements = kind_drawn_by(geometry.draws.front()).elements;
+  const Array<u32>& indices = (mesh.*elements).indices;
+  if (geometry.draws.size() != 1 || primitive.contains("indices") || indices.size() <= mesh.vertex_count())
+    return std::nullopt;
+
+  const auto row_size_of = [&](const Json& accessor) {
+    const AccessorShape shape = accessor_type(document, accessor);
+    return divide_up(shape.components * size_of(shape.type), sizeof(float)) * sizeof(float);
+  };
+  u64 vertex_size = row_size_of(primitive["attributes"]["POSITION"]);
+  for_each_attribute(primitive, Targets::included, [&](const std::string& /*semantic*/, const Json& accessor) {
+    vertex_size += row_size_of(accessor);
+  });
+  const u64 index_size = mesh.vertex_count() <= std::numeric_limits<u16>::max() ? sizeof(u16) : sizeof(u32);
+  if ((indices.size() - mesh.vertex_count()) * vertex_size >= indices.size() * index_size) return std::nullopt;
+
+  u32 next_new = 0;
+  for (const u32 vertex : indices) {
+    if (vertex > next_new) return std::nullopt;
+    if (vertex == next_new) ++next_new;
+  }
+  Mesh plain = mesh;
+  plain.positions = take_rows(mesh.positions, indices);
+  for (Column& column : plain.attributes) column = take_rows(column, indices);
+  (plain.*elements).indices = counting(indices.size());
+  return plain;
+}
+
 void store_geometry(const Mesh& mesh, GltfDocument& document, const Geometry& geometry, AccessorRewriter& rewriter) {
   const ColumnsBySemantic column_of_semantic = columns_by_semantic(mesh, *document.source);
 

@@ -181,6 +181,13 @@ std::vector<BatchedNode> gather_nodes(const Mesh& mesh) {
   return nodes;
 }
 
+/// Some scanners write an alpha of 0 throughout, and mean nothing by it.
+bool is_partly_clear(const Column& colours) {
+  if (is_opaque(colours)) return false;
+  const std::span<const float> channels = colours.values<float>();
+  return parallel_find(colours.rows(), [&](u64 row) { return channels[4 * row + 3] != 0; }) != colours.rows();
+}
+
 unsigned count_uv_sets(const std::vector<Column>& columns) {
   const auto is_uv_set = [](const Column& column) { return column.name.starts_with("TEXCOORD_"); };
   return static_cast<unsigned>(std::ranges::count_if(columns, is_uv_set));
@@ -239,10 +246,12 @@ class SceneWriter {
       for (const u32 row : rows) is_written_[row] = 1;
     }
 
+    bool has_clear_vertices = false;
     Json attributes;
     attributes["POSITION"] = add_accessor(pack_attribute(take_rows(mesh_.positions, rows), {}, Semantic::position));
     for (const Column& all : columns_) {
       Column column = take_rows(all, rows);
+      if (column.name == "COLOR_0") has_clear_vertices = !origin_of(mesh_).format.normalises && is_partly_clear(column);
       const bool holds_directions = column.name == "NORMAL" || column.name == "TANGENT";
       if (holds_directions && !make_directions_valid(column, batch.indices, target_)) continue;
       attributes[all.name] = add_accessor(pack_attribute(std::move(column), {}, Semantic::other));
@@ -251,7 +260,8 @@ class SceneWriter {
     primitive["attributes"] = std::move(attributes);
     primitive["indices"] = add_accessor(pack_indices(batch.indices, {}));
     primitive["mode"] = static_cast<int>(batch.mode);
-    if (!batch.material.empty()) primitive["material"] = materials_.number_of(batch.material);
+    if (const auto material = materials_.number_of(batch.material, has_clear_vertices))
+      primitive["material"] = *material;
     return primitive;
   }
 

@@ -21,8 +21,8 @@ constexpr std::array sampler_keys{"wrapS", "wrapT", "magFilter", "minFilter"};
 
 /// In the order of `sampler_keys`. A code that glTF does not know becomes 0.
 std::array<int, 4> sampler_codes(const Texture& texture) {
-  constexpr std::array wrappings{gl::clamp_to_edge, 33648, 10497};   // Then mirrored, and repeated.
-  constexpr std::array filters{9728, 9729, 9984, 9985, 9986, 9987};  // Nearest, linear, and four with mipmaps.
+  constexpr std::array wrappings{gl::clamp_to_edge, gl::mirrored_repeat, gl::repeat};
+  constexpr std::array filters{gl::nearest, gl::linear, 9984, 9985, 9986, 9987};  // The last four have mipmaps.
   const auto if_among = [](int code, std::span<const int> known, int otherwise) {
     return std::ranges::find(known, code) != known.end() ? code : otherwise;
   };
@@ -54,14 +54,21 @@ MaterialWriter::MaterialWriter(GltfDocument& document, const Mesh& mesh, std::ve
   for (std::size_t m = 0; m < materials_.size(); ++m) definition_of_name_.emplace(materials_[m].name, m);
 }
 
-u64 MaterialWriter::number_of(const std::string& name) {
-  const auto [entry, is_new] = material_of_name_.emplace(name, material_of_name_.size());
-  if (!is_new) return entry->second;
+std::optional<u64> MaterialWriter::number_of(const std::string& name, bool has_clear_vertices) {
+  if (name.empty() && !has_clear_vertices) return std::nullopt;
   const auto definition = definition_of_name_.find(name);
-  if (definition != definition_of_name_.end())
-    return document_.add("materials", describe(materials_[definition->second]));
-  if (!materials_.empty()) target_.warn(message("the material {} is not defined", quote(name)));
-  return document_.add("materials", describe(Material{name}));
+  const Material plain{name};
+  const Material& material = definition != definition_of_name_.end() ? materials_[definition->second] : plain;
+  const bool blends = has_clear_vertices && material.alpha_mode == AlphaMode::by_colour;
+  const auto [entry, is_new] = material_of_use_.try_emplace({name, blends}, material_of_use_.size());
+  if (!is_new) return entry->second;
+
+  if (&material == &plain && !name.empty() && !materials_.empty())
+    target_.warn(message("the material {} is not defined", quote(name)));
+  Json described = describe(material);
+  if (name.empty()) described.erase("name");
+  if (blends) described["alphaMode"] = "BLEND";
+  return document_.add("materials", std::move(described));
 }
 
 Json MaterialWriter::describe(const Material& material) {
@@ -165,7 +172,12 @@ u64 MaterialWriter::texture_number(u64 image, const Texture& texture) {
     if (codes[k] != 0) sampler[sampler_keys[k]] = codes[k];
   }
   Json entry;
-  entry["source"] = image;
+  if (document_.json["images"][image]["mimeType"] == "image/webp") {
+    entry["extensions"][webp_extension]["source"] = image;
+    if (extensions_.insert(webp_extension).second) document_.add("extensionsRequired", webp_extension);
+  } else {
+    entry["source"] = image;
+  }
   if (!sampler.is_null()) {
     if (!sampler_of_codes_.contains(codes)) sampler_of_codes_[codes] = document_.add("samplers", std::move(sampler));
     entry["sampler"] = sampler_of_codes_[codes];
@@ -187,15 +199,15 @@ std::optional<u64> MaterialWriter::image_number(const Texture& texture) {
 
 std::optional<u64> MaterialWriter::add_image(const std::string& bytes) {
   const std::string_view extension = image_extension(bytes);
-  if (extension.empty()) {
-    target_.lose("textures other than PNG and JPEG");
+  if (!is_one_of(extension, {".png", ".jpg", ".webp"})) {
+    target_.lose("textures other than PNG, JPEG and WebP");
     return std::nullopt;
   }
   const auto [known, is_new] = image_of_bytes_.try_emplace(bytes, image_of_bytes_.size());
   if (!is_new) return known->second;
   Json entry;
   entry["bufferView"] = document_.add("bufferViews", document_.add_view(0, bytes));
-  entry["mimeType"] = extension == ".png" ? "image/png" : "image/jpeg";
+  entry["mimeType"] = image_media_type(bytes);
   return document_.add("images", std::move(entry));
 }
 

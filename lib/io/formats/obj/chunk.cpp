@@ -28,6 +28,7 @@ class ObjParser {
   void run() {
     while (in_.skip_space()) {
       if (usual_vertices() || usual_triangles()) continue;
+      const Place start = place();
       const char first = lower(in_.peek());
       const bool one_letter = is_space(in_.peek(1));
       const std::optional<ObjPool> pool = pool_of_line(in_);
@@ -43,12 +44,25 @@ class ObjParser {
         statement();
         continue;
       }
-      if (in_.peek() == '#') ++chunk_.trailing_comments;
-      in_.rest_of_line();
+      // A comment at the end of the line becomes a line of its own before it.
+      const std::string_view comment = in_.rest_of_line();
+      if (!comment.empty()) add_statement(comment, start);
     }
   }
 
  private:
+  /// How much of the chunk has been read.
+  struct Place {
+    u64 vertices;
+    std::array<u64, 3> elements;
+  };
+
+  [[nodiscard]] Place place() const {
+    const auto& all = chunk_.elements;
+    return {chunk_.count(position_pool),
+            {all[face_kind].sizes.rows, all[line_kind].sizes.rows, all[point_kind].sizes.rows}};
+  }
+
   // These two take the lines that most files are made of by a shorter way.
   bool usual_vertices() {
     const std::size_t count = in_.plain_triples<double>('v', usual_points_);
@@ -167,10 +181,11 @@ class ObjParser {
     // Kept as an unknown statement, "v1 0 0" would silently shift every later index.
     if (word.size() > 1 && is_one_of(word.substr(0, 1), {"v", "f"}) && is_digit(word[1]))
       in_.fail(message("a space is missing in {}", quote(word)));
-    const auto& all = chunk_.elements;
-    chunk_.statements.push_back({std::string(trim(in_.rest_of_line())),
-                                 chunk_.count(position_pool),
-                                 {all[face_kind].sizes.rows, all[line_kind].sizes.rows, all[point_kind].sizes.rows}});
+    add_statement(in_.rest_of_line(), place());
+  }
+
+  void add_statement(std::string_view text, const Place& where) {
+    chunk_.statements.push_back({std::string(trim(text)), where.vertices, where.elements});
   }
 
   Scanner in_;
@@ -192,7 +207,6 @@ void clear(ObjChunk& chunk) {
   chunk.statements.clear();
   chunk.uv_components = 0;
   chunk.flat_vertices = 0;
-  chunk.trailing_comments = 0;
   chunk.highest = {};
   chunk.furthest = {};
 }

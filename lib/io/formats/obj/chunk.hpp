@@ -43,10 +43,9 @@ struct alignas(64) ObjChunk {
   std::array<Elements, 3> elements;  ///< Faces, lines and points.
   std::vector<Statement> statements;
   u32 uv_components = 0;
-  u64 flat_vertices = 0;      ///< Those with x and y alone.
-  u64 trailing_comments = 0;  ///< Those that follow geometry on its line.
-  ObjCounts highest{};        ///< The greatest positive index.
-  ObjCounts furthest{};       ///< How far before the chunk the negative indices reach.
+  u64 flat_vertices = 0;  ///< Those with x and y alone.
+  ObjCounts highest{};    ///< The greatest positive index.
+  ObjCounts furthest{};   ///< How far before the chunk the negative indices reach.
 
   [[nodiscard]] u64 count(ObjPool pool) const { return pools[pool].size(); }
 };

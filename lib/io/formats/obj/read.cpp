@@ -22,7 +22,7 @@ bool not_continued(std::string_view text, u64 offset) {
 }
 
 /// The places in a `Tally`.
-enum ObjOddity { flat_vertices, trailing_comments, uses_missing_uvs, uses_missing_normals };
+enum ObjOddity { flat_vertices, uses_missing_uvs, uses_missing_normals };
 
 /// Whether a statement that we pass through could name vertices.
 bool may_hold_numbers(std::string_view statement) {
@@ -91,7 +91,6 @@ class Reader {
     extra_sizes_.add(chunk.extra_sizes);
     uv_components_ = std::max(uv_components_, chunk.uv_components);
     oddities_[flat_vertices] += chunk.flat_vertices;
-    oddities_[trailing_comments] += chunk.trailing_comments;
     source_.check_count(std::ranges::max(counts_), "vertices");
   }
 
@@ -151,8 +150,12 @@ class Reader {
   void add_statement(ObjChunk::Statement& statement) {
     const std::string& text = statement.text;
     if (same_word(keyword_of(text), "mtllib")) {
-      if (!argument_of(text).empty()) mesh_.material_libraries.emplace_back(argument_of(text));
-      return;
+      const std::string_view argument = argument_of(text);
+      if (argument.empty()) return;
+      mesh_.material_libraries.emplace_back(argument);
+      const std::string_view rest = std::string_view(text).substr(argument.data() + argument.size() - text.data());
+      statement.text = std::string(trim(rest));
+      if (text.empty()) return;  // Otherwise its comment is left.
     }
     Part& part = part_opened_by(statement);
     apply_statement(text, part);
@@ -277,9 +280,6 @@ void report_obj_oddities(const Source& source, const Tally& oddities, u64 vertex
     source.warn(message("{} of the vertices have no z, which is taken as 0", oddities[flat_vertices]));
   if (oddities[uses_missing_normals] != 0) source.warn("corners refer to vn lines, but there are none");
   if (oddities[uses_missing_uvs] != 0) source.warn("corners refer to vt lines, but there are none");
-  if (oddities[trailing_comments] != 0)
-    source.lose(message("ignored the comments at the ends of {}",
-                        count_with_noun(oddities[trailing_comments], "geometry line")));
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
-// Each vertex is a line. A face may run over several, and its colour is what follows its last corner on the line.
+// Each vertex is a line or, in a file that makes no sense so, just its numbers. A face may run over several, and its
+// colour is what follows its last corner on the line.
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -29,6 +30,8 @@ class OffText {
 
   /// What is left of the line, which lasts until the next call. The first `plain` are not tested for being integers.
   std::span<const OffNumber> numbers_on_line(std::size_t plain = 0);
+  /// The same for so many numbers on any lines, or as many as are left.
+  std::span<const OffNumber> next_numbers(std::size_t count);
 
  private:
   std::string text_;  ///< With blanks for comments, so that every place is on the line that it has in the file.
@@ -81,6 +84,15 @@ std::span<const OffNumber> OffText::numbers_on_line(std::size_t plain) {
   return numbers_;
 }
 
+std::span<const OffNumber> OffText::next_numbers(std::size_t count) {
+  numbers_.clear();
+  while (numbers_.size() < count && scanner_.skip_space()) numbers_.push_back({scanner_.number(), false});
+  return numbers_;
+}
+
+/// The format lets line breaks stand anywhere before the faces, unless they end a colour.
+enum class OffLayout { by_lines, free };
+
 constexpr u64 rows_between_reports = u64{1} << 14;
 
 void set_row(Column& column, u64 row, std::span<const OffNumber> numbers, double divisor = 1) {
@@ -90,16 +102,20 @@ void set_row(Column& column, u64 row, std::span<const OffNumber> numbers, double
 
 class OffReader {
  public:
-  explicit OffReader(const Source& source) : source_(source), text_(source, mesh_.comments), in_(text_.scanner()) {}
+  OffReader(const Source& source, OffLayout layout)
+      : source_(source), layout_(layout), text_(source, mesh_.comments), in_(text_.scanner()) {}
 
   Mesh read() {
     read_keyword();
     read_counts();
     read_vertices();
     read_faces();
-    if (in_.skip_space()) source_.lose(message("ignored the text after the {} faces that are declared", faces_));
+    if (in_.skip_space())
+      losses_.emplace_back(message("ignored the text after the {} faces that are declared", faces_));
     return std::move(mesh_);
   }
+
+  [[nodiscard]] const std::vector<std::string>& losses() const { return losses_; }
 
  private:
   u64 header_number(const char* what) {
@@ -128,7 +144,8 @@ class OffReader {
     const bool on_one_line = in_.more();
     faces_ = header_number("a count of faces");
     if (in_.more() || !on_one_line) header_number("a count of edges");
-    if (in_.more()) in_.fail(message("{} follows the three counts", quote(in_.peek_word())));
+    if (in_.more() && layout_ == OffLayout::by_lines)
+      in_.fail(message("{} follows the three counts", quote(in_.peek_word())));
 
     // Each number takes a digit, and a space or a line end before it.
     const u64 most_numbers = (source_.bytes().size() - std::min<u64>(in_.offset(), source_.bytes().size())) / 2;
@@ -153,7 +170,8 @@ class OffReader {
     if (vertex % rows_between_reports == 0) report_progress(in_.offset(), source_.bytes().size());
     if (!in_.skip_space()) fail_as_truncated(vertex, vertices_, "vertices");
     const u64 start = in_.offset();
-    const auto numbers = text_.numbers_on_line(coordinates());
+    const bool is_free = layout_ == OffLayout::free && !keyword_.colours;
+    const auto numbers = is_free ? text_.next_numbers(fixed_numbers()) : text_.numbers_on_line(coordinates());
     if (vertex == 0) first_vertex_numbers_ = std::max<u64>(numbers.size(), fixed_numbers());
     const u64 expected = keyword_.colours ? fixed_numbers() : first_vertex_numbers_;
     if (numbers.size() == expected || (keyword_.colours && numbers.size() > expected)) return numbers;
@@ -198,8 +216,9 @@ class OffReader {
     if (keyword_.normals) mesh_.attributes.push_back(std::move(normals));
     colours.move_to(mesh_.attributes);
     if (keyword_.uvs) mesh_.attributes.push_back(std::move(uvs));
-    if (has_strays) source_.lose("ignored numbers of vertices that the keyword does not account for");
-    if (has_weights_) source_.lose("the positions were divided by their homogeneous coordinate, which is not kept");
+    if (has_strays) losses_.emplace_back("ignored numbers of vertices that the keyword does not account for");
+    if (has_weights_)
+      losses_.emplace_back("the positions were divided by their homogeneous coordinate, which is not kept");
   }
 
   void read_corners(u64 face, u64 count, Array<u32>& indices) {
@@ -239,11 +258,13 @@ class OffReader {
     }
     sizes.move_to(mesh_.faces);
     for (std::size_t kind = 0; kind < colours.size(); ++kind) colours[kind].move_to(by_corners[kind]->attributes);
-    if (has_strays) source_.lose("ignored numbers after faces that are no colour");
-    if (has_empty_faces) source_.lose("ignored faces without corners");
+    if (has_strays) losses_.emplace_back("ignored numbers after faces that are no colour");
+    if (has_empty_faces) losses_.emplace_back("ignored faces without corners");
   }
 
   const Source& source_;
+  OffLayout layout_;
+  std::vector<std::string> losses_;
   Mesh mesh_;
   OffText text_;
   Scanner& in_;
@@ -256,12 +277,35 @@ class OffReader {
   std::optional<u64> first_short_face_;  ///< The end of the first line that a face ran past.
 };
 
+/// Nothing unless that accounts for every number.
+std::optional<Mesh> read_free_off(const Source& source) {
+  const Stage unheard(0);
+  try {
+    OffReader reader(source, OffLayout::free);
+    Mesh mesh = reader.read();
+    if (reader.losses().empty()) return mesh;
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::bad_file) throw;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Mesh read_off(Source& source, Origin& origin) {
   trim_padding(source);
   origin.text = true;
-  return OffReader(source).read();
+  OffReader reader(source, OffLayout::by_lines);
+  Mesh mesh;
+  try {
+    mesh = reader.read();
+  } catch (const Error& error) {
+    std::optional<Mesh> free = error.code() == ErrorCode::bad_file ? read_free_off(source) : std::nullopt;
+    if (!free) throw;
+    return std::move(*free);
+  }
+  for (const std::string& loss : reader.losses()) source.lose(loss);
+  return mesh;
 }
 
 }  // namespace meshweld::io

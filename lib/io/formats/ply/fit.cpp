@@ -48,15 +48,14 @@ void number_names(MeshRows& rows, const std::string& noun, std::string Part::*na
 
 /// Keeps the comments true from the new folder.
 void move_texture_comments(Mesh& mesh, TextureFiles& files, const Target& target) {
-  if (target.folder.empty()) return;
-  const bool copies = target.options.copy_references;
-  if (!copies && same_file(origin_of(mesh).folder, target.folder)) return;
+  if (target.folder.empty() || same_file(origin_of(mesh).folder, target.folder)) return;
   for (std::string& comment : mesh.comments) {
     const std::string_view name = texture_in_comment(comment);
     if (name.empty()) continue;
     const fs::path file = files.references().search(name);
     const bool holds_anywhere = file.is_absolute() && file == name;
-    if (files.references().check(file) != Reference::missing && (copies || !holds_anywhere))
+    if (files.references().check(file) != Reference::missing &&
+        (!holds_anywhere || copies(target, files.references(), file)))
       comment = texture_comment(files.place({file, {}}));
   }
 }

@@ -23,6 +23,20 @@ struct Solid {
   }
 };
 
+/// The words of the comments that have the form of SPACE=RAS, by which medical programs say what the axes mean.
+std::string settings_in(const std::vector<std::string>& comments) {
+  const auto is_capital = [](char c) { return c >= 'A' && c <= 'Z'; };
+  std::vector<std::string> settings;
+  for (const std::string& comment : comments) {
+    for (const std::string_view word : split_words(comment)) {
+      const std::string_view key = word.substr(0, word.find('='));
+      const bool is_setting = !key.empty() && key.size() + 1 < word.size() && std::ranges::all_of(key, is_capital);
+      if (is_setting && key != "COLOR" && key != "MATERIAL") add_once(settings, one_line(std::string(word)));
+    }
+  }
+  return join(settings, " ");
+}
+
 std::vector<Solid> solids_of(MeshRows& rows) {
   const Mesh& mesh = rows.outline();
   const std::vector<u32> objects = number_objects(mesh);
@@ -37,6 +51,9 @@ std::vector<Solid> solids_of(MeshRows& rows) {
   };
   if (!from_stl) std::erase_if(solids, is_empty);
   if (solids.empty()) solids.push_back({from_stl && !mesh.comments.empty() ? one_line(mesh.comments[0]) : "", {0, 0}});
+  const std::string settings = settings_in(mesh.comments);
+  std::string& name = solids[0].name;
+  if (name.find(settings) == std::string::npos) name += (name.empty() ? "" : " ") + settings;
   return solids;
 }
 
@@ -59,7 +76,7 @@ std::string binary_header(const Mesh& mesh, const std::vector<Solid>& solids, Ta
   const Origin& origin = origin_of(mesh);
   if (solids.size() > 1) target.lose("several solids (ASCII STL can)");
   if (comes_from(mesh, stl_codec.traits) && !origin.header.empty()) return origin.header;
-  std::string header = solids.size() == 1 ? solids[0].name : "";
+  std::string header = solids.size() == 1 ? solids[0].name : settings_in(mesh.comments);
   // Either would mislead a reader: one into taking the file for text, the other about the colour words.
   if (starts_like(header, "solid")) header.insert(0, "name ");
   if (const std::size_t tag = header.find("COLOR="); tag != std::string::npos) header[tag + 5] = ' ';

@@ -75,7 +75,44 @@ class ThreeMfContents final : public Contents {
     for (const Mesh& mesh : meshes_) check_mesh(mesh);
   }
 
-  void fit(std::size_t mesh) override { fit_to_model(meshes_[mesh]); }
+  bool fit(std::size_t mesh) override {
+    fit_to_model(meshes_[mesh]);
+    return false;
+  }
+
+  std::vector<Showing> showings() override {
+    struct Visit {
+      const Instance* instance;
+      Placement above;
+      bool is_printed;
+    };
+    constexpr u64 most_instances = 3'000'000;
+    std::vector<Visit> open;
+    u64 instances = 0;
+    const auto push = [&](const std::vector<Instance>& list, const Placement& above, bool is_printed) {
+      instances += list.size();
+      for (const Instance& instance : list)
+        open.push_back({&instance, above, is_printed && instance.role == Role::printed});
+    };
+    push(project_->models[0].items, {}, true);
+
+    std::vector<Showing> all(meshes_.size());
+    while (!open.empty()) {
+      const Visit visit = open.back();
+      open.pop_back();
+      const Placement placement = visit.above * visit.instance->placement;
+      const auto [is_editable, own] = places_[visit.instance->object];
+      for (u64 mesh = own.begin; is_editable && mesh < own.end; ++mesh) all[mesh].add(placement, visit.is_printed);
+      instances += own.size();
+      push(project_->objects[visit.instance->object].components, placement, visit.is_printed);
+      if (instances > most_instances) {
+        input_->source().fail(message("its components contain themselves, or make more than the limit of {} instances",
+                                      with_commas(most_instances)),
+                              ErrorCode::too_large);
+      }
+    }
+    return all;
+  }
 
   Mesh take_whole(Notes& losses) override {
     const Source& source = input_->source();

@@ -146,7 +146,8 @@ u32 Appearance::texture_material(const Model& model, u32 id) {
   Material& material = materials_.emplace_back();
   material.name = names_.take(std::filesystem::path(resource->path).stem().string());
   material.colour_map.bytes = package_.read(resource->path).text();
-  material.colour_map.clamped = resource->clamped;
+  material.colour_map.sampler = resource->sampler;
+  material.colour_map.clamped = material.colour_map.wrapping() == std::array{gl::clamp_to_edge, gl::clamp_to_edge};
   return found->second;
 }
 

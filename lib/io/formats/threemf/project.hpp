@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "formats/threemf/package.hpp"
+#include "mesh/material.hpp"
 #include "mesh/placement.hpp"
 
 namespace meshweld::io::threemf {
@@ -39,8 +40,12 @@ struct PropertyGroup {
 
 struct TextureResource {
   std::string path;
-  bool clamped = false;
+  Sampler sampler;
 };
+
+/// The values of a texture's `tilestyleu`, `tilestylev` and `filter`, but for the defaults "wrap" and "auto".
+inline constexpr std::array<std::pair<std::string_view, int>, 4> sampler_words{
+    {{"mirror", gl::mirrored_repeat}, {"clamp", gl::clamp_to_edge}, {"linear", gl::linear}, {"nearest", gl::nearest}}};
 
 /// What a slicer makes of some geometry.
 enum class Role {

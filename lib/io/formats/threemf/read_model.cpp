@@ -299,11 +299,15 @@ class ModelReader {
     if (element.name == "colorgroup") return add_group(PropertyGroup::Kind::colours, element);
     if (element.name == "texture2dgroup") return add_group(PropertyGroup::Kind::texture_coordinates, element);
     if (element.name == "texture2d") {
-      const bool clamped = element.find("tilestyleu") == "clamp" && element.find("tilestylev") == "clamp";
-      const bool repeats = element.find("tilestyleu").value_or("wrap") == "wrap" &&
-                           element.find("tilestylev").value_or("wrap") == "wrap";
-      model_.textures[element.index("id")] = {std::string(element.find("path").value_or("")), clamped};
-      return clamped || repeats ? Inside::skipped : skip("tile styles");
+      const auto code_of = [&](const char* attribute) {
+        const auto* found = std::ranges::find(sampler_words, element.find(attribute).value_or(""),
+                                              &std::pair<std::string_view, int>::first);
+        return found != sampler_words.end() ? found->second : 0;
+      };
+      const Sampler sampler{code_of("tilestyleu"), code_of("tilestylev"), code_of("filter"), code_of("filter")};
+      model_.textures[element.index("id")] = {std::string(element.find("path").value_or("")), sampler};
+      const bool is_clear_outside = element.find("tilestyleu") == "none" || element.find("tilestylev") == "none";
+      return is_clear_outside ? skip("the tile style 'none'") : Inside::skipped;
     }
     model_.groups.emplace(element.optional_index("id"), PropertyGroup{});
     return skip("composite materials, layered properties and display properties");

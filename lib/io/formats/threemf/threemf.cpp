@@ -1,6 +1,7 @@
 #include "formats/threemf/threemf.hpp"
 
 #include "formats/threemf/geometry.hpp"
+#include "ops/solid_objects.hpp"
 
 namespace meshweld::io {
 namespace {
@@ -34,7 +35,11 @@ const Codec threemf_codec{
     .claims_text = claims_bare_model,
     .open = threemf::open_package,
     .write = threemf::write_new_file,
-    .fit = [](Mesh& mesh, const WriteOptions& /*options*/) { return threemf::make_valid(mesh); },
+    .fit =
+        [](Mesh& mesh, const WriteOptions& /*options*/) {
+          join_objects_of_one_solid(mesh, Contact::by_index);
+          return threemf::make_valid(mesh);
+        },
     .number_meshes = number_objects,
 };
 

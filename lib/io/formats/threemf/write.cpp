@@ -22,6 +22,7 @@
 #include "mesh/attributes.hpp"
 #include "mesh/bulk.hpp"
 #include "mesh/rounding.hpp"
+#include "ops/solid_objects.hpp"
 #include "platform/progress.hpp"
 #include "scene/materials.hpp"
 #include "system/digest.hpp"
@@ -122,6 +123,20 @@ std::optional<CornerColumn> take_uvs(Mesh& mesh, Target& target) {
   return uvs;
 }
 
+std::string sampler_attributes(const Texture& texture) {
+  std::string text;
+  const auto add = [&](const char* attribute, int code) {
+    const auto* found = std::ranges::find(sampler_words, code, &std::pair<std::string_view, int>::second);
+    if (found != sampler_words.end()) text += message(R"( {}="{}")", attribute, found->first);
+  };
+  const auto [along_u, along_v] = texture.wrapping();
+  const auto is_filter = [](int code) { return code == gl::nearest || code == gl::linear; };
+  if (!is_filter(along_u)) add("tilestyleu", along_u);
+  if (!is_filter(along_v)) add("tilestylev", along_v);
+  if (is_filter(texture.sampler.mag_filter)) add("filter", texture.sampler.mag_filter);
+  return text;
+}
+
 bool says_more_than_colour(const Material& material) {
   const Material plain;
   return material.emission != plain.emission || material.metallic != plain.metallic ||
@@ -198,7 +213,7 @@ void Palette::add_texture(Use& use) {
     if (bytes->empty()) bytes = references.read(map.path);
     if (!bytes) return target_.report_loss(message("the texture {}", references.explain(map.path)));
     const std::string_view extension = image_extension(*bytes);
-    if (extension.empty()) return target_.lose("textures other than PNG and JPEG");
+    if (extension != ".png" && extension != ".jpg") return target_.lose("textures other than PNG and JPEG");
     image_of_key_[key] = images_.size();
     images_.push_back({message("3D/Textures/texture{}{}", images_.size() + 1, extension), std::move(*bytes)});
   }
@@ -298,8 +313,7 @@ void Palette::write_groups(Sink& sink) const {
   for (const TextureGroup& group : textures_) {
     const std::string& path = images_[group.image].name;
     sink.write(message("<m:texture2d id=\"{}\" path=\"/{}\" contenttype=\"image/{}\"{}/>\n", group.id - 1, path,
-                       path.ends_with(".png") ? "png" : "jpeg",
-                       group.placement.clamped ? R"( tilestyleu="clamp" tilestylev="clamp")" : ""));
+                       path.ends_with(".png") ? "png" : "jpeg", sampler_attributes(group.placement)));
     if (group.uvs.empty()) continue;
     sink.write(message("<m:texture2dgroup id=\"{}\" texid=\"{}\">\n", group.id, group.id - 1));
     for (const auto& [u, v] : group.uvs)
@@ -480,6 +494,7 @@ void write_new_file(Mesh& mesh, Target& target) {
   replace_elements(mesh, &Mesh::lines, no_lines, 2);
   if (make_triangles(mesh) != 0) target.lose("faces of fewer than three corners");
   remove_non_finite(mesh, target);
+  if (join_objects_of_one_solid(mesh, Contact::by_index)) target.lose(names_of_joined_objects);
   if (make_valid(mesh)) target.renumbered = true;
   ModelWriter(mesh, target).write();
   lose_attributes(mesh, target);

@@ -7,6 +7,7 @@
 #include "jobs/in_parts/sharing.hpp"
 #include "jobs/in_parts/write_block_mesh.hpp"
 #include "jobs/options.hpp"
+#include "jobs/options_for_output.hpp"
 #include "jobs/side_files.hpp"
 #include "jobs/weld_advice.hpp"
 #include "ops/plan.hpp"
@@ -136,16 +137,20 @@ class JobInParts {
     const blocks::Resources resources{store_.get(), budget_.lanes,
                                       budget_.most_block_memory / memory_for_each_byte_of_mail};
     Slices slices = read_slices(report_.inputs, sizes_,
-                                {team_, resources, budget_, options_.allow_outside_references, job_.notes(), paging()});
+                                {team_, resources, budget_, options_.allow_outside_references, job_.notes(), paging(),
+                                 options_.mesh.normals.kind == Normals::Kind::drop});
     for (std::size_t k = 0; k < slices.outlines.size(); ++k)
       refuse_overwriting([&] { return files_named_by(slices.outlines[k]); }, report_.inputs[k], report_.output,
                          options_);
+    for (Mesh& outline : slices.outlines)
+      edit_origin(outline, [&](Origin& origin) { origin.further_folders = job_.named_folders(); });
     return join_slices(std::move(slices), report_.inputs, *codec_, budget_, options_);
   }
 
   blocks::PerBlock<u64> weld(BlockMesh& mesh) {
     WeldAdvice advice({&mesh.outline, 1}, options_.mesh, notes_, subject_);
     if (uses_tolerance(options_.mesh)) advice.note_flat_faces(count_flat_faces(mesh));
+    drop_unwanted_groups(mesh.outline, options_.mesh, codec_->traits);
     std::atomic<bool> used_gpu = false;
     const ScopedValue watch(thread_state().call.used_gpu, &used_gpu);
     blocks::PerBlock<u64> remap = weld_block_mesh(mesh, options_, report_);

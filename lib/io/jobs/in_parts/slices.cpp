@@ -10,6 +10,7 @@
 #include "jobs/in_parts/outline.hpp"
 #include "jobs/in_parts/sharing.hpp"
 #include "mesh/columns.hpp"
+#include "ops/normals.hpp"
 #include "scene/statements.hpp"
 
 namespace meshweld::io {
@@ -181,6 +182,7 @@ class SliceReader {
     const std::string& file = inputs_[slice.input];
     Journal journal;
     Mesh mesh = slice.is_whole ? read_whole_input(slice, journal) : read_stretch(slice);
+    if (how_.drops_normals) drop_normals(mesh);
     check_content(mesh, file);
     slice.vertices = mesh.vertex_count();
     slice.faces = mesh.faces.size();

@@ -41,6 +41,7 @@ struct SliceReading {
   bool allow_outside_references;
   std::shared_ptr<Notes> notes;
   Paging paging;  ///< For the inputs that are larger than a block.
+  bool drops_normals;
 };
 
 /// Collective.

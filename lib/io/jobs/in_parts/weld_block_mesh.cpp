@@ -44,9 +44,7 @@ std::vector<u64> row_counts(const BlockMesh& mesh) {
 
 /// A writer sees only the outline, from which it could not tell.
 void note_that_numbers_hold(Mesh& outline) {
-  auto origin = std::make_shared<Origin>(origin_of(outline));
-  origin->numbered_statements.clear();
-  outline.origin = std::move(origin);
+  edit_origin(outline, [](Origin& origin) { origin.numbered_statements.clear(); });
 }
 
 /// Carries out the steps of a plan on a mesh in blocks.
@@ -65,6 +63,7 @@ class BlockMeshWeld {
   void carry_out(Step step) {
     switch (step) {
       case Step::reframe: return;  // `join_slices` has done it, block by block.
+      case Step::normals: return;  // They can only be dropped, which `read_slices` has done.
       case Step::search: return search();
       case Step::merge: return merge();
       case Step::clean_faces: return clean_faces();
@@ -134,7 +133,8 @@ blocks::PerBlock<u64> weld_block_mesh(BlockMesh& mesh, const FileWeldOptions& jo
   BlockMeshWeld weld(mesh, job, report.weld);
   Plan(job.mesh).run([&](Step step) { weld.carry_out(step); });
 
-  if (report.inputs.size() == 1 && row_counts(mesh) == old_counts && report.weld.largest_move == 0)
+  const bool keeps_normals = job.mesh.normals.kind == Normals::Kind::keep;
+  if (report.inputs.size() == 1 && keeps_normals && row_counts(mesh) == old_counts && report.weld.largest_move == 0)
     note_that_numbers_hold(mesh.outline);
   report.vertices.after = mesh.vertices.starts.total();
   report.faces.after = mesh.face_starts.total();

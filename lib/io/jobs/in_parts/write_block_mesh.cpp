@@ -7,6 +7,7 @@
 #include "blocks/query.hpp"
 #include "blocks/weld.hpp"
 #include "formats/convert/frame.hpp"
+#include "formats/convert/normals.hpp"
 #include "jobs/in_parts/part_starts.hpp"
 #include "jobs/in_parts/refusal.hpp"
 #include "jobs/in_parts/sections.hpp"
@@ -135,6 +136,12 @@ class RowsInBlocks final : public MeshRows {
   bool follows_vertices(Usage usage) override {
     const std::size_t pool = *pool_of(usage);
     return mesh_.corner_total() != 0 && io::follows_vertices(mesh_, mesh_.pools[pool]);
+  }
+
+  Coverage corners_with(Usage usage) override {
+    const CornerPool& pool = mesh_.pools[*pool_of(usage)];
+    const auto missing_in = [&](u32 block) { return std::ranges::count(pool.rows[block].load(), blocks::no_row); };
+    return coverage_of(blocks_.sum(missing_in), mesh_.corner_total());
   }
 
   bool refers_forward() override {
@@ -459,6 +466,7 @@ void write_block_mesh(BlockMesh& mesh, const BlockOutput& to, FileReport& report
   RowsInBlocks rows(mesh, to);
   const auto write = [&](Target& target) {
     fit_frame(mesh.outline, to.codec.traits, target);
+    fit_normals(rows, to.codec.traits, target);
     to.codec.write_rows(rows, target);
     report.written = {rows.vertex_count(), rows.face_count()};
   };

@@ -21,7 +21,7 @@ TEST_F(MpiCommand, WritesTheBytesOfTheCommand) {
   const std::vector<std::tuple<int, std::string, std::string>> jobs{
       {1, "$DATA/torus.stl", "ply"},
       {2, "$DATA/cracked.stl -t 0.01 --ascii", "stl"},
-      {3, "$DATA/torus.stl $DATA/cracked.stl $DATA/flat_cube.ply -t 0.1% --drop-duplicate-faces", "obj"},
+      {3, "$DATA/torus.stl $DATA/cracked.stl $DATA/flat_cube.ply -t 0.1% --drop-duplicate-faces --normals drop", "obj"},
       {5, "$DATA/torus.stl --memory-limit 4K", "ply"}};
   for (const auto& [ranks, arguments, format] : jobs) {
     const Outcome run = sh(compare_with_the_command(ranks, arguments, format));

@@ -339,7 +339,7 @@ TEST_F(Frames, AreNamedWhereTheyGoAgainstTheCustom) {
 TEST_F(Frames, OfMeshesToBeJoinedBecomeOne) {
   std::vector<Mesh> meshes{in_frame({}), in_frame(printed), in_frame({1, UpAxis::y})};
   io::Notes notes(collect());
-  io::bring_into_one_frame(meshes, notes);
+  io::bring_into_one_frame(meshes, no_format, notes);
   EXPECT_THAT(numbers<double>(meshes[2].positions), ElementsAre(1e6, -3e6, 2e6, 0, 0, 0, 100100, 0, 0));
   EXPECT_EQ(meshes[0].positions.data, meshes[1].positions.data);
   EXPECT_EQ(origin_of(meshes[0]).frame.up, UpAxis::z);

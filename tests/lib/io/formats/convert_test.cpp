@@ -36,10 +36,10 @@ TEST_F(Convert, UvsGoToVerticesOrAtASeamToLists) {
 
 TEST_F(Convert, NamesLinesAndColoursReachPly) {
   const std::string ply = to_ply(
-      "o box\nv 0 0 0 1 0.501961 0\nv 1 0 0\nv 0 1 0\nusemtl oak\nf 1 2 3\nusemtl iron\ns 1\nf 3 2 1\nl 1 2 3\np 1\n");
+      "o box\nv 0 0 0 1 0.501961 0\nv 1 0 0\nv 0 1 0\nusemtl oak\nf 1 2 3\nusemtl iron\nf 3 2 1\nl 1 2 3\np 1\n");
   EXPECT_THAT(ply, HasSubstr("comment object box\ncomment material 0 oak\ncomment material 1 iron\n"));
   EXPECT_THAT(ply, EndsWith("0 0 0 255 128 0\n1 0 0 255 255 255\n0 1 0 255 255 255\n3 0 1 2 0\n3 2 1 0 1\n0 1\n1 2\n"));
-  EXPECT_EQ(warnings, "output: this format cannot hold: points (their vertices stay), smoothing groups\n");
+  EXPECT_EQ(warnings, "output: this format cannot hold: points (their vertices stay)\n");
 }
 
 TEST_F(Convert, PlyAttributesReachObjAndTheRestIsNamed) {

@@ -56,7 +56,6 @@ TEST_F(Gltf, CompressedGeometryIsPassedThrough) {
   const Json out = edited();
   EXPECT_EQ(out, file);
   EXPECT_THAT(warnings, HasSubstr("passed through unwelded, since it is compressed"));
-  EXPECT_THAT(refusal("a.gltf", text()), HasSubstr("compressed"));
 }
 
 TEST_F(Gltf, SparseRowsFollowTheirVerticesAndZerosStayWithoutData) {

@@ -83,7 +83,7 @@ TEST_F(Obj, MaterialsAreFoundFromAnotherFolder) {
   folder.put("in/mapped.mtl", "newmtl b\r\nmap_Kd -s 1 1 1 wood grain.png\r\nbump gone.png\r\n");
   folder.put("out/mapped.mtl", "someone else's");
   const auto input = folder.put("in/a.obj", "mtllib plain.mtl mapped.mtl absent.mtl\n" + three_vertices);
-  for (int run = 0; run < 2; ++run) write_mesh(read_mesh(input), folder / "out/b.obj");
+  for (int run = 0; run < 2; ++run) write_mesh(read_mesh(input), folder / "out/b.obj", {.copy_references = false});
   EXPECT_EQ(folder.get("out/b.obj"), "mtllib ../in/plain.mtl mapped-2.mtl absent.mtl\n" + three_vertices);
   EXPECT_EQ(folder.get("out/mapped-2.mtl"), "newmtl b\r\nmap_Kd -s 1 1 1 ../in/wood grain.png\r\nbump gone.png\r\n");
   EXPECT_EQ(folder.get("out/mapped.mtl"), "someone else's");
@@ -102,9 +102,9 @@ TEST_F(Obj, PolypaintFollowsTheWeldWithItsMask) {
   EXPECT_EQ(welded("a.obj", both), both);
 }
 
-TEST_F(Obj, ACommentAfterGeometryIsALoss) {
-  EXPECT_EQ(welded("a.obj", three_vertices + "f 1 2 3 # lid\n"), three_vertices + "f 1 2 3\n");
-  EXPECT_THAT(warnings, HasSubstr("ignored the comments at the ends of 1 geometry line\n"));
+TEST_F(Obj, ACommentAfterGeometryGoesBeforeIt) {
+  EXPECT_EQ(welded("a.obj", three_vertices + "f 1 2 3 # lid\n"), three_vertices + "# lid\nf 1 2 3\n");
+  EXPECT_EQ(warnings, "");
 }
 
 }  // namespace

@@ -37,7 +37,7 @@ static_assert(has_fields<Column, 7> && has_fields<CornerColumn, 2> && has_fields
 static_assert(has_fields<Part, 10> && has_fields<Table, 3> && has_fields<Mesh, 10>);
 static_assert(has_fields<Sampler, 4> && has_fields<Texture, 9> && has_fields<Material, 15>);
 static_assert(has_fields<Frame, 2> && has_fields<Loss, 2>);
-static_assert(has_fields<Origin::Library, 2> && has_fields<Origin, 17>);
+static_assert(has_fields<Origin::Library, 2> && has_fields<Origin, 19>);
 
 TEST(Snapshot, AMeshComesBackAndIsWrittenAsTheSameBytes) {
   for (const char* name : {"crate.obj", "flat_cube.ply", "cracked.stl", "golden/crate.glb"}) {
@@ -56,6 +56,8 @@ TEST(Snapshot, KeepsWhatOnlyJoinedMeshesAndScenesHave) {
   origin.further_folders = {"/a", "/\xff"};
   origin.only_for_viewing = "a negative part";
   origin.named_files = {"/skin.png"};
+  origin.has_blank_normals = true;
+  origin.colour_steps = 255;
   origin.libraries = {{"newmtl a", "/b"}};
   origin.materials.emplace_back().extension_maps.emplace_back().sampler.min_filter = 9;
   const Mesh back = from_snapshot(to_snapshot({.origin = std::make_shared<Origin>(origin)}));
@@ -64,6 +66,8 @@ TEST(Snapshot, KeepsWhatOnlyJoinedMeshesAndScenesHave) {
   EXPECT_EQ(back.origin->further_folders, origin.further_folders);
   EXPECT_EQ(back.origin->only_for_viewing, origin.only_for_viewing);
   EXPECT_EQ(back.origin->named_files, origin.named_files);
+  EXPECT_TRUE(back.origin->has_blank_normals);
+  EXPECT_EQ(back.origin->colour_steps, 255);
   EXPECT_EQ(back.origin->libraries.at(0).text, "newmtl a");
   EXPECT_EQ(back.origin->materials.at(0).extension_maps.at(0).sampler.min_filter, 9);
 }

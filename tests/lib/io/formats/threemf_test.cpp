@@ -277,7 +277,7 @@ TEST_F(ThreeMf, RandomMeshesComeBackFromWritingAndWelding) {
     const u64 vertices = 1 + random() % 30;
     const u64 faces = 1 + random() % 40;
     const double step = std::ldexp(static_cast<double>(random() >> 11), static_cast<int>(random() % 125) - 150);
-    Mesh mesh{new_column("position", Scalar::float64, 3, vertices)};
+    Mesh mesh{new_column("position", Scalar::float64, 3, vertices * faces)};
     for (double& coordinate : mesh.positions.values<double>()) coordinate = step * static_cast<double>(random() % 3);
     for (u64 corner = 0; corner < 3 * faces; ++corner)
       mesh.faces.indices.push_back(static_cast<u32>(random() % vertices));
@@ -285,6 +285,12 @@ TEST_F(ThreeMf, RandomMeshesComeBackFromWritingAndWelding) {
     for (u8& channel : colours.values<u8>()) channel = static_cast<u8>(random());
     for (u64 face = 0; face < faces; face += 1 + random() % 20)
       mesh.parts.push_back({.object = message("from {}", face), .first_face = face});
+    // Objects that shared edges would become one.
+    for (std::size_t part = 0; part < mesh.parts.size(); ++part) {
+      const Range own = elements_of_part(mesh, part);
+      for (u64 corner = 3 * own.begin; corner < 3 * own.end; ++corner)
+        mesh.faces.indices[corner] += static_cast<u32>(part * vertices);
+    }
 
     const std::string file = write(mesh, "3mf");
     Document document = open(file);

@@ -49,7 +49,8 @@ TEST_F(Host, AFileThatIsShortenedWhileItIsReadIsAnError) {
 }
 
 TEST_F(Host, AJobThatFitsItsLimitRunsInMemoryWithEveryOption) {
-  FileWeldOptions options{.mesh = {.repair = true, .normals = Normals::parse("30")}, .memory_limit = u64{1} << 30};
+  FileWeldOptions options{.mesh = {.repair = true, .scale = 0.001, .normals = Normals::parse("30")},
+                          .memory_limit = u64{1} << 30};
   const FileReport report = weld_file(sample("broken.stl"), folder / "a.glb", options);
   EXPECT_FALSE(report.in_parts);
   EXPECT_THAT(report.warnings, IsEmpty());

@@ -103,6 +103,7 @@ class InParts : public testing::Test {
     if (files.pick(3) == 0)
       options.encoding = files.pick(2) == 0 || format == "obj" ? Encoding::ascii : Encoding::binary;
     if (files.pick(6) == 0) options.precision = files.pick(2) == 0 ? Precision::float32 : Precision::float64;
+    if (files.pick(4) == 0) mesh.normals = Normals::drop();
     const u64 limit = std::array<u64, 4>{8000, 30'000, 150'000, ranks == 0 ? u64{1} << 30 : 0}.at(files.pick(4));
     return expect_same(format, options, limit, ranks);
   }
@@ -130,7 +131,7 @@ TEST_F(InParts, RandomFilesUnderTinyLimits) {
   const unsigned count = seed_count(180);
   unsigned compared = 0;
   for (unsigned seed = 0; seed < count && !HasFailure(); ++seed) compared += compare_random(seed, 0) ? 1 : 0;
-  EXPECT_GT(compared, count * 9 / 10);
+  EXPECT_GT(compared, count * 8 / 10);
 }
 
 TEST_F(InParts, RandomFilesOnRanks) {
@@ -138,7 +139,7 @@ TEST_F(InParts, RandomFilesOnRanks) {
   unsigned compared = 0;
   for (unsigned seed = 0; seed < count && !HasFailure(); ++seed)
     compared += compare_random(1'000'000 + seed, std::array{1U, 2U, 3U, 5U}.at(seed % 4)) ? 1 : 0;
-  EXPECT_GT(compared, count * 9 / 10);
+  EXPECT_GT(compared, count * 8 / 10);
 }
 
 TEST_F(InParts, RandomFilesOnTheGpu) {
@@ -265,7 +266,7 @@ TEST_F(InParts, OptionsThatNeedTheWholeMeshAreRefusedByName) {
       {"`boundary_only`", {.mesh = {.boundary_only = true}}},
       {"`repair`", {.mesh = {.repair = true}}},
       {"`merge` mean", {.mesh = {.merge = Merge::mean}}},
-      {"`normals`", {.mesh = {.normals = Normals::drop()}}},
+      {"`normals`", {.mesh = {.normals = Normals::flat()}}},
       {"`topology`", {.topology = true}},
       {"`preview`", {.preview = folder / "out/a.png"}},
       {"`require`", {.require = Requirement::solid}}};

@@ -179,7 +179,7 @@ TEST(Wire, ADamagedMeshIsRefused) {
     const std::array<float, 3> point{1, 2, 3};
     const std::string mesh = io::encode_mesh({make_column("position", view_of(point, 3)), {}, {{0, 0, last_corner}}});
     const std::string bytes = raw(u64{mesh.size() - cut}) + mesh;
-    return io::WireReader("a.dae", Array<char>(bytes.begin(), bytes.end())).get_mesh().faces.size();
+    return io::WireReader("a.dae", "Assimp", Array<char>(bytes.begin(), bytes.end())).get_mesh().faces.size();
   };
   EXPECT_EQ(receive(0, 0), 1);
   EXPECT_THROW(receive(1, 0), Error);
