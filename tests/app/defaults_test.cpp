@@ -228,6 +228,26 @@ TEST_F(Defaults, ACoordinateSystemReachesAnStl) {
   run("a.obj -o a.stl && meshweld a.stl -o b.stl --ascii");
   EXPECT_THAT(folder.get("a.stl"), testing::StartsWith("SPACE=RAS  "));
   EXPECT_THAT(folder.get("b.stl"), testing::StartsWith("solid SPACE=RAS\n"));
+
+  std::string many_settings;
+  for (int k = 0; k < 100; ++k) many_settings += message("# ID={}\n", k);
+  folder.put("c.obj", folder.get("a.obj") + many_settings);
+  EXPECT_THAT(run("c.obj -o c.stl"), testing::Not(HasSubstr("over 80 bytes")));
+}
+
+TEST_F(Defaults, AJoinFindsAFreeNameForEachSolid) {
+  const Mesh mesh = soup_of(box);
+  write_mesh(mesh, folder / "a.stl");
+  write_mesh(mesh, folder / "a_3.stl");
+  run("a_3.stl a.stl a.stl -o all.stl --ascii");
+  EXPECT_EQ(sh("grep ^solid all.stl | xargs").out, "solid a_3 solid a solid a_4\n");
+}
+
+TEST_F(Defaults, TheChannelsOfAJoinedColourHaveOneType) {
+  put_cloud("a.ply", "float", {"red", "green", "blue"}, "0 0 0 255 128 0");
+  put_cloud("b.ply", "float", {"red", "green", "blue"}, "1 0 0 1 0.5 0");
+  run("a.ply b.ply -o all.ply");
+  EXPECT_EQ(sh("grep -aE ' (red|green|blue)$' all.ply | cut -d' ' -f2 | uniq -c | awk '{print $1}'").out, "3\n");
 }
 
 TEST_F(Defaults, AnOffFileMayBreakItsLinesAnywhere) {

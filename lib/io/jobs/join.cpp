@@ -31,7 +31,8 @@ std::string name_after_file(std::filesystem::path file, const std::string& solid
   std::string stem = file.stem().string() + (solid.empty() ? "" : "_") + solid;
   std::ranges::replace_if(stem, is_space, '_');
   std::string name = stem;
-  while (!taken.insert(name).second) name = message("{}_{}", stem, taken.size() + 1);
+  for (std::size_t number = taken.size() + 1; !taken.insert(name).second; ++number)
+    name = message("{}_{}", stem, number);
   return name;
 }
 

@@ -58,7 +58,7 @@ struct Surface {
   /// A number for the two input vertices of a half-edge. Nothing if it ends at a cut.
   [[nodiscard]] std::optional<u64> input_edge(const Adjacency& adjacency, u32 half) const;
 
-  /// Whether no operation has changed it.
+  /// Whether no operation has changed it. Each one that can has its count here.
   [[nodiscard]] bool is_as_welded() const {
     return repeats.empty() &&
            report.stitched_vertices + report.cut_edges + report.turned_faces + report.split_vertices == 0;

@@ -85,16 +85,13 @@ class GltfContents final : public Contents {
       std::vector<Showing> all;
       for (const MeshGroup& group : groups()) {
         Showing& showing = all.emplace_back();
-        for (const std::size_t mesh : group) {
-          std::set<std::size_t> users;
-          for (const PrimitivePlace place : geometries_[mesh].draws.front().places) users.insert(place.mesh);
-          for (const std::size_t user : users) {
-            showing.stretch = std::max(showing.stretch, of_gltf_mesh[user].stretch);
-            if (mesh != group.front()) continue;
-            const std::vector<Placement>& more = of_gltf_mesh[user].placements;
-            budget.take(static_cast<double>(more.size() * sizeof(Placement)), "the instances");
-            showing.placements.insert(showing.placements.end(), more.begin(), more.end());
-          }
+        std::set<std::size_t> users;
+        for (const PrimitivePlace place : geometries_[group.front()].draws.front().places) users.insert(place.mesh);
+        for (const std::size_t user : users) {
+          showing.stretch = std::max(showing.stretch, of_gltf_mesh[user].stretch);
+          const std::vector<Placement>& more = of_gltf_mesh[user].placements;
+          budget.take(static_cast<double>(more.size() * sizeof(Placement)), "the instances");
+          showing.placements.insert(showing.placements.end(), more.begin(), more.end());
         }
       }
       return all;

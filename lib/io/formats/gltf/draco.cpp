@@ -94,6 +94,17 @@ class DracoDecoding {
   }
 
  private:
+  /// Whether all that is compressed is also stored plainly, for viewers without Draco.
+  [[nodiscard]] bool has_plain_copy(const Json& primitive, const Json& extension) const {
+    const auto is_stored = [&](const Json& index) {
+      return document_.entry("accessors", index).contains("bufferView");
+    };
+    for (const auto& [semantic, index] : primitive.at("attributes").items()) {
+      if (object_in(extension, "attributes").contains(semantic) && !is_stored(index)) return false;
+    }
+    return !primitive.contains("indices") || is_stored(primitive["indices"]);
+  }
+
   /// Removes the extension from a primitive, and notes what is to be decoded for it.
   void take(PrimitivePlace place) {
     Json& primitive = place.in(document_);
@@ -102,8 +113,7 @@ class DracoDecoding {
     remove_extension(primitive, draco_extension);
     const Json& accessors = primitive.at("attributes");
     free_views_.insert(document_.index_in("bufferViews", extension.at("bufferView")));
-    const bool has_plain_copy = document_.entry("accessors", accessors.at("POSITION")).contains("bufferView");
-    if (has_plain_copy) return;
+    if (has_plain_copy(primitive, extension)) return;
 
     const std::string key = Json::array({extension, accessors, primitive.value("indices", Json())}).dump();
     const auto [entry, is_new] = mesh_of_key_.try_emplace(key, meshes_.size());

@@ -10,26 +10,38 @@ namespace {
 
 using DrawKey = std::pair<std::optional<u64>, DrawMode>;
 
+/// For each glTF mesh, the first one that draws the same shape, whatever its materials.
+std::vector<std::size_t> find_first_of_shape(const GltfDocument& document, const std::vector<PrimitivePlace>& places) {
+  std::vector<std::string> shapes(list_in(document.json, "meshes").size());
+  for (const PrimitivePlace place : places) {
+    for (const char* key : {"attributes", "targets", "indices", "mode"})
+      shapes[place.mesh] += place.in(document).value(key, Json()).dump() + ",";
+  }
+  std::map<std::string_view, std::size_t> first_with;
+  std::vector<std::size_t> firsts;
+  firsts.reserve(shapes.size());
+  for (const std::string& shape : shapes) firsts.push_back(first_with.try_emplace(shape, firsts.size()).first->second);
+  return firsts;
+}
+
 /// The geometries among primitives that share their vertices.
-std::vector<Geometry> find_geometries(const GltfDocument& document, const std::vector<PrimitivePlace>& places) {
+std::vector<Geometry> find_geometries(const GltfDocument& document, const std::vector<PrimitivePlace>& places,
+                                      const std::vector<std::size_t>& first_of_shape) {
   std::vector<Geometry> geometries;
-  std::map<std::vector<DrawKey>, std::size_t> geometry_of_draws;
+  std::map<std::size_t, std::size_t> geometry_of_shape;
   for (auto place = places.begin(); place != places.end();) {
-    std::vector<DrawKey> keys;
+    const std::size_t mesh = place->mesh;
     std::vector<Draw> draws;
     std::map<DrawKey, std::size_t> draw_of_key;
-    for (const std::size_t mesh = place->mesh; place != places.end() && place->mesh == mesh; ++place) {
+    for (; place != places.end() && place->mesh == mesh; ++place) {
       const Json& primitive = place->in(document);
       const DrawKey key{index_accessor_of(document, primitive), mode_of(document, primitive)};
       const auto [entry, is_new] = draw_of_key.try_emplace(key, draws.size());
-      if (is_new) {
-        keys.push_back(key);
-        draws.push_back({key.second});
-      }
+      if (is_new) draws.push_back({key.second});
       draws[entry->second].places.push_back(*place);
     }
 
-    const auto [entry, is_new] = geometry_of_draws.try_emplace(std::move(keys), geometries.size());
+    const auto [entry, is_new] = geometry_of_shape.try_emplace(first_of_shape[mesh], geometries.size());
     if (is_new) {
       geometries.push_back({std::move(draws)});
       continue;
@@ -72,8 +84,9 @@ std::vector<std::pair<Geometry, Mesh>> read_geometries(const GltfDocument& docum
                                                        const std::vector<PrimitivePlace>& places) {
   std::vector<std::vector<Geometry>> sharers_of_vertices;
   MemoryBudget budget(document);
+  const std::vector<std::size_t> first_of_shape = find_first_of_shape(document, places);
   for (const std::vector<PrimitivePlace>& group : group_by_vertices(document, places, Targets::included)) {
-    sharers_of_vertices.push_back(find_geometries(document, group));
+    sharers_of_vertices.push_back(find_geometries(document, group, first_of_shape));
     budget.take(bytes_to_read(document, sharers_of_vertices.back()), "the accessors of the primitives");
   }
 

@@ -11,7 +11,7 @@ struct Draw {
   std::vector<PrimitivePlace> places{};
 };
 
-/// The primitives of a glTF mesh that share their vertices, and those of other glTF meshes that repeat them exactly.
+/// The primitives of a glTF mesh that share their vertices, and those of other glTF meshes of the same shape.
 /// With more than one draw, its mesh has a part for each.
 struct Geometry {
   std::vector<Draw> draws;

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <limits>
+#include <set>
 
 #include "formats/ply/half.hpp"
 #include "mesh/columns.hpp"
@@ -154,7 +155,23 @@ struct TypeChooser {
       if (!*next_fact) property.count_type.scalar = Scalar::uint32;
       ++next_fact;
     }
+    keep_colour_channels_alike(table, properties);
     return properties;
+  }
+
+  /// Where only some channels fit the type that all had, none gets it: readers take one scale for a colour.
+  static void keep_colour_channels_alike(const PlyOutputTable& table, std::vector<PlyProperty>& properties) {
+    std::set<Scalar> types;
+    std::set<Scalar> earlier_types;
+    for (std::size_t p = 0; p < properties.size(); ++p) {
+      if (!is_colour(properties[p]) || table.outputs[p].earlier == nullptr) continue;
+      types.insert(properties[p].type.scalar);
+      earlier_types.insert(table.outputs[p].earlier->type.scalar);
+    }
+    if (types.size() <= earlier_types.size()) return;
+    for (std::size_t p = 0; p < properties.size(); ++p) {
+      if (is_colour(properties[p])) properties[p].type = table.outputs[p].property.type;
+    }
   }
 
   static bool values_fit(const PlyOutput& output, u64 rows, PlyType type) {

@@ -24,6 +24,7 @@ struct Solid {
 };
 
 /// The words of the comments that have the form of SPACE=RAS, by which medical programs say what the axes mean.
+/// No more are taken than a header holds.
 std::string settings_in(const std::vector<std::string>& comments) {
   const auto is_capital = [](char c) { return c >= 'A' && c <= 'Z'; };
   std::vector<std::string> settings;
@@ -31,7 +32,9 @@ std::string settings_in(const std::vector<std::string>& comments) {
     for (const std::string_view word : split_words(comment)) {
       const std::string_view key = word.substr(0, word.find('='));
       const bool is_setting = !key.empty() && key.size() + 1 < word.size() && std::ranges::all_of(key, is_capital);
-      if (is_setting && key != "COLOR" && key != "MATERIAL") add_once(settings, one_line(std::string(word)));
+      if (!is_setting || key == "COLOR" || key == "MATERIAL") continue;
+      add_once(settings, one_line(std::string(word)));
+      if (join(settings, " ").size() > stl_header_size) settings.pop_back();
     }
   }
   return join(settings, " ");

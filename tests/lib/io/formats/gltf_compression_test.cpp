@@ -77,6 +77,15 @@ TEST_P(CompressedGltf, AConversionDecodesIt) {
   EXPECT_THAT(warnings, testing::Not(HasSubstr("compression")));
 }
 
+TEST_P(CompressedGltf, PlainPositionsWithoutPlainIndicesAreNoFallback) {
+  file["accessors"][0]["bufferView"] = 0;
+  if (GetParam() == "KHR_draco_mesh_compression") {
+    primitive()["indices"] = file["accessors"].size();
+    file["accessors"].push_back({{"componentType", 5121}, {"type", "SCALAR"}, {"count", 6}});
+  }
+  EXPECT_TRUE(compare_meshes(flattened(), plain).same());
+}
+
 TEST_P(CompressedGltf, APlainWeldCopiesItEvenWithAPreview) {
   EXPECT_EQ(welded_file({.preview = folder / "a.png"}), Json::parse(text()));
   EXPECT_EQ(file_report.passed_through.size(), 1);

@@ -29,6 +29,21 @@ class GltfScene : public Gltf {
   Folder folder;
 };
 
+TEST_F(GltfScene, APrimitiveOfTwoMeshesMeetsItsNeighboursInEach) {
+  file["meshes"][1] = file["meshes"][0];
+  constexpr float gap = 0x1p-10F;
+  file["meshes"][1]["primitives"][1]["attributes"]["POSITION"] =
+      add(raw(1.F + gap, 0.F, 0.F, 2.F, 0.F, 0.F, 1.F + gap, 1.F, 0.F), 5126, "VEC3", 3);
+  file["nodes"][1] = {{"mesh", 1}};
+  file["scenes"][0]["nodes"] = {0, 1};
+  Document document = open();
+  document.weld({.tolerance = 0.01});
+  const Json out = Json::parse(document.to_bytes());
+  EXPECT_THAT(floats(out, out["meshes"][1]["primitives"][1]["attributes"]["POSITION"]),
+              ElementsAre(1, 0, 0, 2, 0, 0, 1, 1, 0));
+  EXPECT_EQ(out["meshes"][0]["primitives"][0]["attributes"], out["meshes"][1]["primitives"][0]["attributes"]);
+}
+
 TEST_F(GltfScene, AToleranceIsADistanceInTheSceneAtTheLargestScale) {
   crack(0x1p-10F);
   file["nodes"][0]["scale"] = {1024, 1024, 1024};
