@@ -62,7 +62,7 @@ class BlockMeshWeld {
 
   void carry_out(Step step) {
     switch (step) {
-      case Step::reframe: return;  // `join_slices` has done it, block by block.
+      case Step::reframe:          // `join_slices` has done it, block by block.
       case Step::normals: return;  // They can only be dropped, which `read_slices` has done.
       case Step::search: return search();
       case Step::merge: return merge();

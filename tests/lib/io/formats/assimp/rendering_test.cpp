@@ -90,7 +90,7 @@ TEST_F(Rendering, ATexturedGltfOfTwoMaterialsUnderAScaledNodeLooksTheSameAfterEa
   file["nodes"][0]["scale"] = {100, 100, 100};
   for (int k = 0; k < 2; ++k) {
     const std::string name = k == 0 ? "torus" : "cracked";
-    ASSERT_EQ(sh("mkdir -p in/maps && meshweld info $DATA/" + name + ".stl --preview in/maps/" + name + ".png").status,
+    ASSERT_EQ(sh(message("mkdir -p in/maps && meshweld info $DATA/{}.stl --preview in/maps/{}.png", name, name)).status,
               0);
     file["images"][k]["uri"] = "maps/" + name + ".png";
     file["textures"][k]["source"] = k;
