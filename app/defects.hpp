@@ -17,6 +17,6 @@ std::vector<std::string> describe_defects(const Diagnosis& diagnosis, bool verbo
 std::string explain_unmet(Requirement requirement, const Diagnosis& diagnosis);
 
 /// Names the option that would help and has not been given. Empty if there is none.
-std::string advise(const Diagnosis& diagnosis, const MeshWeldOptions& given = {}, bool output_has_indices = true);
+std::string advise(const Diagnosis& diagnosis, const MeshWeldOptions& given = {});
 
 }  // namespace meshweld::app

@@ -92,20 +92,20 @@ class InfoText {
   }
 
   void add_topology() {
-    add("topology", describe(info_.stored));
-    if (describe(info_.merged) != describe(info_.stored))
-      add("", "with equal positions merged: " + describe(info_.merged));
-    if (info_.merged.watertight()) add("volume", fmt::format("{:.7g}", info_.merged.volume));
+    const MeshTopology& stored = info_.stored_diagnosis ? info_.stored_diagnosis->topology : info_.stored;
+    const MeshTopology& diagnosed = info_.diagnosis.topology;
+    add("topology", describe(stored));
+    if (describe(diagnosed) != describe(stored)) add("", "with equal positions merged: " + describe(diagnosed));
+    if (diagnosed.watertight()) add("volume", fmt::format("{:.7g}", diagnosed.volume));
     const char* label = "defects";
     for (const std::string& line : describe_defects(info_.diagnosis, verbose_)) add(std::exchange(label, ""), line);
     const std::string advice = advise(info_.diagnosis);
-    if (!advice.empty() && !info_.stored.solid()) add("remedy", advice);
+    if (!advice.empty() && !stored.solid()) add("remedy", advice);
     add("tolerance", "auto would choose " + Tolerance(info_.auto_tolerance).text());
   }
 
   void add_verdict(Requirement requirement) {
-    const char* verdict = info_.stored.meets(requirement) ? "yes" : "yes, with its seams closed";
-    add("required", fmt::format("{}: {}", name_of(requirement), info_.requirement_met == true ? verdict : "no"));
+    add("required", fmt::format("{}: {}", name_of(requirement), info_.requirement_met == true ? "yes" : "no"));
   }
 
   const FileInfo& info_;
@@ -117,7 +117,9 @@ bool meets_requirement(const FileInfo& info) { return info.requirement_met.value
 
 void print_unmet_requirement(const FileInfo& info, Requirement requirement) {
   if (!info.stored_diagnosis || meets_requirement(info)) return;
-  const char* note = info.merged.meets(requirement) ? " (as one mesh with equal positions merged, it would be)" : "";
+  const char* note = info.merged.meets(requirement) && !info.stored_diagnosis->topology.meets(requirement)
+                         ? " (as one mesh with equal positions merged, it would be)"
+                         : "";
   print_error(fmt::format("{}: {}{}", info.input, explain_unmet(requirement, *info.stored_diagnosis), note));
 }
 

@@ -32,7 +32,7 @@ meshweld diff A B                         the same mesh? status 1 if not)",
      R"(Examples:
   meshweld part.stl -o part.ply                    merge equal vertices
   meshweld scan.ply -o closed.ply -t auto          close cracks, and report the tolerance used
-  meshweld part.stl -o part.3mf --repair           make a solid, if no real hole is in the way
+  meshweld part.stl -o ok.stl --fill-holes auto    repair it, and fill its small holes
   meshweld model.obj -o model.glb -t 0.01%         a tolerance relative to the size
   meshweld part.stl -o part.glb --normals 30       shade smoothly, with sharp creases
   meshweld assets --out-dir welded                 every mesh in a folder and below
@@ -73,7 +73,7 @@ struct OwnHelp {
 
 constexpr auto own_help = std::to_array<OwnHelp>({
     {Command::info,
-     {"require", "Finding defects", "watertight|manifold|solid",
+     {"require", "Finding defects", "watertight|manifold|solid|clean",
       "Exit with status 1 if a file lacks this property; may be repeated"}},
     {Command::info,
      {"max_gap", "Finding defects", "D|P%|auto",

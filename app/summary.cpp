@@ -45,6 +45,10 @@ std::string inputs_text(const std::vector<std::string>& inputs) {
   return inputs.size() == 1 && inputs[0] == "-" ? "standard input" : join(inputs);
 }
 
+std::string name_of_result(const FileReport& report) {
+  return report.output.empty() ? inputs_text(report.inputs) : report.output;
+}
+
 std::string heading(const FileReport& report, const Options& options) {
   const std::string inputs = inputs_text(report.inputs);
   if (!report.changed) return fmt::format("{} -> {}", inputs, report.output);
@@ -67,9 +71,15 @@ void print_repair(const RepairReport& repair) {
   add("cut", repair.cut_edges, "edge", "edges");
   add("turned", repair.turned_faces, "face", "faces");
   add("split off", repair.split_vertices, "vertex", "vertices");
-  if (done.empty()) return;
+  add("moved apart", repair.separated_vertices, "vertex", "vertices");
+  add("dropped", repair.hidden_faces, "hidden face", "hidden faces");
+  if (repair.filled_holes == 0) add("added", repair.added_faces, "back face", "back faces");
   const std::string gap = repair.widest_gap != 0 ? fmt::format("; the widest gap was {:.3g}", repair.widest_gap) : "";
-  print_row("repair", join(done) + gap);
+  if (!done.empty()) print_row("repair", join(done) + gap);
+  if (repair.filled_holes == 0) return;
+  print_row("filled", fmt::format("{}, {}{:.3g} wide, with {}", counted(repair.filled_holes, "hole", "holes"),
+                                  repair.filled_holes == 1 ? "" : "up to ", repair.widest_filled_hole,
+                                  counted(repair.added_faces, "face", "faces")));
 }
 
 /// The creases of new normals split vertices on purpose. By indices they would look like damage, so they are closed.
@@ -77,20 +87,19 @@ const MeshTopology& topology_to_show(const FileReport& report) {
   return report.weld.crease_vertices != 0 ? report.diagnosis->topology : report.topology->after;
 }
 
-/// Where attributes or primitives leave seams, what holds with them closed follows.
+/// That on the stored file. The input was surveyed by its indices, so it is left out where seams make a difference.
 void print_verdict(const FileReport& report, Requirement requirement) {
   const auto yes_or_no = [&](const MeshTopology& topology) { return topology.meets(requirement) ? "yes" : "no"; };
-  const MeshTopology& after = topology_to_show(report);
-  const MeshTopology& seamless = report.diagnosis->topology;
-  const bool differs = seamless.meets(requirement) != after.meets(requirement);
-  print_row(name_of(requirement),
-            fmt::format("{} -> {}{}", yes_or_no(report.topology->before), yes_or_no(after),
-                        differs ? fmt::format(" ({} with its seams closed)", yes_or_no(seamless)) : ""));
+  const MeshTopology& stored = report.diagnosis->topology;
+  const bool seams_matter = stored.meets(requirement) != topology_to_show(report).meets(requirement);
+  print_row(name_of(requirement), seams_matter
+                                      ? yes_or_no(stored)
+                                      : fmt::format("{} -> {}", yes_or_no(report.topology->before), yes_or_no(stored)));
 }
 
 void print_seams(const FileReport& report) {
   const std::uint64_t by_indices = report.topology->after.open_edges;
-  const std::uint64_t shown = topology_to_show(report).open_edges;
+  const std::uint64_t shown = report.diagnosis->topology.open_edges;
   if (by_indices <= shown) return;
   print_row("seams", fmt::format("{} at creases and other seams are open by index only, and count as closed",
                                  counted(by_indices - shown, "edge", "edges")));
@@ -111,6 +120,8 @@ void print_topology(const FileReport& report, bool verbose) {
   print_row("parts", arrow(before.parts, after.parts));
   print_verdict(report, Requirement::watertight);
   print_verdict(report, Requirement::solid);
+  if (report.diagnosis->self_intersections)
+    print_row("clean", report.diagnosis->meets(Requirement::clean) ? "yes" : "no");
   const MeshTopology& seamless = report.diagnosis->topology;
   if (seamless.watertight()) print_row("volume", fmt::format("{:.7g}", seamless.volume));
   const char* label = "defects";
@@ -156,15 +167,14 @@ std::string describe_kept_apart(const FileReport& report) {
 bool auto_closed_nothing(const FileReport& report, const MeshWeldOptions& given) {
   const bool chose_zero = given.tolerance.kind() == Tolerance::Kind::automatic && report.weld.tolerance == 0;
   const bool is_open = report.diagnosis && report.diagnosis->topology.open_edges != 0;
-  return chose_zero && is_open && !given.stitch && !given.repair && !report.surface_spans_objects;
+  return chose_zero && is_open && !given.stitch && !given.repair && given.fill_holes == FillHoles::none &&
+         !report.surface_spans_objects;
 }
 
 void print_hints(const FileReport& report, const Options& options) {
   MeshWeldOptions given = options.weld.mesh;
   if (report.made_non_manifold) {
-    print_line(
-        fmt::format("the weld made non-manifold edges or vertices where surfaces touch; --manifold keeps them apart{}",
-                    report.output_has_indices ? "" : " in 3MF, OBJ or PLY"));
+    print_line("the weld made non-manifold edges or vertices where surfaces touch; --manifold keeps them apart");
     given.manifold = true;
   }
   const bool error_follows = !report.requirement_met.value_or(true);
@@ -177,7 +187,7 @@ void print_hints(const FileReport& report, const Options& options) {
                     advice_follows ? "" : "; if the holes are wide cracks, try --stitch with a larger --max-gap"));
   }
   if (report.diagnosis) {
-    const std::string advice = advise(*report.diagnosis, given, report.output_has_indices);
+    const std::string advice = advise(*report.diagnosis, given);
     if (!advice.empty()) print_line(advice);
   }
   if (report.across_primitives_would_help)
@@ -207,6 +217,8 @@ std::string one_line_summary(const FileReport& report, const Options& options) {
   if (report.surface_spans_objects) line += ", stored as separate objects";
   if (report.weld.repair.turned_faces != 0)
     line += ", turned " + counted(report.weld.repair.turned_faces, "face", "faces");
+  if (report.weld.repair.filled_holes != 0)
+    line += ", filled " + counted(report.weld.repair.filled_holes, "hole", "holes");
   if (report.changed && same_counts && report.weld.repair.turned_faces == 0)
     line += " (in order, corners, values or encoding)";
   return line;
@@ -245,9 +257,9 @@ void print_outcome(const FileReport& report, const Options& options) {
 
 void print_unmet_requirement(const FileReport& report, const Options& options) {
   if (report.requirement_met.value_or(true)) return;
-  const std::string file = report.output.empty() ? inputs_text(report.inputs) : report.output;
+  const std::string file = name_of_result(report);
   const Requirement required = options.weld.require;
-  if (report.diagnosis && !report.diagnosis->topology.meets(required)) {
+  if (report.diagnosis && !report.diagnosis->meets(required)) {
     std::string text = explain_unmet(required, *report.diagnosis);
     if (report.made_non_manifold) text += " (the weld joins surfaces that only touch; add --manifold)";
     if (report.surface_spans_objects) text += fmt::format(" ({})", objects_are_stored_apart);
@@ -273,6 +285,13 @@ void print_totals(const BatchReport& report, const Options& options) {
   const std::string skipped = list_counts({{report.skipped.size(), "more skipped"}});
   print_line(fmt::format("{} in {}: {}{}{}", counted(total, "file", "files"), duration(report.seconds), counts,
                          skipped.empty() ? "" : "; ", skipped));
+  if (!report.solid) return;
+  print_line(fmt::format("{} of {} solid", with_commas(*report.solid),
+                         counted(total - report.failed, "result is", "results are")));
+  for (const FileReport& file : report.files) {
+    if (!file.error.empty() || !file.diagnosis || file.diagnosis->topology.solid()) continue;
+    print_line(fmt::format("  {}: {}", name_of_result(file), explain_unmet(Requirement::solid, *file.diagnosis)));
+  }
 }
 
 }  // namespace meshweld::app

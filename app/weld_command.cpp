@@ -13,7 +13,8 @@ std::vector<std::filesystem::path> input_paths(const Options& options) {
 /// Whoever reads of a repair wants to know whether it worked.
 FileWeldOptions job_for(const Options& options) {
   FileWeldOptions job = options.weld;
-  const bool repairs = job.mesh.repair || job.mesh.stitch || job.mesh.orient || job.mesh.manifold;
+  const bool repairs = job.mesh.repair || job.mesh.stitch || job.mesh.orient || job.mesh.manifold ||
+                       job.mesh.fill_holes != FillHoles::none;
   if (repairs && (options.json || !options.quiet)) job.topology = true;
   return job;
 }

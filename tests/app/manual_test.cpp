@@ -143,8 +143,7 @@ TEST_F(Manual, TheReadmesProgramsAreTheExamples) {
 
 TEST_F(Manual, RecipePrintACrackedStl) {
   follow("docs/recipes.md", "Print a cracked STL");
-  EXPECT_TRUE(inspect_file(folder / "printable.3mf").stored.solid());
-  EXPECT_EQ(sh("meshweld data/broken.stl -o printable.stl --repair --require manifold").status, 1);
+  EXPECT_EQ(inspect_file(folder / "printable.stl", {.require = Requirement::clean}).requirement_met, true);
 }
 
 TEST_F(Manual, RecipeGetACadPartIntoAGameEngine) {

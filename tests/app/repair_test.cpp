@@ -31,17 +31,66 @@ TEST_F(RepairCommand, TheSampleBecomesThreeSolidsInEachIndexedFormat) {
   EXPECT_NEAR(report_of("info a.ply")["topology"]["stored"]["volume"], 40 * 24 * 16 + 12 * 12 * 12 + 8 * 8 * 8, 4);
 }
 
-TEST_F(RepairCommand, ASplitDoesNotSurviveStl) {
-  const Outcome run = sh("meshweld $DATA/broken.stl -o a.stl --repair --require solid");
-  EXPECT_EQ(run.status, 1);
-  EXPECT_THAT(run.err, AllOf(HasSubstr("3MF, OBJ and PLY"), HasSubstr("a.stl: not solid: ")));
-  EXPECT_EQ(report_of("$DATA/broken.stl -o a.stl --repair")["topology"]["after"],
-            report_of("info a.stl")["topology"]["merged"]);
+TEST_F(RepairCommand, ASolidStaysOneAsStl) {
+  for (const std::string encoding : {"--binary", "--ascii"}) {
+    ASSERT_EQ(sh("meshweld $DATA/broken.stl -o a.stl --repair --require clean " + encoding).status, 0);
+    EXPECT_EQ(report_of("info a.stl")["topology"]["merged"]["parts"], 3);
+    EXPECT_EQ(sh("meshweld info a.stl --require clean && meshweld a.stl --check --repair").status, 0);
+  }
 }
 
-TEST_F(RepairCommand, ACheckDoesNotSpeakOfASplitAsDone) {
-  EXPECT_THAT(sh("meshweld $DATA/broken.stl --check --manifold").err,
-              AllOf(HasSubstr("its readers join the surfaces that touch"), Not(HasSubstr("were split"))));
+TEST_F(RepairCommand, TheSummaryNamesTheOptionThatFillsAndWhatItFilled) {
+  folder.put("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 9\nf 1 2 4\nf 2 3 4\nf 3 1 4\n");
+  EXPECT_THAT(sh("meshweld a.obj -o b.obj --repair").err,
+              AllOf(HasSubstr("and 1.41 wide"), HasSubstr("--fill-holes auto would")));
+  EXPECT_THAT(sh("meshweld a.obj -o b.obj --fill-holes auto").err,
+              AllOf(HasSubstr("1 hole, 1.41 wide, with 1 face"), HasSubstr("solid      no -> yes")));
+  EXPECT_EQ(report_of("info a.obj")["diagnosis"]["remedy_fill_holes"], "auto");
+}
+
+TEST_F(RepairCommand, AHoleBetweenPrimitivesIsFilled) {
+  folder.put("a.mtl", "newmtl oak\nKd 1 0 0\nnewmtl iron\nKd 0 0 1\n");
+  folder.put("a.obj",
+             "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nv 0 0 1\nvt 0 0\nvt 1 0\nvt 0 1\n"
+             "usemtl oak\nf 1/1 2/2 5/3\nf 2/2 3/1 5/3\nusemtl iron\nf 3 4 5\nf 4 1 5\n");
+  ASSERT_EQ(sh("meshweld a.obj -o a.glb && meshweld a.glb -o b.glb --fill-holes all --require clean").status, 0);
+  const nlohmann::json info = report_of("info b.glb");
+  EXPECT_NEAR(info["topology"]["merged"]["volume"], 1.0 / 3, 1e-6);
+  EXPECT_EQ(info["materials"].size(), 2);
+}
+
+TEST_F(RepairCommand, SelfIntersectionsAreCountedAndGated) {
+  folder.put("a.obj",
+             "v 0 0 0\nv 4 0 0\nv 0 4 0\nv 0 0 4\nf 1 3 2\nf 1 2 4\nf 2 3 4\nf 3 1 4\n"
+             "v 1 1 1\nv 5 1 1\nv 1 5 1\nv 1 1 5\nf 5 7 6\nf 5 6 8\nf 6 7 8\nf 7 5 8\n");
+  EXPECT_EQ(report_of("info a.obj")["self_intersections"], 4);
+  EXPECT_EQ(report_of("a.obj -o b.ply --repair")["self_intersections"], nullptr);
+  const Outcome solid = sh("meshweld a.obj -o b.ply --require solid");
+  EXPECT_EQ(solid.status, 0);
+  EXPECT_THAT(solid.err, HasSubstr("4 self-intersecting faces, first at"));
+  EXPECT_EQ(sh("meshweld a.obj -o b.ply --require clean").status, 1);
+  EXPECT_THAT(sh("meshweld info a.obj -q --require clean").err, HasSubstr("not clean: 4 self-intersecting faces"));
+}
+
+TEST_F(RepairCommand, AnObjIsJudgedByItsIndicesAndARepairClosesThem) {
+  ASSERT_EQ(sh("meshweld $DATA/spacer.stl -o flat.ply --normals flat").status, 0);
+  EXPECT_EQ(sh("meshweld flat.ply -o a.obj --require solid").status, 1);
+  EXPECT_EQ(sh("meshweld flat.ply -o a.obj --repair --require solid").status, 0);
+  EXPECT_EQ(report_of("info a.obj")["topology"]["stored"]["solid"], true);
+  EXPECT_EQ(sh("meshweld diff flat.ply a.obj").status, 0);
+}
+
+TEST_F(RepairCommand, AFolderRunEndsWithWhatIsNotSolid) {
+  ASSERT_EQ(sh("mkdir in && cp $DATA/broken.stl in").status, 0);
+  folder.put("in/open.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+  EXPECT_THAT(sh("meshweld in --in-place --repair").err,
+              HasSubstr("1 of 2 results are solid\n  in/open.obj: not solid: 1 hole"));
+  EXPECT_EQ(report_of("in --check --repair")["files_solid"], 1);
+}
+
+TEST_F(RepairCommand, InfoListsNoDefectOfSolidsThatAreStoredApart) {
+  folder.put("two.obj", tetrahedra_at_one_point);
+  EXPECT_THAT(sh("meshweld info two.obj").out, AllOf(HasSubstr("watertight, solid"), Not(HasSubstr("defects"))));
 }
 
 TEST_F(RepairCommand, ObjectsThatAFormatStoresApartAreJudgedApart) {
@@ -83,6 +132,7 @@ TEST_F(RepairCommand, PolygonsAreJudgedAsTheTrianglesThatAreWritten) {
   for (const auto& [name, status] : {std::pair("b.obj", 0), {"b.3mf", 0}, {"b.glb", 1}, {"b.stl", 1}}) {
     EXPECT_EQ(sh(std::string("meshweld a.obj --require manifold -o ") + name).status, status) << name;
     EXPECT_EQ(sh(std::string("meshweld info --require manifold ") + name).status, status) << name;
+    EXPECT_EQ(sh(std::string("meshweld a.obj --manifold --require manifold -o ") + name).status, 0) << name;
   }
 }
 
@@ -185,7 +235,7 @@ TEST_F(RepairCommand, APlainWeldSaysWhenItPinchesAndAHoleGetsNoHint) {
   folder.put("two.obj", tetrahedra_at_one_point);
   EXPECT_THAT(sh("meshweld two.obj -o a.obj").err, HasSubstr("--manifold keeps them apart"));
   EXPECT_EQ(report_of("two.obj -o a.obj --topology")["defects"],
-            R"([{"kind": "non_manifold_vertex", "position": [0, 0, 0]}])"_json);
+            R"([{"kind": "non_manifold_vertex", "position": [0, 0, 0], "size": 0}])"_json);
   EXPECT_EQ(report_of("two.obj -o a.obj --manifold")["topology"]["after"]["solid"], true);
 
   folder.put("open.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
@@ -235,7 +285,8 @@ TEST_F(RepairCommand, CracksBetweenPrimitivesCloseUnlessThatIsSwitchedOff) {
 }
 
 TEST_F(RepairCommand, BadValuesAreRefused) {
-  for (const std::string option : {"--max-gap wide", "--max-gap -1", "--require closed", "--view 1,2", "--view 0,0,0"})
+  for (const std::string option :
+       {"--max-gap wide", "--max-gap -1", "--require closed", "--fill-holes some", "--view 1,2", "--view 0,0,0"})
     EXPECT_THAT(error_of("meshweld $DATA/torus.stl -o a.ply --repair --preview a.png " + option),
                 HasSubstr(option.substr(0, option.find(' '))));
   EXPECT_THAT(folder.names(), testing::IsEmpty());

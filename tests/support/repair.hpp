@@ -1,6 +1,9 @@
 // What the tests of a repair's operations share.
 #pragma once
 
+#include <numbers>
+
+#include "mesh/face_geometry.hpp"
 #include "support/engines.hpp"
 #include "support/shapes.hpp"
 #include "support/solids.hpp"
@@ -29,6 +32,31 @@ inline void expect_only_welded(const Facets& facets, const MeshWeldOptions& opti
   const Mesh mesh = welded(facets, options);
   EXPECT_EQ(mesh.positions.data, welded(facets).positions.data);
   EXPECT_EQ(mesh.faces.indices, welded(facets).faces.indices);
+}
+
+inline double area_of(const Mesh& mesh) {
+  double area = 0;
+  for (u64 face = 0; face < mesh.faces.size(); ++face)
+    area += length(face_normal(Positions(mesh.positions.view()), mesh.faces.view()[face])) / 2;
+  return area;
+}
+
+/// The side of a prism about the z axis, facing outward.
+inline Facets tube(double radius, double bottom, double top, int sides) {
+  const auto at = [&](int corner, double z) {
+    const double angle = 2 * std::numbers::pi * (corner % sides) / sides;
+    return Point3{radius * std::cos(angle), radius * std::sin(angle), z};
+  };
+  Facets facets;
+  for (int k = 0; k < sides; ++k) {
+    facets.push_back({at(k, bottom), at(k + 1, bottom), at(k + 1, top)});
+    facets.push_back({at(k, bottom), at(k + 1, top), at(k, top)});
+  }
+  return facets;
+}
+
+inline double area_of_polygon(double radius, int sides) {
+  return sides * radius * radius * std::sin(2 * std::numbers::pi / sides) / 2;
 }
 
 /// Gives each vertex `value(vertex)`.

@@ -105,12 +105,15 @@ inline meshweld_box box_of(const Bounds& found, bool one_based) {
 }
 
 inline void set_repair_steps(int steps, const char* max_gap, MeshWeldOptions& options) {
-  constexpr int all_steps = MESHWELD_STEP_STITCH | MESHWELD_STEP_ORIENT | MESHWELD_STEP_MANIFOLD | MESHWELD_STEP_REPAIR;
+  constexpr int all_steps = MESHWELD_STEP_STITCH | MESHWELD_STEP_ORIENT | MESHWELD_STEP_MANIFOLD |
+                            MESHWELD_STEP_REPAIR | MESHWELD_STEP_FILL_SMALL_HOLES | MESHWELD_STEP_FILL_ALL_HOLES;
   if ((steps & ~all_steps) != 0) fail(ErrorCode::invalid_argument, "the steps of a repair cannot be {}", steps);
   options.repair = (steps & MESHWELD_STEP_REPAIR) != 0;
   options.stitch = (steps & MESHWELD_STEP_STITCH) != 0;
   options.orient = (steps & MESHWELD_STEP_ORIENT) != 0;
   options.manifold = (steps & MESHWELD_STEP_MANIFOLD) != 0;
+  if ((steps & MESHWELD_STEP_FILL_SMALL_HOLES) != 0) options.fill_holes = FillHoles::automatic;
+  if ((steps & MESHWELD_STEP_FILL_ALL_HOLES) != 0) options.fill_holes = FillHoles::all;
   if (max_gap != nullptr) options.max_gap = Tolerance::parse(max_gap);
 }
 

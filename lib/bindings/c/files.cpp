@@ -14,10 +14,11 @@ static_assert(static_cast<int>(ErrorCode::io_failure) == MESHWELD_IO_FAILURE &&
               static_cast<int>(FileDestination::Kind::check) == MESHWELD_MODE_CHECK &&
               static_cast<int>(Merge::mean) == MESHWELD_MERGE_MEAN &&
               static_cast<int>(Requirement::solid) == MESHWELD_REQUIRE_SOLID &&
-              static_cast<int>(Requirement::lossless) == MESHWELD_REQUIRE_LOSSLESS);
+              static_cast<int>(Requirement::lossless) == MESHWELD_REQUIRE_LOSSLESS &&
+              static_cast<int>(Requirement::clean) == MESHWELD_REQUIRE_CLEAN);
 
 constexpr Requirement all_requirements =
-    Requirement::watertight | Requirement::manifold | Requirement::solid | Requirement::lossless;
+    Requirement::watertight | Requirement::manifold | Requirement::solid | Requirement::lossless | Requirement::clean;
 
 /// A report with the text that it points at.
 struct OwningReport : meshweld_file_report {

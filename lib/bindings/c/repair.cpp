@@ -44,7 +44,8 @@ void add_attributes(const std::vector<Attribute>& attributes, Mesh& mesh, MeshWe
   }
 }
 
-void describe(OwningResult& result, const MeshTopology& topology) {
+void describe(OwningResult& result, const Diagnosis& diagnosis) {
+  const MeshTopology& topology = diagnosis.topology;
   const Mesh& mesh = result.mesh;
   const MeshWeldReport& report = result.report;
   for (const Column& column : mesh.attributes) result.attribute_views.push_back(view_for(column));
@@ -68,7 +69,9 @@ void describe(OwningResult& result, const MeshTopology& topology) {
       .flipped_edges = topology.flipped_edges,
       .holes = topology.holes,
       .volume = topology.volume,
-      .solid = topology.solid() ? 1 : 0};
+      .solid = topology.solid() ? 1 : 0,
+      .filled_holes = report.repair.filled_holes,
+      .self_intersections = diagnosis.self_intersections.value_or(0)};
 }
 
 void give_polygons_offsets(Elements& faces) {
@@ -93,7 +96,7 @@ std::unique_ptr<OwningResult> repaired(const meshweld_repair_job& job, const mes
     add_attributes(vertices.attributes, mesh, options);
     result->report = weld_mesh(mesh, options);
     give_polygons_offsets(mesh.faces);
-    describe(*result, diagnose(mesh, 0).topology);
+    describe(*result, diagnose(mesh, 0));
   });
   return result;
 }

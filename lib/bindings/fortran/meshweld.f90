@@ -3,7 +3,7 @@ module meshweld_c_interface
   use, intrinsic :: iso_c_binding
   implicit none
 
-  integer(c_int32_t), parameter :: int32 = 4, float32 = 8, float64 = 9, order_sorted = 1, memory_device = 1
+  integer(c_int32_t), parameter :: int32 = 4, uint32 = 5, float32 = 8, float64 = 9, order_sorted = 1, memory_device = 1
 
   type, bind(c) :: c_view
     type(c_ptr) :: data = c_null_ptr
@@ -94,7 +94,7 @@ module meshweld
   implicit none
   private
   public :: meshweld_weld, meshweld_bounds, meshweld_box, meshweld_device_points
-  public :: meshweld_clean_faces, meshweld_device_faces
+  public :: meshweld_clean_faces, meshweld_device_faces, meshweld_repair
 
   ! What `stat` can be; later releases may add values.
   integer, parameter, public :: meshweld_ok = 0, meshweld_invalid_argument = 1, &
@@ -134,6 +134,10 @@ module meshweld
     module procedure weld_float, weld_double, weld_device
   end interface
 
+  interface meshweld_repair
+    module procedure repair_float, repair_double
+  end interface
+
   interface meshweld_bounds
     module procedure bounds_float, bounds_double, bounds_device
   end interface
@@ -156,7 +160,43 @@ module meshweld
     integer(c_int64_t) :: faces = 0, corners = 0, degenerate = 0, duplicates = 0
   end type
 
+  integer(c_int32_t), parameter :: step_repair = 8, step_fill_small_holes = 16, step_fill_all_holes = 32
+
+  type, bind(c) :: c_repair_job
+    integer(c_size_t) :: size = 0
+    type(c_view) :: positions, faces
+    type(c_ptr) :: offsets = c_null_ptr
+    integer(c_int64_t) :: offset_count = 0
+    integer(c_int32_t) :: steps = step_repair
+    type(c_ptr) :: max_gap = c_null_ptr
+  end type
+
+  ! The first fields of meshweld_repaired.
+  type, bind(c) :: c_repaired
+    type(c_view) :: positions
+    type(c_ptr) :: attributes, indices, offsets
+    integer(c_int64_t) :: face_count
+    type(c_ptr) :: remap, face_sources
+    integer(c_int64_t) :: counts_of_repair(5)
+    real(c_double) :: widest_gap
+    integer(c_int64_t) :: counts_of_defects(5)
+    real(c_double) :: volume
+    integer(c_int32_t) :: solid
+  end type
+
   interface
+    integer(c_int) function c_repair(job, repaired, options) bind(c, name="meshweld_repair")
+      import
+      type(c_repair_job), intent(in) :: job
+      type(c_ptr), intent(out) :: repaired
+      type(c_options), intent(in) :: options
+    end function
+
+    subroutine c_repaired_destroy(repaired) bind(c, name="meshweld_repaired_destroy")
+      import
+      type(c_ptr), value :: repaired
+    end subroutine
+
     integer(c_int) function c_weld(positions, remap, sources, anchors, count, options) bind(c, name="meshweld_weld")
       import
       type(c_view), intent(in) :: positions
@@ -252,6 +292,85 @@ contains
     type(request) :: job
     job = on_device(points)
     call finish(c_bounds(job%view, box, job%options), stat, errmsg)
+  end subroutine
+
+  ! Welds and repairs triangles(3, m). `fill_holes` is "auto" or "all".
+  subroutine repair_float(points, triangles, new_points, new_triangles, stat, fill_holes, solid, errmsg)
+    real(c_float), contiguous, target, intent(in) :: points(:, :)
+    integer(c_int32_t), intent(in) :: triangles(:, :)
+    real(c_float), allocatable, intent(out) :: new_points(:, :)
+    integer(c_int32_t), allocatable, intent(out) :: new_triangles(:, :)
+    integer, intent(out) :: stat
+    character(*), optional, intent(in) :: fill_holes
+    logical, optional, intent(out) :: solid
+    character(*), optional, intent(inout) :: errmsg
+    type(c_repaired), pointer :: repaired
+    real(c_float), pointer :: made(:, :)
+    call repair_request(on_host(points), triangles, repaired, new_triangles, stat, fill_holes, solid, errmsg)
+    if (stat /= meshweld_ok) return
+    allocate (new_points(size(points, 1), repaired%positions%count))
+    call c_f_pointer(repaired%positions%data, made, shape(new_points))
+    if (size(new_points) > 0) new_points(:, :) = made
+    call c_repaired_destroy(c_loc(repaired))
+  end subroutine
+
+  subroutine repair_double(points, triangles, new_points, new_triangles, stat, fill_holes, solid, errmsg)
+    real(c_double), contiguous, target, intent(in) :: points(:, :)
+    integer(c_int32_t), intent(in) :: triangles(:, :)
+    real(c_double), allocatable, intent(out) :: new_points(:, :)
+    integer(c_int32_t), allocatable, intent(out) :: new_triangles(:, :)
+    integer, intent(out) :: stat
+    character(*), optional, intent(in) :: fill_holes
+    logical, optional, intent(out) :: solid
+    character(*), optional, intent(inout) :: errmsg
+    type(c_repaired), pointer :: repaired
+    real(c_double), pointer :: made(:, :)
+    call repair_request(on_host(points), triangles, repaired, new_triangles, stat, fill_holes, solid, errmsg)
+    if (stat /= meshweld_ok) return
+    allocate (new_points(size(points, 1), repaired%positions%count))
+    call c_f_pointer(repaired%positions%data, made, shape(new_points))
+    if (size(new_points) > 0) new_points(:, :) = made
+    call c_repaired_destroy(c_loc(repaired))
+  end subroutine
+
+  subroutine repair_request(points, triangles, repaired, new_triangles, stat, fill_holes, solid, errmsg)
+    type(request), intent(in) :: points
+    integer(c_int32_t), intent(in) :: triangles(:, :)
+    type(c_repaired), pointer, intent(out) :: repaired
+    integer(c_int32_t), allocatable, intent(out) :: new_triangles(:, :)
+    integer, intent(out) :: stat
+    character(*), optional, intent(in) :: fill_holes
+    logical, optional, intent(out) :: solid
+    character(*), optional, intent(inout) :: errmsg
+    integer(c_int32_t), allocatable, target :: from_zero(:, :)
+    integer(c_int32_t), pointer :: made(:, :)
+    type(c_repair_job) :: job
+    type(c_options) :: options
+    type(c_ptr) :: address
+    if (present(fill_holes)) then
+      job%steps = 0
+      if (fill_holes == "auto") job%steps = step_fill_small_holes
+      if (fill_holes == "all") job%steps = step_fill_all_holes
+    end if
+    if (job%steps == 0 .or. size(triangles, 1) /= 3) then
+      stat = meshweld_invalid_argument
+      if (present(errmsg)) errmsg = "a repair takes triangles(3, m), and fill_holes of auto or all"
+      return
+    end if
+    allocate (from_zero, source=triangles - 1)
+    job%size = c_sizeof(job)
+    job%positions = points%view
+    job%faces = c_view(count=size(triangles, 2, c_int64_t), type=uint32)
+    if (size(from_zero, kind=c_int64_t) > 0) job%faces%data = c_loc(from_zero)
+    options = points%options
+    options%one_based = 0
+    call finish(c_repair(job, address, options), stat, errmsg)
+    if (stat /= meshweld_ok) return
+    call c_f_pointer(address, repaired)
+    allocate (new_triangles(3, repaired%face_count))
+    call c_f_pointer(repaired%indices, made, shape(new_triangles))
+    if (size(new_triangles) > 0) new_triangles(:, :) = made + 1
+    if (present(solid)) solid = repaired%solid /= 0
   end subroutine
 
   ! Faces are columns, as in faces(3, m). The first `count` columns of `cleaned` are the faces with three different

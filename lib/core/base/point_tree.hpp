@@ -16,6 +16,12 @@ inline double coordinate(const Point3& point, int axis) {
   return axis == 1 ? point.y : point.z;
 }
 
+/// The axis along which a vector is longest.
+inline int largest_axis(const Point3& vector) {
+  const int axis = std::abs(vector.y) > std::abs(vector.x) ? 1 : 0;
+  return std::abs(vector.z) > std::abs(coordinate(vector, axis)) ? 2 : axis;
+}
+
 /// An axis-aligned box that starts empty.
 struct AlignedBox {
   static constexpr double far = std::numeric_limits<double>::infinity();
@@ -27,6 +33,11 @@ struct AlignedBox {
     high = {std::max(high.x, box.high.x), std::max(high.y, box.high.y), std::max(high.z, box.high.z)};
   }
   void add(const Point3& point) { add(AlignedBox{point, point}); }
+  [[nodiscard]] AlignedBox grown(double margin) const {
+    return {low - Point3{margin, margin, margin}, high + Point3{margin, margin, margin}};
+  }
+  /// 0 if it is empty.
+  [[nodiscard]] double diagonal() const { return low.x <= high.x ? length(high - low) : 0; }
   [[nodiscard]] bool holds(const AlignedBox& other) const {
     return low.x <= other.low.x && low.y <= other.low.y && low.z <= other.low.z && other.high.x <= high.x &&
            other.high.y <= high.y && other.high.z <= high.z;
@@ -57,6 +68,12 @@ struct AlignedBox {
     return enter <= leave;
   }
 };
+
+/// No two neighbouring floats in a box are further apart along an axis.
+inline double float_step_in(const AlignedBox& box) {
+  const auto largest_in = [](const Point3& corner) { return std::abs(coordinate(corner, largest_axis(corner))); };
+  return std::numeric_limits<float>::epsilon() * std::max(largest_in(box.low), largest_in(box.high));
+}
 
 class PointTree {
  public:
@@ -99,9 +116,7 @@ class PointTree {
     boxes_[node.number] = box;
     if (node.is_leaf()) return;
 
-    const Point3 extent = box.high - box.low;
-    int axis = extent.y > extent.x ? 1 : 0;
-    if (extent.z > coordinate(extent, axis)) axis = 2;
+    const int axis = largest_axis(box.high - box.low);
     const auto is_before = [axis](const Item& a, const Item& b) {
       return coordinate(a.point, axis) < coordinate(b.point, axis);
     };

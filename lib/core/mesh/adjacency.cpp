@@ -103,6 +103,10 @@ std::vector<u32> Adjacency::open_edges() const {
   return parallel_select(size(), [&](u32 half) { return is_open(half); });
 }
 
+std::vector<u32> Adjacency::odd_edges() const {
+  return edges_where([&](u32 half) { return is_odd(half); });
+}
+
 std::vector<u32> Adjacency::non_manifold_edges() const {
   return edges_where([&](u32 half) { return is_non_manifold(half); });
 }

@@ -75,12 +75,15 @@ class Adjacency {
     return count;
   }
 
+  [[nodiscard]] bool is_odd(u32 half) const { return !is_paired(half) && uses(half) % 2 == 1; }
+
   /// One half-edge, in rising order, for each edge that passes a test.
   template <class Test>
   [[nodiscard]] std::vector<u32> edges_where(const Test& test) const {
     return parallel_select(size(), [&](u32 half) { return stands_for_edge(half) && test(half); });
   }
   [[nodiscard]] std::vector<u32> open_edges() const;
+  [[nodiscard]] std::vector<u32> odd_edges() const;
   [[nodiscard]] std::vector<u32> non_manifold_edges() const;
 
  private:

@@ -88,12 +88,12 @@ double merge_into_means(Mesh& mesh, const Weld& weld, Order order) {
   return largest_move;
 }
 
-Array<u32> drop_unused_vertices(Mesh& mesh) {
+Array<u32> drop_unused_vertices(Mesh& mesh, const Array<u32>& spared) {
   const u64 count = mesh.vertex_count();
   Array<u32> named_by_tables;
   for_each_table_index(mesh, count, [&](i64 index) { named_by_tables.push_back(static_cast<u32>(index)); });
   const std::array indices{view_of(mesh.faces.indices), view_of(mesh.lines.indices), view_of(mesh.points.indices),
-                           view_of(named_by_tables)};
+                           view_of(named_by_tables), view_of(spared)};
   Array<u32> remap(count);
   Array<u32> kept(count);
   kept.resize(find_used_vertices(indices, count, remap.data(), kept.data()));

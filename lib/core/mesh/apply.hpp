@@ -19,8 +19,8 @@ void renumber_vertices(Mesh& mesh, const Array<u32>& remap, const Array<u32>& so
 /// The same as `apply_means` does. Returns the largest move.
 double merge_into_means(Mesh& mesh, const Weld& weld, Order order);
 
-/// Drops the vertices that nothing uses, and returns their remap.
-Array<u32> drop_unused_vertices(Mesh& mesh);
+/// Drops the vertices that nothing uses, but for those that are `spared`, and returns their remap.
+Array<u32> drop_unused_vertices(Mesh& mesh, const Array<u32>& spared = {});
 
 /// Drops the faces, lines and points that use a position that is not finite. Returns whether there is such a position.
 bool drop_elements_at_no_place(Mesh& mesh);

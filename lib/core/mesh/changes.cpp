@@ -14,7 +14,11 @@
 namespace meshweld {
 namespace {
 
-bool is_skin(Usage usage) { return usage == Usage::skin_joints || usage == Usage::skin_weights; }
+bool takes_neighbour(const Blend& blend, Usage usage) {
+  const bool is_skin = usage == Usage::skin_joints || usage == Usage::skin_weights;
+  const bool is_uv = usage == Usage::uv || usage == Usage::further_uv;
+  return blend.neighbour != no_index && (is_skin || (blend.of == Blend::Of::uvs && !is_uv));
+}
 
 /// Fills in new rows. Their values stay doubles until the end, so that rounding does not add up along an edge.
 template <class T>
@@ -35,9 +39,9 @@ class Interpolator {
       out[c] = from == to ? from : from + (to - from) * blend.share;
     }
     if (is_direction_) restore_direction(out, blend);
-    const bool takes_neighbour = blend.neighbour != no_index && is_near_neighbour(out, blend);
+    const bool snaps = blend.neighbour != no_index && is_near_neighbour(out, blend);
     for (u32 c = 0; c < width_; ++c)
-      values_[row * width_ + c] = takes_neighbour ? values_[u64{blend.neighbour} * width_ + c] : rounded_to<T>(out[c]);
+      values_[row * width_ + c] = snaps ? values_[u64{blend.neighbour} * width_ + c] : rounded_to<T>(out[c]);
   }
 
  private:
@@ -82,17 +86,21 @@ class Interpolator {
 void append_blends(Column& column, std::span<const Blend> blends) {
   if (blends.empty()) return;
   const u64 first_new_row = column.rows();
+  const Usage usage = usage_of(column);
   Array<u32> rows = counting(first_new_row);
   for (const Blend& blend : blends) {
-    const bool takes_neighbour = is_skin(usage_of(column)) && blend.neighbour != no_index;
-    const u32 row = rows[takes_neighbour ? blend.neighbour : blend.nearer()];
+    const u32 row = rows[takes_neighbour(blend, usage) ? blend.neighbour : blend.nearer()];
     rows.push_back(row);
   }
   column = take_rows(column, rows);
   if (mean_for(column) == Mean::first) return;
   with_type(column.type, [&]<class T>(T /*zero*/) {
     Interpolator<T> interpolator(column, first_new_row);
-    for (std::size_t k = 0; k < blends.size(); ++k) interpolator.fill(first_new_row + k, blends[k]);
+    for (std::size_t k = 0; k < blends.size(); ++k) {
+      const u32 neighbour = blends[k].neighbour;
+      interpolator.fill(first_new_row + k,
+                        takes_neighbour(blends[k], usage) ? Blend{neighbour, neighbour, 0, neighbour} : blends[k]);
+    }
   });
 }
 
@@ -103,7 +111,9 @@ void append_blends(CornerColumn& column, std::span<const Blend> blends) {
   for (const Blend& blend : blends) {
     const u32 neighbour = blend.neighbour != no_index ? column.indices[blend.neighbour] : no_index;
     const Blend of_value{column.indices[blend.from], column.indices[blend.to], blend.share, neighbour};
-    if (of_value.from == of_value.to || of_value.from == no_index || of_value.to == no_index) {
+    if (takes_neighbour(blend, usage_of(column.values))) {
+      column.indices.push_back(neighbour);
+    } else if (of_value.from == of_value.to || of_value.from == no_index || of_value.to == no_index) {
       column.indices.push_back(of_value.nearer());
     } else {
       column.indices.push_back(static_cast<u32>(column.values.rows() + of_values.size()));
@@ -164,7 +174,8 @@ Sources<Index> compose_sources(Sources<Index> first, Sources<Index> second) {
   };
   const auto older_end = [&](u32 source) { return source == no_index ? no_index : static_cast<u32>(older(source)); };
   for (const Blend& blend : second.blends)
-    first.blends.push_back({older_end(blend.from), older_end(blend.to), blend.share, older_end(blend.neighbour)});
+    first.blends.push_back(
+        {older_end(blend.from), older_end(blend.to), blend.share, older_end(blend.neighbour), blend.of});
   parallel_for(second.of_new.size(), [&](u64 k) { second.of_new[k] = static_cast<Index>(older(second.of_new[k])); });
   return {first.old_count, std::move(second.of_new), std::move(first.blends)};
 }

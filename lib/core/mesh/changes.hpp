@@ -18,6 +18,9 @@ struct Blend {
   u32 to;
   double share;   ///< Of the way from one to the other.
   u32 neighbour;  ///< The source that the faces across the edge have at that point, or `no_index`.
+  /// With `uvs` only texture coordinates are interpolated, and all else is the neighbour's, if there is one.
+  enum class Of : u8 { all, uvs };
+  Of of = Of::all;
 
   [[nodiscard]] u32 nearer() const { return share <= 0.5 ? from : to; }
 };

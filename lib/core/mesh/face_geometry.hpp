@@ -39,18 +39,33 @@ struct Projection {
   [[nodiscard]] bool is_between() const { return share > 0 && share < 1; }
 };
 
+inline double distance_to_segment(const Point3& point, const Point3& from, const Point3& to) {
+  const Projection beside(point, from, to);
+  return beside.is_between() ? beside.distance : std::min(length(point - from), length(point - to));
+}
+
 inline double distance_to_triangle(const Point3& point, const std::array<Point3, 3>& corners) {
   const Point3 normal = unit_or_zero(winding_normal(corners[0], corners[1], corners[2]));
   bool is_above_inside = true;
   double to_outline = AlignedBox::far;
   for (std::size_t k = 0; k < 3; ++k) {
     const Point3& next = corners[(k + 1) % 3];
-    const Projection beside(point, corners[k], next);
-    to_outline = std::min(to_outline, beside.is_between() ? beside.distance : length(point - corners[k]));
-    to_outline = std::min(to_outline, length(point - next));
+    to_outline = std::min(to_outline, distance_to_segment(point, corners[k], next));
     is_above_inside = is_above_inside && dot(winding_normal(corners[k], next, point), normal) > 0;
   }
   return is_above_inside ? std::abs(dot(point - corners[0], normal)) : to_outline;
+}
+
+/// Whether a test holds at a face's corners, at the middles of its sides and at its centre.
+template <class Test>
+bool holds_all_over(const Positions& positions, std::span<const u32> face, const Test& test) {
+  Point3 centre{};
+  for (std::size_t k = 0; k < face.size(); ++k) {
+    const Point3 corner = positions[face[k]];
+    if (!test(corner) || !test(corner / 2 + positions[face[(k + 1) % face.size()]] / 2)) return false;
+    centre += corner / static_cast<double>(face.size());
+  }
+  return test(centre);
 }
 
 /// The signed volume between a face and a point, given the face's normal and its first corner.

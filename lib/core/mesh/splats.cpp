@@ -10,6 +10,7 @@
 #include "base/message.hpp"
 #include "base/text.hpp"
 #include "mesh/columns.hpp"
+#include "mesh/floats.hpp"
 #include "mesh/usage.hpp"
 
 namespace meshweld {

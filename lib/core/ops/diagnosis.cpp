@@ -4,14 +4,14 @@
 
 #include "base/point_tree.hpp"
 #include "base/union_find.hpp"
+#include "mesh/face_tree.hpp"
 #include "mesh/joined.hpp"
 #include "mesh/validate.hpp"
 #include "meshweld/remap.hpp"
 #include "meshweld/topology.hpp"
-#include "ops/repair/repeats.hpp"
-#include "ops/repair/stitch.hpp"
+#include "ops/repair/close_gaps.hpp"
 #include "ops/report_fields.hpp"
-#include "ops/topology/chains.hpp"
+#include "ops/topology/openings.hpp"
 #include "ops/topology/survey.hpp"
 #include "platform/call.hpp"
 #include "platform/memory.hpp"
@@ -32,27 +32,25 @@ using FindPlaces = Weld (*)(const Mesh&);
 
 class DefectList {
  public:
-  DefectList(std::vector<Defect>& defects, const Adjacency& adjacency, const View& positions)
-      : defects_(defects), adjacency_(adjacency), positions_(positions) {}
+  DefectList(std::vector<Defect>& defects, const FaceView& faces, const View& positions)
+      : defects_(defects), faces_(faces), positions_(positions) {}
 
   void add_vertices(DefectKind kind, const std::vector<u32>& vertices) const {
     for (const u32 vertex : first_few(vertices)) add(kind, positions_[vertex]);
   }
-  void add_edges(DefectKind kind, const std::vector<u32>& edges) const {
+  void add_edges(DefectKind kind, const Adjacency& adjacency, const std::vector<u32>& edges) const {
     for (const u32 edge : first_few(edges))
-      add(kind, positions_[adjacency_.from(edge)] / 2 + positions_[adjacency_.to(edge)] / 2);
+      add(kind, positions_[adjacency.from(edge)] / 2 + positions_[adjacency.to(edge)] / 2);
   }
   void add_faces(DefectKind kind, const std::vector<u32>& faces) const {
-    for (const u32 face : first_few(faces)) add(kind, positions_[adjacency_.faces()[face][0]]);
+    for (const u32 face : first_few(faces)) add(kind, positions_[faces_[face][0]]);
   }
-  /// One edge for each chain.
-  void add_holes(const std::vector<u32>& open_edges) const {
-    const Chains chains(adjacency_, open_edges);
-    std::vector<u32> firsts;
-    for (std::size_t k = 0; k < open_edges.size(); ++k) {
-      if (chains.chain_of_edge[k] == firsts.size()) firsts.push_back(open_edges[k]);
+  void add_centres(DefectKind kind, const std::vector<u32>& faces) const {
+    for (const u32 face : first_few(faces)) {
+      Point3 centre{};
+      for (const u32 vertex : faces_[face]) centre += positions_[vertex] / static_cast<double>(faces_[face].size());
+      add(kind, centre);
     }
-    add_edges(DefectKind::hole, firsts);
   }
 
  private:
@@ -62,9 +60,26 @@ class DefectList {
   void add(DefectKind kind, const Point3& at) const { defects_.push_back({kind, {at.x, at.y, at.z}}); }
 
   std::vector<Defect>& defects_;
-  const Adjacency& adjacency_;
+  FaceView faces_;
   Positions positions_;
 };
+
+/// Lists the widest, and says what would fill them.
+void add_holes(const Adjacency& adjacency, const std::vector<u32>& open_edges, const View& positions,
+               Diagnosis& diagnosis) {
+  if (open_edges.empty()) return;
+  const Openings openings(adjacency, open_edges, Positions(positions));
+  std::vector<Openings::Opening> widest = openings.all();
+  for (const Openings::Opening& opening : widest)
+    diagnosis.remedy.fill_holes =
+        std::max(diagnosis.remedy.fill_holes, openings.filling_at(adjacency.from(opening.edge)));
+  std::ranges::stable_sort(widest, std::greater(), &Openings::Opening::size);
+  widest.resize(std::min(widest.size(), Diagnosis::most_defects_of_a_kind));
+  for (const Openings::Opening& opening : widest) {
+    DefectList(diagnosis.defects, adjacency.faces(), positions).add_edges(DefectKind::hole, adjacency, {opening.edge});
+    diagnosis.defects.back().size = opening.size;
+  }
+}
 
 void choose_later_steps(const Survey& survey, Remedy& remedy) {
   remedy.orient = !survey.inverted_parts.empty() || survey.flipped_edges.size() > survey.unorientable_flips;
@@ -78,13 +93,13 @@ double gap_that_closes_all(const repair::Surface& stitched, const Tolerance& max
   constexpr double margin = 1.1;  // It may be rounded, and another run goes through other gaps on its way.
   if (open_edges == 0 || open_edges > most_open_edges) return 0;
   repair::Surface surface = stitched;
-  const Tolerance wider(widening * gaps_for(surface, max_gap).widest);
-  close_gaps(surface, wider, repair::Repeats::keep);
+  const Tolerance wider(widening * widest_gap_at_open_edges(surface, max_gap));
+  close_gaps(surface, {.max_gap = wider});
   return surface.adjacency().open_edges().empty() ? margin * surface.report.widest_gap : 0;
 }
 
 Adjacency stitch_all(repair::Surface& surface, const Tolerance& max_gap) {
-  close_gaps(surface, max_gap, repair::Repeats::drop);
+  close_gaps(surface, {.max_gap = max_gap, .drops_repeats = true});
   return surface.take_adjacency();
 }
 
@@ -100,12 +115,12 @@ bool add_what_stitching_finds(repair::Surface surface, const Tolerance& max_gap,
   diagnosis.t_junctions = surface.report.cut_edges;
   diagnosis.remedy.max_gap = gap_that_closes_all(surface, max_gap, rest.open_edges.size());
   diagnosis.real_holes = rest.topology.holes;
-  diagnosis.remedy.repair = !surface.repeats.empty();
+  diagnosis.remedy.repair = !surface.repeats.empty() || surface.report.hidden_faces + surface.report.added_faces != 0;
   diagnosis.remedy.stitch = diagnosis.crack_vertices + diagnosis.t_junctions != 0;
   choose_later_steps(rest, diagnosis.remedy);
 
-  const DefectList list(diagnosis.defects, rest.adjacency, rest.positions);
-  list.add_holes(rest.open_edges);
+  add_holes(rest.adjacency, rest.open_edges, rest.positions, diagnosis);
+  const DefectList list(diagnosis.defects, rest.adjacency.faces(), rest.positions);
   list.add_vertices(DefectKind::crack,
                     parallel_select(surface.place_count(), [&](u32 p) { return surface.stitched(p) != p; }));
   list.add_vertices(DefectKind::t_junction, surface.cut_at);
@@ -116,7 +131,7 @@ Diagnosis diagnose_faces(const Mesh& mesh, FindPlaces find_places, const Toleran
   const FaceView faces = mesh.faces.view();
   const Survey survey(faces, mesh.positions.view());
   Diagnosis diagnosis{.topology = survey.topology};
-  const DefectList list(diagnosis.defects, survey.adjacency, survey.positions);
+  const DefectList list(diagnosis.defects, survey.adjacency.faces(), survey.positions);
   const auto stitching_helps = [&] {
     repair::Surface surface(mesh, find_places(mesh));
     return add_what_stitching_finds(std::move(surface), max_gap, diagnosis);
@@ -126,14 +141,14 @@ Diagnosis diagnose_faces(const Mesh& mesh, FindPlaces find_places, const Toleran
     choose_later_steps(survey, diagnosis.remedy);
     if (survey.soup) {
       const Adjacency whole(faces, mesh.vertex_count());
-      DefectList(diagnosis.defects, whole, mesh.positions.view()).add_holes(whole.open_edges());
+      add_holes(whole, whole.open_edges(), mesh.positions.view(), diagnosis);
     } else {
-      list.add_holes(survey.open_edges);
+      add_holes(survey.adjacency, survey.open_edges, survey.positions, diagnosis);
     }
   }
-  list.add_edges(DefectKind::non_manifold_edge, survey.non_manifold_edges);
+  list.add_edges(DefectKind::non_manifold_edge, survey.adjacency, survey.non_manifold_edges);
   list.add_vertices(DefectKind::non_manifold_vertex, survey.non_manifold_vertices);
-  list.add_edges(DefectKind::flipped_edge, survey.flipped_edges);
+  list.add_edges(DefectKind::flipped_edge, survey.adjacency, survey.flipped_edges);
   list.add_faces(DefectKind::inverted_part, survey.inverted_parts);
   return diagnosis;
 }
@@ -203,6 +218,13 @@ Diagnosis diagnose_merged(const Mesh& merged, const Tolerance& max_gap) {
   return diagnose_faces(merged, keep_positions, max_gap);
 }
 
+void add_self_intersections(const Mesh& mesh, Diagnosis& diagnosis) {
+  const std::vector<u32> crossing = crossing_faces_of(mesh);
+  diagnosis.self_intersections = crossing.size();
+  DefectList(diagnosis.defects, mesh.faces.view(), mesh.positions.view())
+      .add_centres(DefectKind::self_intersection, crossing);
+}
+
 Diagnosis diagnose(const Mesh& mesh, const Tolerance& max_gap, const Execution& execution) {
   Diagnosis diagnosis;
   run_call(execution.threads, execution.on_progress, [&] {
@@ -210,6 +232,7 @@ Diagnosis diagnose(const Mesh& mesh, const Tolerance& max_gap, const Execution& 
     repair::check_max_gap(max_gap);
     diagnosis = mesh.attributes.empty() ? diagnose_by_index(mesh, max_gap)
                                         : diagnose_by_index(bare_surface_of({&mesh}, Sameness::seams_closed), max_gap);
+    add_self_intersections(mesh, diagnosis);
   });
   return diagnosis;
 }
@@ -217,13 +240,18 @@ Diagnosis diagnose(const Mesh& mesh, const Tolerance& max_gap, const Execution& 
 void add_diagnosis(Diagnosis& total, const Diagnosis& more) {
   add_fields(topology_fields, total.topology, more.topology);
   add_fields(diagnosis_fields, total, more);
+  const auto rank = [](const Defect& defect) { return std::pair(defect.kind, -defect.size); };
   for (const Defect& defect : more.defects) {
+    total.defects.insert(std::ranges::upper_bound(total.defects, rank(defect), {}, rank), defect);
     const auto listed = static_cast<std::size_t>(std::ranges::count(total.defects, defect.kind, &Defect::kind));
-    if (listed < Diagnosis::most_defects_of_a_kind)
-      total.defects.insert(std::ranges::upper_bound(total.defects, defect.kind, {}, &Defect::kind), defect);
+    if (listed > Diagnosis::most_defects_of_a_kind)
+      total.defects.erase(std::ranges::upper_bound(total.defects, defect.kind, {}, &Defect::kind) - 1);
   }
+  if (more.self_intersections)
+    total.self_intersections = total.self_intersections.value_or(0) + *more.self_intersections;
   add_fields(remedy_fields, total.remedy, more.remedy);
   total.remedy.max_gap = std::max(total.remedy.max_gap, more.remedy.max_gap);
+  total.remedy.fill_holes = std::max(total.remedy.fill_holes, more.remedy.fill_holes);
 }
 
 const char* name_of(Defect::Kind kind) noexcept {
@@ -235,6 +263,7 @@ const char* name_of(Defect::Kind kind) noexcept {
     case DefectKind::non_manifold_vertex: return "non_manifold_vertex";
     case DefectKind::flipped_edge: return "flipped_edge";
     case DefectKind::inverted_part: return "inverted_part";
+    case DefectKind::self_intersection: return "self_intersection";
   }
   return "";
 }

@@ -2,8 +2,9 @@
 
 #include <vector>
 
+#include "base/point_tree.hpp"
 #include "meshweld/weld_mesh.hpp"
-#include "ops/repair/surface.hpp"
+#include "platform/portable.hpp"
 
 namespace meshweld {
 
@@ -21,11 +22,13 @@ enum class Sameness {
 /// The bare faces of checked meshes that lie in one space, with such vertices as one.
 Mesh bare_surface_of(const std::vector<const Mesh*>& meshes, Sameness sameness);
 
-/// `diagnose` on a checked mesh, by its indices.
+/// `diagnose` on a checked mesh, by its indices, and without the search for self-intersections.
 Diagnosis diagnose_by_index(const Mesh& mesh, const Tolerance& max_gap);
 
 /// The same, but quicker, for one that has no two vertices at one position.
 Diagnosis diagnose_merged(const Mesh& merged, const Tolerance& max_gap);
+
+void add_self_intersections(const Mesh& mesh, Diagnosis& diagnosis);
 
 /// Where `stitch` would cut the edges of a mesh that has no two vertices at one position.
 std::vector<Point3> find_t_junctions(const Mesh& merged, const Tolerance& max_gap);

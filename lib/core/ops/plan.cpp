@@ -7,7 +7,7 @@
 #include "base/arguments.hpp"
 #include "base/message.hpp"
 #include "base/number.hpp"
-#include "ops/repair/stitch.hpp"
+#include "ops/repair/close_gaps.hpp"
 #include "platform/progress.hpp"
 
 namespace meshweld {
@@ -30,13 +30,16 @@ Plan::Plan(const MeshWeldOptions& options) {
 
   if (options.scale != 1 || options.up) steps_.push_back({Step::reframe, 0.05});
   steps_.push_back({Step::search, 1});
-  if (options.repair || options.stitch) steps_.push_back({Step::close_gaps, 3});
-  if (options.repair || options.orient) steps_.push_back({Step::orient, 1});
-  if (options.repair || options.manifold) steps_.push_back({Step::split, 0.5});
+  if (repairs_fully(options) || options.stitch) steps_.push_back({Step::close_gaps, 3});
+  if (repairs_fully(options) || options.orient) steps_.push_back({Step::orient, 1});
+  if (repairs_fully(options) || options.manifold) steps_.push_back({Step::split, 0.5});
+  if (options.fill_holes != FillHoles::none) steps_.push_back({Step::fill_holes, 2});
+  if (options.separate_sheets && has(Step::split)) steps_.push_back({Step::separate_sheets, 0.3});
   steps_.push_back({Step::merge, 0.15});
   steps_.push_back({Step::clean_faces, 0.05});
+  if (repairs_fully(options)) steps_.push_back({Step::shade_patches, 0.01});
   steps_.push_back({Step::merge_corner_values, 0.05});
-  if (options.drop_unused) steps_.push_back({Step::drop_unused, 0.05});
+  if (options.drop_unused || repairs_fully(options)) steps_.push_back({Step::drop_unused, 0.05});
   if (options.normals.kind != Normals::Kind::keep) steps_.push_back({Step::normals, 1});
 }
 

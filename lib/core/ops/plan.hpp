@@ -16,19 +16,26 @@ enum class Step {
   reframe,  ///< The scale and the up axis.
   search,   ///< Finds which vertices merge, and for a repair, makes a `Surface` of the welded faces.
   // These edit that surface, and leave the mesh alone.
-  close_gaps,  ///< Stitches and, for `repair`, drops repeated faces.
+  close_gaps,  ///< Stitches and, for `repair`, drops needless faces.
   orient,
   split,
+  fill_holes,
+  separate_sheets,
   // These edit the mesh.
   merge,  ///< Takes over the surface's faces, and merges the vertices.
   clean_faces,
+  shade_patches,
   merge_corner_values,
-  drop_unused,
+  drop_unused,  ///< For `repair`, at least those that only dropped faces used.
   normals,
 };
 
 inline bool uses_tolerance(const MeshWeldOptions& options) {
   return !options.tolerance.is_exact() || options.weld.tolerance != 0;
+}
+
+inline bool repairs_fully(const MeshWeldOptions& options) {
+  return options.repair || options.fill_holes != FillHoles::none;
 }
 
 class Plan {

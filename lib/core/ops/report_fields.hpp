@@ -45,6 +45,11 @@ inline constexpr std::tuple repair_fields{
     ReportField{"turned_faces", &RepairReport::turned_faces, by_sum},
     ReportField{"unorientable_parts", &RepairReport::unorientable_parts, by_sum},
     ReportField{"split_vertices", &RepairReport::split_vertices, by_sum},
+    ReportField{"separated_vertices", &RepairReport::separated_vertices, by_sum},
+    ReportField{"hidden_faces", &RepairReport::hidden_faces, by_sum},
+    ReportField{"added_faces", &RepairReport::added_faces, by_sum},
+    ReportField{"filled_holes", &RepairReport::filled_holes, by_sum},
+    ReportField{"widest_filled_hole", &RepairReport::widest_filled_hole, by_largest},
 };
 
 /// Of a `Topology`.

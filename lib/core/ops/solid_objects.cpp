@@ -75,9 +75,7 @@ void join_cavities(const Adjacency& adjacency, const Positions& positions, const
     }
   });
   const Shells shells(adjacency, partners, positions);
-  const auto faces_outward = [&](u32 shell) {
-    return (shells.all[shell].volume > 0) != shells.all[shell].is_mostly_against();
-  };
+  const auto faces_outward = [&](u32 shell) { return shells.all[shell].faces_mostly_outward(); };
   std::vector<u32> closed;
   for (u32 shell = 0; shell < shells.all.size(); ++shell) {
     if (shells.all[shell].encloses_space()) closed.push_back(shell);

@@ -18,6 +18,7 @@
 #include "mesh/changes.hpp"
 #include "mesh/columns.hpp"
 #include "mesh/joined.hpp"
+#include "mesh/patch_normals.hpp"
 #include "mesh/reframing.hpp"
 #include "mesh/usage.hpp"
 #include "mesh/validate.hpp"
@@ -25,9 +26,11 @@
 #include "meshweld/remap.hpp"
 #include "ops/normals.hpp"
 #include "ops/plan.hpp"
+#include "ops/repair/close_gaps.hpp"
+#include "ops/repair/fill_holes.hpp"
 #include "ops/repair/orient.hpp"
 #include "ops/repair/rebuild.hpp"
-#include "ops/repair/repeats.hpp"
+#include "ops/repair/separate.hpp"
 #include "ops/repair/split.hpp"
 #include "ops/scope.hpp"
 #include "ops/tolerance.hpp"
@@ -47,6 +50,7 @@ struct WeldedMesh {
   Weld merges{};
   Changes done{};  ///< All that the steps have done so far.
   MeshWeldReport report{};
+  Array<u32> faceless_vertices{};  ///< Of the input. A repair leaves them, unless `drop_unused` is set.
 
   void record(Changes more) { done = compose(std::move(done), std::move(more)); }
 };
@@ -95,8 +99,26 @@ void clean_faces_of(WeldedMesh& welded) {
                  .duplicate_faces = cleaned.duplicates});
 }
 
+std::vector<u32> added_faces_of(const WeldedMesh& welded) {
+  if (!welded.done.faces) return {};
+  const Array<u64>& sources = welded.done.faces->sources;
+  return parallel_select(sources.size(), [&](u32 face) { return sources[face] == no_source; });
+}
+
+/// A mesh without seams gets none, so that it stays closed by its indices.
+void shade_patches_of(WeldedMesh& welded) {
+  fit_normals_to_patches(welded.mesh, added_faces_of(welded), welded.report.kept_apart != 0);
+}
+
+Array<u32> vertices_without_faces(const Mesh& mesh) {
+  Array<u32> is_used = filled<u32>(mesh.vertex_count(), 0);
+  parallel_for(mesh.faces.indices.size(), [&](u64 corner) { atomic_store(is_used[mesh.faces.indices[corner]], 1); });
+  const std::vector<u32> unused = parallel_select(is_used.size(), [&](u32 vertex) { return is_used[vertex] == 0; });
+  return {unused.begin(), unused.end()};
+}
+
 void drop_unused_of(WeldedMesh& welded) {
-  Array<u32> remap = drop_unused_vertices(welded.mesh);
+  Array<u32> remap = drop_unused_vertices(welded.mesh, look_up(welded.faceless_vertices, welded.done.remap));
   const u64 unused = remap.size() - welded.mesh.vertex_count();
   welded.record({.remap = std::move(remap), .unused_vertices = unused});
 }
@@ -104,7 +126,9 @@ void drop_unused_of(WeldedMesh& welded) {
 MeshWeldReport finish_report(WeldedMesh& welded) {
   MeshWeldReport& report = welded.report;
   report.remap = std::move(welded.done.remap);
+  const std::vector<u32> added_faces = added_faces_of(welded);
   if (welded.done.faces) report.face_sources = std::move(welded.done.faces->sources);
+  for (const u32 face : added_faces) report.face_sources[face] = face == 0 ? 0 : report.face_sources[face - 1];
   report.degenerate_faces = welded.done.degenerate_faces;
   report.duplicate_faces = welded.done.duplicate_faces;
   report.unused_vertices = welded.done.unused_vertices;
@@ -122,11 +146,14 @@ class SurfaceWeld {
     switch (step) {
       case Step::reframe: return for_each_member([&](WeldedMesh& welded) { reframing().apply_to(welded.mesh); });
       case Step::search: return needs_surface_ ? make_surface() : search_plainly();
-      case Step::close_gaps: return close_gaps(*surface_, options_.max_gap, repeats());
-      case Step::orient: return orient(*surface_);
-      case Step::split: return split(*surface_);
+      case Step::close_gaps: return close_gaps(*surface_, gap_closing());
+      case Step::orient: return orient(*surface_, folds());
+      case Step::split: return split(*surface_, folds());
+      case Step::fill_holes: return fill_holes(*surface_, options_.fill_holes, folds());
+      case Step::separate_sheets: return separate_sheets(*surface_);
       case Step::merge: return needs_surface_ ? merge_from_surface() : for_each_member(merge_vertices);
       case Step::clean_faces: return for_each_member(clean_faces_of);
+      case Step::shade_patches: return for_each_member(shade_patches_of);
       case Step::merge_corner_values:
         return for_each_member([](WeldedMesh& welded) { merge_corner_values(welded.mesh); });
       case Step::drop_unused: return for_each_member(drop_unused_of);
@@ -136,8 +163,19 @@ class SurfaceWeld {
 
  private:
   [[nodiscard]] Reframing reframing() const { return {options_.scale, options_.up}; }
-  [[nodiscard]] repair::Repeats repeats() const {
-    return options_.repair ? repair::Repeats::drop : repair::Repeats::keep;
+  [[nodiscard]] repair::Folds folds() const {
+    return options_.fill_holes == FillHoles::all ? repair::Folds::wind_alike : repair::Folds::keep;
+  }
+  [[nodiscard]] bool keeps_collapsed_faces(const WeldedMesh& welded) const {
+    return options_.keep_degenerate || is_deformable(welded.mesh, options_);
+  }
+  [[nodiscard]] repair::GapClosing gap_closing() const {
+    const bool keeps_flat_faces =
+        std::ranges::any_of(members_, [&](const WeldedMesh& welded) { return keeps_collapsed_faces(welded); });
+    return {.max_gap = options_.max_gap,
+            .drops_repeats = repairs_fully(options_),
+            .drops_flat_faces = repairs_fully(options_) && !keeps_flat_faces,
+            .filling = options_.fill_holes};
   }
 
   template <class Work>
@@ -176,7 +214,9 @@ class SurfaceWeld {
 
   void make_surface() {
     std::vector<const Mesh*> meshes;
-    for (const WeldedMesh& welded : members_) {
+    for (WeldedMesh& welded : members_) {
+      if (repairs_fully(options_) && !options_.drop_unused)
+        welded.faceless_vertices = vertices_without_faces(welded.mesh);
       // This throws for attributes that cannot be matched, before any mesh has changed.
       static_cast<void>(AttributeKey(welded.mesh, welded.options));
       meshes.push_back(&welded.mesh);
@@ -192,6 +232,7 @@ class SurfaceWeld {
     report_search(places_.device, keeps_solids);
 
     surface_ = std::make_unique<repair::Surface>(whole, places_);
+    surface_->looks = repair::Looks(meshes, *joined_);
     if (options_.merge == Merge::mean)
       apply_means(positions, view_of(places_), {}, {{surface_->points.data.data()}}, how_);
     if (options_.per_object) {
@@ -231,7 +272,7 @@ class SurfaceWeld {
         .start = joined_->start(member),
         .end = joined_->start(member + 1),
         .place_of_vertex = std::span(places_.remap).subspan(joined_->start(member).vertex, mesh.vertex_count()),
-        .keeps_collapsed_faces = options_.keep_degenerate || is_deformable(mesh, options_)};
+        .keeps_collapsed_faces = keeps_collapsed_faces(welded)};
     repair::Rebuilt rebuilt = rebuild(mesh, *surface_, share);
     welded.record(std::move(rebuilt.changes));
     if (mesh.attributes.empty() && how_.order == Order::first) {

@@ -49,7 +49,7 @@ struct MeshInfo {
   MeshTopology merged{};          ///< With equal positions merged.
   double auto_tolerance = 0;
   std::string fingerprint{};
-  Diagnosis diagnosis{};  ///< With equal positions merged.
+  Diagnosis diagnosis{};  ///< With equal positions merged or, of a file that is closed as it is stored, of that.
 };
 
 MESHWELD_API MeshInfo inspect(const Mesh& mesh, const Tolerance& max_gap = default_max_gap,
@@ -63,7 +63,7 @@ struct InspectOptions {
   StageHandler on_stage{};
   Tolerance max_gap = default_max_gap;      ///< A wider gap is a hole, and no crack.
   ViewDirection view{};                     ///< Of the preview.
-  Requirement require = Requirement::none;  ///< It sets `requirement_met` and `stored_diagnosis`.
+  Requirement require = Requirement::none;  ///< It sets `requirement_met`.
 };
 
 struct FileInfo : MeshInfo, Journal {
@@ -75,7 +75,7 @@ struct FileInfo : MeshInfo, Journal {
   /// Of the file as it is: each object of a scene by itself, by its indices, with seams closed. STL has no indices, so
   /// its equal positions are merged.
   std::optional<Diagnosis> stored_diagnosis{};
-  std::optional<bool> requirement_met{};  ///< By the topology of that.
+  std::optional<bool> requirement_met{};  ///< By that.
 };
 
 /// `topology` on what `read_mesh` gives. For STL, which has no indices, equal positions are merged first.

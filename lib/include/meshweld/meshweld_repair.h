@@ -9,9 +9,16 @@
 extern "C" {
 #endif
 
-/* The steps of a repair, to be joined with |. MESHWELD_STEP_REPAIR drops repeated faces, and then does the other three.
- */
-enum { MESHWELD_STEP_STITCH = 1, MESHWELD_STEP_ORIENT = 2, MESHWELD_STEP_MANIFOLD = 4, MESHWELD_STEP_REPAIR = 8 };
+/* The steps of a repair, to be joined with |. MESHWELD_STEP_REPAIR drops needless faces, and does the three before it.
+ * The two that fill holes imply it, and stand for `auto` and `all`. */
+enum {
+  MESHWELD_STEP_STITCH = 1,
+  MESHWELD_STEP_ORIENT = 2,
+  MESHWELD_STEP_MANIFOLD = 4,
+  MESHWELD_STEP_REPAIR = 8,
+  MESHWELD_STEP_FILL_SMALL_HOLES = 16,
+  MESHWELD_STEP_FILL_ALL_HOLES = 32
+};
 
 /* Start from MESHWELD_REPAIR_JOB_INIT. Later releases only add fields at the end. All memory is the host's. */
 typedef struct meshweld_repair_job {
@@ -37,7 +44,7 @@ typedef struct meshweld_repaired {
   const uint64_t* offsets; /* One more than there are faces, or NULL if all are triangles. */
   uint64_t face_count;
   const uint32_t* remap;        /* For each old vertex, the new one. */
-  const uint64_t* face_sources; /* For each face, the input face. NULL if none was dropped or cut. */
+  const uint64_t* face_sources; /* For each face, the input face. NULL if none was dropped, cut or added. */
 
   uint64_t stitched_vertices;
   uint64_t cut_edges;
@@ -54,6 +61,9 @@ typedef struct meshweld_repaired {
   uint64_t holes;
   double volume;
   int32_t solid;
+
+  uint64_t filled_holes;
+  uint64_t self_intersections; /* The faces that cross or touch another. */
 } meshweld_repaired;
 
 /* Welds as meshweld_weld does with these options, which take no labels and count from 0, and then repairs. An attribute

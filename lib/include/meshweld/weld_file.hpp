@@ -89,12 +89,12 @@ struct FileReport : DocumentReport, Journal {
   /// objects apart, as 3MF and glTF do, each counts by itself.
   std::optional<BeforeAndAfter<MeshTopology>> topology{};
   std::optional<Diagnosis> diagnosis{};   ///< Of the result.
-  std::optional<bool> requirement_met{};  ///< By the topology of the diagnosis, the losses and `passed_through`.
+  std::optional<bool> requirement_met{};  ///< By the diagnosis, the losses and `passed_through`.
   Losses passed_through{};                ///< Geometry that was copied unwelded. Each is a warning too.
   bool made_non_manifold = false;         ///< A weld without repair joined surfaces that only touch.
   bool surface_spans_objects = false;     ///< Storing the objects apart opens the result, or keeps it from being solid.
   bool across_primitives_would_help = false;
-  bool output_has_indices = true;  ///< Without them, a split is lost.
+  bool output_has_indices = true;  ///< Without them, sheets that touch have to move apart.
   bool flat_shaded = false;        ///< A viewer shows most of the result as facets, which `normals` would smooth.
   /// The size of the inputs with their buffers, and of the output with the files beside it; 0 if there is none.
   BeforeAndAfter<std::uint64_t> bytes{};
@@ -130,6 +130,8 @@ struct BatchReport {
   double seconds = 0;
   std::uint64_t unmet = 0;             ///< Those that do not meet the requirement.
   std::vector<SkippedFile> skipped{};  ///< Each is a warning too.
+  /// How many results are solid, where the options have their topology looked into.
+  std::optional<std::uint64_t> solid{};
 };
 
 /// Welds each file by itself, several at a time. A file that fails gets an `error` in its report, and the rest go on;

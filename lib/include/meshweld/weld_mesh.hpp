@@ -32,7 +32,7 @@ struct MeshWeldOptions {
   Tolerance tolerance{};  ///< Also a percentage or `automatic`. Unless it is 0, it replaces `weld.tolerance`.
 
   // Repair follows the weld, on the CPU. It goes by positions, so seams in attributes are no defects, and stay.
-  bool repair = false;                  ///< Drop repeated faces, and then do all three of the following.
+  bool repair = false;                  ///< Drop needless faces, and do all three of the following.
   bool stitch = false;                  ///< Close the cracks and T-junctions that the weld left open.
   bool orient = false;                  ///< Wind faces alike. Closed parts face outward, and cavities inward.
   bool manifold = false;                ///< Give each sheet that meets others at an edge or a vertex its own vertices.
@@ -47,6 +47,9 @@ struct MeshWeldOptions {
   Normals normals{};
   /// If the weld would make a closed, manifold part non-manifold, leave all such parts as they are.
   bool keep_solids = false;
+  FillHoles fill_holes = FillHoles::none;  ///< Any other value implies `repair`.
+  /// After `manifold`, move the sheets that touch a few steps of a float apart, as a format without indices needs.
+  bool separate_sheets = false;
 };
 
 /// What a repair did. The repeated faces that it dropped count as `duplicate_faces`.
@@ -57,13 +60,19 @@ struct RepairReport {
   std::uint64_t turned_faces = 0;
   std::uint64_t unorientable_parts = 0;  ///< One-sided, as a Moebius strip is, and left as they were.
   std::uint64_t split_vertices = 0;      ///< Added so that sheets part.
+  std::uint64_t separated_vertices = 0;  ///< Moved by `separate_sheets`.
+  std::uint64_t hidden_faces = 0;        ///< Dropped: walls inside a solid, and sheets that one hides.
+  std::uint64_t added_faces = 0;         ///< Patches, and the backs of sheets that would otherwise be open.
+  std::uint64_t filled_holes = 0;
+  double widest_filled_hole = 0;  ///< The diagonal of its box.
 };
 
 struct MeshWeldReport {
   /// For each old vertex, the new one, or `no_index` if it was dropped as unused. One that was split has its first
   /// copy.
   Array<std::uint32_t> remap;
-  Array<std::uint64_t> face_sources;  ///< For each face, the input face. Empty if no face was dropped or cut.
+  /// For each face, the input face, or for a patch a face of its rim. Empty if no face was dropped, cut or added.
+  Array<std::uint64_t> face_sources;
   std::uint64_t degenerate_faces = 0;
   std::uint64_t duplicate_faces = 0;
   std::uint64_t unused_vertices = 0;

@@ -13,7 +13,7 @@
 #include "meshweld/inspect.hpp"
 #include "meshweld/weld_mesh.hpp"
 #include "ops/diagnosis.hpp"
-#include "ops/repair/stitch.hpp"
+#include "ops/repair/close_gaps.hpp"
 #include "platform/call.hpp"
 #include "platform/memory.hpp"
 #include "rules/bounds.hpp"
@@ -117,6 +117,7 @@ MeshInfo inspect(const Mesh& mesh, const Tolerance& max_gap, const Execution& ex
     const Mesh merged = in_stage(0.15, [&] { return merged_by_position(mesh, inner); });
     in_stage(0.15, [&] { count_duplicates(mesh, merged, inner, info); });
     info.diagnosis = in_stage(0.3, [&] { return diagnose_merged(merged, max_gap); });
+    in_stage(0.3, [&] { add_self_intersections(merged, info.diagnosis); });
     info.merged = info.diagnosis.topology;
     info.duplicate_faces = count_duplicate_faces(merged, info.merged);
     info.stored = have_same_bare_faces(mesh, merged) ? info.merged : in_stage(0.1, [&] { return topology(mesh); });

@@ -48,7 +48,7 @@ Mesh take_faces(const Mesh& mesh, const std::vector<Range>& ranges, UsedVertices
 /// Whether the file may have had to split vertices: for their values, or between the materials of a scene.
 bool may_have_seams(const Mesh& mesh, const Codec& codec) {
   const bool is_scene = codec.open != nullptr || !codec.round_trips;
-  return !codec.traits.values_on_corners && (is_scene || !mesh.attributes.empty());
+  return closes_seams(codec.traits) && (is_scene || !mesh.attributes.empty());
 }
 
 }  // namespace
@@ -84,13 +84,15 @@ MeshTopology topology_as_read(const Mesh& mesh) {
   return origin_of(mesh).format.shared_vertices ? topology(mesh) : topology(merged_by_position(mesh, on_this_cpu()));
 }
 
-Diagnosis diagnose_as_stored(const Mesh& mesh, const Codec& codec, const Tolerance& max_gap) {
-  Diagnosis total;
+void for_each_surface_as_read(const Mesh& mesh, const Codec& codec, Callback<Mesh&> use) {
   for_each_stored_mesh(mesh, codec, [&](Mesh& stored) {
-    if (may_have_seams(mesh, codec)) stored = bare_surface_of({&stored}, Sameness::stored_seams_closed);
-    add_diagnosis(total, diagnose_by_index(stored, max_gap));
+    if (!codec.traits.shared_vertices) {
+      stored = merged_by_position(stored, on_this_cpu());
+    } else if (may_have_seams(mesh, codec)) {
+      stored = bare_surface_of({&stored}, Sameness::stored_seams_closed);
+    }
+    use(stored);
   });
-  return total;
 }
 
 }  // namespace meshweld::io

@@ -19,7 +19,13 @@ void for_each_written_mesh(const Mesh& mesh, const Codec& codec, const WriteOpti
 /// By indices or, for a mesh from a format that has none, with equal positions merged.
 MeshTopology topology_as_read(const Mesh& mesh);
 
-/// Of a mesh that was read from a format with indices: each stored mesh by itself, with only its seams closed.
-Diagnosis diagnose_as_stored(const Mesh& mesh, const Codec& codec, const Tolerance& max_gap);
+/// Whether the seams of attributes count as closed. Not in a format that can hold values on corners, whose readers go
+/// by the indices of the positions.
+inline bool closes_seams(const FormatTraits& format) {
+  return !format.values_on_corners && format.normals_on != NormalsOn::corners;
+}
+
+/// The surfaces on which the verdict on a file rests: each stored mesh by itself, with only its seams closed.
+void for_each_surface_as_read(const Mesh& mesh, const Codec& codec, Callback<Mesh&> use);
 
 }  // namespace meshweld::io

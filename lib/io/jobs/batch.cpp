@@ -232,6 +232,8 @@ BatchReport weld_batch(std::span<const std::filesystem::path> inputs, const File
       ++batch.changed;
     }
     if (report.error.empty() && report.requirement_met == false) ++batch.unmet;
+    if (report.error.empty() && report.diagnosis)
+      batch.solid = batch.solid.value_or(0) + (report.diagnosis->topology.solid() ? 1 : 0);
   }
   batch.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return batch;

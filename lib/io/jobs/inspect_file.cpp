@@ -5,19 +5,46 @@
 #include "jobs/inputs.hpp"
 #include "jobs/job.hpp"
 #include "jobs/side_files.hpp"
+#include "mesh/joined.hpp"
 #include "meshweld/inspect.hpp"
-#include "meshweld/preview.hpp"
+#include "ops/diagnosis.hpp"
 #include "platform/call.hpp"
+#include "preview/preview.hpp"
 
 namespace meshweld {
 namespace {
 
-void check_requirement(const Mesh& mesh, const io::Codec& codec, const InspectOptions& options, FileInfo& info) {
-  if (options.require == Requirement::none) return;
-  Diagnosis stored =
-      codec.traits.shared_vertices ? io::diagnose_as_stored(mesh, codec, options.max_gap) : info.diagnosis;
-  info.requirement_met = stored.topology.meets(options.require);
+/// `info` has the diagnosis of the mesh with equal positions merged. Returns the surfaces that were judged.
+std::vector<Mesh> judge_as_stored(const Mesh& mesh, const io::Codec& codec, const InspectOptions& options,
+                                  FileInfo& info) {
+  const bool is_as_merged = !codec.traits.shared_vertices || (info.duplicate_vertices + info.degenerate_faces == 0 &&
+                                                              !io::is_cut_when_stored(mesh, codec));
+  std::vector<Mesh> surfaces;
+  Diagnosis stored = is_as_merged ? info.diagnosis : Diagnosis{};
+  if (!is_as_merged) {
+    io::for_each_surface_as_read(mesh, codec, [&](Mesh& surface) {
+      Diagnosis own = diagnose_by_index(surface, options.max_gap);
+      add_self_intersections(surface, own);
+      add_diagnosis(stored, own);
+      if (!options.preview.empty()) surfaces.push_back(std::move(surface));
+    });
+  }
+  // What a weld would make non-manifold is no defect of a closed file.
+  if (stored.topology.open_edges == 0) info.diagnosis = stored;
+  if (options.require != Requirement::none) info.requirement_met = stored.meets(options.require);
   info.stored_diagnosis = std::move(stored);
+  return surfaces;
+}
+
+std::string draw(const Mesh& mesh, std::vector<Mesh> surfaces, const InspectOptions& options) {
+  io::Preview picture(options.view, options.max_gap);
+  if (surfaces.empty()) {
+    picture.add("as stored", mesh);
+  } else {
+    picture.add("as stored", mesh, std::move(surfaces));
+  }
+  picture.add("equal positions merged", merged_by_position(mesh, on_this_cpu()));
+  return picture.png();
 }
 
 FileInfo inspect_one(const std::filesystem::path& path, const std::set<std::filesystem::path>& named_folders,
@@ -45,13 +72,14 @@ FileInfo inspect_one(const std::filesystem::path& path, const std::set<std::file
     });
     info.text = origin_of(mesh).text || origin_of(mesh).text_container;
 
+    std::vector<Mesh> surfaces;
     job.stage("survey", picture ? 0.6 : 1, info.input, [&] {
       static_cast<MeshInfo&>(info) = inspect(mesh, options.max_gap, inner);
-      check_requirement(mesh, *codec, options, info);
+      surfaces = judge_as_stored(mesh, *codec, options, info);
     });
     if (!picture) return;
     job.stage("preview", 1, "", [&] {
-      picture->write(preview(mesh, inner, options.view));
+      picture->write(draw(mesh, std::move(surfaces), options));
       picture->commit();
     });
   });

@@ -61,6 +61,16 @@ bool has_made_non_manifold(std::span<const Mesh> meshes, const std::vector<MeshB
   return false;
 }
 
+/// How to see the surface of meshes with seams that were welded with these options.
+Sameness seams_after(const MeshWeldOptions& options) {
+  return Plan(options).has(Step::split) ? Sameness::split_seams_closed : Sameness::seams_closed;
+}
+
+std::optional<Sameness> seams_in_output(const Mesh& mesh, const MeshWeldOptions& options, const Codec& output) {
+  if (mesh.attributes.empty() || output.traits.normals_on == NormalsOn::corners) return std::nullopt;
+  return seams_after(options);
+}
+
 /// What a reader gets of a group of meshes.
 struct Findings {
   std::vector<MeshTopology> by_index{};  ///< One for each mesh that is stored.
@@ -69,25 +79,28 @@ struct Findings {
   bool surface_spans_objects = false;
 };
 
-void add_surface(const std::vector<const Mesh*>& meshes, std::optional<Sameness> seams, const Tolerance& max_gap,
+void add_surface(const std::vector<const Mesh*>& meshes, std::optional<Sameness> seams, const FileWeldOptions& options,
                  Findings& found) {
-  const Diagnosis diagnosis =
-      seams ? diagnose_by_index(bare_surface_of(meshes, *seams), max_gap) : diagnose_by_index(*meshes.front(), max_gap);
+  const Mesh seamless = seams ? bare_surface_of(meshes, *seams) : Mesh();
+  const Mesh& surface = seams ? seamless : *meshes.front();
+  Diagnosis diagnosis = diagnose_by_index(surface, options.mesh.max_gap);
+  if (concerns_topology(options.require)) add_self_intersections(surface, diagnosis);
   add_diagnosis(found.diagnosis, diagnosis);
   for (const Mesh* mesh : meshes) found.by_index.push_back(seams ? topology(*mesh) : diagnosis.topology);
 }
 
-void add_merged_surface(const Mesh& merged, const Tolerance& max_gap, Findings& found) {
-  found.diagnosis = diagnose_merged(merged, max_gap);
+void add_merged_surface(const Mesh& merged, const FileWeldOptions& options, Findings& found) {
+  found.diagnosis = diagnose_merged(merged, options.mesh.max_gap);
+  if (concerns_topology(options.require)) add_self_intersections(merged, found.diagnosis);
   found.by_index = {found.diagnosis.topology};
 }
 
 Findings survey_as_written(const Mesh& mesh, const FileWeldOptions& options, const Codec& output) {
-  const auto seams = mesh.attributes.empty() ? std::nullopt : std::optional(seams_after(options.mesh));
+  const std::optional<Sameness> seams = seams_in_output(mesh, options.mesh, output);
   Findings found{.is_of_written_meshes = true};
   for_each_written_mesh(mesh, output, write_options_of(options), [&](const Mesh& written) {
-    if (!output.traits.shared_vertices) return add_merged_surface(written, options.mesh.max_gap, found);
-    add_surface({&written}, seams, options.mesh.max_gap, found);
+    if (!output.traits.shared_vertices) return add_merged_surface(written, options, found);
+    add_surface({&written}, seams, options, found);
   });
   const MeshTopology& apart = found.diagnosis.topology;
   if (found.by_index.size() > 1 && !apart.solid()) {
@@ -107,16 +120,13 @@ Findings survey_group(const std::vector<const Mesh*>& meshes, const MeshBefore& 
   if (meshes.size() == 1 && (is_fitted || is_cut_when_stored(first, output)))
     return survey_as_written(first, options, output);
 
-  std::optional<Sameness> seams;
-  if (meshes.size() > 1 || !first.attributes.empty()) {
-    const bool is_one_surface = meshes.size() == 1 || options.mesh.across_primitives;
-    seams = is_one_surface ? seams_after(options.mesh) : Sameness::seams_closed;
-  }
+  std::optional<Sameness> seams = seams_in_output(first, options.mesh, output);
+  if (meshes.size() > 1) seams = options.mesh.across_primitives ? seams_after(options.mesh) : Sameness::seams_closed;
   Findings found;
   if (is_merged) {
-    add_merged_surface(first, options.mesh.max_gap, found);
+    add_merged_surface(first, options, found);
   } else {
-    add_surface(meshes, seams, options.mesh.max_gap, found);
+    add_surface(meshes, seams, options, found);
   }
   return found;
 }
@@ -145,8 +155,16 @@ bool has_cracks_between(const std::vector<const Mesh*>& meshes, const MeshWeldOp
 
 }  // namespace
 
-Sameness seams_after(const MeshWeldOptions& options) {
-  return Plan(options).has(Step::split) ? Sameness::split_seams_closed : Sameness::seams_closed;
+std::vector<Mesh> surfaces_as_written(const Mesh& mesh, const FileWeldOptions& options, const Codec& output) {
+  const bool is_scene = output.open != nullptr && closes_seams(output.traits);
+  const std::optional<Sameness> seams =
+      is_scene ? seams_after(options.mesh) : seams_in_output(mesh, options.mesh, output);
+  std::vector<Mesh> surfaces;
+  for_each_written_mesh(mesh, output, write_options_of(options), [&](Mesh& written) {
+    surfaces.push_back(seams && output.traits.shared_vertices ? bare_surface_of({&written}, *seams)
+                                                              : std::move(written));
+  });
+  return surfaces;
 }
 
 std::vector<MeshBefore> survey_before(std::span<const Mesh> meshes, const FileWeldOptions& options) {
@@ -196,7 +214,7 @@ void survey_after(Contents& contents, const std::vector<MeshBefore>& before, con
       report.across_primitives_would_help = has_cracks_between(members, own.mesh, found ? &found->diagnosis : nullptr);
   }
   if (report.diagnosis && concerns_topology(options.require))
-    report.requirement_met = report.diagnosis->topology.meets(options.require);
+    report.requirement_met = report.diagnosis->meets(options.require);
 }
 
 }  // namespace meshweld::io

@@ -26,7 +26,7 @@ std::vector<MeshBefore> survey_before(std::span<const Mesh> meshes, const FileWe
 void survey_after(Contents& contents, const std::vector<MeshBefore>& before, const FileWeldOptions& options,
                   const Codec& output, FileReport& report);
 
-/// How to see the surface of meshes with seams that were welded with these options.
-Sameness seams_after(const MeshWeldOptions& options);
+/// The surfaces on which the verdict on the output rests, for a picture of a mesh that stands for all of it.
+std::vector<Mesh> surfaces_as_written(const Mesh& mesh, const FileWeldOptions& options, const Codec& output);
 
 }  // namespace meshweld::io

@@ -34,13 +34,16 @@ Json describe(const Diagnosis& diagnosis) {
     if (diagnosis.remedy.*step.member) json["remedy"].push_back(step.key);
   });
   json["remedy_max_gap"] = diagnosis.remedy.max_gap != 0 ? Json(diagnosis.remedy.max_gap) : Json();
+  json["remedy_fill_holes"] = Json();
+  if (diagnosis.remedy.fill_holes != FillHoles::none)
+    json["remedy_fill_holes"] = diagnosis.remedy.fill_holes == FillHoles::all ? "all" : "auto";
   return json;
 }
 
 Json describe_defects(const Diagnosis& diagnosis) {
   Json list = Json::array();
   for (const Defect& defect : diagnosis.defects)
-    list.push_back({{"kind", name_of(defect.kind)}, {"position", defect.position}});
+    list.push_back({{"kind", name_of(defect.kind)}, {"position", defect.position}, {"size", defect.size}});
   return list;
 }
 
@@ -87,6 +90,7 @@ Json describe(const FileReport& r) {
       {"repair", with_fields({}, repair_fields, r.weld.repair)},
       {"diagnosis", r.diagnosis ? describe(*r.diagnosis) : Json()},
       {"defects", r.diagnosis ? describe_defects(*r.diagnosis) : Json()},
+      {"self_intersections", r.diagnosis ? or_null(r.diagnosis->self_intersections) : Json()},
       {"requirement_met", or_null(r.requirement_met)},
       {"passed_through", describe(r.passed_through)},
       {"made_non_manifold", of_whole(r.made_non_manifold)},
@@ -167,6 +171,7 @@ Json describe(const FileInfo& info) {
           {"topology", {{"stored", describe(info.stored)}, {"merged", describe(info.merged)}}},
           {"diagnosis", describe(info.diagnosis)},
           {"defects", describe_defects(info.diagnosis)},
+          {"self_intersections", or_null(info.diagnosis.self_intersections)},
           {"requirement_met", or_null(info.requirement_met)},
           {"stored_diagnosis", info.stored_diagnosis ? describe(*info.stored_diagnosis) : Json()},
           {"stored_defects", info.stored_diagnosis ? describe_defects(*info.stored_diagnosis) : Json()},
@@ -187,6 +192,7 @@ std::string to_json(const BatchReport& report) {
                   {"files_changed", report.changed},
                   {"files_failed", report.failed},
                   {"files_unmet", report.unmet},
+                  {"files_solid", or_null(report.solid)},
                   {"skipped", describe_all(report.skipped)},
                   {"seconds", report.seconds}});
 }

@@ -106,6 +106,10 @@ inline void parse_into(Merge& field, const OptionText& given) {
   field = given.choice<Merge>({{"first", Merge::first}, {"mean", Merge::mean}});
 }
 
+inline void parse_into(FillHoles& field, const OptionText& given) {
+  field = given.choice<FillHoles>({{"auto", FillHoles::automatic}, {"all", FillHoles::all}, {"none", FillHoles::none}});
+}
+
 inline void parse_into(Device& field, const OptionText& given) {
   field = given.choice<Device>({{"auto", Device::automatic}, {"cpu", Device::cpu}, {"cuda", Device::cuda}});
 }
@@ -127,6 +131,7 @@ inline void parse_into(Requirement& all, const OptionText& given) {
   all = all | given.choice<Requirement>({{"watertight", Requirement::watertight},
                                          {"manifold", Requirement::manifold},
                                          {"solid", Requirement::solid},
+                                         {"clean", Requirement::clean},
                                          {"lossless", Requirement::lossless}});
 }
 

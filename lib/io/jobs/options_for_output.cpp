@@ -6,12 +6,16 @@
 #include "mesh/attributes.hpp"
 #include "mesh/joined.hpp"
 #include "mesh/parts.hpp"
+#include "mesh/triangulate.hpp"
 #include "ops/plan.hpp"
 
 namespace meshweld::io {
 namespace {
 
-void move_to_corners(Mesh& mesh, Usage usage) {
+/// What the user has matched loosely stays on the vertices, to merge as asked.
+void move_to_corners_if_exact(Mesh& mesh, Usage usage, const MeshWeldOptions& options) {
+  const Column* column = find_column(mesh.attributes, usage);
+  if (column == nullptr || AttributeMatcher(options).matching(*column).match != Match::exact) return;
   std::optional<Column> values =
       usage == Usage::color ? take_colours(mesh.attributes) : take_attribute(mesh.attributes, usage, 2, 3);
   if (!values) return;
@@ -19,17 +23,18 @@ void move_to_corners(Mesh& mesh, Usage usage) {
   mesh.faces.corner_attributes.push_back(overlay(std::move(own), std::move(*values), mesh.faces.indices));
 }
 
-/// What the user has matched loosely stays on the vertices, to merge as asked.
 void free_vertices(Mesh& mesh, MeshWeldOptions& options) {
-  const AttributeMatcher matcher(options);
-  for (const Usage usage : {Usage::uv, Usage::color}) {
-    const Column* column = find_column(mesh.attributes, usage);
-    if (column != nullptr && matcher.matching(*column).match == Match::exact) move_to_corners(mesh, usage);
-  }
+  for (const Usage usage : {Usage::uv, Usage::color}) move_to_corners_if_exact(mesh, usage, options);
   for (const Column& column : mesh.attributes) {
     const bool is_held = column.name == "uv" || column.name == "color";
     if (!is_held) options.ignore.push_back(column.name);
   }
+}
+
+/// The same for a format that holds only normals and UVs on corners. Lines and points have none.
+void free_vertices_of_faces(Mesh& mesh, const MeshWeldOptions& options) {
+  if (mesh.lines.size() + mesh.points.size() != 0) return;
+  for (const Usage usage : {Usage::uv, Usage::normal}) move_to_corners_if_exact(mesh, usage, options);
 }
 
 }  // namespace
@@ -41,8 +46,15 @@ void drop_unwanted_groups(Mesh& mesh, const MeshWeldOptions& options, const Form
 
 MeshWeldOptions options_for_output(MeshWeldOptions options, const FormatTraits& format, std::span<Mesh> meshes) {
   options.normals.on_corners = format.normals_on == NormalsOn::corners;
+  const bool makes_solids = Plan(options).repairs();
+  const bool splits_as_asked = repairs_fully(options) || (options.manifold && !format.manifold);
+  options.separate_sheets = options.separate_sheets || (makes_solids && !format.shared_vertices);
   for (Mesh& mesh : meshes) {
-    if (format.values_on_corners && mesh.faces.size() != 0) free_vertices(mesh, options);
+    const bool has_faces = mesh.faces.size() != 0;
+    if (has_faces && format.values_on_corners) free_vertices(mesh, options);
+    if (has_faces && makes_solids && options.normals.on_corners) free_vertices_of_faces(mesh, options);
+    // Two bent polygons may be cut along one diagonal, which a repair has to see.
+    if (splits_as_asked && !format.polygons && !options.keep_degenerate) cut_polygons(mesh);
     drop_unwanted_groups(mesh, options, format);
   }
   return options;

@@ -62,6 +62,7 @@ void SceneUnits::to_scene(MeshWeldReport& report, const MeshWeldOptions& given) 
   report.tolerance = distance_given_by(given) != 0 ? distance_given_by(given) : report.tolerance * stretch_;
   report.largest_move *= stretch_;
   report.repair.widest_gap *= stretch_;
+  report.repair.widest_filled_hole *= stretch_;
 }
 
 void SceneUnits::to_scene(MeshTopology& topology) const {
@@ -73,6 +74,7 @@ void SceneUnits::to_scene(MeshTopology& topology) const {
 void SceneUnits::to_scene(Diagnosis& diagnosis) const {
   to_scene(diagnosis.topology);
   diagnosis.remedy.max_gap *= stretch_;
+  for (Defect& defect : diagnosis.defects) defect.size *= stretch_;
   if (placements_.empty() || placements_.front() == Placement{}) return;
   for (Defect& defect : diagnosis.defects) {
     const auto [x, y, z] = placements_.front().moved({defect.position[0], defect.position[1], defect.position[2]});

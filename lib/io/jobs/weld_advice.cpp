@@ -133,11 +133,6 @@ void WeldAdvice::warn_of_outcome(const FileReport& report) const {
   }
 
   const RepairReport& repair = report.weld.repair;
-  if (repair.split_vertices != 0 && !report.output_has_indices) {
-    notes_.warn(
-        subject_,
-        "STL has no indices, so its readers join the surfaces that touch here; 3MF, OBJ and PLY can keep them apart");
-  }
   if (repair.unorientable_parts != 0) {
     notes_.warn(subject_, message("{} {} only one side, as a Moebius strip has, and cannot be oriented",
                                   with_commas(repair.unorientable_parts),

@@ -57,15 +57,16 @@ class WeldJob {
         notes_(*job.notes()),
         report_(report),
         write_options_(write_options_of(options)),
-        preview_(options.view) {}
+        preview_(options.view, options.mesh.max_gap) {}
 
   void run() {
     job_.stage("read", read_share, "", [&] { read(); });
     job_.stage("weld", 0, subject_, [&] { reframe_contents(*contents_, options_); });
     draw_before();
     wait_for_gpu();
-    job_.stage("weld", weld_share, subject_, [&] { weld(); });
-    draw_after();
+    FileWeldOptions fitted = options_;
+    job_.stage("weld", weld_share, subject_, [&] { weld(fitted); });
+    draw_after(fitted);
     if (compares()) {
       const double share = task_.kind == FileDestination::Kind::check ? 1 : compare_share;
       job_.stage("compare", share, subject_, [&] { report_.changed = contents_->differs_from_file(write_options_); });
@@ -213,12 +214,9 @@ class WeldJob {
 
   /// A new file that cannot hold them leaves them out, so they must not count in a repair or a survey. Its writer tells
   /// of the loss.
-  u64 drop_faces_at_no_place() {
-    if (!output_codec_->traits.only_finite || dynamic_cast<SingleMesh*>(contents_.get()) == nullptr) return 0;
-    Mesh& mesh = contents_->meshes().front();
-    const u64 faces = mesh.faces.size();
-    drop_elements_at_no_place(mesh);
-    return faces - mesh.faces.size();
+  void drop_faces_at_no_place() {
+    if (output_codec_->traits.only_finite && dynamic_cast<SingleMesh*>(contents_.get()) != nullptr)
+      drop_elements_at_no_place(contents_->meshes().front());
   }
 
   /// Before the weld, which may then take each object by itself. Pieces that only the weld joins are left to the
@@ -231,10 +229,12 @@ class WeldJob {
     }
   }
 
-  void weld() {
+  /// It fits the options to the output.
+  void weld(FileWeldOptions& fitted) {
     refuse_what_cannot_be_done();
-    const u64 faces_at_no_place = drop_faces_at_no_place();
-    FileWeldOptions fitted = options_;
+    u64 faces_as_read = 0;
+    for (const Mesh& mesh : contents_->meshes()) faces_as_read += mesh.faces.size();
+    drop_faces_at_no_place();
     fitted.mesh.keep_solids |= replaces_an_input() && !Plan(options_.mesh).has(Step::split);
     if (output_codec_->traits.manifold) {
       join_pieces_of_solids();
@@ -251,17 +251,18 @@ class WeldJob {
     }
     advice.add_shading(*output_codec_, report_);
     weld_contents(*contents_, options_for_output(fitted.mesh, output_codec_->traits, contents_->meshes()), report_);
-    report_.faces.before += faces_at_no_place;
+    report_.faces.before = faces_as_read;
     survey_after(*contents_, before, fitted, *output_codec_, report_);
     advice.warn_of_outcome(report_);
     if (report_.weld.device == Device::cuda) report_.device = message("cuda:{}", execution().cuda_index);
   }
 
-  /// The creases of new normals are no defects, and are not marked.
-  void draw_after() {
+  /// Where there is a verdict, the marks agree with it. The creases of new normals are no defects either way.
+  void draw_after(const FileWeldOptions& fitted) {
     with_picture_of([&](const Mesh& mesh) {
-      if (options_.mesh.normals.kind != Normals::Kind::compute) return preview_.add("after", mesh);
-      preview_.add("after, marked with seams closed", mesh, bare_surface_of({&mesh}, seams_after(options_.mesh)));
+      if (!report_.diagnosis && options_.mesh.normals.kind != Normals::Kind::compute)
+        return preview_.add("after", mesh);
+      preview_.add("after", mesh, surfaces_as_written(mesh, fitted, *output_codec_));
     });
   }
 

@@ -6,9 +6,9 @@
 namespace meshweld::io {
 
 /// Later ones are drawn over earlier ones.
-enum class Mark { open_edge, non_manifold_edge, flipped_edge, t_junction, non_manifold_vertex };
-inline constexpr std::array<Colour, 5> mark_colours{
-    {{225, 20, 20}, {0, 90, 255}, {0, 150, 60}, {240, 130, 0}, {170, 0, 200}}};
+enum class Mark { crossing_face, open_edge, non_manifold_edge, flipped_edge, t_junction, non_manifold_vertex };
+inline constexpr std::array<Colour, 6> mark_colours{
+    {{0, 165, 175}, {225, 20, 20}, {0, 90, 255}, {0, 150, 60}, {240, 130, 0}, {170, 0, 200}}};
 using MarkCounts = std::array<std::uint64_t, mark_colours.size()>;
 
 inline constexpr Colour front_colour{205, 210, 215};

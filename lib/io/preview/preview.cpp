@@ -1,6 +1,8 @@
 #include "preview/preview.hpp"
 
 #include "base/text.hpp"
+#include "mesh/append.hpp"
+#include "mesh/face_tree.hpp"
 #include "mesh/joined.hpp"
 #include "mesh/validate.hpp"
 #include "meshweld/preview.hpp"
@@ -24,7 +26,8 @@ struct CountLabel {
   int line;
 };
 constexpr int second_column = 290;
-constexpr std::array<CountLabel, mark_colours.size()> count_labels{{{"open edges", 0, 1},
+constexpr std::array<CountLabel, mark_colours.size()> count_labels{{{"crossing faces", second_column, 3},
+                                                                    {"open edges", 0, 1},
                                                                     {"non-manifold edges", 0, 2},
                                                                     {"flipped edges", second_column, 2},
                                                                     {"T-junctions", second_column, 1},
@@ -32,13 +35,25 @@ constexpr std::array<CountLabel, mark_colours.size()> count_labels{{{"open edges
 
 }  // namespace
 
-void Preview::add(const std::string& title, const Mesh& mesh, const Mesh& marked) {
+void Preview::add(const std::string& title, const Mesh& mesh, std::vector<Mesh> surfaces) {
+  std::vector<u32> crossing;
+  u64 first_face = 0;
+  for (const Mesh& surface : surfaces) {
+    for (const u32 face : crossing_faces_of(surface)) crossing.push_back(static_cast<u32>(first_face + face));
+    first_face += surface.faces.size();
+  }
+  draw(title, mesh, append_meshes(std::move(surfaces)), std::move(crossing));
+}
+
+void Preview::draw(const std::string& title, const Mesh& mesh, const Mesh& marked,
+                   std::optional<std::vector<u32>> crossing_faces) {
   if (!canvas_) {
     canvas_.emplace(2 * panel_width, legend_top + line_height + margin / 2);
     camera_ = camera_for(mesh, view_);
   }
   const int left = margin + panel_width * panels_++;
-  const MarkCounts counts = draw_view(mesh, marked, camera_, cache_, *canvas_, left, view_top);
+  const MarkCounts counts = draw_view(mesh, {marked, crossing_faces ? *crossing_faces : crossing_faces_of(marked)},
+                                      camera_, cache_, *canvas_, left, view_top);
   canvas_->text(left, margin, title, ink);
   canvas_->text(left, counts_top,
                 message("vertices: {}   faces: {}", with_commas(mesh.vertex_count()), with_commas(mesh.faces.size())),
@@ -57,7 +72,8 @@ std::string Preview::png() {
   for (const auto& [label, colour] :
        {std::pair{"front", front_colour},
         {"back", back_colour},
-        {"marks have the colours of their counts; paler: hidden", paler(mark_colours[0], {255, 255, 255})}}) {
+        {"marks have the colours of their counts; paler: hidden",
+         paler(mark_colours[static_cast<std::size_t>(Mark::open_edge)], {255, 255, 255})}}) {
     canvas_->fill(left, legend_top + 1, 24, 14, colour);
     left = canvas_->text(left + 32, legend_top, label, ink) + 36;
   }

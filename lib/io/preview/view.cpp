@@ -67,7 +67,7 @@ class MarkLayer {
 class DefectMarks {
  public:
   /// The cache has been turned to the mesh.
-  DefectMarks(const Mesh& mesh, const Camera& camera, const DepthBuffer& surface, ShapeCache& cache);
+  DefectMarks(const Marked& marked, const Camera& camera, const DepthBuffer& surface, ShapeCache& cache);
 
   [[nodiscard]] const MarkCounts& counts() const { return counts_; }
   /// What the marks make of the surface's colour at a sample.
@@ -113,7 +113,15 @@ void ring_small_chains(const SeenVertices& seen, const Adjacency& adjacency, con
   for (const AlignedBox& box : boxes) layer.draw_ring((box.low + box.high) / 2);
 }
 
-DefectMarks::DefectMarks(const Mesh& mesh, const Camera& camera, const DepthBuffer& surface, ShapeCache& cache) {
+std::vector<u32> sides_of(const FaceView& faces, const std::vector<u32>& chosen) {
+  return collect_blocks<u32>(chosen.size(), [&](u64 k, std::vector<u32>& sides) {
+    for (u64 side = faces.start(chosen[k]); side < faces.start(chosen[k] + 1); ++side)
+      sides.push_back(static_cast<u32>(side));
+  });
+}
+
+DefectMarks::DefectMarks(const Marked& marked, const Camera& camera, const DepthBuffer& surface, ShapeCache& cache) {
+  const Mesh& mesh = marked.mesh;
   const Survey survey(Adjacency(mesh.faces.view(), mesh.vertex_count()), mesh.positions.view());
   const SeenVertices seen{camera, Positions(mesh.positions.view())};
   const auto start_layer = [&](Mark mark, std::size_t count) -> MarkLayer& {
@@ -132,6 +140,12 @@ DefectMarks::DefectMarks(const Mesh& mesh, const Camera& camera, const DepthBuff
     parallel_for(items.size(), [&](u64 k) { layer.draw_ring(seen_item(items[k])); });
   };
 
+  if (!marked.crossing_faces.empty()) {
+    MarkLayer& layer = start_layer(Mark::crossing_face, marked.crossing_faces.size());
+    const std::vector<u32> sides = sides_of(mesh.faces.view(), marked.crossing_faces);
+    stroke_edges(seen, survey.adjacency, sides, layer);
+    ring_small_chains(seen, survey.adjacency, sides, layer);
+  }
   mark_edges(Mark::open_edge, survey.open_edges);
   mark_edges(Mark::non_manifold_edge, survey.non_manifold_edges);
   mark_edges(Mark::flipped_edge, survey.flipped_edges);
@@ -168,10 +182,11 @@ Colour pixel_at(int x, int y, const Painting& painting, const DefectMarks& marks
 
 }  // namespace
 
-MarkCounts draw_view(const Mesh& mesh, const Mesh& marked, const Camera& camera, ShapeCache& cache, Canvas& canvas,
+MarkCounts draw_view(const Mesh& mesh, const Marked& marked, const Camera& camera, ShapeCache& cache, Canvas& canvas,
                      int left, int top) {
-  cache.turn_to(marked);
-  const auto painting = &mesh == &marked ? cache.painting_of(mesh, camera) : std::make_shared<Painting>(mesh, camera);
+  cache.turn_to(marked.mesh);
+  const auto painting =
+      &mesh == &marked.mesh ? cache.painting_of(mesh, camera) : std::make_shared<Painting>(mesh, camera);
   const DefectMarks marks(marked, camera, painting->buffer, cache);
   parallel_for(view_size * view_size, [&](u64 pixel) {
     const auto x = static_cast<int>(pixel % view_size);
@@ -209,7 +224,7 @@ std::shared_ptr<const Painting> ShapeCache::painting_of(const Mesh& mesh, const 
 }
 
 const std::vector<Point3>& ShapeCache::t_junctions() {
-  if (!t_junctions_) t_junctions_ = find_t_junctions(merged_, default_max_gap);
+  if (!t_junctions_) t_junctions_ = find_t_junctions(merged_, max_gap_);
   return *t_junctions_;
 }
 

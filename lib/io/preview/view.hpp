@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 
+#include "meshweld/tolerance.hpp"
 #include "preview/camera.hpp"
 #include "preview/colours.hpp"
 #include "preview/paint.hpp"
@@ -15,6 +16,8 @@ namespace meshweld::io {
 
 class ShapeCache {
  public:
+  explicit ShapeCache(const Tolerance& max_gap) : max_gap_(max_gap) {}
+
   /// Forgets what it holds, unless the mesh has the shape of the one before.
   void turn_to(const Mesh& mesh);
 
@@ -23,12 +26,19 @@ class ShapeCache {
   const std::vector<Point3>& t_junctions();
 
  private:
+  Tolerance max_gap_;
   Mesh merged_;
   std::shared_ptr<const Painting> plain_painting_;
   std::optional<std::vector<Point3>> t_junctions_;
 };
 
-MarkCounts draw_view(const Mesh& mesh, const Mesh& marked, const Camera& camera, ShapeCache& cache, Canvas& canvas,
+/// The mesh whose defects are marked.
+struct Marked {
+  const Mesh& mesh;
+  std::vector<u32> crossing_faces;
+};
+
+MarkCounts draw_view(const Mesh& mesh, const Marked& marked, const Camera& camera, ShapeCache& cache, Canvas& canvas,
                      int left, int top);
 
 }  // namespace meshweld::io

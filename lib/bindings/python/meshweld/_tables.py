@@ -68,10 +68,12 @@ class MeshWeldOptions(TypedDict, total=False):
     drop_unused: bool | None
     deformable: bool | None
     repair: bool | None
+    fill_holes: Literal["auto", "all", "none"] | None
     stitch: bool | None
     max_gap: float | str | None
     orient: bool | None
     manifold: bool | None
+    separate_sheets: bool | None
     across_primitives: bool | None
     normals: float | Literal["flat", "drop", "keep"] | None
     scale: float | None
@@ -102,15 +104,17 @@ class BatchOptions(TypedDict, total=False):
     drop_unused: bool | None
     deformable: bool | None
     repair: bool | None
+    fill_holes: Literal["auto", "all", "none"] | None
     stitch: bool | None
     max_gap: float | str | None
     orient: bool | None
     manifold: bool | None
+    separate_sheets: bool | None
     across_primitives: bool | None
     normals: float | Literal["flat", "drop", "keep"] | None
     scale: float | None
     up: str | None
-    require: Literal["watertight", "manifold", "solid", "lossless", "none"] | Collection[str] | None
+    require: Literal["watertight", "manifold", "solid", "clean", "lossless", "none"] | Collection[str] | None
     topology: bool | None
     allow_outside_references: bool | None
     device: str | None
@@ -142,15 +146,17 @@ class FileWeldOptions(TypedDict, total=False):
     drop_unused: bool | None
     deformable: bool | None
     repair: bool | None
+    fill_holes: Literal["auto", "all", "none"] | None
     stitch: bool | None
     max_gap: float | str | None
     orient: bool | None
     manifold: bool | None
+    separate_sheets: bool | None
     across_primitives: bool | None
     normals: float | Literal["flat", "drop", "keep"] | None
     scale: float | None
     up: str | None
-    require: Literal["watertight", "manifold", "solid", "lossless", "none"] | Collection[str] | None
+    require: Literal["watertight", "manifold", "solid", "clean", "lossless", "none"] | Collection[str] | None
     topology: bool | None
     preview: Path | None
     view: Sequence[float] | None
@@ -165,7 +171,7 @@ class FileWeldOptions(TypedDict, total=False):
 
 class InspectOptions(TypedDict, total=False):
     max_gap: float | str | None
-    require: Literal["watertight", "manifold", "solid", "lossless", "none"] | Collection[str] | None
+    require: Literal["watertight", "manifold", "solid", "clean", "lossless", "none"] | Collection[str] | None
     preview: Path | None
     view: Sequence[float] | None
     allow_outside_references: bool | None
@@ -227,3 +233,8 @@ class RepairReport:
     turned_faces: int = 0
     unorientable_parts: int = 0
     split_vertices: int = 0
+    separated_vertices: int = 0
+    hidden_faces: int = 0
+    added_faces: int = 0
+    filled_holes: int = 0
+    widest_filled_hole: float = 0.0

@@ -28,6 +28,8 @@ class Box:
 class Defect:
     kind: str
     position: Point
+    size: float
+    """Of a hole, the diagonal of its box."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,8 @@ class Diagnosis:
     remedy: list[str]
     remedy_max_gap: float | None
     """A wider `max_gap` with which stitching would close every hole."""
+    remedy_fill_holes: str | None
+    """The least `fill_holes` that would fill what can be filled."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -128,6 +132,7 @@ class FileReport(Journal, WeldReport):
     topology: TopologyChange | None
     diagnosis: Diagnosis | None
     defects: list[Defect] | None
+    self_intersections: int | None
     requirement_met: bool | None
     passed_through: list[Loss]
     made_non_manifold: bool | None
@@ -158,6 +163,7 @@ class BatchReport:
     files_changed: int
     files_failed: int
     files_unmet: int
+    files_solid: int | None
     skipped: list[SkippedFile]
     seconds: float
 
@@ -230,6 +236,7 @@ class Info(Journal):
     topology: TopologyInfo
     diagnosis: Diagnosis
     defects: list[Defect]
+    self_intersections: int
     requirement_met: bool | None
     stored_diagnosis: Diagnosis | None
     stored_defects: list[Defect] | None

@@ -290,6 +290,25 @@ bool BoundaryMesh::cut(const std::map<u32, u32>& sides, u32 vertex, std::vector<
   return finish_edit(edit, {.odd = 1, .non_manifold = sides.size() > 2 ? static_cast<int>(sides.size()) : 0});
 }
 
+std::vector<u32> BoundaryMesh::held_faces() const {
+  std::vector<u32> held(original_faces_);
+  for (u32 face = 0; face < original_faces_; ++face) held[face] = faces_[face].original;
+  return held;
+}
+
+BoundaryMesh::Edits BoundaryMesh::edits() const {
+  Edits edits;
+  edits.faces.offsets.push_back(0);
+  for (u32 face = 0; face < faces_.size(); ++face) {
+    if (face < original_faces_ && !faces_[face].is_alive) edits.replaced.push_back(faces_[face].original);
+    if (face < original_faces_ || !faces_[face].is_alive) continue;
+    for (const Corner& corner : corners_of(face)) edits.faces.indices.push_back(corner.vertex);
+    edits.faces.offsets.push_back(edits.faces.indices.size());
+    edits.faces.face_sources.push_back(faces_[face].original);
+  }
+  return edits;
+}
+
 void BoundaryMesh::store(Surface& surface) const {
   std::vector<u32> alive = parallel_select(faces_.size(), [&](u32 face) { return faces_[face].is_alive; });
   std::ranges::stable_sort(alive, {}, [&](u32 face) { return faces_[face].original; });

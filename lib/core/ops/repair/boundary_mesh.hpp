@@ -49,6 +49,15 @@ class BoundaryMesh {
   /// Lets edits join two faces that lie on each other already, as at a knife edge. None is ever turned over.
   void allow_knife_edges() { allows_knife_edges_ = true; }
 
+  [[nodiscard]] Positions positions() const { return Positions(view_of(&points_[0].x, points_.size(), 3)); }
+  /// The faces of the surface that it was made from.
+  [[nodiscard]] std::vector<u32> held_faces() const;
+  struct Edits {
+    CleanFaces faces;           ///< The new ones, between its own vertices. Their sources are faces of the surface.
+    std::vector<u32> replaced;  ///< In order.
+  };
+  [[nodiscard]] Edits edits() const;
+
   /// Writes the faces, their blends and the positions back.
   void store(Surface& surface) const;
 

@@ -16,6 +16,8 @@ u32 place_after_stitching(const Surface& surface, const Share& share, u64 vertex
   return surface.stitched(share.place_of_vertex[vertex]);
 }
 
+u64 input_face_of(u64 source) { return source & ~added_face; }
+
 /// Turns the surface's corner sources into those of one mesh.
 class OwnCorners {
  public:
@@ -24,7 +26,7 @@ class OwnCorners {
     for (u64 number = 0; number < surface.blends.size(); ++number) {
       const Blend& blend = surface.blends[number];
       if (own(blend.from) == no_index) continue;
-      blends_.push_back({own(blend.from), own(blend.to), blend.share, own(blend.neighbour)});
+      blends_.push_back({own(blend.from), own(blend.to), blend.share, own(blend.neighbour), blend.of});
       blend_sources_.push_back(first_blend_ + number);
     }
   }
@@ -69,8 +71,8 @@ void reverse_turned_faces(PlacedFaces& placed) {
 
 PlacedFaces faces_of_share(const Mesh& mesh, const Surface& surface, const Share& share) {
   const Array<u64>& sources = surface.faces.face_sources;
-  const i64 first = std::ranges::lower_bound(sources, share.start.face) - sources.begin();
-  const i64 end = std::ranges::lower_bound(sources, share.end.face) - sources.begin();
+  const i64 first = std::ranges::lower_bound(sources, share.start.face, {}, input_face_of) - sources.begin();
+  const i64 end = std::ranges::lower_bound(sources, share.end.face, {}, input_face_of) - sources.begin();
   const FaceView view = surface.view();
   const u64 first_corner = view.start(first);
 
@@ -87,7 +89,7 @@ PlacedFaces faces_of_share(const Mesh& mesh, const Surface& surface, const Share
   parallel_for(placed.places.size(),
                [&](u64 c) { faces.corners.of_new[c] = corners.own(surface.faces.corner_sources[first_corner + c]); });
 
-  if (surface.report.turned_faces != 0) {
+  if (std::ranges::count(surface.is_turned, true) != 0) {
     faces.is_turned.assign(surface.is_turned.begin() + first, surface.is_turned.begin() + end);
     reverse_turned_faces(placed);
   }
@@ -102,7 +104,10 @@ struct DroppedFaces {
 DroppedFaces find_dropped_faces(const NewFaces& faces, const Surface& surface, const Share& share) {
   DroppedFaces dropped;
   std::vector<bool> is_collapsed(share.end.face - share.start.face, true);
-  for (const u64 source : faces.sources) is_collapsed[source] = false;
+  for (const u64 source : faces.sources) is_collapsed[input_face_of(source)] = false;
+  for (const u64 hidden : surface.hidden) {
+    if (hidden >= share.start.face && hidden < share.end.face) is_collapsed[hidden - share.start.face] = false;
+  }
   for (const u64 repeat : surface.repeats) {
     if (repeat < share.start.face || repeat >= share.end.face) continue;
     is_collapsed[repeat - share.start.face] = false;
@@ -140,7 +145,7 @@ PlacedFaces with_old_faces(PlacedFaces placed, const FaceView& old_faces, std::s
 
   const FaceView view = placed.view();
   for (u64 face = 0; face < view.size(); ++face) {
-    add_old_faces_below(faces.sources[face]);
+    add_old_faces_below(input_face_of(faces.sources[face]));
     for (u64 c = view.start(face); c < view.start(face + 1); ++c) add_corner(view.indices[c], faces.corners.of_new[c]);
     end_face(faces.sources[face], !faces.is_turned.empty() && faces.is_turned[face]);
   }
@@ -161,7 +166,7 @@ Array<u32> places_of_old_vertices(const Mesh& mesh, const PlacedFaces& placed, c
                                   const Share& share) {
   const u64 count = mesh.vertex_count();
   Array<u32> places(count, 0);  // `offer_lowest` keeps complements, so that 0 is no offer.
-  if (surface.report.split_vertices != 0) {
+  if (surface.has_added_places()) {
     parallel_for(placed.places.size(), [&](u64 c) {
       const u32 source = vertex_source_at(mesh, placed.faces.corners.of_new[c]);
       if (source < count) offer_lowest(places[source], placed.places[c]);
@@ -206,7 +211,7 @@ Rebuilt assign_vertices(const Mesh& mesh, PlacedFaces placed, const Array<u32>& 
   };
   for (const Blend& blend : placed.faces.corners.blends) {
     vertices.blends.push_back({vertex_source_at(mesh, blend.from), vertex_source_at(mesh, blend.to), blend.share,
-                               vertex_source_at(mesh, blend.neighbour)});
+                               vertex_source_at(mesh, blend.neighbour), blend.of});
     vertex_before_blend.push_back(vertex_before(vertices.blends.back().from));
   }
 
@@ -292,11 +297,16 @@ Rebuilt rebuild(Mesh& mesh, const Surface& surface, const Share& share) {
                             [&](u32 vertex) { return place_after_stitching(surface, share, vertex); });
     dropped.collapsed.clear();
   }
+  Array<u64>& sources = placed.faces.sources;
+  const auto is_other_face = [&](u64 face) { return sources[face] != face; };
   const bool has_same_faces =
-      placed.faces.sources.size() == mesh.faces.size() && dropped.repeats == 0 && dropped.collapsed.empty();
+      sources.size() == mesh.faces.size() && parallel_find(sources.size(), is_other_face) == sources.size();
+  if (surface.report.added_faces != 0)
+    std::ranges::replace_if(
+        sources, [](u64 source) { return source >= added_face; }, no_source);
 
   const Array<u32> old_places = places_of_old_vertices(mesh, placed, surface, share);
-  Rebuilt rebuilt = assign_vertices(mesh, std::move(placed), old_places, surface.report.split_vertices != 0);
+  Rebuilt rebuilt = assign_vertices(mesh, std::move(placed), old_places, surface.has_added_places());
   rebuilt.largest_move = largest_move_to(old_places, mesh, surface);
   Changes& changes = rebuilt.changes;
   // Nothing but its place tells a bare vertex from another, so those of one place need not be written at all.

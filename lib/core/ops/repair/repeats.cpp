@@ -35,10 +35,12 @@ bool may_be_repeated(const Adjacency& adjacency, u32 face) {
   return has_one_neighbour;
 }
 
+u64 hash_of_side(u32 a, u32 b) { return Hasher().add(std::min(a, b)).add(std::max(a, b)).wide(); }
+
 /// The same for any rotation or reversal.
 u64 hash_of_sides(std::span<const u32> face) {
   u64 sum = 0;
-  for_each_side(face, [&](u32 a, u32 b) { sum += Hasher().add(std::min(a, b)).add(std::max(a, b)).wide(); });
+  for_each_side(face, [&](u32 a, u32 b) { sum += hash_of_side(a, b); });
   return sum;
 }
 
@@ -50,6 +52,101 @@ bool is_rotation_of(std::span<const u32> a, std::span<const u32> b) {
     if (a[(start_a + k) % a.size()] != b[(start_b + k) % b.size()]) return false;
   }
   return true;
+}
+
+std::vector<Repeat> find_same_cycles(const Adjacency& adjacency) {
+  using Hashed = std::pair<u64, u32>;
+  const FaceView& faces = adjacency.faces();
+  std::vector<Hashed> hashed = collect_blocks<Hashed>(faces.size(), [&](u64 face, std::vector<Hashed>& found) {
+    if (may_be_repeated(adjacency, static_cast<u32>(face))) found.emplace_back(hash_of_sides(faces[face]), face);
+  });
+  std::sort(hashed.begin(), hashed.end());
+
+  std::vector<Repeat> repeats;
+  std::vector<u32> backwards;
+  for (std::size_t first = 0, next = 1; first < hashed.size(); first = next++) {
+    const u32 original = hashed[first].second;
+    backwards.assign(faces[original].rbegin(), faces[original].rend());
+    bool has_reversed_copy = false;
+    for (; next < hashed.size() && hashed[next].first == hashed[first].first; ++next) {
+      const u32 face = hashed[next].second;
+      if (is_rotation_of(faces[face], faces[original])) {
+        repeats.push_back({face, original, false, true});
+      } else if (is_rotation_of(faces[face], backwards)) {
+        repeats.push_back({face, original, true, std::exchange(has_reversed_copy, true)});
+      }
+    }
+  }
+  return repeats;
+}
+
+/// Faces that hang together through edges of two faces, and have only non-manifold edges around them.
+struct RimmedPatch {
+  u64 hash_of_rim = 0;
+  std::vector<u32> faces;
+  Point3 normal{};            ///< The sum of the faces'.
+  double sum_of_lengths = 0;  ///< Of their normals.
+  bool is_whole = true;
+};
+
+/// Only the patches with no vertex inside, and no face that is taken.
+std::vector<RimmedPatch> find_flat_patches(const Adjacency& adjacency, const Positions& positions,
+                                           const FaceSet& is_taken) {
+  constexpr double least_flatness = 0.9;  // Two halves that bend by 50 degrees.
+  const FaceView& faces = adjacency.faces();
+  std::vector<bool> is_on_rim(adjacency.vertex_count(), false);
+  for (const u32 edge : adjacency.non_manifold_edges()) {
+    is_on_rim[adjacency.from(edge)] = true;
+    is_on_rim[adjacency.to(edge)] = true;
+  }
+  const auto may_belong = [&](u32 face) {
+    return !is_taken[face] && std::ranges::all_of(faces[face], [&](u32 place) { return is_on_rim[place]; });
+  };
+
+  std::vector<RimmedPatch> patches;
+  FaceSet is_seen(faces.size(), false);
+  for (const u32 seed : parallel_select(faces.size(), may_belong)) {
+    if (is_seen[seed]) continue;
+    is_seen[seed] = true;
+    RimmedPatch patch{.faces = {seed}};
+    for (std::size_t next = 0; next < patch.faces.size(); ++next) {
+      const u32 face = patch.faces[next];
+      patch.normal += face_normal(positions, faces[face]);
+      patch.sum_of_lengths += length(face_normal(positions, faces[face]));
+      for (auto half = static_cast<u32>(faces.start(face)); half < faces.start(face + 1); ++half) {
+        if (adjacency.is_non_manifold(half)) {
+          patch.hash_of_rim += hash_of_side(adjacency.from(half), adjacency.to(half));
+        } else if (!adjacency.is_paired(half) || !may_belong(adjacency.face_of(adjacency.radial(half)))) {
+          patch.is_whole = false;
+        } else if (const u32 neighbour = adjacency.face_of(adjacency.radial(half)); !is_seen[neighbour]) {
+          is_seen[neighbour] = true;
+          patch.faces.push_back(neighbour);
+        }
+      }
+    }
+    if (patch.is_whole && length(patch.normal) > least_flatness * patch.sum_of_lengths)
+      patches.push_back(std::move(patch));
+  }
+  return patches;
+}
+
+void add_recut_repeats(const Adjacency& adjacency, const Positions& positions, std::vector<Repeat>& repeats) {
+  FaceSet is_taken(adjacency.faces().size(), false);
+  for (const Repeat& repeat : repeats) {
+    is_taken[repeat.face] = true;
+    is_taken[repeat.original] = true;
+  }
+  std::vector<RimmedPatch> patches = find_flat_patches(adjacency, positions, is_taken);
+  std::ranges::stable_sort(patches, {}, &RimmedPatch::hash_of_rim);
+  for (std::size_t k = 0; k + 1 < patches.size(); ++k) {
+    const RimmedPatch& original = patches[k];
+    const RimmedPatch& copy = patches[k + 1];
+    if (copy.hash_of_rim != original.hash_of_rim || copy.faces.size() != original.faces.size()) continue;
+    const bool is_reversed = dot(copy.normal, original.normal) < 0;
+    for (std::size_t face = 0; face < copy.faces.size(); ++face)
+      repeats.push_back({copy.faces[face], original.faces[face], is_reversed, !is_reversed});
+    ++k;
+  }
 }
 
 /// Two faces with the same places. A broken winding may make them run alike.
@@ -160,7 +257,7 @@ Surroundings surroundings_of(const FaceView& faces, const Peeling& peeling, std:
   return around;
 }
 
-/// Whether a face's corners, the middles of its sides and its centre are all near the faces around it.
+/// Whether all of a face is near the faces around it.
 bool is_flush(const Surface& surface, std::span<const u32> face, const Surroundings& around, double widest_gap) {
   const Positions positions = surface.positions();
   const auto is_near = [&](const Point3& point) {
@@ -175,17 +272,11 @@ bool is_flush(const Surface& surface, std::span<const u32> face, const Surroundi
     }
     return false;
   };
-  Point3 centre{};
-  bool outline_is_near = true;
-  for_each_side(face, [&](u32 from, u32 to) {
-    centre += positions[from] / static_cast<double>(face.size());
-    outline_is_near = outline_is_near && is_near(positions[from]) && is_near(positions[from] / 2 + positions[to] / 2);
-  });
-  return outline_is_near && is_near(centre);
+  return holds_all_over(positions, face, is_near);
 }
 
 Fins find_fins(const Surface& surface, const Adjacency& adjacency, std::span<const BackToBack> pairs,
-               double widest_gap) {
+               const Gaps& gaps) {
   const FaceView faces = surface.view();
   Peeling peeling(adjacency, pairs);
   const Surroundings around = surroundings_of(faces, peeling, pairs);
@@ -195,7 +286,8 @@ Fins find_fins(const Surface& surface, const Adjacency& adjacency, std::span<con
   std::vector<bool> stands_out(pairs.size(), false);
   for (const u32 pair : peeled) {
     const u32 fin = peeling.fin_of(pair);
-    stands_out[fin] = stands_out[fin] || !is_flush(surface, faces[pairs[pair].front], around, widest_gap);
+    const std::span<const u32> front = faces[pairs[pair].front];
+    stands_out[fin] = stands_out[fin] || !is_flush(surface, front, around, gaps.widest_at(front[0]));
   }
   Fins fins{std::vector<bool>(faces.size(), false), {}};
   for (const u32 pair : peeled) {
@@ -206,13 +298,30 @@ Fins find_fins(const Surface& surface, const Adjacency& adjacency, std::span<con
   return fins;
 }
 
-/// By how many the odd edges grow if `removed` of an edge's faces go. The border of a doubled sheet that nothing else
-/// touches was never closed, and does not count.
-int odd_edges_gained(u32 faces, u32 removed) {
-  if (removed % 2 == 0) return 0;
-  if (faces % 2 == 1) return -1;
-  return faces - removed == 1 ? 0 : 1;
-}
+/// What becomes of some edges if faces go.
+struct EdgeChange {
+  u64 made_even = 0;
+  u64 made_odd = 0;
+  u64 borders_opened = 0;  ///< Of a doubled sheet that nothing else touches. They do not count as made odd.
+
+  void add_edge(u32 faces, u32 removed) {
+    if (removed % 2 == 0) return;
+    if (faces % 2 == 1) {
+      ++made_even;
+    } else {
+      ++(faces - removed == 1 ? borders_opened : made_odd);
+    }
+  }
+
+  void add(const EdgeChange& more) {
+    made_even += more.made_even;
+    made_odd += more.made_odd;
+    borders_opened += more.borders_opened;
+  }
+
+  /// A part of a doubled sheet does not go without the rest.
+  [[nodiscard]] bool does_harm() const { return made_odd > (borders_opened != 0 ? 0 : made_even); }
+};
 
 /// The repeats in those patches whose removal leaves no more odd edges.
 std::vector<Repeat> in_needless_patches(const Adjacency& adjacency, std::vector<Repeat> repeats) {
@@ -222,7 +331,7 @@ std::vector<Repeat> in_needless_patches(const Adjacency& adjacency, std::vector<
 
   Array<u32> parents = counting(repeats.size());
   const UnionFind patches{parents.data()};
-  std::vector<i64> gained(repeats.size(), 0);  // First at some repeat on each edge, and then for each patch.
+  std::vector<EdgeChange> changes(repeats.size());  // First at some repeat on each edge, and then for each patch.
   for (const u32 edge : adjacency.edges_where([&](u32 half) { return !adjacency.is_open(half); })) {
     u32 faces = 0;
     u32 removed = 0;
@@ -235,30 +344,25 @@ std::vector<Repeat> in_needless_patches(const Adjacency& adjacency, std::vector<
       last_repeat = repeat;
       ++removed;
     });
-    if (removed != 0) gained[last_repeat] += odd_edges_gained(faces, removed);
+    if (removed != 0) changes[last_repeat].add_edge(faces, removed);
   }
   for (u32 k = 0; k < repeats.size(); ++k) {
-    if (patches.find(k) != k) gained[patches.find(k)] += gained[k];
+    if (patches.find(k) != k) changes[patches.find(k)].add(changes[k]);
   }
-  std::erase_if(repeats, [&](const Repeat& repeat) { return gained[patches.find(repeat_of_face[repeat.face])] > 0; });
+  const auto change_at = [&](const Repeat& repeat) { return changes[patches.find(repeat_of_face[repeat.face])]; };
+  std::erase_if(repeats, [&](const Repeat& repeat) { return change_at(repeat).does_harm(); });
+  const bool is_open_anyway = !adjacency.open_edges().empty();
+  for (Repeat& repeat : repeats) {
+    const EdgeChange change = change_at(repeat);
+    repeat.would_open = change.borders_opened > (is_open_anyway ? change.made_even : 0);
+  }
   return repeats;
 }
-
-/// For each face of a surface, whether it is in the set.
-using FaceSet = std::vector<bool>;
 
 FaceSet set_of(std::span<const Repeat> repeats, u64 face_count) {
   FaceSet set(face_count, false);
   for (const Repeat& repeat : repeats) set[repeat.face] = true;
   return set;
-}
-
-CleanFaces faces_without(const Surface& surface, const FaceSet& dropped) {
-  FaceList list(surface);
-  for (u64 face = 0; face < dropped.size(); ++face) {
-    if (dropped[face]) list.replace(face);
-  }
-  return list.take();
 }
 
 /// The faces that `orient` would turn if some others were gone.
@@ -299,9 +403,30 @@ std::vector<BackToBack> first_pairs(const std::vector<Repeat>& repeats) {
   return pairs;
 }
 
+struct Needless {
+  FaceSet faces;
+  std::vector<Backs::Dropped> on_trial{};
+};
+
+Needless inner_copies_on_trial(const Surface& surface, const std::vector<Repeat>& repeats, const Fins& fins) {
+  Needless needless{inner_copies(surface, repeats, fins)};
+  const Array<u64>& sources = surface.faces.face_sources;
+  for (const Repeat& repeat : repeats) {
+    const bool looks_different = !surface.look_alike(repeat.face, repeat.original);
+    if (!repeat.is_reversed || !(repeat.would_open || looks_different)) continue;
+    const bool drops_copy = needless.faces[repeat.face];
+    needless.on_trial.push_back({sources[drops_copy ? repeat.face : repeat.original],
+                                 sources[drops_copy ? repeat.original : repeat.face], looks_different});
+  }
+  return needless;
+}
+
 /// The needless faces of the first of four kinds that has any.
-std::optional<FaceSet> find_needless_faces(const Surface& surface, const Adjacency& adjacency, double widest_gap) {
-  const std::vector<Repeat> repeats = find_repeats(adjacency);
+std::optional<Needless> find_needless_faces(const Surface& surface, const Adjacency& adjacency, const Gaps& gaps,
+                                            const std::vector<u64>& staying) {
+  std::vector<Repeat> repeats = find_repeats(adjacency, surface.positions());
+  const auto stays = [&](u32 face) { return std::ranges::binary_search(staying, surface.faces.face_sources[face]); };
+  std::erase_if(repeats, [&](const Repeat& repeat) { return stays(repeat.face) || stays(repeat.original); });
   if (repeats.empty()) return std::nullopt;
   const u64 face_count = surface.view().size();
   const auto needless_among = [&](const auto& is_candidate) {
@@ -314,17 +439,17 @@ std::optional<FaceSet> find_needless_faces(const Surface& surface, const Adjacen
 
   // 1. Copies that are wound alike, so that a wall between solids survives in a mesh that is doubled as a whole.
   std::vector<Repeat> needless = needless_among([](const Repeat& repeat) { return repeat.has_earlier_alike; });
-  if (!needless.empty()) return set_of(needless, face_count);
+  if (!needless.empty()) return Needless{set_of(needless, face_count)};
 
   // 2. Both sides of the fins that cannot be seen.
-  const Fins fins = find_fins(surface, adjacency, first_pairs(repeats), widest_gap);
+  const Fins fins = find_fins(surface, adjacency, first_pairs(repeats), gaps);
   if (!fins.flush.empty()) {
     FaceSet both_sides(face_count, false);
     for (const BackToBack& pair : fins.flush) {
       both_sides[pair.front] = true;
       both_sides[pair.back] = true;
     }
-    return both_sides;
+    return Needless{both_sides};
   }
 
   // 3. The inner side of a doubled solid, judged without the fins that stand on it.
@@ -332,56 +457,25 @@ std::optional<FaceSet> find_needless_faces(const Surface& surface, const Adjacen
   // 4. One side of whatever else is doubled.
   if (needless.empty()) needless = in_needless_patches(adjacency, repeats);
   if (needless.empty()) return std::nullopt;
-  return inner_copies(surface, needless, fins);
+  return inner_copies_on_trial(surface, needless, fins);
 }
 
 }  // namespace
 
-std::vector<Repeat> find_repeats(const Adjacency& adjacency) {
-  using Hashed = std::pair<u64, u32>;
-  const FaceView& faces = adjacency.faces();
-  std::vector<Hashed> hashed = collect_blocks<Hashed>(faces.size(), [&](u64 face, std::vector<Hashed>& found) {
-    if (may_be_repeated(adjacency, static_cast<u32>(face))) found.emplace_back(hash_of_sides(faces[face]), face);
-  });
-  std::sort(hashed.begin(), hashed.end());
-
-  std::vector<Repeat> repeats;
-  std::vector<u32> backwards;
-  for (std::size_t first = 0, next = 1; first < hashed.size(); first = next++) {
-    const u32 original = hashed[first].second;
-    backwards.assign(faces[original].rbegin(), faces[original].rend());
-    bool has_reversed_copy = false;
-    for (; next < hashed.size() && hashed[next].first == hashed[first].first; ++next) {
-      const u32 face = hashed[next].second;
-      if (is_rotation_of(faces[face], faces[original])) {
-        repeats.push_back({face, original, false, true});
-      } else if (is_rotation_of(faces[face], backwards)) {
-        repeats.push_back({face, original, true, std::exchange(has_reversed_copy, true)});
-      }
-    }
-  }
+std::vector<Repeat> find_repeats(const Adjacency& adjacency, const Positions& positions) {
+  std::vector<Repeat> repeats = find_same_cycles(adjacency);
+  add_recut_repeats(adjacency, positions, repeats);
   return repeats;
 }
 
-bool drop_repeats(Surface& surface, const Gaps& gaps) {
-  const std::optional<FaceSet> needless = find_needless_faces(surface, surface.adjacency(), gaps.widest);
+bool drop_repeats(Surface& surface, const Gaps& gaps, Backs& backs) {
+  const std::optional<Needless> needless = find_needless_faces(surface, surface.adjacency(), gaps, backs.staying);
   if (!needless) return false;
-  if (stitch(surface, {.noise = gaps.noise, .widest = gaps.noise})) return true;
-  for (u64 face = 0; face < needless->size(); ++face) {
-    if ((*needless)[face]) surface.repeats.push_back(surface.faces.face_sources[face]);
-  }
-  surface.set_faces(faces_without(surface, *needless));
+  if (stitch(surface, gaps.times(0))) return true;
+  if (!needless->on_trial.empty() && !backs.before_trial) backs.before_trial.emplace(surface);
+  backs.on_trial.insert(backs.on_trial.end(), needless->on_trial.begin(), needless->on_trial.end());
+  for (const u64 source : surface.drop_faces(needless->faces)) surface.repeats.push_back(source);
   return true;
-}
-
-void close_gaps(Surface& surface, const Tolerance& max_gap, Repeats repeats) {
-  constexpr int most_rounds = 16;  // A guard: each round closes edges or drops faces, and few are needed.
-  const Gaps gaps = gaps_for(surface, max_gap);
-  stitch_soup(surface, gaps);
-  for (int round = 0; round < most_rounds; ++round) {
-    if (repeats == Repeats::drop && drop_repeats(surface, gaps)) continue;
-    if (!stitch(surface, gaps)) break;
-  }
 }
 
 }  // namespace meshweld::repair

@@ -4,7 +4,7 @@
 // face.
 //
 // Two sheets can belong to the same fan at both ends of their edge, as where a solid touches itself, and would still
-// share it afterwards. They trade partners, which cuts both fans in two; failing that, one is bisected.
+// share it afterwards. They trade partners, which cuts both fans in two; failing that, the edge is bisected.
 #include "ops/repair/split.hpp"
 
 #include <algorithm>
@@ -13,7 +13,6 @@
 #include <optional>
 #include <vector>
 
-#include "base/arguments.hpp"
 #include "mesh/face_geometry.hpp"
 #include "ops/repair/orient.hpp"
 #include "ops/topology/fans.hpp"
@@ -45,6 +44,17 @@ class PartnerTrade {
   bool separate_sheets_on(u32 edge) {
     return std::ranges::any_of(sheets_with_same_fans(edge),
                                [&](const Pair& sheets) { return try_trade(sheets.first, sheets.second); });
+  }
+
+  /// Whether two sheets are the sides of a card, which the values of their vertices keep apart.
+  [[nodiscard]] bool are_sides_of_card(const Pair& sheets) const {
+    const auto [one, other] = sheets;
+    const auto differ_at = [&](u32 place) {
+      return !surface_.looks.have_same_vertex_values(surface_.input_corner(adjacency_.corner_at(one, place)),
+                                                     surface_.input_corner(adjacency_.corner_at(other, place)));
+    };
+    return (are_twins(one, other) || are_twins(one, partners_[other])) &&
+           (differ_at(adjacency_.from(one)) || differ_at(adjacency_.to(one)));
   }
 
   /// Each sheet that has the same fans as an earlier one, after the first such.
@@ -136,7 +146,7 @@ class PartnerTrade {
 };
 
 /// Trades the partners of sheets that have the same fans, unless that would fold faces onto each other. Returns the
-/// half-edges of one sheet for each edge that is still shared. `turns` marks the faces that are wound the wrong way.
+/// edges that are still shared. `turns` marks the faces that are wound the wrong way.
 std::vector<u32> trade_partners(const Surface& surface, const Adjacency& adjacency, Partners& partners,
                                 const std::vector<bool>& turns) {
   constexpr int most_rounds = 8;  // Each trade cuts fans, so one round is mostly enough.
@@ -149,24 +159,28 @@ std::vector<u32> trade_partners(const Surface& surface, const Adjacency& adjacen
     for (const u32 edge : edges) has_traded = trade.separate_sheets_on(edge) || has_traded;
   }
   return collect_blocks<u32>(edges.size(), [&](u64 k, std::vector<u32>& still_shared) {
-    for (const auto& sheets : trade.sheets_with_same_fans(edges[k])) still_shared.push_back(sheets.second);
+    const auto stay_apart = [&](const PartnerTrade::Pair& sheets) { return trade.are_sides_of_card(sheets); };
+    if (!std::ranges::all_of(trade.sheets_with_same_fans(edges[k]), stay_apart)) still_shared.push_back(edges[k]);
   });
 }
 
-/// Gives each half-edge and its partner a new place in their middle.
-void bisect_edges(Surface& surface, const Partners& partners, std::span<const u32> halves) {
+/// Gives each sheet on some edges a place of its own in the middle. All get one, so that none has a corner on the edge
+/// of another.
+void bisect_edges(Surface& surface, const Partners& partners, std::span<const u32> edges) {
   const Adjacency& adjacency = surface.adjacency();
   std::vector<Cut> cuts;
-  for (const u32 half : halves) {
-    const Point3 middle = surface.positions()[adjacency.from(half)] / 2 + surface.positions()[adjacency.to(half)] / 2;
-    const u32 place = surface.add_place(middle, adjacency.from(half));
-    for (const u32 side : {half, partners[half]}) {
-      if (side != no_index) cuts.push_back({side, 0.5, place, no_index});
-    }
+  for (const u32 edge : edges) {
+    const Point3 middle = surface.positions()[adjacency.from(edge)] / 2 + surface.positions()[adjacency.to(edge)] / 2;
+    adjacency.for_each_on_edge(edge, [&](u32 half) {
+      if (half > partners[half]) return;
+      const u32 place = surface.add_place(middle, adjacency.from(half));
+      cuts.push_back({half, 0.5, place, no_index});
+      if (partners[half] != no_index) cuts.push_back({partners[half], 0.5, place, no_index});
+      ++surface.report.split_vertices;
+    });
   }
   std::sort(cuts.begin(), cuts.end());
   cut_faces(surface, cuts);
-  surface.report.split_vertices += halves.size();
 }
 
 /// Gives each fan but the first at a place a copy of that place.
@@ -175,27 +189,26 @@ void split_fans(Surface& surface, const Partners& partners) {
   Array<u32> parents = find_fans(adjacency, [&](u32 half) { return partners[half]; });
   const std::vector<u32> further = further_fans(adjacency, parents);
   if (further.empty()) return;
-  check_vertex_count(surface.place_count() + further.size());
 
   Array<u32>& indices = surface.faces.indices;
-  Array<u32> originals = counting(surface.place_count());
+  std::vector<u32> originals;
   for (const u32 corner : further) {
     originals.push_back(indices[corner]);
-    indices[corner] = static_cast<u32>(originals.size() - 1);
+    indices[corner] = static_cast<u32>(surface.place_count() + originals.size() - 1);
   }
   const UnionFind fans{parents.data()};
   parallel_for(indices.size(), [&](u64 corner) {
     const u32 first = fans.find(static_cast<u32>(corner));
     if (first != corner) indices[corner] = indices[first];
   });
-  surface.points = take_rows(surface.points, originals);
+  surface.copy_places(originals);
   surface.report.split_vertices += further.size();
   surface.clear_cache();
 }
 
 }  // namespace
 
-void split(Surface& surface) {
+void split(Surface& surface, Folds folds) {
   constexpr int most_rounds = 4;
   const bool is_oriented = !surface.is_turned.empty();
   for (int round = 1; round <= most_rounds; ++round) {
@@ -207,7 +220,7 @@ void split(Surface& surface) {
     const std::vector<u32> still_shared = trade_partners(surface, adjacency, partners, turns);
     if (still_shared.empty() || round == most_rounds) return split_fans(surface, partners);
     bisect_edges(surface, partners, still_shared);
-    if (is_oriented) orient(surface);  // There are other faces to mark now.
+    if (is_oriented) orient(surface, folds);  // There are other faces to mark now.
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/arguments.hpp"
 #include "base/vec3.hpp"
+#include "mesh/face_geometry.hpp"
 
 namespace meshweld::repair {
 namespace {
@@ -29,9 +30,9 @@ class Outline {
       corners_.push_back({adjacency.from(half), sources[half]});
       for (; !cuts.empty() && cuts.front().half == half; cuts = cuts.subspan(1)) {
         const Cut& cut = cuts.front();
-        corners_.push_back({cut.place, surface.input_corners + surface.blends.size()});
-        surface.blends.push_back({static_cast<u32>(sources[half]), static_cast<u32>(sources[adjacency.next(half)]),
-                                  cut.share, cut.neighbour});
+        const Blend blend{static_cast<u32>(sources[half]), static_cast<u32>(sources[adjacency.next(half)]), cut.share,
+                          cut.neighbour};
+        corners_.push_back({cut.place, surface.add_blend(blend)});
       }
     }
   }
@@ -78,6 +79,7 @@ class Outline {
 
 Surface::Surface(const Mesh& mesh, const Weld& places)
     : points(take_rows(mesh.positions, places.anchors)),
+      welded_places(points.rows()),
       faces(faces_between(mesh.faces.view(), places)),
       input_corners(mesh.faces.indices.size()),
       input_indices(mesh.faces.indices),
@@ -95,7 +97,52 @@ Adjacency Surface::take_adjacency() {
 
 void Surface::set_faces(CleanFaces new_faces) {
   faces = std::move(new_faces);
+  has_new_faces = true;
   clear_cache();
+}
+
+std::vector<u64> Surface::drop_faces(const FaceSet& dropped) {
+  std::vector<u64> sources;
+  for (u64 face = 0; face < dropped.size(); ++face) {
+    if (dropped[face]) sources.push_back(faces.face_sources[face]);
+  }
+  set_faces(faces_without(*this, dropped));
+  return sources;
+}
+
+u64 Surface::input_corner(u32 corner) const {
+  u64 source = faces.corner_sources[corner];
+  while (source >= input_corners) source = blends[source - input_corners].nearer();
+  return source;
+}
+
+bool Surface::look_alike(u32 face, u32 other) const {
+  const auto match = [&](u64 corner, u64 other_corner) {
+    const u64 a = input_corner(static_cast<u32>(corner));
+    const u64 b = input_corner(static_cast<u32>(other_corner));
+    return looks.have_same(Usage::uv, a, b) && looks.have_same(Usage::color, a, b);
+  };
+  if (!looks.have_same_material_and_colour(input_face(face), input_face(other))) return false;
+  const FaceView all = view();
+  bool share_a_place = false;
+  for (u64 corner = all.start(face); corner < all.start(face + 1); ++corner) {
+    const auto found = std::ranges::find(all[other], all.indices[corner]);
+    if (found == all[other].end()) continue;
+    if (!match(corner, all.start(other) + (found - all[other].begin()))) return false;
+    share_a_place = true;
+  }
+  return share_a_place || match(all.start(face), all.start(other));
+}
+
+u64 Surface::add_blend(const Blend& blend) {
+  check_vertex_count(input_corners + blends.size() + 1);
+  blends.push_back(blend);
+  return input_corners + blends.size() - 1;
+}
+
+Point3 Surface::final_normal(u32 face) const {
+  const Point3 normal = face_normal(positions(), view()[face]);
+  return !is_turned.empty() && is_turned[face] ? -normal : normal;
 }
 
 std::optional<u64> Surface::input_edge(const Adjacency& adjacency, u32 half) const {
@@ -126,6 +173,17 @@ u32 Surface::add_place(const Point3& at, u32 beside) {
   merged_into.push_back(place);
   if (!objects.empty()) objects.push_back(u32{objects[beside]});
   return place;
+}
+
+void Surface::copy_places(const std::vector<u32>& originals) {
+  check_vertex_count(place_count() + originals.size());
+  Array<u32> rows = counting(place_count());
+  for (const u32 original : originals) {
+    merged_into.push_back(static_cast<u32>(rows.size()));
+    rows.push_back(original);
+    if (!objects.empty()) objects.push_back(u32{objects[original]});
+  }
+  points = take_rows(points, rows);
 }
 
 void Surface::move(u32 place, const Point3& to) {
@@ -183,8 +241,15 @@ void FaceList::keep_up_to(u64 end) {
   append(made_.face_sources, surface_.faces.face_sources, first, end);
 }
 
+CleanFaces faces_without(const Surface& surface, const FaceSet& dropped) {
+  FaceList list(surface);
+  for (u64 face = 0; face < dropped.size(); ++face) {
+    if (dropped[face]) list.replace(face);
+  }
+  return list.take();
+}
+
 void cut_faces(Surface& surface, std::span<const Cut> cuts) {
-  check_vertex_count(surface.input_corners + surface.blends.size() + cuts.size());
   const Adjacency& adjacency = surface.adjacency();
   FaceList list(surface);
   Outline outline;

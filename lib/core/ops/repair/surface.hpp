@@ -5,6 +5,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <span>
 #include <utility>
 #include <vector>
@@ -14,16 +15,16 @@
 #include "mesh/changes.hpp"
 #include "mesh/columns.hpp"
 #include "meshweld/weld_mesh.hpp"
+#include "ops/repair/looks.hpp"
 #include "ops/topology/shells.hpp"
 
 namespace meshweld::repair {
 
-/// How far stitching may reach.
-struct Gaps {
-  double noise = 0;   ///< Places this close differ only by rounding.
-  double widest = 0;  ///< Nothing moves further, except to close a pinhole.
-  double widest_pinhole = widest;
-};
+/// For each face of a surface, whether it is in the set.
+using FaceSet = std::vector<bool>;
+
+/// Marks the source of a face that the input lacks. The rest of the number is that of the face that it follows.
+inline constexpr u64 added_face = u64{1} << 63;
 
 /// What has been worked out from a surface's faces, so that the next operation need not do it again. It points into
 /// those faces, so a copy starts empty.
@@ -54,15 +55,30 @@ struct Surface {
   /// Call it after editing the faces, and after the last operation to free the memory.
   void clear_cache() { cache = SurfaceCache(); }
   void set_faces(CleanFaces new_faces);
+  /// Returns their sources.
+  std::vector<u64> drop_faces(const FaceSet& dropped);
+
+  [[nodiscard]] u64 input_face(u32 face) const { return faces.face_sources[face] & ~added_face; }
+  /// The input's corner that a corner comes from or, for a blend, is nearest to.
+  [[nodiscard]] u64 input_corner(u32 corner) const;
+  /// Whether two faces have one material, and the same UVs and colours at the places that they share or, if there are
+  /// none, at their first corners.
+  [[nodiscard]] bool look_alike(u32 face, u32 other) const;
+  /// Returns its number as a corner source.
+  u64 add_blend(const Blend& blend);
 
   /// A number for the two input vertices of a half-edge. Nothing if it ends at a cut.
   [[nodiscard]] std::optional<u64> input_edge(const Adjacency& adjacency, u32 half) const;
 
-  /// Whether no operation has changed it. Each one that can has its count here.
+  /// Whether no operation has changed it.
   [[nodiscard]] bool is_as_welded() const {
-    return repeats.empty() &&
-           report.stitched_vertices + report.cut_edges + report.turned_faces + report.split_vertices == 0;
+    return !has_new_faces && !has_added_places() &&
+           report.stitched_vertices + report.turned_faces + report.separated_vertices == 0;
   }
+  [[nodiscard]] bool has_added_places() const { return place_count() != welded_places; }
+
+  /// The normal of a face as it will be wound, twice its area long.
+  [[nodiscard]] Point3 final_normal(u32 face) const;
 
   /// Where a place is after stitching.
   [[nodiscard]] u32 stitched(u32 place) const {
@@ -74,9 +90,12 @@ struct Surface {
   void note_cut(u32 place, double gap);
   /// Returns its number. It belongs to the object of another place.
   u32 add_place(const Point3& at, u32 beside);
+  /// Adds a copy of each of some places.
+  void copy_places(const std::vector<u32>& originals);
   void move(u32 place, const Point3& to);
 
   Column points;         ///< A row for each place. Splitting adds copies.
+  u64 welded_places;     ///< How many there were at the start.
   Array<u32> objects{};  ///< If not empty, only places of one object are stitched.
   /// The sources are the input's faces and corners. A source from `input_corners` on is a blend.
   CleanFaces faces;
@@ -84,11 +103,16 @@ struct Surface {
   std::span<const u32> input_indices;  ///< The mesh's own, so valid until it is rebuilt.
 
   Array<u32> merged_into;
+  Looks looks{};
+  bool has_new_faces = false;
   std::vector<Blend> blends{};  ///< They name corner sources.
   std::vector<u32> cut_at{};    ///< The place of each cut.
-  std::vector<u64> repeats{};   ///< The input faces that were dropped as repeats.
+  std::vector<u64> repeats{};   ///< The input faces that were dropped as repeats,
+  std::vector<u64> hidden{};    ///< and as hidden.
   /// For each face, whether `rebuild` is to reverse it. Empty before `orient`.
   std::vector<bool> is_turned{};
+  /// One in each shell whose patch runs into another part. It may stick out of that, and so is never made a cavity.
+  std::set<u32> places_of_bodies{};
   RepairReport report{};
   SurfaceCache cache{};
 };
@@ -102,6 +126,8 @@ class FaceList {
   void end_face(u64 source);
   /// Passes over one of the surface's faces, for which any number may then be added. Those before it stay as they are.
   void replace(u64 face);
+  /// Keeps the faces up to and with this one, after which any number may be added.
+  void follow(u64 face) { keep_up_to(face + 1); }
   CleanFaces take();
 
  private:
@@ -111,6 +137,8 @@ class FaceList {
   u64 next_face_ = 0;
   CleanFaces made_;
 };
+
+CleanFaces faces_without(const Surface& surface, const FaceSet& dropped);
 
 struct Cut {
   u32 half;

@@ -10,7 +10,6 @@
 namespace meshweld::repair {
 namespace {
 
-constexpr double gap_growth = 4;
 /// With more open vertices or edges than these within its gap, a vertex is in a pile of sheets, and not at a crack.
 constexpr std::size_t most_vertices_in_gap = 128;
 constexpr u32 most_edges_in_gap = 16;
@@ -22,6 +21,7 @@ class Zipper {
         surface_(surface),
         takes_part_(rules.takes_part),
         chain_(rules.chain),
+        goes_other_way_(rules.goes_other_way),
         share_of_edge_(rules.chain.empty() ? widest_share_of_edge : 1),
         gaps_(gaps),
         reach_(boundary.boundary_size(), 0),
@@ -29,21 +29,22 @@ class Zipper {
         root_(counting(boundary.boundary_size())),
         open_(root_.begin(), root_.end()) {}
 
+  /// The gaps are powers of two, so that a wider limit only adds to what a narrower one does.
   std::vector<Stitch> run() {
-    std::vector<double> levels{gaps_.widest};
-    while (levels.back() / gap_growth > gaps_.noise) levels.push_back(levels.back() / gap_growth);
-    if (gaps_.noise < gaps_.widest) levels.push_back(gaps_.noise);
-    for (auto gap = levels.rbegin(); gap != levels.rend(); ++gap) {
-      leave_out_piles(*gap);
-      for (bool has_changed = true; has_changed;) {
-        poll_progress();
-        const std::size_t made = stitches_.size();
-        merge_vertices(*gap);
-        cut_edges(*gap);
-        has_changed = stitches_.size() != made;
-      }
+    constexpr int most_doublings = 40;
+    double narrowest = AlignedBox::far;
+    double widest = 0;
+    for (const u32 vertex : open_) {
+      narrowest = std::min(narrowest, gaps_.noise_at(boundary_.place(vertex)));
+      widest = std::max(widest, widest_at(vertex));
+    }
+    if (!std::isnormal(widest)) return {};
+    const int last = std::ilogb(widest) + 1;
+    for (int exponent = std::max(std::ilogb(narrowest), last - most_doublings); exponent <= last; ++exponent) {
+      const double gap = std::ldexp(1.0, exponent);
+      close_within(gap);
       // A wider gap would only repeat the last round.
-      if (std::ranges::all_of(open_, [&](u32 vertex) { return reach_[vertex] <= *gap; })) break;
+      if (std::ranges::all_of(open_, [&](u32 vertex) { return reach_[vertex] <= gap; })) break;
     }
     return std::move(stitches_);
   }
@@ -69,13 +70,27 @@ class Zipper {
     return (chain_.empty() || chain_[a] == chain_[b]) && surface_.may_join(boundary_.place(a), boundary_.place(b));
   }
 
+  [[nodiscard]] double widest_at(u32 vertex) const { return gaps_.widest_at(boundary_.place(vertex)); }
+
+  void close_within(double gap) {
+    constexpr int most_passes = 64;  // Each uncovers only the edits that the one before stood in the way of.
+    leave_out_piles(gap);
+    for (int pass = 0; pass < most_passes; ++pass) {
+      poll_progress();
+      const std::size_t made = stitches_.size();
+      merge_vertices(gap);
+      cut_edges(gap);
+      if (stitches_.size() == made) return;
+    }
+  }
+
   /// How wide a gap at a vertex can be and still be a crack. 0 once it is closed.
   [[nodiscard]] double reach_of(u32 vertex) const {
     double longest = 0;
     for (const BoundaryMesh::Spoke& spoke : boundary_.spokes(vertex)) {
       if (spoke.is_odd()) longest = std::max(longest, distance(vertex, spoke.end));
     }
-    return share_of_edge_ * longest;
+    return std::min(share_of_edge_ * longest, widest_at(vertex));
   }
 
   /// Brings what is known of the open vertices up to date, if there have been edits.
@@ -153,6 +168,7 @@ class Zipper {
       u32 moves = root_of(pair.b);
       if (stays == moves || distance(stays, moves) > std::min({gap, reach_of(stays), reach_of(moves)})) continue;
       if (boundary_.face_count_at(moves) > boundary_.face_count_at(stays)) std::swap(stays, moves);
+      if (goes_other_way_[stays] || goes_other_way_[moves]) std::swap(stays, moves);
       if (!try_merge(moves, stays)) try_merge(stays, moves);
     }
   }
@@ -164,7 +180,7 @@ class Zipper {
 
   bool try_merge(u32 vertex, u32 into) {
     const double gap = distance(vertex, into);
-    if (moved_[vertex] + gap > gaps_.widest || !boundary_.merge(vertex, into)) return false;
+    if (moved_[vertex] + gap > widest_at(vertex) || !boundary_.merge(vertex, into)) return false;
     note_merge(vertex, into, gap);
     return true;
   }
@@ -179,7 +195,9 @@ class Zipper {
   void merge_if_cut_away(u32 tip, u32 into) {
     const bool is_cut_away = boundary_.face_count_at(tip) == 0 && boundary_.face_count_at(into) != 0;
     const double gap = distance(tip, into);
-    if (is_cut_away && moved_[tip] + gap <= gaps_.widest) note_merge(tip, into, gap);
+    const double limit =
+        is_finite(gaps_.widest) ? gaps_.widest : widest_at(tip);  // A later stage cannot come back to it.
+    if (is_cut_away && moved_[tip] + gap <= limit) note_merge(tip, into, gap);
   }
 
   /// Each from its end of lower rank.
@@ -194,7 +212,7 @@ class Zipper {
   }
 
   void add_crossings(u32 edge, u32 a, u32 b, double gap, std::vector<Crossing>& crossings) const {
-    const double radius = std::min(gap, share_of_edge_ * distance(a, b));
+    const double radius = std::min({gap, share_of_edge_ * distance(a, b), widest_at(a)});
     const auto is_in_reach = [&](const AlignedBox& box) { return box.is_near_segment(point(a), point(b), radius); };
     tree_->search(point(a), is_in_reach, [&](const PointTree::Item& item) {
       const u32 vertex = item.number;
@@ -248,7 +266,8 @@ class Zipper {
   bool try_cut(u32 from, u32 to, const Crossing& crossing) {
     const u32 vertex = crossing.vertex;
     if (cut_already_.contains({vertex, from, to})) return false;
-    if (!boundary_.cut(from, to, vertex) && !try_pull_and_cut(from, to, vertex)) return false;
+    const bool is_pulled = goes_other_way_[vertex] && try_pull_and_cut(from, to, vertex);
+    if (!is_pulled && !boundary_.cut(from, to, vertex) && !try_pull_and_cut(from, to, vertex)) return false;
     cut_already_.emplace(vertex, from, to);
     stitches_.push_back({vertex, no_index, crossing.gap});
     for (const u32 end : {from, to}) merge_if_cut_away(end, vertex);
@@ -258,7 +277,7 @@ class Zipper {
   /// Bending an edge turns its face over if that is thinner than the gap. Then the other side has to give way.
   bool try_pull_and_cut(u32 from, u32 to, u32 vertex) {
     const Projection beside(point(vertex), point(from), point(to));
-    if (!beside.is_between() || moved_[vertex] + beside.distance > gaps_.widest) return false;
+    if (!beside.is_between() || moved_[vertex] + beside.distance > widest_at(vertex)) return false;
     if (!boundary_.pull_and_cut(from, to, vertex)) return false;
     moved_[vertex] += beside.distance;
     return true;
@@ -268,6 +287,7 @@ class Zipper {
   const Surface& surface_;
   std::vector<bool> takes_part_;
   const std::vector<u32>& chain_;
+  const std::vector<bool>& goes_other_way_;
   double share_of_edge_;
   Gaps gaps_;
   std::vector<double> reach_;

@@ -2,17 +2,17 @@
 #pragma once
 
 #include "ops/repair/boundary_mesh.hpp"
+#include "ops/repair/gaps.hpp"
 
 namespace meshweld::repair {
-
-/// A gap is a crack only if it is this much narrower than an odd edge at it is long. Anything wider is a hole.
-inline constexpr double widest_share_of_edge = 0.25;
 
 /// What the zipper may do with each boundary vertex.
 struct ZipRules {
   std::vector<bool> takes_part;
   /// If not empty, only vertices of one chain join, but across gaps as wide as their edges are long.
   std::vector<u32> chain{};
+  /// In a merge the vertex with fewer faces moves, and in a cut the edge bends. Here it is the other way round.
+  std::vector<bool> goes_other_way{};
 };
 
 /// An edit that was made.

@@ -31,4 +31,13 @@ Components::Components(const Adjacency& adjacency)
   });
 }
 
+std::vector<AlignedBox> Components::boxes(const Positions& positions) const {
+  std::vector<AlignedBox> boxes(first_vertices.size());
+  for (u64 vertex = 0; vertex < corner_of_vertex.size(); ++vertex) {
+    if (corner_of_vertex[vertex] != no_index && is_finite(positions[vertex]))
+      boxes[part_of_vertex[vertex]].add(positions[vertex]);
+  }
+  return boxes;
+}
+
 }  // namespace meshweld

@@ -12,8 +12,9 @@ std::vector<u32> find_containers(const Shells& shells, const std::vector<u32>& c
 /// For each shell, whether its right winding is against that of its first face.
 ///
 /// An open shell takes the winding of its larger area. A closed one faces outward, or inward if it is a cavity: if the
-/// smallest shell around it faces outward. An intact solid inside a solid stays one, and a closed shell inside an open
-/// one keeps the winding of its larger area.
-std::vector<bool> shells_to_turn(const Shells& shells, const FaceView& faces, const Positions& positions);
+/// smallest shell around it faces outward. One that faces mostly outward inside a solid stays a body, and a closed
+/// shell inside an open one keeps the winding of its larger area. No shell with one of the `body_faces` is a cavity.
+std::vector<bool> shells_to_turn(const Shells& shells, const FaceView& faces, const Positions& positions,
+                                 std::span<const u32> body_faces = {});
 
 }  // namespace meshweld

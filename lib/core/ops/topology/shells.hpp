@@ -59,6 +59,8 @@ struct Shell {
   [[nodiscard]] bool encloses_space() const;
   /// Whether the winding of the larger area is not that of the first face.
   [[nodiscard]] bool is_mostly_against() const { return area_against > area_with; }
+  /// For one that encloses space.
+  [[nodiscard]] bool faces_mostly_outward() const { return (volume > 0) != is_mostly_against(); }
 };
 
 struct Shells {

@@ -53,6 +53,7 @@ struct BlockSums {
     double sixfold;
   };
   double total = 0;
+  double unsigned_total = 0;
   std::vector<Run> runs;
 };
 
@@ -61,6 +62,7 @@ BlockSums sum_cones(FaceView faces, u64 begin, u64 end, Points<T> points, Point3
   const auto position = [points](u32 vertex) { return vec3_cast<double>(points[vertex]); };
   std::vector<BlockSums::Run> runs;
   double total = 0;
+  double unsigned_total = 0;
   double sixfold = 0;
   u32 part = no_index;
   Point3 apex{};
@@ -70,7 +72,9 @@ BlockSums sum_cones(FaceView faces, u64 begin, u64 end, Points<T> points, Point3
     const Point3 corner = position(face[0]);
     const Point3 normal = face.size() == 3 ? winding_normal(corner, position(face[1]), position(face[2]))
                                            : polygon_normal(face.size(), [&](u64 k) { return position(face[k]); });
-    total += cone_volume(centre, corner, normal);
+    const double volume = cone_volume(centre, corner, normal);
+    total += volume;
+    unsigned_total += std::abs(volume);
     if (parts == nullptr) continue;
     if (parts->part_of_vertex[face[0]] != part) [[unlikely]] {
       if (part != no_index) runs.push_back({part, sixfold});
@@ -81,7 +85,7 @@ BlockSums sum_cones(FaceView faces, u64 begin, u64 end, Points<T> points, Point3
     sixfold += dot(corner - apex, normal);
   }
   if (part != no_index) runs.push_back({part, sixfold});
-  return {total, std::move(runs)};
+  return {total, unsigned_total, std::move(runs)};
 }
 
 template <class T>
@@ -99,10 +103,14 @@ std::vector<BlockSums> sum_blocks(const FaceView& faces, const View& positions, 
 Volumes::Volumes(const FaceView& faces, const View& positions, const Components* parts)
     : sixfold_of_part(parts != nullptr ? parts->first_vertices.size() : 0, 0) {
   const auto sum = positions.type == Scalar::float32 ? sum_blocks<float> : sum_blocks<double>;
+  double unsigned_total = 0;
   for (const BlockSums& block : sum(faces, positions, parts)) {
     total += block.total;
+    unsigned_total += block.unsigned_total;
     for (const BlockSums::Run& run : block.runs) sixfold_of_part[run.part] += run.sixfold;
   }
+  constexpr double rounding_of_the_sum = 1e-14;  // It would make a solid of a two-sided sheet.
+  if (std::abs(total) <= rounding_of_the_sum * unsigned_total) total = 0;
 }
 
 // ---- Edges and vertices ----

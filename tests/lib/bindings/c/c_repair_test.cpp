@@ -29,6 +29,20 @@ class CRepair : public testing::Test {
   std::unique_ptr<meshweld_repaired, void (*)(meshweld_repaired*)> result{nullptr, meshweld_repaired_destroy};
 };
 
+TEST_F(CRepair, ItFillsHoles) {
+  Facets facets = cube();
+  facets.resize(10);
+  take(facets);
+  job.steps = MESHWELD_STEP_FILL_SMALL_HOLES;
+  ASSERT_EQ(repair(), MESHWELD_OK);
+  EXPECT_EQ(result->holes, 1);
+  job.steps = MESHWELD_STEP_FILL_ALL_HOLES;
+  ASSERT_EQ(repair(), MESHWELD_OK);
+  EXPECT_EQ(result->filled_holes, 1);
+  EXPECT_EQ(result->solid, 1);
+  EXPECT_EQ(result->self_intersections, 0);
+}
+
 TEST_F(CRepair, ItGivesWhatTheLibraryDoes) {
   Facets facets = turned(cube()) + cube({1, 1, 1});
   add_t_junction(facets, 0, 0.5);

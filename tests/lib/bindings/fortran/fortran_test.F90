@@ -13,6 +13,7 @@ program fortran_test
   if (command_argument_count() == 0) then
     call test_host_arrays()
     call test_faces()
+    call test_repair()
     call test_errors()
   else
     call test_device_addresses()
@@ -58,6 +59,21 @@ contains
     call expect(stat == meshweld_index_out_of_range .and. index(message, "face 1 ") == 1, "a missing point")
     call meshweld_clean_faces(faces, cleaned(:, :2), count, stat)
     call expect(stat == meshweld_invalid_argument, "too little room")
+  end subroutine
+
+  subroutine test_repair()
+    real(c_float), parameter :: corners(3, 4) = reshape([0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1], [3, 4])
+    integer(c_int32_t), parameter :: three_sides(3, 3) = reshape([1, 2, 4, 2, 3, 4, 3, 1, 4], [3, 3])
+    real(c_float), allocatable :: new_points(:, :)
+    real(c_double), allocatable :: new_doubles(:, :)
+    integer(c_int32_t), allocatable :: new_triangles(:, :)
+    logical :: solid
+    call meshweld_repair(corners, three_sides, new_points, new_triangles, stat, solid=solid)
+    call expect(stat == meshweld_ok .and. .not. solid .and. all(new_triangles == three_sides), "a hole stays")
+    call meshweld_repair(dble(corners), three_sides, new_doubles, new_triangles, stat, "all", solid)
+    call expect(solid .and. size(new_triangles, 2) == 4 .and. all(nint(new_doubles) == nint(corners)), "it is filled")
+    call meshweld_repair(corners, three_sides, new_points, new_triangles, stat, "some")
+    call expect(stat == meshweld_invalid_argument, "a bad choice")
   end subroutine
 
   subroutine test_errors()

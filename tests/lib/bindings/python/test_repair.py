@@ -19,6 +19,14 @@ def test_arrays_become_a_solid_whose_normals_turn():
     assert solid.vertices.dtype == np.float32
 
 
+def test_a_hole_is_filled_if_asked():
+    assert meshweld.info(meshweld.repair(TETRAHEDRON, INSIDE_OUT[1:])).diagnosis.remedy_fill_holes == "all"
+    solid = meshweld.repair(TETRAHEDRON, INSIDE_OUT[1:], fill_holes="all")
+    assert solid.report.repair.filled_holes == 1
+    assert meshweld.topology(solid).solid
+    assert meshweld.info(solid).self_intersections == 0
+
+
 def test_a_step_can_be_picked_and_the_input_stays(data):
     broken = meshweld.load(data / "broken.stl")
     stitched = meshweld.topology(meshweld.repair(broken, stitch=True))

@@ -59,7 +59,7 @@ def test_a_memory_limit_changes_no_byte(tmp_path, limit):
     assert meshweld.weld_file(torus, tmp_path / "whole.ply").in_parts is None
     report = meshweld.weld_file(torus, tmp_path / "parts.ply", memory_limit=limit, temp_dir=tmp_path)
     assert report.in_parts.memory_limit == 1 << 16
-    assert meshweld.weld_file(torus, tmp_path / "whole.glb", memory_limit="1G", repair=True).in_parts is None
+    assert meshweld.weld_file(torus, tmp_path / "whole.3mf", memory_limit="1G", repair=True).in_parts is None
     assert (tmp_path / "parts.ply").read_bytes() == (tmp_path / "whole.ply").read_bytes()
 
 

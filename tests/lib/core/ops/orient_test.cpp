@@ -9,6 +9,30 @@ TEST(Orient, CavitiesFaceInwardAndIslandsOutward) {
   expect_solid(welded(turned(nested), {.orient = true}), 6, 125 - 27 + 1);
 }
 
+TEST(Orient, OneFlippedFaceMakesNoCavityOfABody) {
+  Facets body = cube({1, 1, 1}, 3);
+  std::swap(body[0][0], body[0][1]);
+  expect_solid(welded(cube({}, 5) + body, {.orient = true}), 4, 125 + 27);
+  expect_solid(welded(cube({}, 5) + turned(body), {.orient = true}), 4, 125 - 27);
+}
+
+TEST(Orient, AClosedPartIsTurnedWhateverTouchesIt) {
+  Facets open = cube();
+  open.pop_back();
+  Mesh mesh = soup_of(turned(open) + turned(cube({1, 1, 0})));
+  EXPECT_EQ(weld_mesh(mesh, {.repair = true}).repair.turned_faces, 12);
+  EXPECT_EQ(topology(mesh).parts, 2);
+}
+
+TEST(Orient, ACuffStaysAsItsNormalsSay) {
+  const Facets folded = sheet({}, along_x, along_y) + sheet({0, 0.5, 0.1}, along_x, {0, 0.5, -0.1});
+  Mesh mesh = soup_of(folded);
+  add_attribute(mesh, "normal", [](u64 vertex) { return vertex < 6 ? along_z : Point3{0, 0.2, 1}; });
+  EXPECT_EQ(weld_mesh(mesh, {.repair = true}).repair.turned_faces, 0);
+  Mesh bare = soup_of(folded);
+  EXPECT_EQ(weld_mesh(bare, {.repair = true}).repair.turned_faces, 2);
+}
+
 TEST(Orient, AnOpenSheetFollowsItsLargerArea) {
   Mesh mesh = soup_of(turned(sheet({}, along_x, along_y)) + sheet(along_x, along_x * 2.0, along_y));
   EXPECT_EQ(weld_mesh(mesh, {.orient = true}).repair.turned_faces, 2);

@@ -18,7 +18,8 @@ TEST(Plan, APlainWeldHasOnlyTheStepsThatItNeeds) {
 }
 
 TEST(Plan, ItsStepsRunInTheOrderOfTheirList) {
-  const std::vector<Step> all = steps_of({.drop_unused = true, .repair = true, .scale = 2, .normals = Normals::flat()});
+  const std::vector<Step> all =
+      steps_of({.scale = 2, .normals = Normals::flat(), .fill_holes = FillHoles::all, .separate_sheets = true});
   EXPECT_EQ(all.size(), static_cast<std::size_t>(Step::normals) + 1);
   EXPECT_TRUE(std::ranges::is_sorted(all));
 }

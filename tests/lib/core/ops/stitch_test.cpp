@@ -12,6 +12,73 @@ TEST(Stitch, ItClosesGapsUpToTheWidest) {
               fails_with(ErrorCode::invalid_argument, "`max_gap`"));
 }
 
+TEST(Stitch, TheGapGoesByThePartAtHand) {
+  const Facets far_away = cube({1000, 0, 0}, 100);
+  expect_only_welded(tiles(0.01) + far_away, {.stitch = true});
+  EXPECT_EQ(topology(welded(tiles(0.002) + far_away, {.stitch = true})).parts, 2);
+  expect_only_welded(tiles(0.01) + sheet({-500, -500, 0}, along_x * 1000.0, along_y * 1000.0), {.stitch = true});
+}
+
+TEST(Stitch, AWiderGapClosesNoLess) {
+  Facets facets = ring(10);
+  u64 n = 0;
+  for (Facet& facet : facets) {
+    for (Point3& corner : facet) {
+      corner += Point3{noise(n), noise(n + 1), noise(n + 2)} * 0.01;
+      n += 3;
+    }
+  }
+  u64 open_edges = 3 * facets.size();
+  for (const double gap : {0.003, 0.01, 0.02, 0.03, 0.1, 0.3, 1.0}) {
+    const u64 left = topology(welded(facets, {.stitch = true, .max_gap = gap})).open_edges;
+    EXPECT_LE(left, std::exchange(open_edges, left)) << gap;
+  }
+  EXPECT_EQ(open_edges, 0);
+}
+
+TEST(Stitch, ItGoesTheOtherWayRatherThanThroughAFace) {
+  // A small closed part stands in the way of one side of the crack, at one end.
+  for (const double x : {1.0002, 1.0016}) {
+    const Facets crack = sheet({}, along_x, along_y) + sheet({1.002, 0, 0.001}, along_x, along_y);
+    const Facets scene = crack + cube({x, 0.5, x < 1.001 ? 0.0008 : -0.0001}, 0.0003);
+    ASSERT_EQ(diagnose(welded(scene)).self_intersections, 0);
+    EXPECT_EQ(diagnose(welded(scene, {.stitch = true})).self_intersections, 0) << x;
+  }
+}
+
+TEST(Stitch, AFaceWithoutAreaGoesAndOpensNothing) {
+  Facets facets = cube();
+  const auto [a, b, c] = facets[0];
+  add_t_junction(facets, 0, 0.25);
+  facets.push_back({a, b, facets[0][1]});
+  ASSERT_TRUE(topology(welded(facets)).solid());
+  const Mesh mesh = welded(facets, {.repair = true});
+  expect_solid(mesh, 2, 1);
+  EXPECT_TRUE(diagnose(mesh).meets(Requirement::clean));
+  EXPECT_GT(diagnose(welded(facets, {.keep_degenerate = true, .repair = true})).self_intersections, 0);
+}
+
+TEST(Stitch, APinchedPolygonIsCutInTwoButAKeyholeIsNot) {
+  const std::vector<double> points{0, 0, 2, 1, 4, 0, 4, 2, 0, 2, 1, 0.8, 1, 1.2, 1.5, 1};
+  Mesh mesh;
+  mesh.positions = make_column("position", view_of(points.data(), 8, 2));
+  Mesh keyhole = mesh;
+  mesh.faces = {{0, 1, 2, 3, 1, 4}, {0, 6}};
+  weld_mesh(mesh, {.repair = true});
+  EXPECT_THAT(mesh.faces.offsets, ElementsAre(0, 3, 6));
+  keyhole.faces = {{0, 2, 3, 4, 0, 5, 6, 7, 5}, {0, 9}};
+  weld_mesh(keyhole, {.repair = true});
+  EXPECT_EQ(keyhole.faces.size(), 1);
+}
+
+TEST(Stitch, ARepairDropsTheVerticesOfDroppedFacesButNoOthers) {
+  Mesh mesh =
+      soup_of(cube() + Facets{{Point3{5, 5, 5}, {5, 5, 5}, {6, 5, 5}}, {Point3{9, 9, 9}, {9, 9, 9}, {9, 9, 9}}});
+  mesh.faces.indices.resize(3 * 13);
+  EXPECT_EQ(weld_mesh(mesh, {.repair = true}).unused_vertices, 2);
+  EXPECT_EQ(mesh.vertex_count(), 9);
+}
+
 TEST(Stitch, APinholeGetsTwiceTheGapUnlessOneIsGiven) {
   const double usual_gap = 0.001 * std::sqrt(3);
   EXPECT_TRUE(topology(welded(cube_with_slit(1.9 * usual_gap), {.stitch = true})).solid());

@@ -16,10 +16,10 @@ class Convert : public MeshTest {
   }
 };
 
-const std::string square = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\n";
+const std::string square_corners = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\n";
 
 TEST_F(Convert, CornerNormalsSplitVerticesUnlessIgnored) {
-  const std::string obj = square + "vn 0 0 1\nvn 0 1 0\nf 1//1 2//1 3//1\nf 1//1 3//2 4//2\n";
+  const std::string obj = square_corners + "vn 0 0 1\nvn 0 1 0\nf 1//1 2//1 3//1\nf 1//1 3//2 4//2\n";
   EXPECT_THAT(
       to_ply(obj),
       EndsWith("end_header\n0 0 0 0 0 1\n1 0 0 0 0 1\n1 1 0 0 0 1\n0 1 0 0 1 0\n1 1 0 0 1 0\n3 0 1 2\n3 0 4 3\n"));
@@ -27,7 +27,7 @@ TEST_F(Convert, CornerNormalsSplitVerticesUnlessIgnored) {
 }
 
 TEST_F(Convert, UvsGoToVerticesOrAtASeamToLists) {
-  const std::string uvs = square + "vt 0 0\nvt 0.5 1\n";
+  const std::string uvs = square_corners + "vt 0 0\nvt 0.5 1\n";
   EXPECT_THAT(to_ply(uvs + "f 1/1 2/2 3/1 4/2\n"), HasSubstr("property float s\nproperty float t\n"));
   const std::string seam = to_ply(uvs + "f 1/1 2/2 3/1\nf 1/2 3/1 4/2\nf 1 2 4\n");
   EXPECT_THAT(seam, EndsWith("3 0 1 2 6 0 0 0.5 1 0 0\n3 0 2 3 6 0.5 1 0 0 0.5 1\n3 0 1 3 0\n"));
@@ -55,7 +55,7 @@ TEST_F(Convert, PlyAttributesReachObjAndTheRestIsNamed) {
 }
 
 TEST_F(Convert, ImpossibleRequestsAreRefused) {
-  const Mesh mesh = read("a.obj", square);
+  const Mesh mesh = read("a.obj", square_corners);
   EXPECT_THAT([&] { write(mesh, "obj", {.encoding = Encoding::binary}); },
               fails_with(ErrorCode::invalid_argument, "no binary form"));
   EXPECT_THAT([&] { write(mesh, "stl", {.precision = Precision::float64}); },

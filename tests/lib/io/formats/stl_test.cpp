@@ -6,7 +6,7 @@ namespace {
 
 using Stl = MeshTest;
 
-const std::string facet =
+const std::string text_facet =
     "facet normal 0 0 1\n outer loop\n  vertex 0 0 0\n  vertex 1.5 0 0\n  vertex 0 1 0\n endloop\nendfacet\n";
 
 std::string binary_stl(std::string header, u16 word, float normal = 1, u32 count = 1) {
@@ -15,8 +15,8 @@ std::string binary_stl(std::string header, u16 word, float normal = 1, u32 count
 }
 
 TEST_F(Stl, SolidsHeadersAndWordsComeBack) {
-  const std::string text =
-      "solid one part\n" + facet + "endsolid one part\nsolid empty\nendsolid empty\nsolid\n" + facet + "endsolid\n";
+  const std::string text = "solid one part\n" + text_facet + "endsolid one part\nsolid empty\nendsolid empty\nsolid\n" +
+                           text_facet + "endsolid\n";
   EXPECT_EQ(welded("a.stl", text), text);
   const std::string binary = binary_stl("solid but binary", 0x1234, -1);
   EXPECT_EQ(welded("a.stl", binary), binary);
@@ -31,7 +31,7 @@ TEST_F(Stl, OddButWholeFilesAreRead) {
            "SOLID x FACET NORMAL 0 0 1 OUTER LOOP VERTEX 0 0 0 VERTEX 1 0 0 VERTEX 0 1 0 ENDLOOP ENDFACET ENDSOLID x")
           .faces.size(),
       1);
-  EXPECT_EQ(read("a.stl", "solid x\n" + facet).faces.size(), 1);
+  EXPECT_EQ(read("a.stl", "solid x\n" + text_facet).faces.size(), 1);
   EXPECT_EQ(read("a.stl", binary_stl("solid x\n", 0) + "tail").faces.size(), 1);
   EXPECT_EQ(read("a.stl", binary_stl(std::string(80, ' '), 0, 1, 0)).faces.size(), 1);
   EXPECT_THAT(warnings, testing::AllOf(HasSubstr("'endsolid' is missing"), HasSubstr("ignored 4 bytes"),
@@ -45,8 +45,8 @@ TEST_F(Stl, ANameCannotPassForAFacet) {
 }
 
 TEST_F(Stl, CutFilesAreRefused) {
-  const std::string text = "solid x\n" + facet + facet;
-  for (std::size_t size = 8 + facet.size() + 1; size + 1 < text.size(); ++size) {
+  const std::string text = "solid x\n" + text_facet + text_facet;
+  for (std::size_t size = 8 + text_facet.size() + 1; size + 1 < text.size(); ++size) {
     EXPECT_THAT(refusal("a.stl", text.substr(0, size)), testing::ContainsRegex("a.stl:[0-9]+: truncated")) << size;
   }
   EXPECT_EQ(refusal("a.stl", binary_stl("solid x", 0, 1, 2)),
@@ -110,7 +110,7 @@ TEST_F(Stl, MeshLabSetsTheTopBitOfAColourAndZerosAreNone) {
 }
 
 TEST_F(Stl, SolidsOnOneLineAreAllRead) {
-  std::string text = "solid a\n" + facet + "endsolid a\nsolid b\n" + facet + "endsolid b";
+  std::string text = "solid a\n" + text_facet + "endsolid a\nsolid b\n" + text_facet + "endsolid b";
   std::ranges::replace(text, '\n', ' ');
   const Mesh mesh = read("a.stl", text);
   EXPECT_EQ(mesh.faces.size(), 2);

@@ -84,7 +84,7 @@ std::string python_type_of(const OptionInfo& option) {
                                                          {"NAME,...", "Collection[str]"},
                                                          {"NAME=D", "Mapping[str, float]"}};
   const std::map<std::string_view, std::string> further_words{
-      {"precision", "|float32|float64"}, {"normals", "|keep"}, {"require", "|none"}};
+      {"precision", "|float32|float64"}, {"normals", "|keep"}, {"require", "|none"}, {"fill_holes", "|none"}};
   std::string shapes(option.shape);
   if (further_words.contains(option.name)) shapes += further_words.at(option.name);
   std::istringstream alternatives(shapes);

@@ -1,0 +1,68 @@
+#include "ops/repair/gaps.hpp"
+
+#include "base/box_tree.hpp"
+#include "base/union_find.hpp"
+#include "mesh/face_geometry.hpp"
+#include "ops/topology/components.hpp"
+
+namespace meshweld::repair {
+namespace {
+
+/// Joins the parts of odd edges that lie near enough to each other to be two sides of a crack.
+void join_across_cracks(const Adjacency& adjacency, const Positions& positions, const Components& parts,
+                        UnionFind groups) {
+  constexpr int most_tries = 32;  // For each edge. One success anywhere along a crack is enough.
+  const auto part_of = [&](u32 edge) { return parts.part_of_vertex[adjacency.from(edge)]; };
+  const auto start_of = [&](u32 edge) { return positions[adjacency.from(edge)]; };
+  const auto end_of = [&](u32 edge) { return positions[adjacency.to(edge)]; };
+  const auto reach_of = [&](u32 edge) { return widest_share_of_edge * length(end_of(edge) - start_of(edge)); };
+
+  std::vector<u32> edges = adjacency.odd_edges();
+  std::erase_if(edges, [&](u32 edge) { return !is_finite(reach_of(edge)); });
+  if (std::ranges::all_of(edges, [&](u32 edge) { return part_of(edge) == part_of(edges[0]); })) return;
+  const BoxTree tree(edges.size(), [&](u32 k) {
+    AlignedBox box{start_of(edges[k]), start_of(edges[k])};
+    box.add(end_of(edges[k]));
+    return box.grown(reach_of(edges[k]));
+  });
+  parallel_for(edges.size(), [&](u64 k) {
+    const Point3 middle = start_of(edges[k]) / 2 + end_of(edges[k]) / 2;
+    int tries = 0;
+    const auto try_to_join = [&](u32 other) {
+      if (part_of(edges[other]) == part_of(edges[k])) return false;
+      const double reach = std::min(reach_of(edges[k]), reach_of(edges[other]));
+      if (distance_to_segment(middle, start_of(edges[other]), end_of(edges[other])) <= reach)
+        groups.join(part_of(edges[k]), part_of(edges[other]));
+      return ++tries == most_tries;
+    };
+    static_cast<void>(tree.any_in({middle, middle}, try_to_join));
+  });
+}
+
+/// Far from the origin, floats are coarser than a small part's share.
+double noise_in(const AlignedBox& box, Scalar type) {
+  constexpr double float_steps = 4;
+  const double of_size = noise_share * box.diagonal();
+  if (type != Scalar::float32 || of_size == 0) return of_size;
+  return std::max(of_size, float_steps * float_step_in(box));
+}
+
+}  // namespace
+
+PartSizes::PartSizes(Surface& surface) {
+  Components parts(surface.adjacency());
+  std::vector<AlignedBox> boxes = parts.boxes(surface.positions());
+  Array<u32> parents = counting(boxes.size());
+  const UnionFind groups{parents.data()};
+  if (boxes.size() > 1) join_across_cracks(surface.adjacency(), surface.positions(), parts, groups);
+
+  for (u32 part = 0; part < boxes.size(); ++part) boxes[groups.find(part)].add(boxes[part]);
+  sizes_.reserve(boxes.size());
+  for (u32 part = 0; part < boxes.size(); ++part) {
+    const AlignedBox& box = boxes[groups.find(part)];
+    sizes_.push_back(is_finite(box.diagonal()) ? Size{box.diagonal(), noise_in(box, surface.points.type)} : Size{});
+  }
+  part_of_place_ = std::move(parts.part_of_vertex);
+}
+
+}  // namespace meshweld::repair

@@ -1,0 +1,48 @@
+// How far stitching may reach, which goes by the size of the part at hand.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "ops/repair/surface.hpp"
+
+namespace meshweld::repair {
+
+/// A gap is a crack only if it is this much narrower than an odd edge at it is long. Anything wider is a hole.
+inline constexpr double widest_share_of_edge = 0.25;
+
+// Shares of a part's diagonal.
+inline constexpr double noise_share = 1e-5;  ///< What rounding to six digits, or a chain of float arithmetic, does.
+inline constexpr double usual_gap_share = 1e-3;
+
+/// Here a part also takes in those whose open edges lie beside its own, as the pieces of a cracked surface do.
+class PartSizes {
+ public:
+  explicit PartSizes(Surface& surface);
+
+  struct Size {
+    double diagonal = 0;
+    double noise = 0;  ///< Places this close differ only by rounding.
+  };
+  /// For a place that a face uses.
+  [[nodiscard]] const Size& at(u32 place) const { return sizes_[part_of_place_[place]]; }
+
+ private:
+  Array<u32> part_of_place_;
+  std::vector<Size> sizes_;
+};
+
+struct Gaps {
+  const PartSizes* sizes;
+  double share;   ///< Of the diagonal. Noise is always within reach.
+  double widest;  ///< Whatever the size.
+
+  [[nodiscard]] double noise_at(u32 place) const { return std::min(widest, sizes->at(place).noise); }
+  /// Nothing moves further.
+  [[nodiscard]] double widest_at(u32 place) const {
+    return std::max(noise_at(place), std::min(widest, share * sizes->at(place).diagonal));
+  }
+  [[nodiscard]] Gaps times(double factor) const { return {sizes, share * factor, widest}; }
+};
+
+}  // namespace meshweld::repair

@@ -1,0 +1,246 @@
+// An edge is *unbalanced* if more faces run along it one way than the other. Every odd edge is, and so is one whose two
+// faces belong to different sheets, as where voxels touch. Once such edges are cut at each other's ends, those that
+// overlap cancel out.
+#include "ops/repair/junctions.hpp"
+
+#include <algorithm>
+
+#include "mesh/crossing.hpp"
+#include "mesh/face_geometry.hpp"
+
+namespace meshweld::repair {
+namespace {
+
+bool is_unbalanced(const Adjacency& adjacency, u32 edge) {
+  if (adjacency.is_paired(edge)) return adjacency.is_flipped(edge);
+  int balance = 0;
+  adjacency.for_each_on_edge(edge, [&](u32 half) { balance += adjacency.from(half) == adjacency.from(edge) ? 1 : -1; });
+  return balance != 0;
+}
+
+/// A place at which an edge is to be cut.
+struct Junction {
+  u32 edge;
+  double share;
+  u32 place;
+  u32 corner;  ///< At that place, of a face across the edge.
+  double gap;
+};
+
+/// The unbalanced edges, and their ends in a tree.
+class LooseEdges {
+ public:
+  explicit LooseEdges(Surface& surface)
+      : adjacency_(surface.adjacency()),
+        positions_(surface.positions()),
+        edges_(adjacency_.edges_where([&](u32 edge) { return is_unbalanced(adjacency_, edge); })),
+        first_end_at_(edges_.empty() ? 0 : surface.place_count(), no_index),
+        next_end_(2 * edges_.size()),
+        tree_(link_ends()) {}
+
+  [[nodiscard]] const std::vector<u32>& edges() const { return edges_; }
+
+  /// Calls `use(junction, other_edge)` for each end of another edge that lies within `reach` of the inside of one.
+  template <class Use>
+  void for_each_end_beside(u32 edge, double reach, const Use& use) const {
+    constexpr int most_edges_at_a_place = 16;  // A busier vertex is left to the zipper.
+    const Point3 from = positions_[adjacency_.from(edge)];
+    const Point3 to = positions_[adjacency_.to(edge)];
+    const auto is_in_reach = [&](const AlignedBox& box) { return box.is_near_segment(from, to, reach); };
+    tree_.search(from, is_in_reach, [&](const PointTree::Item& item) {
+      const Projection beside(item.point, from, to);
+      if (!beside.is_between() || beside.distance > reach || item.point == to) return;
+      u32 end = first_end_at_[item.number];
+      for (int tries = 0; tries < most_edges_at_a_place && end != no_index; ++tries, end = next_end_[end]) {
+        const u32 other = edges_[end / 2];
+        use(Junction{edge, beside.share, item.number, adjacency_.corner_at(other, item.number), beside.distance},
+            other);
+      }
+    });
+  }
+
+ private:
+  /// Edge k has the ends 2k and 2k + 1.
+  std::vector<PointTree::Item> link_ends() {
+    std::vector<PointTree::Item> places;
+    for (u32 end = 0; end < next_end_.size(); ++end) {
+      const u32 place = end % 2 == 0 ? adjacency_.from(edges_[end / 2]) : adjacency_.to(edges_[end / 2]);
+      if (first_end_at_[place] == no_index) places.push_back({positions_[place], place});
+      next_end_[end] = std::exchange(first_end_at_[place], end);
+    }
+    return places;
+  }
+
+  const Adjacency& adjacency_;
+  Positions positions_;
+  std::vector<u32> edges_;
+  Array<u32> first_end_at_;  ///< Linked lists of the ends at each place.
+  Array<u32> next_end_;
+  PointTree tree_;
+};
+
+/// Sorts the junctions of one edge, which are the last from `first` on, and leaves one for each place.
+void sort_last_junctions(std::vector<Junction>& junctions, std::size_t first) {
+  const auto begin = junctions.begin() + static_cast<std::ptrdiff_t>(first);
+  const auto rank = [](const Junction& at) { return std::tuple(at.share, at.place, at.corner); };
+  std::sort(begin, junctions.end(), [&](const Junction& a, const Junction& b) { return rank(a) < rank(b); });
+  const auto is_same = [](const Junction& a, const Junction& b) { return a.place == b.place; };
+  junctions.erase(std::unique(begin, junctions.end(), is_same), junctions.end());
+}
+
+bool cut_at(const std::vector<Junction>& junctions, Surface& surface) {
+  if (junctions.empty()) return false;
+  const Adjacency& adjacency = surface.adjacency();
+  std::vector<Cut> cuts;
+  for (const Junction& junction : junctions) {
+    const u64 across = surface.faces.corner_sources[junction.corner];
+    const u32 neighbour = across < surface.input_corners ? static_cast<u32>(across) : no_index;
+    adjacency.for_each_on_edge(junction.edge, [&](u32 half) {
+      const bool runs_alike = adjacency.from(half) == adjacency.from(junction.edge);
+      cuts.push_back({half, runs_alike ? junction.share : 1 - junction.share, junction.place, neighbour});
+    });
+    surface.note_cut(junction.place, junction.gap);
+  }
+  std::stable_sort(cuts.begin(), cuts.end());
+  cut_faces(surface, cuts);
+  return true;
+}
+
+class JunctionFinder {
+ public:
+  JunctionFinder(Surface& surface, const Gaps& gaps)
+      : surface_(surface),
+        adjacency_(surface.adjacency()),
+        positions_(surface.positions()),
+        gaps_(gaps),
+        loose_(surface) {}
+
+  [[nodiscard]] std::vector<Junction> find() const {
+    return collect_blocks<Junction>(loose_.edges().size(), [&](u64 k, std::vector<Junction>& found) {
+      const u32 edge = loose_.edges()[k];
+      const std::size_t first = found.size();
+      loose_.for_each_end_beside(edge, noise_at(edge), [&](const Junction& junction, u32 other) {
+        if (surface_.may_join(junction.place, adjacency_.from(edge)) && overlap(edge, other) &&
+            !would_fold(edge, other))
+          found.push_back(junction);
+      });
+      sort_last_junctions(found, first);
+      if (found.size() != first && !are_safe(std::span(found).subspan(first))) found.resize(first);
+    });
+  }
+
+ private:
+  [[nodiscard]] double noise_at(u32 half) const { return gaps_.noise_at(adjacency_.from(half)); }
+  [[nodiscard]] Point3 start_of(u32 half) const { return positions_[adjacency_.from(half)]; }
+  [[nodiscard]] Point3 end_of(u32 half) const { return positions_[adjacency_.to(half)]; }
+  [[nodiscard]] std::span<const u32> face_at(u32 half) const { return adjacency_.faces()[adjacency_.face_of(half)]; }
+
+  /// Given that one end of the other lies inside the edge.
+  [[nodiscard]] bool overlap(u32 edge, u32 other) const {
+    const auto lies_on = [&](u32 half, const Point3& point) {
+      return distance_to_segment(point, start_of(half), end_of(half)) <= noise_at(edge);
+    };
+    return (lies_on(edge, start_of(other)) && lies_on(edge, end_of(other))) || lies_on(other, start_of(edge)) ||
+           lies_on(other, end_of(edge));
+  }
+
+  /// Two open sheets that lie on each other are no crack.
+  [[nodiscard]] bool would_fold(u32 edge, u32 other) const {
+    const auto normal_at = [&](u32 half) { return unit_or_zero(face_normal(positions_, face_at(half))); };
+    const bool run_alike = dot(end_of(edge) - start_of(edge), end_of(other) - start_of(other)) > 0;
+    return adjacency_.is_open(edge) && adjacency_.is_open(other) &&
+           is_fold(normal_at(edge), normal_at(other), run_alike);
+  }
+
+  /// Not if a face is thin, or a piece of the edge is short enough to be merged away.
+  [[nodiscard]] bool are_safe(std::span<const Junction> junctions) const {
+    constexpr double widest_gap_in_heights = 0.1;
+    const u32 edge = junctions.front().edge;
+    const double edge_length = length(end_of(edge) - start_of(edge));
+    double widest_gap = 0;
+    double shortest_share = 1 - junctions.back().share;
+    double last_share = 0;
+    for (const Junction& junction : junctions) {
+      widest_gap = std::max(widest_gap, junction.gap);
+      shortest_share = std::min(shortest_share, junction.share - std::exchange(last_share, junction.share));
+    }
+    const double least_height = widest_gap / widest_gap_in_heights;
+    bool are_safe = shortest_share * edge_length > std::max(least_height, gaps_.widest_at(adjacency_.from(edge)));
+    adjacency_.for_each_on_edge(edge, [&](u32 half) {
+      const std::span<const u32> face = face_at(half);
+      const auto is_own_corner = [&](const Junction& junction) {
+        return std::ranges::count(face, junction.place) != 0;
+      };
+      are_safe = are_safe && length(face_normal(positions_, face)) > least_height * edge_length &&
+                 std::ranges::none_of(junctions, is_own_corner);
+    });
+    return are_safe;
+  }
+
+  const Surface& surface_;
+  const Adjacency& adjacency_;
+  Positions positions_;
+  Gaps gaps_;
+  LooseEdges loose_;
+};
+
+bool lies_on_a_line(const Positions& positions, std::span<const u32> face) {
+  const Point3 first = positions[face[0]];
+  Point3 second = first;
+  for (const u32 vertex : face) {
+    const Point3 corner = positions[vertex];
+    if (!is_finite(corner) || (second != first && corner != second && has_area({first, second, corner}))) return false;
+    if (second == first) second = corner;
+  }
+  return true;
+}
+
+bool has_distinct_positions(const Positions& positions, std::span<const u32> face) {
+  bool are_distinct = true;
+  for_each_side(face, [&](u32 a, u32 b) { are_distinct = are_distinct && positions[a] != positions[b]; });
+  return are_distinct;
+}
+
+}  // namespace
+
+bool cut_straight_junctions(Surface& surface, const Gaps& gaps) {
+  return cut_at(JunctionFinder(surface, gaps).find(), surface);
+}
+
+bool drop_faces_without_area(Surface& surface) {
+  const Positions positions = surface.positions();
+  const std::vector<u32> flat_faces = parallel_select(surface.view().size(), [&, faces = surface.view()](u32 face) {
+    return lies_on_a_line(positions, faces[face]) && has_distinct_positions(positions, faces[face]);
+  });
+  if (flat_faces.empty()) return false;
+  FaceSet is_flat(surface.view().size(), false);
+  std::vector<bool> is_left_behind(surface.place_count(), false);
+  for (const u32 face : flat_faces) {
+    is_flat[face] = true;
+    for (const u32 place : surface.view()[face]) is_left_behind[place] = true;
+  }
+  surface.drop_faces(is_flat);
+
+  const LooseEdges loose(surface);
+  const Adjacency& adjacency = surface.adjacency();
+  const auto add_junctions = [&](u64 k, std::vector<Junction>& found) {
+    constexpr double rounding_of_a_distance = 1e-12;
+    const u32 edge = loose.edges()[k];
+    const u32 from = adjacency.from(edge);
+    const u32 to = adjacency.to(edge);
+    if (!is_left_behind[from] || !is_left_behind[to]) return;
+    const std::size_t first = found.size();
+    const double reach = rounding_of_a_distance * length(positions[to] - positions[from]);
+    loose.for_each_end_beside(edge, reach, [&](const Junction& junction, u32 other) {
+      const auto is_on_line = [&](u32 place) { return !has_area({positions[from], positions[to], positions[place]}); };
+      if (surface.may_join(junction.place, from) && is_on_line(adjacency.from(other)) &&
+          is_on_line(adjacency.to(other)))
+        found.push_back(junction);
+    });
+    sort_last_junctions(found, first);
+  };
+  cut_at(collect_blocks<Junction>(loose.edges().size(), add_junctions), surface);
+  return true;
+}
+
+}  // namespace meshweld::repair

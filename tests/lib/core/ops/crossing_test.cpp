@@ -1,0 +1,86 @@
+#include "base/predicates.hpp"
+#include "mesh/face_tree.hpp"
+#include "support/repair.hpp"
+
+namespace meshweld::test {
+namespace {
+
+TEST(Predicates, TheyAreExactOneStepFromDegenerate) {
+  for (u64 k = 0; k < 200; ++k) {
+    // These lie in the plane z = x + y without rounding, though their products round.
+    const auto in_plane = [&](u64 n) {
+      const double x = std::round(noise(8 * k + 2 * n) * 0x1p50);
+      const double y = std::round(noise(8 * k + 2 * n + 1) * 0x1p50);
+      return Point3{x, y, x + y};
+    };
+    const Triangle plane{in_plane(0), in_plane(1), in_plane(2)};
+    const int turn = orient2d({plane[0].x, plane[0].y}, {plane[1].x, plane[1].y}, {plane[2].x, plane[2].y});
+    for (const int step : {-1, 0, 1}) {
+      EXPECT_EQ(orient3d(plane[0], plane[1], plane[2], in_plane(3) + along_z * (1.0 * step)), turn * step);
+      const double x = std::abs(plane[0].x) / 2 + 0.5;
+      EXPECT_EQ(orient2d({-1e-30, -1e-30}, {7, 7}, {x, x + step / 4.0}), step);
+    }
+  }
+}
+
+TEST(Crossing, OnlyASharedCornerOrEdgeIsAllowed) {
+  const Triangle base{Point3{}, {4, 0, 0}, {0, 4, 0}};
+  const std::vector<std::pair<Triangle, bool>> cases{
+      {{Point3{1, 1, -1}, {1, 1, 1}, {9, 9, 1}}, true},      // Through it.
+      {{Point3{1, 1, 0}, {1, 1, 1}, {2, 1, 1}}, true},       // A corner on it.
+      {{Point3{2, 0, 0}, {1, -1, 0}, {3, -1, 0}}, true},     // A T-junction.
+      {{Point3{1, 1, 0}, {2, 1, 0}, {1, 2, 0}}, true},       // Inside it.
+      {{Point3{}, {4, 0, 0}, {1, 1, 0}}, true},              // Folded onto it.
+      {{Point3{}, {2, 0, 0}, {0, 0, 1}}, true},              // Along half an edge.
+      {{Point3{}, {1, 1, -1}, {1, 1, 1}}, true},             // From a corner through it.
+      {{Point3{}, {0, 4, 0}, {4, 0, 0}}, true},              // Its back.
+      {{Point3{}, {4, 0, 0}, {1, -1, 0}}, false},            // Its neighbour.
+      {{Point3{}, {4, 0, 0}, {1, 1, 1e-30}}, false},         // Almost folded.
+      {{Point3{}, {-1, 0, 0}, {0, -1, 0}}, false},           // Corner to corner.
+      {{Point3{1, 1, 1e-30}, {1, 1, 1}, {2, 1, 1}}, false},  // Just above.
+      {{Point3{3, 3, 0}, {5, 3, 0}, {3, 5, 0}}, false}};     // Beside it.
+  for (std::size_t k = 0; k < cases.size(); ++k) {
+    Triangle other = cases[k].first;
+    for (int turn = 0; turn < 3; ++turn) {
+      std::rotate(other.begin(), other.begin() + 1, other.end());
+      EXPECT_EQ(triangles_cross(base, other), cases[k].second) << k;
+      EXPECT_EQ(triangles_cross(other, base), cases[k].second) << k;
+    }
+  }
+}
+
+TEST(Crossing, TheTreeFindsWhatTryingEveryPairDoes) {
+  for (unsigned seed = 0; seed < 6; ++seed) {
+    std::mt19937 random(seed);
+    const auto point_below = [&](unsigned limit) {
+      return Point3{static_cast<double>(random() % limit), static_cast<double>(random() % limit),
+                    static_cast<double>(random() % limit)};
+    };
+    Facets facets(300);
+    for (Facet& facet : facets) {
+      const Point3 start = point_below(6 + 3 * seed) + along_x * (seed % 2 == 0 ? 0 : 1e9);
+      for (Point3& corner : facet) corner = start + point_below(3);
+    }
+    std::vector<u32> expected;
+    for (u32 face = 0; face < facets.size(); ++face) {
+      const auto crosses = [&](const Facet& other) {
+        return &other != &facets[face] && has_area(other) && triangles_cross(facets[face], other);
+      };
+      if (has_area(facets[face]) && std::ranges::any_of(facets, crosses)) expected.push_back(face);
+    }
+    const BlockSizeScope small_blocks(32);
+    EXPECT_EQ(on_threads(3, [&] { return crossing_faces_of(soup_of(facets)); }), expected) << seed;
+  }
+}
+
+TEST(Crossing, ADiagnosisCountsAndPlacesThem) {
+  const Diagnosis found = diagnose(welded(cube({}, 4) + cube({1, 2.5, 3.5})));
+  EXPECT_EQ(found.self_intersections, 9);
+  EXPECT_TRUE(found.meets(Requirement::solid));
+  EXPECT_FALSE(found.meets(Requirement::clean));
+  EXPECT_EQ(found.defects.at(0).kind, Defect::Kind::self_intersection);
+  EXPECT_EQ(diagnose(welded(cube() + cube({1, 1, 0}))).self_intersections, 0);
+}
+
+}  // namespace
+}  // namespace meshweld::test
