@@ -30,27 +30,33 @@ struct OnDevice {
   }
 };
 
-void add_recipe(const std::string& name, const std::string& shape, u64 side = grid()) {
-  add("gpu/" + name + "/recipe", [=](benchmark::State& state) {
-    OnDevice d(workload(shape, side));
+std::string name_of(const Shape& shape, const std::string& contender) {
+  return "gpu/" + shape.name() + (shape.tolerance != 0 ? ", near/" : "/") + contender;
+}
+
+int runs_for(const Shape& shape) { return shape.side < 1000 ? 201 : 7; }
+
+void add_recipe(const Shape& shape) {
+  add(name_of(shape, "recipe"), [=](benchmark::State& state) {
+    OnDevice d(workload(shape));
     const auto call = [&] {
       d.found = thrust_recipe({d.pool, nullptr}, d.rows.data(), d.load.count, d.load.row_size, d.remap.data());
     };
-    measure(state, 1, 7, call, [&] {
+    measure(state, 1, runs_for(shape), call, [&] {
       if (d.load.options.tolerance == 0) return d.load.same_merges(d.fetch_remap(), d.found);
       return d.fetch_remap() == weld(d.load.vertices(), {.order = Order::sorted, .execution = {Device::cpu}}).remap;
     });
   });
 }
 
-void add_weld(const std::string& name, const std::string& shape, WeldOptions options, u64 side = grid()) {
-  add("gpu/" + name, [=](benchmark::State& state) mutable {
-    OnDevice d(workload(shape, side));
+void add_weld(const Shape& shape, const std::string& contender, WeldOptions options) {
+  add(name_of(shape, contender), [=](benchmark::State& state) mutable {
+    OnDevice d(workload(shape));
     options.tolerance = d.load.options.tolerance;
     const auto call = [&] {
       d.found = cuda::weld_into(d.load.at(d.rows.data()), {d.remap.data(), d.sources.data()}, d.workspace, options);
     };
-    measure(state, 1, side < 1000 ? 201 : 7, call, [&] {
+    measure(state, 1, runs_for(shape), call, [&] {
       return options.order == Order::first ? d.fetch_remap() == d.load.expected.remap
                                            : d.load.same_merges(d.fetch_remap(), d.found);
     });
@@ -59,8 +65,8 @@ void add_weld(const std::string& name, const std::string& shape, WeldOptions opt
 }
 
 /// The search for a tolerance on a soup, and the weld with it.
-void add_automatic(const std::string& name, const std::string& shape) {
-  add("gpu/" + name, [=](benchmark::State& state) {
+void add_automatic(const Shape& shape) {
+  add(name_of(shape, "auto"), [=](benchmark::State& state) {
     OnDevice d(workload(shape));
     const cuda::DeviceBuffer<u32> indices(d.pool, d.load.count);
     cuda::upload(view_of(counting(d.load.count)), indices.data());
@@ -75,9 +81,10 @@ void add_automatic(const std::string& name, const std::string& shape) {
 }
 
 /// The weld, its positions and their normals.
-void add_normals(const std::string& name, const std::string& shape, double angle) {
-  add("gpu/" + name, [=](benchmark::State& state) {
+void add_normals(const Shape& shape) {
+  add(name_of(shape, "normals"), [=](benchmark::State& state) {
     OnDevice d(workload(shape));
+    constexpr double angle = 30;
     const u64 corners = d.load.count;
     const u64 room = corners + d.load.expected.sources.size();
     const cuda::DeviceBuffer<float> welded(d.pool, 3 * corners);
@@ -109,7 +116,7 @@ void add_normals(const std::string& name, const std::string& shape, double angle
 void add_bounds() {
   // A copy of half the positions moves as many bytes as reading all of them.
   add("gpu/bounds/copy", [](benchmark::State& state) {
-    OnDevice d(workload("coherent"));
+    OnDevice d(workload({"coherent"}));
     const cuda::DeviceBuffer<std::byte> copy(d.pool, d.load.bytes.size() / 2);
     const auto call = [&] {
       cudaMemcpy(copy.data(), d.rows.data(), d.load.bytes.size() / 2, cudaMemcpyDeviceToDevice);
@@ -118,7 +125,7 @@ void add_bounds() {
     measure(state, 1, 21, call, [&] { return cuda::Queue{d.pool, nullptr}.read(copy.data() + 2) == d.load.bytes[2]; });
   });
   add("gpu/bounds/meshweld", [](benchmark::State& state) {
-    OnDevice d(workload("coherent"));
+    OnDevice d(workload({"coherent"}));
     Bounds box;
     measure(
         state, 1, 21, [&] { box = cuda::bounds(d.load.at(d.rows.data()).positions, d.workspace); },
@@ -128,7 +135,7 @@ void add_bounds() {
 
 void add_host_arrays() {
   add("gpu/host_arrays/pinned_copies", [](benchmark::State& state) {
-    OnDevice d(workload("coherent"));
+    OnDevice d(workload({"coherent"}));
     void* pinned = nullptr;
     cuda::check(cudaMallocHost(&pinned, d.load.bytes.size()));
     const auto call = [&] {
@@ -139,7 +146,7 @@ void add_host_arrays() {
     cuda::check(cudaFreeHost(pinned));
   });
   add("gpu/host_arrays/meshweld", [](benchmark::State& state) {
-    const Workload& load = workload("coherent");
+    const Workload& load = workload({"coherent"});
     Array<u32> remap(load.count, 0);
     measure(
         state, 1, 7, [&] { weld_into(load.vertices(), {remap.data()}, {.execution = {Device::cuda}}); },
@@ -148,11 +155,11 @@ void add_host_arrays() {
 }
 
 /// Host arrays, with room on the GPU for about a third of what the whole weld takes.
-void add_too_large(const std::string& shape) {
+void add_too_large(const std::string& points) {
   constexpr u64 device_bytes_for_each_corner = 10;
   for (const Device device : {Device::cpu, Device::cuda}) {
-    add("too_large/" + shape + (device == Device::cpu ? "/cpu" : "/in_parts"), [=](benchmark::State& state) {
-      const Workload& load = workload(shape);
+    add("too_large/" + points + (device == Device::cpu ? "/cpu" : "/in_parts"), [=](benchmark::State& state) {
+      const Workload& load = workload({points});
       Array<u32> remap(load.count, 0);
       const Execution execution{.device = device, .device_memory_limit = device_bytes_for_each_corner * load.count};
       measure(
@@ -162,27 +169,38 @@ void add_too_large(const std::string& shape) {
   }
 }
 
+void add_exact_welds(const Shape& shape) {
+  add_recipe(shape);
+  add_weld(shape, "first", {});
+  add_weld(shape, "sorted", {.order = Order::sorted});
+}
+
+void add_near_welds(const std::string& points, u64 side) {
+  const Shape shape{points, side, Rows::floats, usual_tolerance};
+  add_recipe(shape);
+  add_weld(shape, "tolerance", {});
+  if (points.starts_with("jittered_")) add_weld(shape, "chain", {.chain = true});
+  if (points == "jittered_coherent") add_automatic(shape);
+}
+
 }  // namespace
 
 void add_gpu_benchmarks() {
-  for (const std::string shape : {"coherent", "tiles"}) add_too_large(shape);
+  for (const std::string& folder : real_shapes()) {
+    for (const u64 side : sides_for({1e5, 1e6, 1e7, 1e8})) {
+      add_exact_welds({folder, side});
+      add_normals({folder, side});
+      add_near_welds(folder, side);
+    }
+    add_exact_welds({folder, grid(), Rows::normal_and_uv});
+  }
+  for (const char* points : {"coherent", "scattered", "tiles", "lattice"}) add_exact_welds({points});
+  add_normals({"lattice"});
+  add_exact_welds({"coherent", grid(), Rows::doubles});
+  for (const char* points : {"jittered_coherent", "jittered_tiles"}) add_near_welds(points, grid());
   add_bounds();
   add_host_arrays();
-  for (const std::string shape : exact_shapes) {
-    add_recipe(shape, shape);
-    add_weld(shape + "/first", shape, {});
-    add_weld(shape + "/sorted", shape, {.order = Order::sorted});
-    if (shape == "coherent" || shape == "scattered" || shape == "lattice") add_normals(shape + "/normals", shape, 30);
-    if (shape == "coherent") add_normals(shape + "/flat_normals", shape, 0);
-  }
-  for (const std::string shape : {"jittered", "jittered_scattered", "jittered_tiles"}) {
-    add_recipe(shape, shape);
-    add_weld(shape + "/tolerance", shape, {});
-    add_weld(shape + "/chain", shape, {.chain = true});
-    if (shape == "jittered") add_automatic(shape + "/auto", shape);
-  }
-  add_recipe("1M_corners", "coherent", 409);
-  add_weld("1M_corners/first", "coherent", {}, 409);
+  for (const char* points : {"coherent", "tiles"}) add_too_large(points);
 }
 
 }  // namespace meshweld::bench

@@ -14,7 +14,7 @@ struct SoupFile {
       std::filesystem::temp_directory_path() / ("meshweld-" + std::to_string(getpid()) + ".obj");
   test::Float3 last = test::torus_soup(side).back();
 
-  SoupFile() { write_soup(path, side); }
+  SoupFile() { write_soup(path, test::torus_soup(side)); }
   SoupFile(const SoupFile&) = delete;
   SoupFile& operator=(const SoupFile&) = delete;
   ~SoupFile() { unlink(path.c_str()); }

@@ -1,6 +1,10 @@
 #include <cstdlib>
+#include <optional>
+#include <sstream>
 
+#include "base/message.hpp"
 #include "bench/bench.hpp"
+#include "bench/real_soup.hpp"
 #include "support/shapes.hpp"
 
 namespace meshweld::bench {
@@ -74,40 +78,38 @@ void fill(Workload& load, const Array<Float3>& points, const Make& make) {
                [&](u64 i) { std::memcpy(&load.bytes[i * load.row_size], make(points[i]).data(), load.row_size); });
 }
 
-constexpr u64 tile_side = 100;
-
 /// The points of a shape, and how many vertices they weld to, or 0 if that is not known.
-std::pair<Array<Float3>, u64> make_points(const std::string& shape, u64 side, float jitter) {
+std::pair<Array<Float3>, u64> make_points(const std::string& points, u64 side) {
   const u64 count = 6 * side * side;
-  const auto root = static_cast<u64>(std::sqrt(static_cast<double>(count)));
-  if (shape == "lattice") return {lattice_soup(count), 0};
-  if (shape == "welded") return {test::torus_vertices(root), root * root};
-  if (shape.ends_with("tiles")) {
-    const u64 across = root / tile_side;
+  if (std::filesystem::is_directory(points)) return {real_soup(points, count), 0};
+  if (points == "lattice") return {lattice_soup(count), 0};
+  const float jitter = points.starts_with("jittered_") ? 1e-5F : 0;
+  if (points.ends_with("tiles")) {
+    constexpr u64 tile_side = 100;
+    const u64 across = static_cast<u64>(std::sqrt(static_cast<double>(count))) / tile_side;
     const u64 distinct_across = across * (tile_side - 1);
     return {test::torus_tiles(across, tile_side, jitter), distinct_across * distinct_across};
   }
-  return {test::torus_soup(side, shape.ends_with("scattered"), jitter), side * side};
+  return {test::torus_soup(side, points.ends_with("scattered"), jitter), side * side};
 }
 
-Workload make_workload(const std::string& shape, u64 side) {
+Workload make_workload(const Shape& shape) {
   Workload load;
-  const bool jittered = shape.starts_with("jittered");
-  const auto [points, known] = make_points(shape, side, jittered ? 1e-5F : 0);
-  if (shape == "doubles") {
+  const auto [points, known] = make_points(shape.points, shape.side);
+  if (shape.rows == Rows::doubles) {
     load.type = Scalar::float64;
     fill(load, points, [](const Float3& p) { return std::array{p[0] / 3.0, p[1] / 3.0, p[2] / 3.0}; });
-  } else if (shape == "normal_uv") {
+  } else if (shape.rows == Rows::normal_and_uv) {
     fill(load, points, [](const Float3& p) {
       return std::array{p[0], p[1], p[2], p[0] / 4, p[1] / 4, p[2] / 4, p[0] + 4, p[1] + 4};
     });
   } else {
     fill(load, points, [](const Float3& p) { return p; });
   }
-  load.options.tolerance = jittered ? 5e-5 : 0;
+  load.options.tolerance = shape.tolerance;
   load.options.execution.device = Device::cpu;
   load.expected = weld(load.vertices(), load.options);
-  if (known != 0 && load.expected.sources.size() != known) throw std::runtime_error(shape + ": wrong count");
+  if (known != 0 && load.expected.sources.size() != known) throw std::runtime_error(shape.name() + ": wrong count");
   return load;
 }
 
@@ -118,15 +120,45 @@ u64 grid() {
   return text != nullptr ? std::stoull(text) : 4083;
 }
 
-const Workload& workload(const std::string& shape, u64 side) {
-  static std::pair<std::string, u64> key;
+std::string Shape::name() const {
+  const auto corners = static_cast<double>(6 * side * side);
+  const std::string size = corners < 0.9e6 ? message("{:.0f}k", corners / 1e3) : message("{:.0f}M", corners / 1e6);
+  const char* layout = rows == Rows::doubles ? ", doubles" : "";
+  if (rows == Rows::normal_and_uv) layout = ", 32 bytes";
+  return message("{}, {}{}", std::filesystem::path(points).filename().string(), size, layout);
+}
+
+std::vector<std::string> real_shapes() {
+  const char* list = std::getenv("MESHWELD_BENCH_MESHES");
+  std::istringstream text(list != nullptr ? list : "");
+  std::vector<std::string> folders;
+  for (std::string folder; std::getline(text, folder, ':');) folders.push_back(std::filesystem::canonical(folder));
+  return folders;
+}
+
+std::vector<u64> sides_for(std::initializer_list<double> corners) {
+  std::vector<u64> sides;
+  for (const double count : corners) sides.push_back(static_cast<u64>(std::lround(std::sqrt(count / 6))));
+  std::erase_if(sides, [](u64 side) { return side > grid(); });
+  return sides;
+}
+
+const Workload& workload(const Shape& shape) {
+  static std::optional<Shape> latest;
   static Workload load;
-  if (key != std::pair{shape, side}) {
+  if (latest != shape) {
     load = {};
-    load = make_workload(shape, side);
-    key = {shape, side};
+    load = make_workload(shape);
+    latest = shape;
   }
   return load;
+}
+
+Workload Workload::stretch(u64 first, u64 length) const {
+  const std::byte* start = bytes.data() + first * row_size;
+  Workload part{Array<std::byte>(start, start + length * row_size), length, row_size, type, options, {}};
+  part.expected = weld(part.vertices(), options);
+  return part;
 }
 
 Vertices Workload::at(const void* base) const {

@@ -51,22 +51,44 @@ struct AlignedBox {
                          std::clamp(p.z, low.z, high.z)};
     return dot(p - nearest, p - nearest);
   }
+};
 
-  /// Whether a segment passes through the box grown by `margin`: the slab test.
-  [[nodiscard]] bool is_near_segment(const Point3& from, const Point3& to, double margin) const {
+/// Tells which boxes a segment passes within a margin of, by the slab test.
+class SegmentProbe {
+ public:
+  SegmentProbe(const Point3& from, const Point3& to, double margin) : from_(from), margin_(margin), box_{from, from} {
+    const auto inverse = [](double run) { return is_finite(1 / run) ? 1 / run : 0; };
+    inverse_run_ = {inverse(to.x - from.x), inverse(to.y - from.y), inverse(to.z - from.z)};
+    box_.add(to);
+    box_ = box_.grown(margin);
+  }
+
+  /// Around the segment and its margin.
+  [[nodiscard]] const AlignedBox& box() const { return box_; }
+
+  [[nodiscard]] bool passes(const AlignedBox& box) const {
+    constexpr double rounding = 1e-9;
+    if (!box.meets(box_)) return false;
     double enter = 0;
     double leave = 1;
-    for (int axis = 0; axis < 3; ++axis) {
-      const double below = coordinate(low, axis) - margin - coordinate(from, axis);
-      const double above = coordinate(high, axis) + margin - coordinate(from, axis);
-      const double run = coordinate(to, axis) - coordinate(from, axis);
-      if (below > std::max(run, 0.0) || above < std::min(run, 0.0)) return false;
-      if (run == 0) continue;
-      enter = std::max(enter, std::min(below / run, above / run));
-      leave = std::min(leave, std::max(below / run, above / run));
-    }
-    return enter <= leave;
+    const auto clip = [&](double low, double high, double from, double inverse_run) {
+      if (inverse_run == 0) return;
+      const double at_low = (low - margin_ - from) * inverse_run;
+      const double at_high = (high + margin_ - from) * inverse_run;
+      enter = std::max(enter, std::min(at_low, at_high));
+      leave = std::min(leave, std::max(at_low, at_high));
+    };
+    clip(box.low.x, box.high.x, from_.x, inverse_run_.x);
+    clip(box.low.y, box.high.y, from_.y, inverse_run_.y);
+    clip(box.low.z, box.high.z, from_.z, inverse_run_.z);
+    return enter <= leave + rounding;
   }
+
+ private:
+  Point3 from_;
+  Point3 inverse_run_{};  ///< 0 along an axis that it does not run along.
+  double margin_;
+  AlignedBox box_;
 };
 
 /// No two neighbouring floats in a box are further apart along an axis.
@@ -93,6 +115,12 @@ class PointTree {
   template <class Enters, class Visit>
   void search(const Point3& near, const Enters& enters, const Visit& visit) const {
     if (!items_.empty()) search(root(), near, enters, visit);
+  }
+
+  /// The same in any order.
+  template <class Enters, class Visit>
+  void search(const Enters& enters, const Visit& visit) const {
+    if (!items_.empty()) search(root(), enters, visit);
   }
 
  private:
@@ -139,6 +167,17 @@ class PointTree {
       std::swap(first, second);
     search(first, near, enters, visit);
     search(second, near, enters, visit);
+  }
+
+  template <class Enters, class Visit>
+  void search(const Node& node, const Enters& enters, const Visit& visit) const {
+    if (!enters(boxes_[node.number])) return;
+    if (node.is_leaf()) {
+      for (std::size_t k = node.begin; k < node.end; ++k) visit(items_[k]);
+      return;
+    }
+    search(node.left(), enters, visit);
+    search(node.right(), enters, visit);
   }
 
   std::vector<Item> items_;

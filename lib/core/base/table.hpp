@@ -49,12 +49,7 @@ struct IndexTable {
   template <class Equals>
   MW_INLINE bool try_slot(u64 slot, u32 mine, Equals equals, Claim& found) const {
     // A GPU may read a stale slot from its L1 cache. That is harmless: the atomics below have the last word.
-    return try_slot(slot, on_gpu ? slots[slot] : atomic_load(slots[slot]), mine, equals, found);
-  }
-
-  /// The same given what the slot was seen to hold. Zero will always do, and spares a read where it is likely.
-  template <class Equals>
-  MW_INLINE bool try_slot(u64 slot, u32 seen, u32 mine, Equals equals, Claim& found) const {
+    u32 seen = on_gpu ? slots[slot] : atomic_load(slots[slot]);
     if (seen == 0) seen = atomic_replace(slots[slot], 0, mine);
     if (seen == 0) return true;
     if (!same_tag(seen, mine) || !equals(item_in(seen))) return false;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 #include "base/message.hpp"
 #include "mesh/bulk.hpp"
@@ -18,14 +19,25 @@ using EdgeKey = u64;
 u32 high_vertex_of(EdgeKey key) { return static_cast<u32>(key >> 32); }
 u32 half_edge_of(EdgeKey key) { return static_cast<u32>(key); }
 
-void link_cycles(std::span<const EdgeKey> sorted, u32* radial) {
-  std::size_t first = 0;
-  for (std::size_t k = 0; k < sorted.size(); ++k) {
-    const bool ends_edge = k + 1 == sorted.size() || high_vertex_of(sorted[k + 1]) != high_vertex_of(sorted[k]);
-    radial[half_edge_of(sorted[k])] = half_edge_of(sorted[ends_edge ? first : k + 1]);
-    if (ends_edge) first = k + 1;
+/// What is made of the lists.
+struct Cycles {
+  const u32* vertex_of_corner;
+  u32* radial;
+  u32* irregular_bits;
+
+  void mark_irregular(u32 half) const { atomic_or(irregular_bits[half / 32], 1U << (half % 32)); }
+
+  void link(std::span<const EdgeKey> sorted) const {
+    for (std::size_t first = 0, end = 0; first < sorted.size(); first = end) {
+      while (++end < sorted.size() && high_vertex_of(sorted[end]) == high_vertex_of(sorted[first]))
+        radial[half_edge_of(sorted[end - 1])] = half_edge_of(sorted[end]);
+      const u32 last = half_edge_of(sorted[end - 1]);
+      radial[last] = half_edge_of(sorted[first]);
+      if (end - first == 2 && vertex_of_corner[last] != vertex_of_corner[radial[last]]) continue;
+      for (std::size_t k = first; k < end; ++k) mark_irregular(half_edge_of(sorted[k]));
+    }
   }
-}
+};
 
 /// Two sides of a triangle meet at its lowest vertex, and take one atomic exchange together. Returns false, and pushes
 /// nothing, if a side is collapsed.
@@ -46,7 +58,8 @@ MW_INLINE bool push_triangle(const u32* vertices, u32 first, u32* links, u32* li
 }
 
 /// Links the half-edges on the list of one vertex. `keys` is room to sort them in.
-void link_list(const Adjacency& adjacency, u32 first, u32* radial, std::vector<EdgeKey>& keys) {
+void link_list(const Adjacency& adjacency, u32 first, const Cycles& cycles, std::vector<EdgeKey>& keys) {
+  const u32* radial = cycles.radial;
   const auto key_of = [&](u32 half) {
     return EdgeKey{std::max(adjacency.from(half), adjacency.to(half))} << 32 | half;
   };
@@ -59,12 +72,12 @@ void link_list(const Adjacency& adjacency, u32 first, u32* radial, std::vector<E
     for (; slot + 1 < few.size() && few[slot + 1] < key; ++slot) few[slot] = few[slot + 1];
     few[slot] = key;
   }
-  if (half == no_index) return link_cycles(std::span(few).last(count), radial);
+  if (half == no_index) return cycles.link(std::span(few).last(count));
 
   keys.assign(few.begin(), few.end());
   for (; half != no_index; half = radial[half]) keys.push_back(key_of(half));
   std::sort(keys.begin(), keys.end());
-  link_cycles(keys, radial);
+  cycles.link(keys);
 }
 
 }  // namespace
@@ -82,7 +95,9 @@ Adjacency::Adjacency(const FaceView& faces, u64 vertex_count) : faces_(faces), v
 
   radial_.resize(corners);  // It holds the lists' links first.
   Array<u32> list_at = filled(vertex_count, no_index);
-  parallel_for(faces.size(), [faces, links = radial_.data(), lists = list_at.data()](u64 face) {
+  Array<u32> irregular_bits = filled<u32>(divide_up(corners, 32), 0);
+  const Cycles cycles{faces.indices.data(), radial_.data(), irregular_bits.data()};
+  parallel_for(faces.size(), [faces, cycles, links = radial_.data(), lists = list_at.data()](u64 face) {
     const auto first = static_cast<u32>(faces.start(face));
     const auto end = static_cast<u32>(faces.start(face + 1));
     if (end - first == 3 && push_triangle(&faces.indices[first], first, links, lists)) return;
@@ -90,25 +105,34 @@ Adjacency::Adjacency(const FaceView& faces, u64 vertex_count) : faces_(faces), v
       const u32 one = faces.indices[half];
       const u32 other = faces.indices[half + 1 == end ? first : half + 1];
       links[half] = one == other ? no_index : atomic_exchange(lists[std::min(one, other)], half);
+      if (one == other) cycles.mark_irregular(half);
     }
   });
 
   parallel_blocks(vertex_count, [&](u64 begin, u64 end) {
     std::vector<EdgeKey> keys;
-    for (u64 low = begin; low < end; ++low) link_list(*this, list_at[low], radial_.data(), keys);
+    for (u64 low = begin; low < end; ++low) link_list(*this, list_at[low], cycles, keys);
+  });
+  irregular_ = collect_blocks<u32>(irregular_bits.size(), [&](u64 word, std::vector<u32>& halves) {
+    for (u32 bits = irregular_bits[word]; bits != 0; bits &= bits - 1)
+      halves.push_back(static_cast<u32>(32 * word + std::countr_zero(bits)));
   });
 }
 
 std::vector<u32> Adjacency::open_edges() const {
-  return parallel_select(size(), [&](u32 half) { return is_open(half); });
+  return irregular_edges_where([&](u32 half) { return is_open(half); });
 }
 
 std::vector<u32> Adjacency::odd_edges() const {
-  return edges_where([&](u32 half) { return is_odd(half); });
+  return irregular_edges_where([&](u32 half) { return is_odd(half); });
+}
+
+std::vector<u32> Adjacency::flipped_edges() const {
+  return irregular_edges_where([&](u32 half) { return is_flipped(half); });
 }
 
 std::vector<u32> Adjacency::non_manifold_edges() const {
-  return edges_where([&](u32 half) { return is_non_manifold(half); });
+  return irregular_edges_where([&](u32 half) { return is_non_manifold(half); });
 }
 
 }  // namespace meshweld

@@ -82,8 +82,19 @@ class Adjacency {
   [[nodiscard]] std::vector<u32> edges_where(const Test& test) const {
     return parallel_select(size(), [&](u32 half) { return stands_for_edge(half) && test(half); });
   }
+
+  /// In rising order, the half-edges that are not paired with one that runs the other way. Most meshes have few.
+  [[nodiscard]] const std::vector<u32>& irregular_halves() const { return irregular_; }
+  /// `edges_where` among those.
+  template <class Test>
+  [[nodiscard]] std::vector<u32> irregular_edges_where(const Test& test) const {
+    return collect_blocks<u32>(irregular_.size(), [&](u64 k, std::vector<u32>& edges) {
+      if (stands_for_edge(irregular_[k]) && test(irregular_[k])) edges.push_back(irregular_[k]);
+    });
+  }
   [[nodiscard]] std::vector<u32> open_edges() const;
   [[nodiscard]] std::vector<u32> odd_edges() const;
+  [[nodiscard]] std::vector<u32> flipped_edges() const;
   [[nodiscard]] std::vector<u32> non_manifold_edges() const;
 
  private:
@@ -94,6 +105,7 @@ class Adjacency {
   u64 vertex_count_;
   Array<u32> face_of_corner_;
   Array<u32> radial_;
+  std::vector<u32> irregular_;
 };
 
 }  // namespace meshweld

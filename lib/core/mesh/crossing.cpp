@@ -108,7 +108,7 @@ Triangle starting_at(std::size_t corner, const Triangle& triangle) {
 
 }  // namespace
 
-bool has_area(const Triangle& triangle) {
+bool has_area_exactly(const Triangle& triangle) {
   return is_finite(triangle[0]) && is_finite(triangle[1]) && is_finite(triangle[2]) && Shadow(triangle).has_area();
 }
 

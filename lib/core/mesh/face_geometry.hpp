@@ -18,6 +18,7 @@ Point3 polygon_normal(std::size_t size, const Corner& corner) {
 }
 
 inline Point3 face_normal(const Positions& positions, std::span<const u32> face) {
+  if (face.size() == 3) return winding_normal(positions[face[0]], positions[face[1]], positions[face[2]]);
   return polygon_normal(face.size(), [&](std::size_t k) { return positions[face[k]]; });
 }
 

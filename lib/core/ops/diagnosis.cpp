@@ -65,10 +65,10 @@ class DefectList {
 };
 
 /// Lists the widest, and says what would fill them.
-void add_holes(const Adjacency& adjacency, const std::vector<u32>& open_edges, const View& positions,
-               Diagnosis& diagnosis) {
+void add_holes(const Adjacency& adjacency, const Components& parts, const std::vector<u32>& open_edges,
+               const View& positions, Diagnosis& diagnosis) {
   if (open_edges.empty()) return;
-  const Openings openings(adjacency, open_edges, Positions(positions));
+  const Openings openings(adjacency, parts, open_edges, Positions(positions));
   std::vector<Openings::Opening> widest = openings.all();
   for (const Openings::Opening& opening : widest)
     diagnosis.remedy.fill_holes =
@@ -119,7 +119,7 @@ bool add_what_stitching_finds(repair::Surface surface, const Tolerance& max_gap,
   diagnosis.remedy.stitch = diagnosis.crack_vertices + diagnosis.t_junctions != 0;
   choose_later_steps(rest, diagnosis.remedy);
 
-  add_holes(rest.adjacency, rest.open_edges, rest.positions, diagnosis);
+  add_holes(rest.adjacency, rest.parts, rest.open_edges, rest.positions, diagnosis);
   const DefectList list(diagnosis.defects, rest.adjacency.faces(), rest.positions);
   list.add_vertices(DefectKind::crack,
                     parallel_select(surface.place_count(), [&](u32 p) { return surface.stitched(p) != p; }));
@@ -141,9 +141,9 @@ Diagnosis diagnose_faces(const Mesh& mesh, FindPlaces find_places, const Toleran
     choose_later_steps(survey, diagnosis.remedy);
     if (survey.soup) {
       const Adjacency whole(faces, mesh.vertex_count());
-      add_holes(whole, whole.open_edges(), mesh.positions.view(), diagnosis);
+      add_holes(whole, Components(whole), whole.open_edges(), mesh.positions.view(), diagnosis);
     } else {
-      add_holes(survey.adjacency, survey.open_edges, survey.positions, diagnosis);
+      add_holes(survey.adjacency, survey.parts, survey.open_edges, survey.positions, diagnosis);
     }
   }
   list.add_edges(DefectKind::non_manifold_edge, survey.adjacency, survey.non_manifold_edges);

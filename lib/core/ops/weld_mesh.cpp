@@ -175,7 +175,8 @@ class SurfaceWeld {
     return {.max_gap = options_.max_gap,
             .drops_repeats = repairs_fully(options_),
             .drops_flat_faces = repairs_fully(options_) && !keeps_flat_faces,
-            .filling = options_.fill_holes};
+            .filling = options_.fill_holes,
+            .splits = repairs_fully(options_) || options_.manifold};
   }
 
   template <class Work>

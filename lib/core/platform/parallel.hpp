@@ -96,8 +96,16 @@ std::vector<Item> collect_blocks(u64 count, const Add& add) {
     for (u64 i = begin; i < end; ++i) add(i, items);
     return items;
   };
+  if (count <= block_size()) {
+    poll_progress();
+    return collect(0, count);
+  }
+  const std::vector<std::vector<Item>> blocks = map_blocks(count, collect);
+  std::size_t total = 0;
+  for (const std::vector<Item>& items : blocks) total += items.size();
   std::vector<Item> all;
-  for (const std::vector<Item>& items : map_blocks(count, collect)) all.insert(all.end(), items.begin(), items.end());
+  all.reserve(total);
+  for (const std::vector<Item>& items : blocks) all.insert(all.end(), items.begin(), items.end());
   return all;
 }
 

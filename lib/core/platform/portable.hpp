@@ -76,6 +76,7 @@ MW_INLINE u64 atomic_add(u64& word, u64 value) {
   return atomicAdd(reinterpret_cast<unsigned long long*>(&word), value);
 }
 MW_INLINE u32 lowest_bit(u32 bits) { return __ffs(bits) - 1; }
+MW_INLINE u32 highest_bit(u32 bits) { return 31 - __clz(bits); }
 #else
 inline constexpr bool on_gpu = false;
 MW_INLINE u32 count_bits(u32 bits) { return static_cast<u32>(std::popcount(bits)); }
@@ -102,6 +103,7 @@ MW_INLINE u64 atomic_add(u64& word, u64 value) {
 }
 /// The place of the lowest bit that is set. There has to be one.
 MW_INLINE u32 lowest_bit(u32 bits) { return static_cast<u32>(std::countr_zero(bits)); }
+MW_INLINE u32 highest_bit(u32 bits) { return 31 - static_cast<u32>(std::countl_zero(bits)); }
 #endif
 
 /// Asks for memory that will soon be needed.

@@ -41,6 +41,7 @@ BoundaryMesh::BoundaryMesh(const Surface& surface, const Adjacency& adjacency, c
       places_.push_back(place);
       points_.push_back(positions[place]);
       faces_at_.emplace_back();
+      revisions_.push_back(0);
     }
     return vertex_of_place[place];
   };
@@ -209,6 +210,11 @@ bool BoundaryMesh::finish_edit(const Edit& edit, const Tally& allowed) {
     const Tally after = tally(edges);
     if (after.odd <= before.odd + allowed.odd && after.non_manifold <= before.non_manifold + allowed.non_manifold &&
         (after.folded <= before.folded || allows_knife_edges_)) {
+      ++edit_count_;
+      for (const Edge& edge : edges) {
+        revisions_[edge.first] = edit_count_;
+        revisions_[edge.second] = edit_count_;
+      }
       return true;
     }
     set_made(false);

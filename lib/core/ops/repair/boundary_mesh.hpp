@@ -24,6 +24,9 @@ class BoundaryMesh {
   [[nodiscard]] u32 place(u32 vertex) const { return places_[vertex]; }
   [[nodiscard]] std::size_t face_count_at(u32 vertex) const { return faces_at_[vertex].size(); }
 
+  /// It rises with each edit of a face at the vertex.
+  [[nodiscard]] u32 revision(u32 vertex) const { return revisions_[vertex]; }
+
   struct Spoke {
     u32 end;
     u32 uses;
@@ -115,6 +118,8 @@ class BoundaryMesh {
   u32 first_blend_source_;
   std::vector<u32> places_;
   std::vector<Point3> points_;
+  std::vector<u32> revisions_;
+  u32 edit_count_ = 0;
   std::vector<u32> pulled_;  ///< The vertices whose points have changed.
   std::vector<std::vector<u32>> faces_at_;
   std::vector<Corner> corners_;

@@ -220,7 +220,7 @@ bool drop_hidden_sheets(Surface& surface, const std::vector<bool>& is_in_sheet) 
   if (std::ranges::count(is_in_sheet, true) == 0) return false;
   const FaceView faces = surface.view();
   const Positions positions = surface.positions();
-  const Shells shells(surface.adjacency(), plain_partners(surface.adjacency()), positions);
+  const Shells shells(surface.adjacency(), {}, positions);
   const auto is_of_sheet = [&](u32 face) { return faces[face][0] < is_in_sheet.size() && is_in_sheet[faces[face][0]]; };
   const auto is_solid = [&](u32 face) {
     const u32 shell = shells.shell_of_face[face];

@@ -3,21 +3,19 @@
 #include "base/box_tree.hpp"
 #include "base/union_find.hpp"
 #include "mesh/face_geometry.hpp"
-#include "ops/topology/components.hpp"
 
 namespace meshweld::repair {
 namespace {
 
-/// Joins the parts of odd edges that lie near enough to each other to be two sides of a crack.
+/// Joins the parts of edges that lie near enough to each other to be two sides of a crack.
 void join_across_cracks(const Adjacency& adjacency, const Positions& positions, const Components& parts,
-                        UnionFind groups) {
+                        std::vector<u32> edges, UnionFind groups) {
   constexpr int most_tries = 32;  // For each edge. One success anywhere along a crack is enough.
   const auto part_of = [&](u32 edge) { return parts.part_of_vertex[adjacency.from(edge)]; };
   const auto start_of = [&](u32 edge) { return positions[adjacency.from(edge)]; };
   const auto end_of = [&](u32 edge) { return positions[adjacency.to(edge)]; };
   const auto reach_of = [&](u32 edge) { return widest_share_of_edge * length(end_of(edge) - start_of(edge)); };
 
-  std::vector<u32> edges = adjacency.odd_edges();
   std::erase_if(edges, [&](u32 edge) { return !is_finite(reach_of(edge)); });
   if (std::ranges::all_of(edges, [&](u32 edge) { return part_of(edge) == part_of(edges[0]); })) return;
   const BoxTree tree(edges.size(), [&](u32 k) {
@@ -49,20 +47,31 @@ double noise_in(const AlignedBox& box, Scalar type) {
 
 }  // namespace
 
-PartSizes::PartSizes(Surface& surface) {
-  Components parts(surface.adjacency());
-  std::vector<AlignedBox> boxes = parts.boxes(surface.positions());
-  Array<u32> parents = counting(boxes.size());
+CrackedParts::CrackedParts(const Adjacency& adjacency, Components pieces, const Column& points,
+                           std::vector<u32> open_edges) {
+  const Positions positions(points.view());
+  const std::vector<AlignedBox> boxes_of_pieces = pieces.boxes(positions);
+  Array<u32> parents = counting(boxes_of_pieces.size());
   const UnionFind groups{parents.data()};
-  if (boxes.size() > 1) join_across_cracks(surface.adjacency(), surface.positions(), parts, groups);
+  if (parents.size() > 1) join_across_cracks(adjacency, positions, pieces, std::move(open_edges), groups);
 
-  for (u32 part = 0; part < boxes.size(); ++part) boxes[groups.find(part)].add(boxes[part]);
-  sizes_.reserve(boxes.size());
-  for (u32 part = 0; part < boxes.size(); ++part) {
-    const AlignedBox& box = boxes[groups.find(part)];
-    sizes_.push_back(is_finite(box.diagonal()) ? Size{box.diagonal(), noise_in(box, surface.points.type)} : Size{});
+  std::vector<u32> part_of_piece(parents.size());
+  for (u32 piece = 0; piece < parents.size(); ++piece) {
+    const bool is_first = groups.find(piece) == piece;
+    part_of_piece[piece] = is_first ? static_cast<u32>(boxes.size()) : part_of_piece[groups.find(piece)];
+    if (is_first) boxes.emplace_back();
+    boxes[part_of_piece[piece]].add(boxes_of_pieces[piece]);
   }
-  part_of_place_ = std::move(parts.part_of_vertex);
+  sizes.reserve(boxes.size());
+  for (const AlignedBox& box : boxes)
+    sizes.push_back(is_finite(box.diagonal()) ? PartSize{box.diagonal(), noise_in(box, points.type)} : PartSize{});
+  part_of_place = std::move(pieces.part_of_vertex);
+  parallel_for(part_of_place.size(), [&](u64 place) {
+    part_of_place[place] = pieces.corner_of_vertex[place] == no_index ? no_index : part_of_piece[part_of_place[place]];
+  });
+  for (const u32 part : part_of_place) {
+    if (part != no_index) ++sizes[part].places;
+  }
 }
 
 }  // namespace meshweld::repair

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ops/repair/surface.hpp"
+#include "ops/topology/components.hpp"
 
 namespace meshweld::repair {
 
@@ -15,34 +16,34 @@ inline constexpr double widest_share_of_edge = 0.25;
 inline constexpr double noise_share = 1e-5;  ///< What rounding to six digits, or a chain of float arithmetic, does.
 inline constexpr double usual_gap_share = 1e-3;
 
+struct PartSize {
+  double diagonal = 0;
+  double noise = 0;  ///< Places this close differ only by rounding.
+  u64 places = 0;
+};
+
 /// Here a part also takes in those whose open edges lie beside its own, as the pieces of a cracked surface do.
-class PartSizes {
- public:
-  explicit PartSizes(Surface& surface);
+struct CrackedParts {
+  /// `open_edges` are those at which a crack could run.
+  CrackedParts(const Adjacency& adjacency, Components pieces, const Column& points, std::vector<u32> open_edges);
 
-  struct Size {
-    double diagonal = 0;
-    double noise = 0;  ///< Places this close differ only by rounding.
-  };
-  /// For a place that a face uses.
-  [[nodiscard]] const Size& at(u32 place) const { return sizes_[part_of_place_[place]]; }
-
- private:
-  Array<u32> part_of_place_;
-  std::vector<Size> sizes_;
+  Array<u32> part_of_place;  ///< `no_index` for a place that no face uses.
+  std::vector<PartSize> sizes;
+  std::vector<AlignedBox> boxes;
 };
 
 struct Gaps {
-  const PartSizes* sizes;
+  std::span<const u32> part_of_place;
+  std::span<const PartSize> sizes;
   double share;   ///< Of the diagonal. Noise is always within reach.
   double widest;  ///< Whatever the size.
 
-  [[nodiscard]] double noise_at(u32 place) const { return std::min(widest, sizes->at(place).noise); }
+  [[nodiscard]] double noise_at(u32 place) const { return std::min(widest, sizes[part_of_place[place]].noise); }
   /// Nothing moves further.
   [[nodiscard]] double widest_at(u32 place) const {
-    return std::max(noise_at(place), std::min(widest, share * sizes->at(place).diagonal));
+    return std::max(noise_at(place), std::min(widest, share * sizes[part_of_place[place]].diagonal));
   }
-  [[nodiscard]] Gaps times(double factor) const { return {sizes, share * factor, widest}; }
+  [[nodiscard]] Gaps times(double factor) const { return {part_of_place, sizes, share * factor, widest}; }
 };
 
 }  // namespace meshweld::repair

@@ -7,6 +7,7 @@
 
 #include "mesh/crossing.hpp"
 #include "mesh/face_geometry.hpp"
+#include "ops/repair/edge_ends.hpp"
 
 namespace meshweld::repair {
 namespace {
@@ -27,66 +28,43 @@ struct Junction {
   double gap;
 };
 
-/// The unbalanced edges, and their ends in a tree.
-class LooseEdges {
+class UnbalancedEdges {
  public:
-  explicit LooseEdges(Surface& surface)
+  explicit UnbalancedEdges(Surface& surface)
       : adjacency_(surface.adjacency()),
-        positions_(surface.positions()),
-        edges_(adjacency_.edges_where([&](u32 edge) { return is_unbalanced(adjacency_, edge); })),
-        first_end_at_(edges_.empty() ? 0 : surface.place_count(), no_index),
-        next_end_(2 * edges_.size()),
-        tree_(link_ends()) {}
+        edges_(adjacency_.irregular_edges_where([&](u32 edge) { return is_unbalanced(adjacency_, edge); })),
+        ends_(adjacency_, surface.positions(), edges_) {}
 
   [[nodiscard]] const std::vector<u32>& edges() const { return edges_; }
 
-  /// Calls `use(junction, other_edge)` for each end of another edge that lies within `reach` of the inside of one.
-  template <class Use>
-  void for_each_end_beside(u32 edge, double reach, const Use& use) const {
-    constexpr int most_edges_at_a_place = 16;  // A busier vertex is left to the zipper.
-    const Point3 from = positions_[adjacency_.from(edge)];
-    const Point3 to = positions_[adjacency_.to(edge)];
-    const auto is_in_reach = [&](const AlignedBox& box) { return box.is_near_segment(from, to, reach); };
-    tree_.search(from, is_in_reach, [&](const PointTree::Item& item) {
-      const Projection beside(item.point, from, to);
-      if (!beside.is_between() || beside.distance > reach || item.point == to) return;
-      u32 end = first_end_at_[item.number];
-      for (int tries = 0; tries < most_edges_at_a_place && end != no_index; ++tries, end = next_end_[end]) {
-        const u32 other = edges_[end / 2];
-        use(Junction{edge, beside.share, item.number, adjacency_.corner_at(other, item.number), beside.distance},
-            other);
-      }
+  /// Adds a junction for each place within `reach` of the inside of the k-th edge, if `accepts(junction, other_edge)`
+  /// for an edge that ends there.
+  template <class Accepts>
+  void add_junctions(u64 k, double reach, const Accepts& accepts, std::vector<Junction>& found) const {
+    const Point3 from = ends_.point(ends_.ends_of(k)[0]);
+    const Point3 to = ends_.point(ends_.ends_of(k)[1]);
+    const auto first = static_cast<std::ptrdiff_t>(found.size());
+    ends_.for_each_near(k, reach, [&](u32 end) {
+      const Projection beside(ends_.point(end), from, to);
+      if (!beside.is_between() || beside.distance > reach || ends_.point(end) == to) return;
+      Junction junction{edges_[k], beside.share, ends_.place(end), no_index, beside.distance};
+      const auto is_witness = [&](u32 other, u32 /*far_end*/) {
+        junction.corner = adjacency_.corner_at(other, junction.place);
+        return accepts(junction, other);
+      };
+      if (ends_.any_edge_at(end, is_witness)) found.push_back(junction);
     });
+    const auto comes_first = [](const Junction& a, const Junction& b) {
+      return std::pair(a.share, a.place) < std::pair(b.share, b.place);
+    };
+    std::sort(found.begin() + first, found.end(), comes_first);
   }
 
  private:
-  /// Edge k has the ends 2k and 2k + 1.
-  std::vector<PointTree::Item> link_ends() {
-    std::vector<PointTree::Item> places;
-    for (u32 end = 0; end < next_end_.size(); ++end) {
-      const u32 place = end % 2 == 0 ? adjacency_.from(edges_[end / 2]) : adjacency_.to(edges_[end / 2]);
-      if (first_end_at_[place] == no_index) places.push_back({positions_[place], place});
-      next_end_[end] = std::exchange(first_end_at_[place], end);
-    }
-    return places;
-  }
-
   const Adjacency& adjacency_;
-  Positions positions_;
   std::vector<u32> edges_;
-  Array<u32> first_end_at_;  ///< Linked lists of the ends at each place.
-  Array<u32> next_end_;
-  PointTree tree_;
+  EdgeEnds ends_;
 };
-
-/// Sorts the junctions of one edge, which are the last from `first` on, and leaves one for each place.
-void sort_last_junctions(std::vector<Junction>& junctions, std::size_t first) {
-  const auto begin = junctions.begin() + static_cast<std::ptrdiff_t>(first);
-  const auto rank = [](const Junction& at) { return std::tuple(at.share, at.place, at.corner); };
-  std::sort(begin, junctions.end(), [&](const Junction& a, const Junction& b) { return rank(a) < rank(b); });
-  const auto is_same = [](const Junction& a, const Junction& b) { return a.place == b.place; };
-  junctions.erase(std::unique(begin, junctions.end(), is_same), junctions.end());
-}
 
 bool cut_at(const std::vector<Junction>& junctions, Surface& surface) {
   if (junctions.empty()) return false;
@@ -119,12 +97,11 @@ class JunctionFinder {
     return collect_blocks<Junction>(loose_.edges().size(), [&](u64 k, std::vector<Junction>& found) {
       const u32 edge = loose_.edges()[k];
       const std::size_t first = found.size();
-      loose_.for_each_end_beside(edge, noise_at(edge), [&](const Junction& junction, u32 other) {
-        if (surface_.may_join(junction.place, adjacency_.from(edge)) && overlap(edge, other) &&
-            !would_fold(edge, other))
-          found.push_back(junction);
-      });
-      sort_last_junctions(found, first);
+      const auto closes_overlap = [&](const Junction& junction, u32 other) {
+        return surface_.may_join(junction.place, adjacency_.from(edge)) && overlap(edge, other) &&
+               !would_fold(edge, other);
+      };
+      loose_.add_junctions(k, noise_at(edge), closes_overlap, found);
       if (found.size() != first && !are_safe(std::span(found).subspan(first))) found.resize(first);
     });
   }
@@ -181,7 +158,7 @@ class JunctionFinder {
   const Adjacency& adjacency_;
   Positions positions_;
   Gaps gaps_;
-  LooseEdges loose_;
+  UnbalancedEdges loose_;
 };
 
 bool lies_on_a_line(const Positions& positions, std::span<const u32> face) {
@@ -207,11 +184,17 @@ bool cut_straight_junctions(Surface& surface, const Gaps& gaps) {
   return cut_at(JunctionFinder(surface, gaps).find(), surface);
 }
 
+std::vector<u32> faces_without_area(const FaceView& faces, const Positions& positions) {
+  return parallel_select(faces.size(), [=](u32 number) {
+    const std::span<const u32> face = faces[number];
+    if (has_area({positions[face[0]], positions[face[1]], positions[face[2]]})) return false;
+    return lies_on_a_line(positions, face) && has_distinct_positions(positions, face);
+  });
+}
+
 bool drop_faces_without_area(Surface& surface) {
   const Positions positions = surface.positions();
-  const std::vector<u32> flat_faces = parallel_select(surface.view().size(), [&, faces = surface.view()](u32 face) {
-    return lies_on_a_line(positions, faces[face]) && has_distinct_positions(positions, faces[face]);
-  });
+  const std::vector<u32> flat_faces = faces_without_area(surface.view(), positions);
   if (flat_faces.empty()) return false;
   FaceSet is_flat(surface.view().size(), false);
   std::vector<bool> is_left_behind(surface.place_count(), false);
@@ -221,7 +204,7 @@ bool drop_faces_without_area(Surface& surface) {
   }
   surface.drop_faces(is_flat);
 
-  const LooseEdges loose(surface);
+  const UnbalancedEdges loose(surface);
   const Adjacency& adjacency = surface.adjacency();
   const auto add_junctions = [&](u64 k, std::vector<Junction>& found) {
     constexpr double rounding_of_a_distance = 1e-12;
@@ -229,15 +212,12 @@ bool drop_faces_without_area(Surface& surface) {
     const u32 from = adjacency.from(edge);
     const u32 to = adjacency.to(edge);
     if (!is_left_behind[from] || !is_left_behind[to]) return;
-    const std::size_t first = found.size();
-    const double reach = rounding_of_a_distance * length(positions[to] - positions[from]);
-    loose.for_each_end_beside(edge, reach, [&](const Junction& junction, u32 other) {
-      const auto is_on_line = [&](u32 place) { return !has_area({positions[from], positions[to], positions[place]}); };
-      if (surface.may_join(junction.place, from) && is_on_line(adjacency.from(other)) &&
-          is_on_line(adjacency.to(other)))
-        found.push_back(junction);
-    });
-    sort_last_junctions(found, first);
+    const auto is_on_line = [&](u32 place) { return !has_area({positions[from], positions[to], positions[place]}); };
+    const auto lies_along = [&](const Junction& junction, u32 other) {
+      return surface.may_join(junction.place, from) && is_on_line(adjacency.from(other)) &&
+             is_on_line(adjacency.to(other));
+    };
+    loose.add_junctions(k, rounding_of_a_distance * length(positions[to] - positions[from]), lies_along, found);
   };
   cut_at(collect_blocks<Junction>(loose.edges().size(), add_junctions), surface);
   return true;

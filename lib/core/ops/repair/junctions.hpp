@@ -9,8 +9,10 @@ namespace meshweld::repair {
 /// to the zipper. Returns whether it has cut any edge.
 bool cut_straight_junctions(Surface& surface, const Gaps& gaps);
 
-/// Drops the faces whose corners all lie on one line, and closes the T-junctions that this leaves. Returns whether
-/// there were any.
+/// Those whose corners all lie on one line.
+std::vector<u32> faces_without_area(const FaceView& faces, const Positions& positions);
+
+/// Drops those, and closes the T-junctions that this leaves. Returns whether there were any.
 bool drop_faces_without_area(Surface& surface);
 
 }  // namespace meshweld::repair

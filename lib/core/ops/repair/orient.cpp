@@ -123,7 +123,7 @@ u64 count_one_sided_faces(const Adjacency& adjacency, const Partners& partners) 
   const auto runs_alike = [&](u64 half) {
     return partners[half] != no_index && adjacency.from(static_cast<u32>(half)) == adjacency.from(partners[half]);
   };
-  if (parallel_find(partners.size(), runs_alike) == partners.size()) return 0;
+  if (std::ranges::none_of(adjacency.irregular_halves(), runs_alike)) return 0;
   DoubleCover cover(adjacency, partners);
   return parallel_sum(adjacency.faces().size(), [&](u64 face) { return !cover.is_orientable(static_cast<u32>(face)); });
 }
@@ -146,15 +146,16 @@ bool is_authored_fold(const Surface& surface, const Adjacency& adjacency, u32 ha
 /// Without the partners at such folds in open shells. Nothing if there are none.
 std::optional<Partners> without_authored_folds(const Surface& surface, const Adjacency& adjacency,
                                                const Partners& partners) {
-  if (!surface.looks.has_normals()) return std::nullopt;
-  const std::vector<u32> folds = parallel_select(partners.size(), [&](u32 half) {
-    const u32 other = partners[half];
-    return other != no_index && adjacency.from(half) == adjacency.from(other) &&
-           is_authored_fold(surface, adjacency, half, other);
+  if (!surface.looks.has_normals() || adjacency.irregular_halves().empty()) return std::nullopt;
+  Partners rest = partners.empty() ? plain_partners(adjacency) : partners;
+  std::vector<u32> folds = adjacency.irregular_halves();
+  std::erase_if(folds, [&](u32 half) {
+    const u32 other = rest[half];
+    return other == no_index || adjacency.from(half) != adjacency.from(other) ||
+           !is_authored_fold(surface, adjacency, half, other);
   });
   if (folds.empty()) return std::nullopt;
   const Shells shells(adjacency, partners, surface.positions());
-  Partners rest = partners;
   for (const u32 half : folds) {
     if (!shells.all[shells.shell_of_face[adjacency.face_of(half)]].is_closed) rest[half] = no_index;
   }
@@ -187,9 +188,9 @@ std::vector<Wing> wings_by_angle(const Adjacency& adjacency, const Positions& po
 }
 
 Partners pair_sheets(const Surface& surface, const Adjacency& adjacency) {
-  Partners partners = plain_partners(adjacency);
   const std::vector<u32> edges = adjacency.non_manifold_edges();
-  if (edges.empty()) return partners;
+  if (edges.empty()) return {};
+  const Partners partners = plain_partners(adjacency);
   const Positions positions = surface.positions();
   Winding winding = find_winding(adjacency, with_own_sheets(partners, adjacency, positions, edges), positions);
   // The two faces of a wall belong to solids on either side of it, however they are wound.
@@ -214,11 +215,11 @@ Winding find_winding(const Adjacency& adjacency, const Partners& partners, const
   const Shells shells(adjacency, partners, positions);
   const std::vector<bool> shell_turns = shells_to_turn(shells, adjacency.faces(), positions, body_faces);
   Winding winding{std::vector<bool>(adjacency.faces().size(), false)};
-  for (u64 face = 0; face < winding.turns.size(); ++face) {
+  const auto has_to_turn = [&](u32 face) {
     const u32 shell = shells.shell_of_face[face];
-    if (shell == no_index || !shells.all[shell].is_orientable) continue;
-    winding.turns[face] = shell_turns[shell] != (shells.is_against[face] != 0);
-  }
+    return shell != no_index && shells.all[shell].is_orientable && shell_turns[shell] != (shells.is_against[face] != 0);
+  };
+  for (const u32 face : parallel_select(winding.turns.size(), has_to_turn)) winding.turns[face] = true;
   winding.unorientable_parts = std::ranges::count(shells.all, false, &Shell::is_orientable);
   return winding;
 }

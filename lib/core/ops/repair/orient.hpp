@@ -27,6 +27,7 @@ std::vector<Wing> wings_by_angle(const Adjacency& adjacency, const Positions& po
 
 /// The half-edges that continue each other across each edge. Where an edge has more than two, faces that shared their
 /// vertices in the input stay together, and the rest are paired so that each pair has a solid between its faces.
+/// Empty if no edge has.
 Partners pair_sheets(const Surface& surface, const Adjacency& adjacency);
 
 struct Winding {

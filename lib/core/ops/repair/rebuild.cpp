@@ -16,8 +16,6 @@ u32 place_after_stitching(const Surface& surface, const Share& share, u64 vertex
   return surface.stitched(share.place_of_vertex[vertex]);
 }
 
-u64 input_face_of(u64 source) { return source & ~added_face; }
-
 /// Turns the surface's corner sources into those of one mesh.
 class OwnCorners {
  public:

@@ -22,17 +22,20 @@
 namespace meshweld::repair {
 namespace {
 
-/// A repeated face has its copy across every edge.
-bool may_be_repeated(const Adjacency& adjacency, u32 face) {
-  const auto first = static_cast<u32>(adjacency.faces().start(face));
-  const u32 neighbour = adjacency.face_of(adjacency.radial(first));
-  bool has_one_neighbour = true;
-  for (u32 half = first; half < adjacency.faces().start(face + 1); ++half) {
-    if (adjacency.is_open(half)) return false;
-    if (adjacency.is_non_manifold(half)) return true;
-    has_one_neighbour = has_one_neighbour && adjacency.face_of(adjacency.radial(half)) == neighbour;
+/// In order. A repeated face has its copy across every edge: either an edge has more faces, or the two are alone.
+std::vector<u32> faces_that_may_be_repeated(const Adjacency& adjacency) {
+  const FaceView& faces = adjacency.faces();
+  std::vector<u32> found = parallel_select(faces.size(), [&](u32 face) {
+    const auto first = static_cast<u32>(faces.start(face));
+    const u32 neighbour = adjacency.face_of(adjacency.radial(first));
+    return neighbour != face && neighbour == adjacency.face_of(adjacency.radial(first + 1));
+  });
+  for (const u32 half : adjacency.irregular_halves()) {
+    if (adjacency.is_non_manifold(half)) found.push_back(adjacency.face_of(half));
   }
-  return has_one_neighbour;
+  std::sort(found.begin(), found.end());
+  found.erase(std::unique(found.begin(), found.end()), found.end());
+  return found;
 }
 
 u64 hash_of_side(u32 a, u32 b) { return Hasher().add(std::min(a, b)).add(std::max(a, b)).wide(); }
@@ -57,9 +60,8 @@ bool is_rotation_of(std::span<const u32> a, std::span<const u32> b) {
 std::vector<Repeat> find_same_cycles(const Adjacency& adjacency) {
   using Hashed = std::pair<u64, u32>;
   const FaceView& faces = adjacency.faces();
-  std::vector<Hashed> hashed = collect_blocks<Hashed>(faces.size(), [&](u64 face, std::vector<Hashed>& found) {
-    if (may_be_repeated(adjacency, static_cast<u32>(face))) found.emplace_back(hash_of_sides(faces[face]), face);
-  });
+  std::vector<Hashed> hashed;
+  for (const u32 face : faces_that_may_be_repeated(adjacency)) hashed.emplace_back(hash_of_sides(faces[face]), face);
   std::sort(hashed.begin(), hashed.end());
 
   std::vector<Repeat> repeats;
@@ -105,8 +107,9 @@ std::vector<RimmedPatch> find_flat_patches(const Adjacency& adjacency, const Pos
 
   std::vector<RimmedPatch> patches;
   FaceSet is_seen(faces.size(), false);
-  for (const u32 seed : parallel_select(faces.size(), may_belong)) {
-    if (is_seen[seed]) continue;
+  for (const u32 first_half : adjacency.irregular_halves()) {
+    const u32 seed = adjacency.face_of(first_half);
+    if (is_seen[seed] || !may_belong(seed)) continue;
     is_seen[seed] = true;
     RimmedPatch patch{.faces = {seed}};
     for (std::size_t next = 0; next < patch.faces.size(); ++next) {
@@ -323,6 +326,21 @@ struct EdgeChange {
   [[nodiscard]] bool does_harm() const { return made_odd > (borders_opened != 0 ? 0 : made_even); }
 };
 
+/// One half-edge for each.
+std::vector<u32> edges_of(const std::vector<Repeat>& repeats, const Adjacency& adjacency) {
+  std::vector<bool> is_seen(adjacency.size(), false);
+  std::vector<u32> edges;
+  for (const Repeat& repeat : repeats) {
+    for (auto half = static_cast<u32>(adjacency.faces().start(repeat.face));
+         half < adjacency.faces().start(repeat.face + 1); ++half) {
+      if (is_seen[half] || adjacency.is_collapsed(half)) continue;
+      edges.push_back(half);
+      adjacency.for_each_on_edge(half, [&](u32 other) { is_seen[other] = true; });
+    }
+  }
+  return edges;
+}
+
 /// The repeats in those patches whose removal leaves no more odd edges.
 std::vector<Repeat> in_needless_patches(const Adjacency& adjacency, std::vector<Repeat> repeats) {
   if (repeats.empty()) return repeats;
@@ -332,7 +350,7 @@ std::vector<Repeat> in_needless_patches(const Adjacency& adjacency, std::vector<
   Array<u32> parents = counting(repeats.size());
   const UnionFind patches{parents.data()};
   std::vector<EdgeChange> changes(repeats.size());  // First at some repeat on each edge, and then for each patch.
-  for (const u32 edge : adjacency.edges_where([&](u32 half) { return !adjacency.is_open(half); })) {
+  for (const u32 edge : edges_of(repeats, adjacency)) {
     u32 faces = 0;
     u32 removed = 0;
     u32 last_repeat = no_index;
@@ -369,7 +387,7 @@ FaceSet set_of(std::span<const Repeat> repeats, u64 face_count) {
 FaceSet inward_faces_without(const Surface& surface, const FaceSet& left_out) {
   const CleanFaces rest = faces_without(surface, left_out);
   const Adjacency adjacency({rest.indices, rest.offsets}, surface.place_count());
-  const Winding winding = find_winding(adjacency, plain_partners(adjacency), surface.positions());
+  const Winding winding = find_winding(adjacency, {}, surface.positions());
   FaceSet inward(left_out.size(), false);
   for (u64 face = 0, kept = 0; face < left_out.size(); ++face) {
     if (!left_out[face]) inward[face] = winding.turns[kept++];
@@ -464,7 +482,7 @@ std::optional<Needless> find_needless_faces(const Surface& surface, const Adjace
 
 std::vector<Repeat> find_repeats(const Adjacency& adjacency, const Positions& positions) {
   std::vector<Repeat> repeats = find_same_cycles(adjacency);
-  add_recut_repeats(adjacency, positions, repeats);
+  if (!adjacency.non_manifold_edges().empty()) add_recut_repeats(adjacency, positions, repeats);
   return repeats;
 }
 

@@ -118,7 +118,7 @@ void separate_sheets(Surface& surface) {
   constexpr int most_rounds = 8;  // A second is needed only where two places have moved alike.
   std::vector<Contact> contacts = find_contacts(surface);
   if (contacts.empty()) return;
-  const Shells shells(surface.adjacency(), plain_partners(surface.adjacency()), surface.positions());
+  const Shells shells(surface.adjacency(), {}, surface.positions());
   std::vector<bool> has_moved(surface.place_count(), false);
   for (int round = 0; round < most_rounds; ++round) {
     look_around(contacts, surface, shells);

@@ -43,7 +43,8 @@ double height_of_thin_face(const Surface& surface) {
 void raise_flag(u8& flag) { std::atomic_ref(flag).store(1, std::memory_order_relaxed); }
 
 u64 count_open_edges(const Adjacency& adjacency) {
-  return parallel_sum(adjacency.size(), [&](u64 half) { return adjacency.is_open(static_cast<u32>(half)); });
+  const std::vector<u32>& halves = adjacency.irregular_halves();
+  return parallel_sum(halves.size(), [&](u64 k) { return adjacency.is_open(halves[k]); });
 }
 
 Array<u32> anchors_within(const Surface& surface, double distance) {
@@ -192,10 +193,14 @@ void record_merges(const SoupClusters& found, Surface& surface) {
 
 }  // namespace
 
-void stitch_soup(Surface& surface, double noise, double widest_gap) {
+void stitch_soup(Surface& surface, double widest_gap) {
   const auto corners = static_cast<double>(surface.faces.indices.size());
-  const double distance = std::min(widest_gap, widest_share_of_height * height_of_thin_face(surface));
-  if (static_cast<double>(surface.place_count()) <= least_places_for_a_corner * corners || distance <= 0) return;
+  if (static_cast<double>(surface.place_count()) <= least_places_for_a_corner * corners) return;
+  const double diagonal = Tolerance::percent(100).distance_for(surface.points.view());
+  const double noise = std::min(widest_gap, noise_share * diagonal);
+  const double distance = std::min(is_finite(widest_gap) ? widest_gap : usual_gap_share * diagonal,
+                                   widest_share_of_height * height_of_thin_face(surface));
+  if (distance <= 0) return;
 
   Array<u32> anchors = anchors_within(surface, distance);
   SoupClusters found(surface, surface.adjacency(), std::move(anchors), noise);

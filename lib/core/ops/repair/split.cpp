@@ -185,24 +185,16 @@ void bisect_edges(Surface& surface, const Partners& partners, std::span<const u3
 
 /// Gives each fan but the first at a place a copy of that place.
 void split_fans(Surface& surface, const Partners& partners) {
-  const Adjacency& adjacency = surface.adjacency();
-  Array<u32> parents = find_fans(adjacency, [&](u32 half) { return partners[half]; });
-  const std::vector<u32> further = further_fans(adjacency, parents);
+  const std::vector<FanCorner> further = further_fans(surface.adjacency(), partners);
   if (further.empty()) return;
-
   Array<u32>& indices = surface.faces.indices;
   std::vector<u32> originals;
-  for (const u32 corner : further) {
-    originals.push_back(indices[corner]);
-    indices[corner] = static_cast<u32>(surface.place_count() + originals.size() - 1);
+  for (const auto [corner, first] : further) {
+    if (corner == first) originals.push_back(indices[corner]);
+    indices[corner] = corner == first ? static_cast<u32>(surface.place_count() + originals.size() - 1) : indices[first];
   }
-  const UnionFind fans{parents.data()};
-  parallel_for(indices.size(), [&](u64 corner) {
-    const u32 first = fans.find(static_cast<u32>(corner));
-    if (first != corner) indices[corner] = indices[first];
-  });
   surface.copy_places(originals);
-  surface.report.split_vertices += further.size();
+  surface.report.split_vertices += originals.size();
   surface.clear_cache();
 }
 
@@ -214,6 +206,7 @@ void split(Surface& surface, Folds folds) {
   for (int round = 1; round <= most_rounds; ++round) {
     const Adjacency& adjacency = surface.adjacency();
     Partners partners = std::exchange(surface.cache.partners, {});
+    if (adjacency.non_manifold_edges().empty()) return split_fans(surface, {});
     if (partners.empty()) partners = pair_sheets(surface, adjacency);
     const std::vector<bool> turns =
         is_oriented ? surface.is_turned : find_winding(adjacency, partners, surface.positions()).turns;

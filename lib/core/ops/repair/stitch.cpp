@@ -14,7 +14,6 @@
 #include "mesh/face_tree.hpp"
 #include "ops/repair/junctions.hpp"
 #include "ops/repair/zipper.hpp"
-#include "ops/topology/chains.hpp"
 
 namespace meshweld::repair {
 namespace {
@@ -33,7 +32,8 @@ class CrossingGuard {
     const auto is_unchanged = [&](u32 face) { return !std::ranges::binary_search(edits.replaced, face); };
     return collect_blocks<u32>(faces.size(), [&](u64 face, std::vector<u32>& vertices) {
       const bool crosses = std::ranges::binary_search(among_themselves, face) ||
-                           before_.crosses(edited.positions(), faces[face], is_unchanged);
+                           before_.crosses(edited.positions(), faces[face], is_unchanged) ||
+                           surface_.crosses_outside(edited.positions(), faces[face]);
       if (crosses && !crossed_before(edits.faces.face_sources[face]))
         vertices.insert(vertices.end(), faces[face].begin(), faces[face].end());
     });
@@ -50,7 +50,8 @@ class CrossingGuard {
   }
 
   [[nodiscard]] bool crossed_before(u64 face) const {
-    return before_.crosses(surface_.positions(), surface_.view()[face], [&](u32 other) { return other != face; });
+    return before_.crosses(surface_.positions(), surface_.view()[face], [&](u32 other) { return other != face; }) ||
+           surface_.crosses_outside(surface_.positions(), surface_.view()[face]);
   }
 
   const Surface& surface_;
@@ -60,9 +61,11 @@ class CrossingGuard {
 /// One run of the zipper on a copy of the boundary, and which of its edits are useful.
 class Trial {
  public:
-  Trial(BoundaryMesh start, const Surface& surface, const ZipRules& rules, const Gaps& gaps)
+  /// For pinholes, `chain` names a vertex of the chain of each. Otherwise it is empty.
+  Trial(BoundaryMesh start, const Candidates& candidates, const ZipRules& rules, const Gaps& gaps,
+        const std::vector<u32>& chain)
       : boundary_(std::move(start)),
-        stitches_(zip(boundary_, surface, rules, gaps)),
+        stitches_(zip(boundary_, candidates, rules, gaps)),
         root_(counting(boundary_.boundary_size())),
         widest_gap_at_(boundary_.boundary_size(), not_stitched) {
     for (auto stitch = stitches_.rbegin(); stitch != stitches_.rend(); ++stitch) {
@@ -71,10 +74,10 @@ class Trial {
       widest = std::max(widest, stitch->gap);
     }
     is_useful_.assign(root_.size(), false);
-    if (rules.chain.empty()) {
+    if (chain.empty()) {
       find_seams(gaps);
     } else {
-      find_closed_chains(rules.chain);
+      find_closed_chains(chain);
     }
   }
 
@@ -113,7 +116,7 @@ class Trial {
   /// that are wound alike stay, and then the longer. One that is hardly longer than its gap is no reason to flip a
   /// face.
   /// Returns whether it has found such a seam.
-  bool reject_twists(const Adjacency& adjacency) {
+  bool reject_twists(const Adjacency& adjacency, std::optional<DoubleCover>& cover_before) {
     struct Seam {
       Joint joint;
       double length;
@@ -122,6 +125,7 @@ class Trial {
     };
     std::vector<Seam> seams = collect_blocks<Seam>(root_.size(), [&](u64 k, std::vector<Seam>& found) {
       const auto from = static_cast<u32>(k);
+      if (boundary_.revision(from) == 0) return;
       for (const Spoke& spoke : boundary_.spokes(from)) {
         const u32 to = spoke.end;
         // Where a sliver has collapsed, even two edges that were never odd can meet.
@@ -130,13 +134,13 @@ class Trial {
               {boundary_.joint_on(from, to), length(boundary_.point(to) - boundary_.point(from)), from, to});
       }
     });
-    const auto is_flipped = [&](u64 half) { return adjacency.is_flipped(static_cast<u32>(half)); };
-    const bool has_flips = std::ranges::any_of(seams, &Joint::run_alike, &Seam::joint) ||
-                           parallel_find(adjacency.size(), is_flipped) != adjacency.size();
+    const bool has_flips =
+        std::ranges::any_of(seams, &Joint::run_alike, &Seam::joint) || !adjacency.flipped_edges().empty();
     if (!has_flips) return false;
 
     std::ranges::stable_sort(seams, {}, [](const Seam& seam) { return std::pair(seam.joint.run_alike, -seam.length); });
-    DoubleCover cover(adjacency, plain_partners(adjacency));
+    if (!cover_before) cover_before.emplace(adjacency, Partners());
+    DoubleCover cover = *cover_before;
     bool has_twists = false;
     for (const Seam& seam : seams) {
       const double gap = std::max(widest_gap_at_[seam.from], widest_gap_at_[seam.to]);
@@ -263,18 +267,20 @@ class Trial {
   std::vector<bool> is_useful_;
 };
 
-bool zip_what_is_useful(const BoundaryMesh& start, ZipRules rules, const Gaps& gaps, const Adjacency& adjacency,
-                        Surface& surface) {
+bool zip_what_is_useful(const BoundaryMesh& start, Candidates candidates, const std::vector<u32>& chain,
+                        const Gaps& gaps, Surface& surface) {
   constexpr int trials_for_useless_edits = 12;  // After that, those may stay.
   constexpr int trials_for_crossings = 24;
   constexpr int most_trials = 48;
-  rules.goes_other_way.assign(start.boundary_size(), false);
+  prepare(candidates, start);
+  ZipRules rules{std::vector<bool>(start.boundary_size(), true), std::vector<bool>(start.boundary_size(), false)};
+  std::optional<DoubleCover> cover;
   std::optional<CrossingGuard> guard;
   for (int trials = 1; trials <= most_trials; ++trials) {
-    Trial trial(start, surface, rules, gaps);
+    Trial trial(start, candidates, rules, gaps, chain);
     if (!trial.made_edits()) return false;
     if (trials > 1) trial.reject_tangles(start);  // The first has many edits that are about to go anyway.
-    const bool has_twists = trial.reject_twists(adjacency);
+    const bool has_twists = trial.reject_twists(surface.adjacency(), cover);
     if (trial.all_are_useful() || (trials >= trials_for_useless_edits && !has_twists)) {
       if (!guard) guard.emplace(surface, start, gaps);
       if (trials > trials_for_crossings || !trial.reject_crossings(*guard, rules.goes_other_way)) {
@@ -289,49 +295,35 @@ bool zip_what_is_useful(const BoundaryMesh& start, ZipRules rules, const Gaps& g
 
 /// The last resort, for what is left where a crack meets fine detail: a short chain of odd edges is closed by itself,
 /// under looser rules, if it then closes altogether.
-bool close_pinholes(Surface& surface, const Adjacency& adjacency, const std::vector<u32>& odd_edges, const Gaps& gaps) {
-  constexpr u32 most_edges = 32;
-  // Where two sides of a crack follow one curve with different numbers of chords, a few slits come out wider than the
-  // rest. That they close completely shows that they are no holes by design.
-  constexpr double widening = 2;
-  const Chains chains(adjacency, odd_edges);
-  std::vector<u32> edges_in_chain(chains.count, 0);
-  for (const u32 chain : chains.chain_of_edge) ++edges_in_chain[chain];
-  std::vector<u32> edges;
-  Array<u32> chain_of_place(surface.place_count());
-  for (std::size_t k = 0; k < odd_edges.size(); ++k) {
-    if (edges_in_chain[chains.chain_of_edge[k]] > most_edges) continue;
-    edges.push_back(odd_edges[k]);
-    chain_of_place[adjacency.from(odd_edges[k])] = chains.chain_of_edge[k];
-    chain_of_place[adjacency.to(odd_edges[k])] = chains.chain_of_edge[k];
-  }
-  if (edges.empty()) return false;
-
-  BoundaryMesh start(surface, adjacency, edges);
+bool close_pinholes(Surface& surface, const Gaps& gaps) {
+  Candidates candidates = find_pinhole_candidates(surface, surface.adjacency(), surface.adjacency().odd_edges(), gaps);
+  if (candidates.all.empty()) return false;
+  BoundaryMesh start(surface, surface.adjacency(), candidates.edges);
   start.allow_knife_edges();
-  ZipRules rules{std::vector<bool>(start.boundary_size(), true), std::vector<u32>(start.boundary_size())};
-  std::vector<u32> first_vertex(chains.count, no_index);
-  for (u32 vertex = 0; vertex < start.boundary_size(); ++vertex) {
-    u32& first = first_vertex[chain_of_place[start.place(vertex)]];
-    first = std::min(first, vertex);
-    rules.chain[vertex] = first;
+  Array<u32> parents = counting(start.boundary_size());
+  const UnionFind chains{parents.data()};
+  for (u32 vertex = 0; vertex < parents.size(); ++vertex) {
+    for (const BoundaryMesh::Spoke& spoke : start.spokes(vertex)) {
+      if (spoke.was_odd) chains.join(vertex, spoke.end);
+    }
   }
-  return zip_what_is_useful(start, std::move(rules), gaps.times(widening), adjacency, surface);
+  std::vector<u32> chain(parents.size());
+  for (u32 vertex = 0; vertex < chain.size(); ++vertex) chain[vertex] = chains.find(vertex);
+  return zip_what_is_useful(start, std::move(candidates), chain, gaps, surface);
 }
 
-bool close_cracks(Surface& surface, const Adjacency& adjacency, const std::vector<u32>& odd_edges, const Gaps& gaps) {
-  const BoundaryMesh start(surface, adjacency, odd_edges);
-  return zip_what_is_useful(start, {std::vector<bool>(start.boundary_size(), true)}, gaps, adjacency, surface);
+bool close_cracks(Surface& surface, const Gaps& gaps) {
+  Candidates candidates = find_crack_candidates(surface, surface.adjacency(), surface.adjacency().odd_edges(), gaps);
+  if (candidates.all.empty()) return false;
+  const BoundaryMesh start(surface, surface.adjacency(), candidates.edges);
+  return zip_what_is_useful(start, std::move(candidates), {}, gaps, surface);
 }
 
 }  // namespace
 
 bool stitch(Surface& surface, const Gaps& gaps) {
-  if (cut_straight_junctions(surface, gaps)) return true;
-  const Adjacency& adjacency = surface.adjacency();
-  const std::vector<u32> odd_edges = adjacency.odd_edges();
-  if (odd_edges.empty()) return false;
-  return close_cracks(surface, adjacency, odd_edges, gaps) || close_pinholes(surface, adjacency, odd_edges, gaps);
+  return cut_straight_junctions(surface, gaps) || close_cracks(surface, gaps) ||
+         close_pinholes(surface, gaps_for_pinholes(gaps));
 }
 
 }  // namespace meshweld::repair

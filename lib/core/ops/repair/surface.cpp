@@ -4,6 +4,7 @@
 
 #include "base/arguments.hpp"
 #include "base/vec3.hpp"
+#include "mesh/bulk.hpp"
 #include "mesh/face_geometry.hpp"
 
 namespace meshweld::repair {
@@ -84,6 +85,17 @@ Surface::Surface(const Mesh& mesh, const Weld& places)
       input_corners(mesh.faces.indices.size()),
       input_indices(mesh.faces.indices),
       merged_into(counting(points.rows())) {}
+
+Surface::Surface(const Surface& whole, const Array<u32>& places, CleanFaces own_faces)
+    : points(take_rows(whole.points, places)),
+      welded_places(places.size()),
+      objects(whole.objects.empty() ? Array<u32>() : look_up(places, whole.objects)),
+      faces(std::move(own_faces)),
+      input_corners(whole.input_corners),
+      input_indices(whole.input_indices),
+      merged_into(counting(places.size())),
+      looks(whole.looks),
+      blends(whole.blends) {}
 
 const Adjacency& Surface::adjacency() {
   if (!cache.adjacency) cache.adjacency.emplace(view(), place_count());

@@ -4,6 +4,7 @@
 // there, whose attributes differ.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <set>
 #include <span>
@@ -26,6 +27,8 @@ using FaceSet = std::vector<bool>;
 /// Marks the source of a face that the input lacks. The rest of the number is that of the face that it follows.
 inline constexpr u64 added_face = u64{1} << 63;
 
+inline u64 input_face_of(u64 source) { return source & ~added_face; }
+
 /// What has been worked out from a surface's faces, so that the next operation need not do it again. It points into
 /// those faces, so a copy starts empty.
 struct SurfaceCache {
@@ -43,6 +46,8 @@ struct SurfaceCache {
 struct Surface {
   /// The faces of a checked mesh after a weld of its positions, without those that collapse.
   Surface(const Mesh& mesh, const Weld& places);
+  /// Some places of another, with faces between them.
+  Surface(const Surface& whole, const Array<u32>& places, CleanFaces own_faces);
 
   [[nodiscard]] FaceView view() const { return {faces.indices, faces.offsets}; }
   [[nodiscard]] u64 place_count() const { return points.rows(); }
@@ -58,7 +63,7 @@ struct Surface {
   /// Returns their sources.
   std::vector<u64> drop_faces(const FaceSet& dropped);
 
-  [[nodiscard]] u64 input_face(u32 face) const { return faces.face_sources[face] & ~added_face; }
+  [[nodiscard]] u64 input_face(u32 face) const { return input_face_of(faces.face_sources[face]); }
   /// The input's corner that a corner comes from or, for a blend, is nearest to.
   [[nodiscard]] u64 input_corner(u32 corner) const;
   /// Whether two faces have one material, and the same UVs and colours at the places that they share or, if there are
@@ -104,6 +109,9 @@ struct Surface {
 
   Array<u32> merged_into;
   Looks looks{};
+  /// Whether a face crosses any of a larger surface that this one was taken out of.
+  std::function<bool(const Positions&, std::span<const u32>)> crosses_outside =
+      [](const Positions&, std::span<const u32>) { return false; };
   bool has_new_faces = false;
   std::vector<Blend> blends{};  ///< They name corner sources.
   std::vector<u32> cut_at{};    ///< The place of each cut.

@@ -2,17 +2,19 @@
 #pragma once
 
 #include "ops/repair/boundary_mesh.hpp"
-#include "ops/repair/gaps.hpp"
+#include "ops/repair/candidates.hpp"
 
 namespace meshweld::repair {
+
+/// Makes the candidates name vertices of the boundary, and puts them in the order in which they are tried. Ties go by
+/// position, so the result does not depend on the numbering.
+void prepare(Candidates& candidates, const BoundaryMesh& boundary);
 
 /// What the zipper may do with each boundary vertex.
 struct ZipRules {
   std::vector<bool> takes_part;
-  /// If not empty, only vertices of one chain join, but across gaps as wide as their edges are long.
-  std::vector<u32> chain{};
   /// In a merge the vertex with fewer faces moves, and in a cut the edge bends. Here it is the other way round.
-  std::vector<bool> goes_other_way{};
+  std::vector<bool> goes_other_way;
 };
 
 /// An edit that was made.
@@ -22,8 +24,7 @@ struct Stitch {
   double gap;
 };
 
-/// At rising gaps, merges vertices of odd edges, and then cuts odd edges at the vertices of others. Ties go by
-/// position, so the result does not depend on the numbering.
-std::vector<Stitch> zip(BoundaryMesh& boundary, const Surface& surface, const ZipRules& rules, const Gaps& gaps);
+/// At rising gaps, merges vertices of odd edges, and then cuts odd edges at the vertices of others.
+std::vector<Stitch> zip(BoundaryMesh& boundary, const Candidates& prepared, const ZipRules& rules, const Gaps& gaps);
 
 }  // namespace meshweld::repair

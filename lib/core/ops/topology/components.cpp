@@ -32,11 +32,15 @@ Components::Components(const Adjacency& adjacency)
 }
 
 std::vector<AlignedBox> Components::boxes(const Positions& positions) const {
+  using Run = std::pair<u32, AlignedBox>;
+  const auto add_vertex = [&](u64 vertex, std::vector<Run>& runs) {
+    if (corner_of_vertex[vertex] == no_index || !is_finite(positions[vertex])) return;
+    if (runs.empty() || runs.back().first != part_of_vertex[vertex])
+      runs.emplace_back(part_of_vertex[vertex], AlignedBox());
+    runs.back().second.add(positions[vertex]);
+  };
   std::vector<AlignedBox> boxes(first_vertices.size());
-  for (u64 vertex = 0; vertex < corner_of_vertex.size(); ++vertex) {
-    if (corner_of_vertex[vertex] != no_index && is_finite(positions[vertex]))
-      boxes[part_of_vertex[vertex]].add(positions[vertex]);
-  }
+  for (const auto& [part, box] : collect_blocks<Run>(corner_of_vertex.size(), add_vertex)) boxes[part].add(box);
   return boxes;
 }
 

@@ -2,11 +2,13 @@
 
 #include "mesh/face_geometry.hpp"
 #include "ops/topology/chains.hpp"
+#include "ops/topology/shells.hpp"
 
 namespace meshweld {
 
-Openings::Openings(const Adjacency& adjacency, const std::vector<u32>& edges, const Positions& positions)
-    : parts_(adjacency), open_parts_(parts_.first_vertices.size()) {
+Openings::Openings(const Adjacency& adjacency, const Components& parts, const std::vector<u32>& edges,
+                   const Positions& positions)
+    : parts_(parts), open_parts_(parts_.first_vertices.size()) {
   const Chains chains(adjacency, edges);
   std::vector<AlignedBox> boxes(chains.count);
   for (std::size_t k = 0; k < edges.size(); ++k) {
@@ -29,24 +31,47 @@ Openings::Openings(const Adjacency& adjacency, const std::vector<u32>& edges, co
 }
 
 void Openings::measure_parts(const FaceView& faces, const Positions& positions) {
-  std::vector<Point3> largest_normals(open_parts_.size(), Point3{});
-  for (u64 face = 0; face < faces.size(); ++face) {
-    if (faces[face].empty()) continue;
-    const u32 part = parts_.part_of_vertex[faces[face][0]];
-    if (!open_parts_[part].is_open) continue;
-    const Point3 normal = face_normal(positions, faces[face]);
-    open_parts_[part].area += length(normal) / 2;
-    if (dot(normal, normal) > dot(largest_normals[part], largest_normals[part])) largest_normals[part] = normal;
+  struct Run {
+    u32 part;
+    double area = 0;
+    Point3 largest_normal{};
+
+    void add(double more_area, const Point3& normal) {
+      area += more_area;
+      if (dot(normal, normal) > dot(largest_normal, largest_normal)) largest_normal = normal;
+    }
+  };
+  std::vector<std::vector<Run>> blocks(divide_up(faces.size(), faces_in_a_sum));
+  const auto measure_block = [&](u64 begin, u64 end) {
+    std::vector<Run>& runs = blocks[begin / faces_in_a_sum];
+    for (u64 face = begin; face < end; ++face) {
+      if (faces[face].empty()) continue;
+      const u32 part = parts_.part_of_vertex[faces[face][0]];
+      if (!open_parts_[part].is_open) continue;
+      if (runs.empty() || runs.back().part != part) runs.push_back({part});
+      const Point3 normal = face_normal(positions, faces[face]);
+      runs.back().add(length(normal) / 2, normal);
+    }
+  };
+  parallel_blocks(faces.size(), measure_block, faces_in_a_sum);
+  std::vector<Run> totals(open_parts_.size());
+  for (const std::vector<Run>& runs : blocks) {
+    for (const Run& run : runs) totals[run.part].add(run.area, run.largest_normal);
   }
 
   const std::vector<AlignedBox> boxes = parts_.boxes(positions);
-  for (u64 vertex = 0; vertex < parts_.corner_of_vertex.size(); ++vertex) {
-    if (parts_.corner_of_vertex[vertex] == no_index) continue;
+  std::vector<u32> is_bent(open_parts_.size(), 0);
+  parallel_for(parts_.corner_of_vertex.size(), [&](u64 vertex) {
+    if (parts_.corner_of_vertex[vertex] == no_index) return;
     const u32 part = parts_.part_of_vertex[vertex];
-    if (!open_parts_[part].is_open || !open_parts_[part].is_flat) continue;
-    const Point3 offset = positions[vertex] - positions[parts_.first_vertices[part]];
-    const double height = dot(offset, unit_or_zero(largest_normals[part]));
-    open_parts_[part].is_flat = std::abs(height) <= thinnest_part * boxes[part].diagonal();
+    if (!open_parts_[part].is_open || atomic_load(is_bent[part]) != 0) return;
+    const double height =
+        dot(positions[vertex] - positions[parts_.first_vertices[part]], unit_or_zero(totals[part].largest_normal));
+    if (!(std::abs(height) <= thinnest_part * boxes[part].diagonal())) atomic_store(is_bent[part], 1);
+  });
+  for (std::size_t part = 0; part < open_parts_.size(); ++part) {
+    open_parts_[part].area = totals[part].area;
+    open_parts_[part].is_flat = is_bent[part] == 0;
   }
 }
 

@@ -16,8 +16,9 @@ inline constexpr double thinnest_part = 1e-4;
 
 class Openings {
  public:
-  /// Each chain of the edges is an opening.
-  Openings(const Adjacency& adjacency, const std::vector<u32>& edges, const Positions& positions);
+  /// Each chain of the edges is an opening. It points at the parts.
+  Openings(const Adjacency& adjacency, const Components& parts, const std::vector<u32>& edges,
+           const Positions& positions);
 
   struct Opening {
     u32 edge;     ///< Its first.
@@ -39,7 +40,7 @@ class Openings {
 
   void measure_parts(const FaceView& faces, const Positions& positions);
 
-  Components parts_;
+  const Components& parts_;
   std::vector<OpenPart> open_parts_;
   std::vector<Opening> openings_;
 };

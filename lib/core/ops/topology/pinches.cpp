@@ -19,9 +19,9 @@ Pinches count_pinches(const CleanFaces& faces, u64 vertex_count, const IsMerged&
   const Adjacency adjacency({proper.indices, proper.offsets}, vertex_count);
   const auto starts_at_merged = [&](u32 half) { return is_merged(adjacency.from(half)); };
   const auto touches_merged = [&](u32 half) { return starts_at_merged(half) || is_merged(adjacency.to(half)); };
-  const Array<u32> fans = find_fans(adjacency, [&](u32 half) { return adjacency.radial(half); });
+  const auto is_pinch = [&](const FanCorner& fan) { return fan.corner == fan.first && starts_at_merged(fan.corner); };
   return {static_cast<u64>(std::ranges::count_if(adjacency.non_manifold_edges(), touches_merged)),
-          static_cast<u64>(std::ranges::count_if(further_fans(adjacency, fans), starts_at_merged))};
+          static_cast<u64>(std::ranges::count_if(further_fans(adjacency), is_pinch))};
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "ops/topology/shells.hpp"
 
+#include <algorithm>
 #include <map>
 #include <optional>
 
@@ -9,34 +10,47 @@
 namespace meshweld {
 namespace {
 
-/// Calls `use(face, other_face, run_alike)` for each pair of partners, in parallel.
+u32 partner_of(const Adjacency& adjacency, const Partners& partners, u32 half) {
+  if (!partners.empty()) return partners[half];
+  return adjacency.is_paired(half) ? adjacency.radial(half) : no_index;
+}
+
+/// Calls `use(half, partner)` for each pair of partners, in parallel.
 template <class Use>
 void for_each_joint(const Adjacency& adjacency, const Partners& partners, const Use& use) {
-  parallel_for(partners.size(), [&](u64 corner) {
+  parallel_for(adjacency.size(), [&](u64 corner) {
     const auto half = static_cast<u32>(corner);
-    const u32 other = partners[half];
-    if (other >= half) return;
-    use(adjacency.face_of(half), adjacency.face_of(other), adjacency.from(half) == adjacency.from(other));
+    if (partners.empty() && adjacency.radial(half) >= half) return;
+    if (const u32 other = partner_of(adjacency, partners, half); other < half) use(half, other);
   });
 }
 
-void add_face_to(Shell& shell, const Positions& positions, const FaceView& faces, u32 face, bool is_against) {
-  const Point3 normal = face_normal(positions, faces[face]);
+void add_face_to(Shell& shell, const Point3& apex, const Positions& positions, std::span<const u32> corners, u32 face,
+                 bool is_against) {
+  const Point3 first = positions[corners[0]];
+  Point3 last = positions[corners[1]];
+  AlignedBox box{first, first};
+  box.add(last);
+  Point3 normal{};
+  for (const u32 vertex : corners.subspan(2)) {
+    const Point3 next = positions[vertex];
+    normal += winding_normal(first, std::exchange(last, next), next);
+    box.add(next);
+  }
   const double area = length(normal) / 2;
   if (is_against) shell.is_wound_alike = false;
   if (!is_finite(area)) return;
-  const double volume = cone_volume(positions[faces[shell.first_face][0]], positions[faces[face][0]], normal);
+  const double volume = cone_volume(apex, first, normal);
   shell.volume += is_against ? -volume : volume;
   (is_against ? shell.area_against : shell.area_with) += area;
   if (area > shell.largest_area) {
     shell.largest_area = area;
     shell.largest_face = face;
   }
-  for (const u32 vertex : faces[face]) shell.box.add(positions[vertex]);
+  shell.box.add(box);
 }
 
 void add_part_to(Shell& shell, const Shell& part) {
-  shell.is_closed = shell.is_closed && part.is_closed;
   shell.is_wound_alike = shell.is_wound_alike && part.is_wound_alike;
   shell.area_with += part.area_with;
   shell.area_against += part.area_against;
@@ -48,36 +62,43 @@ void add_part_to(Shell& shell, const Shell& part) {
   shell.box.add(part.box);
 }
 
-std::span<const u32> partners_of(const FaceView& faces, const Partners& partners, u32 face) {
-  return std::span(partners).subspan(faces.start(face), faces[face].size());
-}
-
 void measure(Shells& shells, const Adjacency& adjacency, const Partners& partners, const Positions& positions) {
   const FaceView& faces = adjacency.faces();
   std::vector<std::map<u32, Shell>> parts(divide_up(faces.size(), faces_in_a_sum));
   const auto measure_block = [&](u64 begin, u64 end) {
     std::map<u32, Shell>& own = parts[begin / faces_in_a_sum];
-    for (auto face = static_cast<u32>(begin); face < end; ++face) {
+    for (auto face = static_cast<u32>(begin); face < end;) {
       const u32 shell = shells.shell_of_face[face];
-      if (shell == no_index) continue;
-      Shell& part = own[shell];
-      part.first_face = shells.all[shell].first_face;
-      for (auto half = static_cast<u32>(faces.start(face)); half < faces.start(face + 1); ++half)
-        part.is_closed = part.is_closed && (partners[half] != no_index || adjacency.is_collapsed(half));
-      add_face_to(part, positions, faces, face, shells.is_against[face] != 0);
+      if (shell == no_index) {
+        ++face;
+        continue;
+      }
+      const Point3 apex = positions[faces[shells.all[shell].first_face][0]];
+      Shell part = own[shell];
+      for (; face < end && shells.shell_of_face[face] == shell; ++face)
+        add_face_to(part, apex, positions, faces[face], face, shells.is_against[face] != 0);
+      own[shell] = part;
     }
   };
   parallel_blocks(faces.size(), measure_block, faces_in_a_sum);
   for (const std::map<u32, Shell>& block : parts) {
     for (const auto& [shell, part] : block) add_part_to(shells.all[shell], part);
   }
+  const auto note_if_loose = [&](u32 half) {
+    const u32 shell = shells.shell_of_face[adjacency.face_of(half)];
+    if (shell != no_index && !adjacency.is_collapsed(half) && partner_of(adjacency, partners, half) == no_index)
+      shells.all[shell].is_closed = false;
+  };
+  std::ranges::for_each(adjacency.irregular_halves(), note_if_loose);
 }
 
 }  // namespace
 
 DoubleCover::DoubleCover(const Adjacency& adjacency, const Partners& partners)
     : parents_(counting(2 * adjacency.faces().size())) {
-  for_each_joint(adjacency, partners, [&](u32 face, u32 other, bool run_alike) { join({face, other, run_alike}); });
+  for_each_joint(adjacency, partners, [&](u32 half, u32 other) {
+    join({adjacency.face_of(half), adjacency.face_of(other), adjacency.from(half) == adjacency.from(other)});
+  });
 }
 
 void DoubleCover::join(const Joint& joint) {
@@ -94,10 +115,8 @@ bool DoubleCover::would_twist(const Joint& joint) {
 
 Partners plain_partners(const Adjacency& adjacency) {
   Partners partners(adjacency.size());
-  parallel_for(partners.size(), [&](u64 corner) {
-    const auto half = static_cast<u32>(corner);
-    partners[half] = adjacency.is_paired(half) ? adjacency.radial(half) : no_index;
-  });
+  parallel_for(partners.size(), [&](u64 half) { partners[half] = adjacency.radial(static_cast<u32>(half)); });
+  for (const u32 half : adjacency.irregular_halves()) partners[half] = partner_of(adjacency, {}, half);
   return partners;
 }
 
@@ -109,35 +128,45 @@ bool Shell::encloses_space() const {
 
 Shells::Shells(const Adjacency& adjacency, const Partners& partners, const Positions& positions) {
   const FaceView& faces = adjacency.faces();
-  Array<u32> parents = counting(faces.size());
-  const UnionFind shells{parents.data()};
-  u32 has_flips = 0;
-  for_each_joint(adjacency, partners, [&](u32 face, u32 other, bool run_alike) {
-    shells.join(face, other);
-    if (run_alike) atomic_store(has_flips, 1);
-  });
-  std::optional<DoubleCover> cover;
-  if (has_flips != 0) cover.emplace(adjacency, partners);
-
-  const auto is_joined = [&](u32 face) {
-    return std::ranges::any_of(partners_of(faces, partners, face), [](u32 other) { return other != no_index; });
+  const auto runs_alike = [&](u32 half) {
+    const u32 other = partner_of(adjacency, partners, half);
+    return other != no_index && adjacency.from(half) == adjacency.from(other);
   };
-  shell_of_face.resize(faces.size());
-  for (const u32 face : parallel_select(faces.size(), [&](u32 f) { return parents[f] == f && is_joined(f); })) {
-    shell_of_face[face] = static_cast<u32>(all.size());
-    const bool is_orientable = !cover || cover->is_orientable(face);
-    all.push_back({.first_face = face, .is_orientable = is_orientable, .is_wound_alike = is_orientable});
+  // Without flips, the sides of the double cover are the shells twice over.
+  std::optional<DoubleCover> cover;
+  Array<u32> parents;
+  if (std::ranges::any_of(adjacency.irregular_halves(), runs_alike)) {
+    cover.emplace(adjacency, partners);
+  } else {
+    parents = counting(faces.size());
+    for_each_joint(adjacency, partners, [&, shells = UnionFind{parents.data()}](u32 half, u32 other) {
+      shells.join(adjacency.face_of(half), adjacency.face_of(other));
+    });
   }
+  Array<u32> first_of_face(faces.size());
   is_against.resize(faces.size());
   parallel_for(faces.size(), [&](u64 number) {
     const auto face = static_cast<u32>(number);
-    const u32 first = shells.find(face);
-    if (first != face) {
-      shell_of_face[face] = shell_of_face[first];
-    } else if (!is_joined(face)) {
-      shell_of_face[face] = no_index;
+    const u32 side = cover ? cover->side_of(face, false) : 0;
+    first_of_face[face] = cover ? side / 2 : UnionFind{parents.data()}.find(face);
+    is_against[face] = side % 2;
+  });
+
+  const auto is_joined = [&](u32 face) {
+    for (auto half = static_cast<u32>(faces.start(face)); half < faces.start(face + 1); ++half) {
+      if (partner_of(adjacency, partners, half) != no_index) return true;
     }
-    is_against[face] = cover && cover->side_of(face, false) != 2 * first ? 1 : 0;
+    return false;
+  };
+  shell_of_face.resize(faces.size());
+  for (const u32 face : parallel_select(faces.size(), [&](u32 f) { return first_of_face[f] == f; })) {
+    shell_of_face[face] = is_joined(face) ? static_cast<u32>(all.size()) : no_index;
+    const bool is_orientable = !cover || cover->is_orientable(face);
+    if (is_joined(face))
+      all.push_back({.first_face = face, .is_orientable = is_orientable, .is_wound_alike = is_orientable});
+  }
+  parallel_for(faces.size(), [&](u64 face) {
+    if (first_of_face[face] != face) shell_of_face[face] = shell_of_face[first_of_face[face]];
   });
   measure(*this, adjacency, partners, positions);
 }

@@ -1,5 +1,4 @@
-// Most meshes are oriented manifolds that face outward. Two quick tests prove that, and spare them the search for fans
-// and shells.
+// Most parts are oriented manifolds that face outward, which spares them the search for shells.
 #include "ops/topology/survey.hpp"
 
 #include <algorithm>
@@ -7,6 +6,7 @@
 #include "base/arguments.hpp"
 #include "mesh/columns.hpp"
 #include "mesh/face_geometry.hpp"
+#include "mesh/used_vertices.hpp"
 #include "mesh/validate.hpp"
 #include "ops/topology/chains.hpp"
 #include "ops/topology/components.hpp"
@@ -115,80 +115,62 @@ Volumes::Volumes(const FaceView& faces, const View& positions, const Components*
 
 // ---- Edges and vertices ----
 
-struct EdgeCounts {
-  u64 paired_halves = 0;
-  u64 flipped_halves = 0;
-  u64 open = 0;
-  u64 non_manifold = 0;
+Topology count_edges(const Adjacency& adjacency, const Components& parts) {
+  const u64 irregular_edges = adjacency.irregular_edges_where([](u32 /*edge*/) { return true; }).size();
+  return {.edges = (adjacency.size() - adjacency.irregular_halves().size()) / 2 + irregular_edges,
+          .open_edges = adjacency.open_edges().size(),
+          .non_manifold_edges = adjacency.non_manifold_edges().size(),
+          .parts = parts.first_vertices.size()};
+}
 
-  [[nodiscard]] Topology with(const Components& parts) const {
-    return {.edges = paired_halves / 2 + open + non_manifold,
-            .open_edges = open,
-            .non_manifold_edges = non_manifold,
-            .parts = parts.first_vertices.size()};
+/// The faces of the parts that are more than one shell, or not wound alike, or closed and not facing outward. Only
+/// among those can a shell be inside out.
+std::vector<u32> doubtful_faces(const Survey& survey, const Components& parts, const std::vector<double>& volumes) {
+  const Adjacency& adjacency = survey.adjacency;
+  std::vector<bool> is_doubtful(volumes.size());
+  for (std::size_t part = 0; part < volumes.size(); ++part)
+    is_doubtful[part] = !(is_finite(volumes[part]) && volumes[part] > 0);
+  for (const u32 edge : survey.open_edges) is_doubtful[parts.part_of_vertex[adjacency.from(edge)]] = false;
+  for (const u32 half : adjacency.irregular_halves()) {
+    if (!adjacency.is_open(half)) is_doubtful[parts.part_of_vertex[adjacency.from(half)]] = true;
   }
-};
+  for (const u32 vertex : survey.non_manifold_vertices) is_doubtful[parts.part_of_vertex[vertex]] = true;
+  if (std::ranges::count(is_doubtful, true) == 0) return {};
+  const FaceView& faces = adjacency.faces();
+  return parallel_select(faces.size(), [&](u32 face) {
+    return !faces[face].empty() && is_doubtful[parts.part_of_vertex[faces[face][0]]];
+  });
+}
 
-EdgeCounts count_edges(const Adjacency& adjacency) {
-  const auto count_block = [&](u64 begin, u64 end) {
-    EdgeCounts counts;
-    for (auto half = static_cast<u32>(begin); half < end; ++half) {
-      if (adjacency.is_paired(half)) {
-        ++counts.paired_halves;
-        counts.flipped_halves += adjacency.is_flipped(half) ? 1 : 0;
-      } else if (adjacency.is_open(half)) {
-        ++counts.open;
-      } else if (adjacency.stands_for_edge(half)) {
-        ++counts.non_manifold;
-      }
-    }
-    return counts;
+Mesh mesh_of_faces(const std::vector<u32>& chosen, const FaceView& faces, const View& positions) {
+  Mesh mesh;
+  Array<u32>& indices = mesh.faces.indices;
+  mesh.faces.offsets.push_back(0);
+  for (const u32 face : chosen) {
+    indices.insert(indices.end(), faces[face].begin(), faces[face].end());
+    mesh.faces.offsets.push_back(indices.size());
+  }
+  const Array<u32> used = UsedVertices(positions.count).renumber({&indices});
+  mesh.positions = new_column("position", positions.type, positions.components, used.size());
+  copy_rows(positions, std::span<const u32>(used), mesh.positions.data.data(), positions.row_size());
+  return mesh;
+}
+
+/// Whether few faces are in doubt, and their shells turn out to be wound alike, and to face outward if they are closed.
+bool are_few_and_face_outward(const std::vector<u32>& doubtful, const FaceView& faces, const View& positions) {
+  constexpr u64 fewer_than_one_in = 16;
+  if (doubtful.size() > faces.size() / fewer_than_one_in) return false;
+  const Mesh mesh = mesh_of_faces(doubtful, faces, positions);
+  const Adjacency adjacency(mesh.faces.view(), mesh.vertex_count());
+  const auto is_right = [](const Shell& shell) {
+    return shell.is_wound_alike && (!shell.is_closed || shell.volume > 0);
   };
-  EdgeCounts total;
-  for (const EdgeCounts& counts : map_blocks(adjacency.size(), count_block)) {
-    total.paired_halves += counts.paired_halves;
-    total.flipped_halves += counts.flipped_halves;
-    total.open += counts.open;
-    total.non_manifold += counts.non_manifold;
-  }
-  return total;
-}
-
-/// The corners of the fan that holds one, where each edge is open or has two faces that are wound alike.
-u32 size_of_fan(const Adjacency& adjacency, u32 corner) {
-  u32 size = 1;
-  for (u32 leaving = corner; !adjacency.is_open(leaving); ++size) {
-    leaving = adjacency.next(adjacency.radial(leaving));
-    if (leaving == corner) return size;
-  }
-  for (u32 arriving = adjacency.previous(corner); !adjacency.is_open(arriving); ++size)
-    arriving = adjacency.previous(adjacency.radial(arriving));
-  return size;
-}
-
-/// It is one if a single fan at each vertex accounts for all corners.
-bool is_oriented_manifold(const Adjacency& adjacency, const EdgeCounts& edges, const Components& parts) {
-  if (edges.flipped_halves != 0 || edges.paired_halves + edges.open != adjacency.size()) return false;
-  return adjacency.size() == parallel_sum(adjacency.vertex_count(), [&](u64 vertex) {
-           const u32 corner = parts.corner_of_vertex[vertex];
-           return corner == no_index ? 0 : size_of_fan(adjacency, corner);
-         });
-}
-
-/// For an oriented manifold, whose parts are its shells.
-bool closed_parts_face_outward(const Survey& survey, const Components& parts, const std::vector<double>& volumes) {
-  std::vector<bool> is_open(parts.first_vertices.size(), false);
-  for (const u32 edge : survey.open_edges) is_open[parts.part_of_vertex[survey.adjacency.from(edge)]] = true;
-  for (std::size_t part = 0; part < volumes.size(); ++part) {
-    if (!is_open[part] && !(is_finite(volumes[part]) && volumes[part] > 0)) return false;
-  }
-  return true;
+  return std::ranges::all_of(Shells(adjacency, {}, Positions(mesh.positions.view())).all, is_right);
 }
 
 std::vector<u32> vertices_with_several_fans(const Adjacency& adjacency) {
-  const Array<u32> fans = find_fans(adjacency, [&](u32 half) { return adjacency.radial(half); });
-  std::vector<u32> vertices = further_fans(adjacency, fans);
-  for (u32& corner : vertices) corner = adjacency.from(corner);
+  std::vector<u32> vertices;
+  for (const FanCorner& fan : further_fans(adjacency)) vertices.push_back(adjacency.from(fan.corner));
   std::sort(vertices.begin(), vertices.end());
   vertices.erase(std::unique(vertices.begin(), vertices.end()), vertices.end());
   return vertices;
@@ -196,19 +178,18 @@ std::vector<u32> vertices_with_several_fans(const Adjacency& adjacency) {
 
 }  // namespace
 
-Topology count_edges_and_parts(const Adjacency& adjacency) {
-  return count_edges(adjacency).with(Components(adjacency));
-}
+Topology count_edges_and_parts(const Adjacency& adjacency) { return count_edges(adjacency, Components(adjacency)); }
 
 Survey::Survey(Adjacency all_faces, const View& all_positions)
-    : positions(all_positions), adjacency(std::move(all_faces)) {
+    : positions(all_positions), adjacency(std::move(all_faces)), parts(adjacency) {
   find_defects();
 }
 
 Survey::Survey(const FaceView& all_faces, const View& all_positions)
     : soup(as_soup(all_faces, all_positions)),
       positions(soup ? soup->rest.positions.view() : all_positions),
-      adjacency(soup ? soup->rest.faces.view() : all_faces, positions.count) {
+      adjacency(soup ? soup->rest.faces.view() : all_faces, positions.count),
+      parts(adjacency) {
   find_defects();
   if (!soup) return;
   topology.volume = Volumes(all_faces, all_positions, nullptr).total;
@@ -219,18 +200,15 @@ Survey::Survey(const FaceView& all_faces, const View& all_positions)
 }
 
 void Survey::find_defects() {
-  const EdgeCounts edges = count_edges(adjacency);
-  const Components parts(adjacency);
-  if (edges.open != 0) open_edges = adjacency.open_edges();
-  if (edges.non_manifold != 0) non_manifold_edges = adjacency.non_manifold_edges();
-  if (edges.flipped_halves != 0)
-    flipped_edges = adjacency.edges_where([&](u32 half) { return adjacency.is_flipped(half); });
-  const bool is_manifold = is_oriented_manifold(adjacency, edges, parts);
-  if (!is_manifold) non_manifold_vertices = vertices_with_several_fans(adjacency);
-  const Volumes volumes(adjacency.faces(), positions, is_manifold ? &parts : nullptr);
-  if (!is_manifold || !closed_parts_face_outward(*this, parts, volumes.sixfold_of_part)) judge_shells();
+  open_edges = adjacency.open_edges();
+  non_manifold_edges = adjacency.non_manifold_edges();
+  flipped_edges = adjacency.flipped_edges();
+  non_manifold_vertices = vertices_with_several_fans(adjacency);
+  const Volumes volumes(adjacency.faces(), positions, &parts);
+  const std::vector<u32> doubtful = doubtful_faces(*this, parts, volumes.sixfold_of_part);
+  if (!doubtful.empty() && !are_few_and_face_outward(doubtful, adjacency.faces(), positions)) judge_shells();
 
-  static_cast<Topology&>(topology) = edges.with(parts);
+  static_cast<Topology&>(topology) = count_edges(adjacency, parts);
   topology.non_manifold_vertices = non_manifold_vertices.size();
   topology.flipped_edges = flipped_edges.size();
   topology.holes = count_loops(adjacency, open_edges);
@@ -239,7 +217,7 @@ void Survey::find_defects() {
 }
 
 void Survey::judge_shells() {
-  const Shells shells(adjacency, plain_partners(adjacency), Positions(positions));
+  const Shells shells(adjacency, {}, Positions(positions));
   const std::vector<bool> turns = shells_to_turn(shells, adjacency.faces(), Positions(positions));
   for (std::size_t shell = 0; shell < turns.size(); ++shell) {
     if (turns[shell] && shells.all[shell].is_wound_alike) inverted_parts.push_back(shells.all[shell].first_face);
@@ -267,23 +245,6 @@ std::vector<u32> faces_that_share(const FaceView& faces, u64 vertex_count) {
   const auto is_shared = [=](u32 vertex) { return only_corner[vertex] == no_index; };
   return parallel_select(
       faces.size(), [=](u32 face) { return faces[face].size() < 3 || std::ranges::any_of(faces[face], is_shared); });
-}
-
-Mesh mesh_of_faces(const std::vector<u32>& chosen, const FaceView& faces, const View& positions) {
-  Mesh mesh;
-  Array<u32>& indices = mesh.faces.indices;
-  mesh.faces.offsets.push_back(0);
-  for (const u32 face : chosen) {
-    indices.insert(indices.end(), faces[face].begin(), faces[face].end());
-    mesh.faces.offsets.push_back(indices.size());
-  }
-  std::vector<u32> used(indices.begin(), indices.end());
-  std::sort(used.begin(), used.end());
-  used.erase(std::unique(used.begin(), used.end()), used.end());
-  for (u32& vertex : indices) vertex = static_cast<u32>(std::ranges::lower_bound(used, vertex) - used.begin());
-  mesh.positions = new_column("position", positions.type, positions.components, used.size());
-  copy_rows(positions, std::span<const u32>(used), mesh.positions.data.data(), positions.row_size());
-  return mesh;
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "mesh/adjacency.hpp"
 #include "meshweld/diagnosis.hpp"
 #include "meshweld/mesh.hpp"
+#include "ops/topology/components.hpp"
 #include "platform/portable.hpp"
 
 namespace meshweld {
@@ -33,6 +34,7 @@ struct Survey {
   std::optional<Soup> soup;
   View positions;
   Adjacency adjacency;
+  Components parts;
 
   MeshTopology topology;
   std::vector<u32> open_edges;

@@ -1,174 +1,24 @@
-// The exact weld in input order. Cache misses are the cost, so hashes are made first, the table is sized to an
-// estimate of the distinct keys, and slots and the keys they name are fetched well ahead of their use.
+// The exact weld in input order.
+//
+// Where the items fit the cache, instructions and mispredicted branches are the cost, and `WindowWeld` has few of
+// either. Beyond that, cache misses are, so only the firsts of such windows go into a table of all keys. Several
+// threads share that table: hashes are made first, the table is sized to an estimate of the distinct keys, and slots
+// and the keys they name are fetched well ahead of their use.
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <limits>
+#include <bit>
 #include <numeric>
-#include <optional>
 #include <span>
+#include <utility>
+#include <vector>
 
 #include "base/table.hpp"
-#include "rules/key.hpp"
 #include "weld/cpu/engine.hpp"
+#include "weld/cpu/row_keys.hpp"
 
 namespace meshweld::cpu {
 namespace {
-
-// The keys of the exact weld as the CPU reads them: by item, with a way to fetch one ahead.
-
-/// Any key.
-template <class K>
-struct GeneralKey {
-  K key;
-
-  [[nodiscard]] MW_INLINE u32 hash(u32 item) const { return key.hash(item, key.position(item)); }
-  [[nodiscard]] MW_INLINE bool equal(u32 a, u32 b) const { return key.equal(a, key.bits(a), b); }
-  [[nodiscard]] const std::byte* address(u32 item) const { return key.points.address(item); }
-  [[nodiscard]] static u32 size() { return sizeof(typename K::Position); }
-};
-
-template <class RowKey>
-MW_INLINE void fetch(const RowKey& key, u32 item) {
-  prefetch(key.address(item));
-  prefetch(key.address(item) + key.size() - 1);
-}
-
-#ifdef __SIZEOF_INT128__  // GCC and Clang on 64 bits, which have vector types too.
-
-/// A key whose parts lie side by side, as in a renderer's vertex: floats on whole words, and integers.
-struct PackedRows {
-  static constexpr u32 word_bytes = 4;
-  static constexpr u32 vector_bytes = 16;
-  static constexpr u32 most_vectors = 4;
-
-  const std::byte* data;
-  u64 stride;
-  u32 size;
-  u32 float_words;  ///< A bit for each word.
-
-  [[nodiscard]] u32 vectors() const { return static_cast<u32>(divide_up(size, vector_bytes)); }
-};
-
-/// Nothing if the key is not laid out so, or is too short or too long.
-inline std::optional<PackedRows> as_packed_rows(const Key<float>& key) {
-  constexpr u32 most_words = PackedRows::most_vectors * PackedRows::vector_bytes / PackedRows::word_bytes;
-  if (key.rest.rows != nullptr || key.rest.count == 0 || key.rest.count >= most_words) return std::nullopt;
-  std::array<Stream, most_words> list{{{key.points.data, key.points.stride, key.points.dimensions, Scalar::float32}}};
-  std::copy_n(key.rest.list, key.rest.count, list.begin() + 1);
-  const std::span<Stream> parts(list.data(), key.rest.count + 1);
-  std::ranges::sort(parts, std::less<>(), &Stream::data);
-
-  PackedRows rows{parts[0].data, key.points.stride, 0, 0};
-  for (const Stream& part : parts) {
-    const u64 end = rows.size + u64{part.components} * size_of(part.type);
-    const bool follows = part.data == rows.data + rows.size && part.stride == rows.stride;
-    if (!follows || part.type == Scalar::float64 || end > u64{most_words} * PackedRows::word_bytes) return std::nullopt;
-    if (part.type == Scalar::float32) {
-      if (rows.size % PackedRows::word_bytes != 0) return std::nullopt;
-      rows.float_words |= ((1U << part.components) - 1) << rows.size / PackedRows::word_bytes;
-    }
-    rows.size = static_cast<u32>(end);
-  }
-  if (rows.size < PackedRows::vector_bytes || rows.size % PackedRows::word_bytes != 0) return std::nullopt;
-  return rows;
-}
-
-/// Reads such rows a vector at a time. The last vector ends with the row, and may overlap the one before.
-template <u32 vectors>
-class PackedKey {
- public:
-  explicit PackedKey(const PackedRows& rows)
-      : data_(rows.data), stride_(rows.stride), last_offset_(rows.size - PackedRows::vector_bytes) {
-    for (u32 v = 0; v < vectors; ++v) {
-      for (u32 lane = 0; lane < lanes; ++lane)
-        is_float_[v][lane] = (rows.float_words >> (offset(v) / PackedRows::word_bytes + lane) & 1U) != 0 ? -1 : 0;
-    }
-  }
-
-  [[nodiscard]] MW_INLINE u32 hash(u32 item) const {
-    // A sum of folded products of the vectors' halves, as in wyhash. The multiplies overlap.
-    constexpr std::array<u64, 2 * PackedRows::most_vectors> salts{
-        0xC2B2AE3D27D4EB4FULL, 0x9FB21C651E98DF25ULL, 0xBF58476D1CE4E5B9ULL, 0x94D049BB133111EBULL,
-        0xFF51AFD7ED558CCDULL, 0xC4CEB9FE1A85EC53ULL, 0x5851F42D4C957F2DULL, 0xD1342543DE82EF95ULL};
-    u64 sum = 0;
-    for (u32 v = 0; v < vectors; ++v) {
-      const Halves halves = same_bits<Halves>(hashed_words(item, v)) ^ load<Halves>(&salts[2 * v]);
-      const Wide product = Wide{halves[0]} * halves[1];
-      sum += static_cast<u64>(product) ^ static_cast<u64>(product >> 64);
-    }
-    return Hasher(sum).finish();
-  }
-
-  [[nodiscard]] bool equal(u32 a, u32 b) const {
-    Words differs{};
-    for (u32 v = 0; v < vectors; ++v) differs |= words(a, v) ^ words(b, v);
-    return is_zero(differs) || equal_as_numbers(a, b);  // Equal rows nearly always have the same bits.
-  }
-
-  [[nodiscard]] const std::byte* address(u32 item) const { return data_ + item * stride_; }
-  [[nodiscard]] u32 size() const { return last_offset_ + PackedRows::vector_bytes; }
-
- private:
-  using Words = std::int32_t __attribute__((vector_size(PackedRows::vector_bytes)));
-  using Floats = float __attribute__((vector_size(PackedRows::vector_bytes)));
-  __extension__ using Wide = unsigned __int128;
-  using Halves = u64 __attribute__((vector_size(PackedRows::vector_bytes)));
-
-  static constexpr u32 lanes = PackedRows::vector_bytes / PackedRows::word_bytes;
-
-  static bool is_zero(Words words) { return (same_bits<Halves>(words)[0] | same_bits<Halves>(words)[1]) == 0; }
-
-  [[nodiscard]] u32 offset(u32 v) const { return v + 1 == vectors ? last_offset_ : v * PackedRows::vector_bytes; }
-  [[nodiscard]] Words words(u32 item, u32 v) const { return load<Words>(address(item) + offset(v)); }
-
-  /// Floats that are equal as numbers get the same bits: adding zero drops the sign of one, and a NaN becomes infinite.
-  [[nodiscard]] Words hashed_words(u32 item, u32 v) const {
-    const Floats infinity = Floats{} + std::numeric_limits<float>::infinity();
-    const Words bits = words(item, v);
-    const Floats numbers = same_bits<Floats>(bits) + 0.0F;
-    const auto plain = same_bits<Words>(numbers < infinity ? numbers : infinity);
-    return is_float_[v] < 0 ? plain : bits;
-  }
-
-  [[nodiscard]] MW_NOINLINE bool equal_as_numbers(u32 a, u32 b) const {
-    for (u32 v = 0; v < vectors; ++v) {
-      for (u32 lane = 0; lane < lanes; ++lane) {
-        const auto value = [&](u32 item) {
-          const auto bits = static_cast<u32>(words(item, v)[lane]);
-          return is_float_[v][lane] != 0 ? canonical(same_bits<float>(bits)) : bits;
-        };
-        if (value(a) != value(b)) return false;
-      }
-    }
-    return true;
-  }
-
-  const std::byte* data_;
-  u64 stride_;
-  u32 last_offset_;
-  Words is_float_[vectors]{};  // NOLINT(modernize-avoid-c-arrays): a template argument would drop the attribute.
-};
-
-#endif
-
-/// Calls `use` with the quickest reader of a key.
-template <class T, class Use>
-auto with_row_key(const Key<T>& key, const Use& use) {
-#ifdef __SIZEOF_INT128__
-  if constexpr (std::is_same_v<T, float>) {
-    if (const std::optional<PackedRows> rows = as_packed_rows(key)) {
-      switch (rows->vectors()) {
-        case 1:
-        case 2: return use(PackedKey<2>(*rows));
-        case 3: return use(PackedKey<3>(*rows));
-        default: return use(PackedKey<PackedRows::most_vectors>(*rows));
-      }
-    }
-  }
-#endif
-  return with_plainest(key, [&]<class K>(const K& plain) { return use(GeneralKey<K>{plain}); });
-}
 
 /// Returns the first item that equals this one, having entered it if that is itself.
 template <class K>
@@ -191,75 +41,151 @@ MW_INLINE u32 likely_match(const IndexTable& table, u32 hash, u32 item) {
   return std::min(table.item_in(seen) | all_ones_unless_alike, item);
 }
 
-/// Gives an item its new number, and returns the count of new vertices so far.
-MW_INLINE u32 number_item(u32 item, u32 leader, u32 found, u32* remap, u32* sources) {
-  if (leader != item) {
-    remap[item] = remap[leader];
-    return found;
+/// How many items one thread welds in its cache.
+u32 window_size() { return static_cast<u32>(4 * block_size()); }
+
+/// Welds a window of items by their bits, so equal keys with other spellings may stay apart.
+///
+/// The table is filled going backwards, with no probing: each item is stored in the slot of its hash, so the first
+/// stays there. Going forwards, each is compared with the one in its slot, and only the few that differ probe on.
+template <class K>
+class WindowWeld {
+ public:
+  WindowWeld(const K& key, u32 most_items) : key_(key), slots_(slots_for(most_items)), firsts_(most_items) {}
+
+  /// Numbers the items from 0 in `remap`, and returns the first with each number.
+  MW_NOINLINE std::span<const u32> run(u64 begin, u64 end, u32* remap) {
+    const K key = key_;  // Copies that no store can alias.
+    u32* const slots = slots_.data();
+    u32* const firsts = firsts_.data();
+    slot_count_ = slots_for(end - begin);
+    std::fill_n(slots, slot_count_, no_index);
+    const int shift = 64 - std::countr_zero(slot_count_);
+    for (u64 item = end; item-- != begin;) {
+      const u64 slot = key.hash_of_bits(item) >> shift;
+      remap[item] = static_cast<u32>(slot);
+      slots[slot] = static_cast<u32>(item);
+    }
+
+    u64 found = 0;
+    for (u64 item = begin; item != end; ++item) {
+      u64 first = slots[remap[item]];
+      if (!key.has_same_bits(item, first)) [[unlikely]]
+        first = probe_after(remap[item], item);
+      remap[item] = static_cast<u32>(found);  // It stays if the item is its own first.
+      remap[item] = remap[first];
+      firsts[found] = static_cast<u32>(item);
+      found += first == item ? 1 : 0;
+    }
+    return {firsts, found};
   }
-  if (sources != nullptr) sources[found] = item;
-  remap[item] = found;
-  return found + 1;
-}
 
-/// The table fits the cache, so nothing needs fetching ahead.
-template <class K>
-u32 distinct_small(const K key, u32 count, u32* remap, u32* sources) {
-  const u64 size = 4 * u64{count};
-  const HostBuffer<u32> slots(size, Fill::zero);
-  const IndexTable table{slots.data(), size, IndexTable::mask_for(count)};
-  u32 found = 0;
-  for (u32 item = 0; item < count; ++item)
-    found = number_item(item, find_or_enter(key, table, key.hash(item), item), found, remap, sources);
-  return found;
-}
-
-/// On one thread: one pass, with no atomics. Returns nothing once the table is over half full.
-template <class K>
-std::optional<u32> distinct_in_one_pass(const K key, u32 count, u64 size, u32* remap, u32* sources) {
-  constexpr u32 batch = 64;
-  constexpr u32 cached_items = 1U << 14;  // So many of the latest are likely to be in the cache still.
-  const HostBuffer<u32> slots(size, Fill::zero);
-  const IndexTable table{slots.data(), size, IndexTable::mask_for(count)};
-  std::array<u32, batch> hashes{};
-  u32 found = 0;
-  bool fetch_ahead = false;
-  for (u64 begin = 0; begin < count; begin += batch) {
-    const auto first = static_cast<u32>(begin);
-    const u32 length = std::min(batch, count - first);
-    if (found + length > size / 2) return std::nullopt;
-    if (begin % block_size() == 0) report_progress(begin, count);
-    for (u32 k = 0; k < length; ++k) {
-      hashes[k] = key.hash(first + k);
-      prefetch(&table.slots[table.home(hashes[k])]);
-    }
-    for (u32 k = 0; fetch_ahead && k < length; ++k) {
-      const u32 likely = likely_match(table, hashes[k], first);
-      fetch(key, likely);
-      prefetch(&remap[likely]);
-    }
-    u32 farthest = 0;
-    const u32 lead = count - first > 3 * batch ? 2 * batch : 0;
-    for (u32 k = 0; k < length; ++k) {
-      const u32 item = first + k;
-      prefetch(key.address(item + lead));
-      const u32 leader = find_or_enter(key, table, hashes[k], item);
-      found = number_item(item, leader, found, remap, sources);
-      farthest = std::max(farthest, item - leader);
-    }
-    fetch_ahead = farthest > cached_items;
+ private:
+  /// A table that stays in the first cache may as well be sparse.
+  static u64 slots_for(u64 items) {
+    constexpr u64 slots_in_first_cache = 8192;
+    return std::bit_ceil(std::max(2 * items, std::min(8 * items, slots_in_first_cache)));
   }
-  return found;
-}
+
+  /// Returns the first item with the bits of this one, having entered it if that is itself.
+  MW_INLINE u64 probe_after(u64 slot, u64 item) {
+    do {
+      slot = (slot + 1) & (slot_count_ - 1);
+      if (slots_[slot] == no_index) slots_[slot] = static_cast<u32>(item);
+    } while (!key_.has_same_bits(item, slots_[slot]));
+    return slots_[slot];
+  }
+
+  K key_;
+  HostBuffer<u32> slots_;
+  HostBuffer<u32> firsts_;
+  u64 slot_count_ = 0;
+};
+
+/// Numbers the firsts of the windows among those of all windows so far.
+template <class K>
+class Numbering {
+ public:
+  Numbering(const K& key, u32 count, u64 size, u32* remap, u32* sources)
+      : key_(key),
+        slots_(size, Fill::zero),
+        table_{slots_.data(), size, IndexTable::mask_for(count)},
+        numbers_(std::min(count, window_size())),
+        remap_(remap),
+        sources_(sources) {}
+
+  [[nodiscard]] u32 found() const { return found_; }
+
+  /// Replaces a window's own numbers in the remap. Returns false if the table could get over two thirds full.
+  MW_NOINLINE bool add(u32 begin, u32 end, std::span<const u32> firsts) {
+    if (found_ + firsts.size() > table_.size / 3 * 2) return false;
+    const K key = key_;  // Copies that no store can alias.
+    const IndexTable table = table_;
+    u32* const numbers = numbers_.data();
+    u32 found = found_;
+    for (std::size_t k = 0; k < firsts.size(); ++k) numbers[k] = key.hash(firsts[k]);
+    for (std::size_t k = 0; k < firsts.size(); ++k) {
+      constexpr std::size_t slot_lead = 48;
+      constexpr std::size_t key_lead = 16;
+      const u32 item = firsts[k];
+      if (k + slot_lead < firsts.size()) {
+        prefetch(&table.slots[table.home(numbers[k + slot_lead])]);
+        const u32 likely = likely_match(table, numbers[k + key_lead], item);
+        fetch(key, likely);
+        prefetch(&remap_[likely]);
+      }
+      const u32 leader = find_or_enter(key, table, numbers[k], item);
+      if (leader == item) {
+        if (sources_ != nullptr) sources_[found] = item;
+        numbers[k] = found++;
+      } else {
+        numbers[k] = leader < begin ? remap_[leader] : numbers[remap_[leader]];
+      }
+    }
+    for (u32& number : std::span(remap_ + begin, remap_ + end)) number = numbers[number];
+    found_ = found;
+    return true;
+  }
+
+ private:
+  K key_;
+  HostBuffer<u32> slots_;
+  IndexTable table_;
+  HostBuffer<u32> numbers_;  ///< For each first of the window; its hash until then.
+  u32* remap_;
+  u32* sources_;
+  u32 found_ = 0;
+};
 
 template <class K>
-u32 distinct_serial(const K& key, u32 count, u32* remap, u32* sources) {
-  // A soup of triangles has a sixth as many vertices as corners, and one of quads a quarter. Only more need a second
-  // try.
+u32 distinct_in_one_window(const K& key, u32 count, u32* remap, u32* sources) {
+  WindowWeld window(key, count);
+  const std::span<const u32> firsts = window.run(0, count, remap);
+  if (std::ranges::any_of(firsts, [&](u32 item) { return key.has_second_spelling(item); })) {
+    Numbering numbering(key, count, 4 * firsts.size(), remap, sources);
+    numbering.add(0, count, firsts);
+    return numbering.found();
+  }
+  if (sources != nullptr) std::ranges::copy(firsts, sources);
+  return static_cast<u32>(firsts.size());
+}
+
+/// On one thread, with no atomics. A table that proves too small is replaced by one for `count` keys.
+template <class K>
+u32 distinct_by_windows(const K& key, u32 count, u32* remap, u32* sources, u32 expected) {
   const Stage stage(1);
-  for (u64 size = 2 * u64{count / 3};; size = 2 * u64{count}) {
-    if (const auto found = distinct_in_one_pass(key, count, size, remap, sources)) return *found;
+  {
+    WindowWeld window(key, window_size());
+    Numbering numbering(key, count, 2 * (u64{expected} + window_size()), remap, sources);
+    for (u32 begin = 0;;) {
+      report_progress(begin, count);
+      const u32 end = begin + std::min(window_size(), count - begin);
+      if (!numbering.add(begin, end, window.run(begin, end, remap))) break;
+      if (end == count) return numbering.found();
+      begin = end;
+    }
   }
+  return distinct_by_windows(key, count, remap, sources, count);
 }
 
 /// Stores every key's hash, and estimates how many differ from the least hash in each of 1024 ranges (to about 3%).
@@ -317,7 +243,7 @@ u32 enter_block(const K key, const IndexTable table, const Leaders leaders, u64 
 }
 
 template <class K>
-u32 distinct_large(const K& key, u32 count, u32* remap, u32* sources, u32 expected) {
+u32 distinct_in_shared_table(const K& key, u32 count, u32* remap, u32* sources, u32 expected) {
   const u64 estimate = hash_and_estimate(key, count, remap);
   // Blocks stop being handed out once `room` is used, so the table needs slack for those already running.
   const u64 room = std::min<u64>(count, (expected != 0 ? expected : estimate) * 5 / 4);
@@ -342,7 +268,7 @@ u32 distinct_large(const K& key, u32 count, u32* remap, u32* sources, u32 expect
         },
         block);
   }
-  if (filled > room) return distinct_large(key, count, remap, sources, count);
+  if (filled > room) return distinct_in_shared_table(key, count, remap, sources, count);
 
   const u32 found = count_marks(leaders.marks, count);
   const Stage stage(1);
@@ -357,14 +283,62 @@ u32 distinct_large(const K& key, u32 count, u32* remap, u32* sources, u32 expect
   return found;
 }
 
+/// Whether a window in the middle holds enough duplicates to pay for welding windows first. It spoils the remap.
+template <class K>
+bool are_duplicates_near(const K& key, u32 count, u32* remap) {
+  const auto size = static_cast<u32>(block_size());
+  const u32 begin = (count - size) / 2;
+  return WindowWeld(key, size).run(begin, begin + size, remap).size() < size / 2;
+}
+
+template <class K>
+u32 distinct_by_parallel_windows(const K& key, u32 count, u32* remap, u32* sources) {
+  // 1. Each window is welded by itself.
+  std::vector<std::vector<u32>> firsts_of_window(divide_up(count, window_size()));
+  in_stage(0.5, [&] {
+    const u64 windows_in_a_task = std::clamp<u64>(firsts_of_window.size() / (u64{4} * thread_count()), 1, 8);
+    const auto weld_windows = [&](u64 begin, u64 end) {
+      WindowWeld window(key, window_size());
+      for (; begin < end; begin += window_size()) {
+        report_progress(begin, count);
+        const std::span<const u32> found = window.run(begin, std::min(end, begin + window_size()), remap);
+        firsts_of_window[begin / window_size()].assign(found.begin(), found.end());
+      }
+    };
+    parallel_blocks(count, weld_windows, windows_in_a_task * window_size());
+  });
+
+  // 2. Their firsts are welded together.
+  std::vector<u32> starts{0};
+  for (const std::vector<u32>& own : firsts_of_window) starts.push_back(starts.back() + static_cast<u32>(own.size()));
+  const HostBuffer<u32> firsts(starts.back());
+  parallel_tasks(firsts_of_window.size(),
+                 [&](u64 w) { std::ranges::copy(std::exchange(firsts_of_window[w], {}), &firsts[starts[w]]); });
+  const HostBuffer<u32> numbers(starts.back());
+  const u32 found = in_stage(0.9, [&] {
+    return distinct_in_shared_table(ListedKey<K>{key, firsts.data()}, starts.back(), numbers.data(), sources, 0);
+  });
+
+  // 3. The tables go from firsts back to items.
+  const auto renumber = [&](u64 begin, u64 end) {
+    const u32* of_window = &numbers[starts[begin / window_size()]];
+    for (u32& number : std::span(remap + begin, remap + end)) number = of_window[number];
+  };
+  parallel_blocks(count, renumber, window_size());
+  if (sources != nullptr) parallel_for(found, [&](u64 vertex) { sources[vertex] = firsts[sources[vertex]]; });
+  return found;
+}
+
 }  // namespace
 
 template <class T>
 u32 Engine::distinct(const Key<T>& key, u32 count, u32* remap, u32* sources, u32 expected) {
   return with_row_key(key, [=](const auto& rows) {
-    if (count <= block_size()) return distinct_small(rows, count, remap, sources);
-    if (count <= 2 * block_size() || thread_count() == 1) return distinct_serial(rows, count, remap, sources);
-    return distinct_large(rows, count, remap, sources, expected);
+    if (count <= window_size()) return distinct_in_one_window(rows, count, remap, sources);
+    // A soup of triangles has a sixth as many vertices as corners, and one of quads a quarter.
+    if (thread_count() == 1) return distinct_by_windows(rows, count, remap, sources, count / 4);
+    if (are_duplicates_near(rows, count, remap)) return distinct_by_parallel_windows(rows, count, remap, sources);
+    return distinct_in_shared_table(rows, count, remap, sources, expected);
   });
 }
 

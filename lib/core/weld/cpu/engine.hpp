@@ -125,7 +125,7 @@ struct Engine {
   }
 
   template <class T>
-  static bool sweep_in_slabs(const Space<T>& space, u32 count, u32* anchors) {
+  static bool sweep_in_parallel(const Space<T>& space, u32 count, u32* anchors) {
     return cpu::sweep_in_slabs(space, count, anchors);
   }
 

@@ -6,6 +6,7 @@
 #include "platform/memory.hpp"
 #include "platform/parallel.hpp"
 #include "weld/cpu/sweep.hpp"
+#include "weld/cuda/cell_lists.cuh"
 #include "weld/cuda/kernels.hpp"
 #include "weld/cuda/launch.cuh"
 #include "weld/cuda/repeats.cuh"
@@ -150,16 +151,17 @@ struct Engine {
     gather_rows(from, {rows.data(), rows.size()}, to, to_step, nullptr, queue.stream);
   }
 
-  /// What rounds cannot settle is a long chain of points that each wait for the one before. One CPU thread walks such
-  /// a chain far faster than one GPU thread.
+  /// What neither rounds nor lists can settle is a long chain of points that each wait for the one before. One CPU
+  /// thread walks such a chain far faster than one GPU thread.
   template <class T>
   void sweep(const Space<T>& space, u32 count, u32* anchors) const {
+    if (settle_in_cell_lists(queue, space, count, anchors)) return;
     on_host(space, count, anchors, [=](const Space<T>& copied, u32* found) { cpu::sweep(copied, count, found); });
   }
 
   template <class T>
-  static bool sweep_in_slabs(const Space<T>& /*space*/, u32 /*count*/, u32* /*anchors*/) {
-    return false;
+  bool sweep_in_parallel(const Space<T>& space, u32 count, u32* anchors) const {
+    return count < worth_filtering() && settle_in_cell_lists(queue, space, count, anchors);
   }
 
   void sweep_chains(const Space<double>& space, u32 count, u32* anchors) const {

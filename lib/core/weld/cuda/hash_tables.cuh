@@ -72,7 +72,7 @@ struct NearSlots {
     const u32 mine = table.entry(hash, item);
     found = {item};
     for (u32 probe = 0; probe < probes; ++probe) {
-      if (table.try_slot(first + ((hash >> 16) + probe) % window, 0, mine, equals, found)) return true;
+      if (table.try_slot(first + ((hash >> 16) + probe) % window, mine, equals, found)) return true;
     }
     return false;
   }

@@ -7,10 +7,21 @@
 
 namespace meshweld::cuda {
 
-/// Small blocks wait least for their slowest access to memory, which gains more than larger tiles would merge.
-inline constexpr u32 tile_threads = 64;
+/// The faces of real meshes follow each other loosely, so large tiles merge many more corners than small ones.
+inline constexpr u32 tile_threads = 512;
 inline constexpr u32 per_thread = 2;
 inline constexpr u32 tile_size = tile_threads * per_thread;
+
+/// Blocks that run at the same time take their tiles from so many stretches of the input in turn. Each stretch then
+/// advances slowly enough for most duplicates to arrive after their firsts, which spares them an atomic operation.
+inline constexpr u32 stretches = 16;
+
+inline u64 tile_blocks_for(u32 count) { return stretches * divide_up(count, stretches * tile_size); }
+
+/// That of this block, which may lie past the end.
+__device__ inline u64 first_item_of_tile() {
+  return u64{tile_size} * (blockIdx.x % stretches * (gridDim.x / stretches) + blockIdx.x / stretches);
+}
 
 /// The one key that a position table can hold.
 using PlainKey = Key<float, NoStreams>;
@@ -31,7 +42,10 @@ class Tile {
   };
 
   __device__ Tile(SharedMemory& shared, const K& key, u32 count)
-      : shared_(shared), key_(key), first_item_(blockIdx.x * tile_size), size_(min(tile_size, count - first_item_)) {}
+      : shared_(shared),
+        key_(key),
+        first_item_(static_cast<u32>(first_item_of_tile())),
+        size_(min(tile_size, count - first_item_)) {}
 
   /// Reads the positions, all before any store so that the loads overlap, and clears the tile's table.
   __device__ void load() {

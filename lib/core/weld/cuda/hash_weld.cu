@@ -67,6 +67,7 @@ constexpr u32 most_registers = std::is_same_v<K, PlainKey> ? 32 : 40;
 template <class K>
 __global__ void __maxnreg__(most_registers<K>) enter_tiles(K key, u32 count, HashTables tables, u32* remap) {
   __shared__ typename Tile<K>::SharedMemory shared;
+  if (first_item_of_tile() >= count) return;
   Tile<K> tile(shared, key, count);
   tile.load();
   __syncthreads();
@@ -144,7 +145,7 @@ void hash_weld(const Key<T>& key, u32 count, u32* remap, u32* sources, u32* foun
     if constexpr (std::is_same_v<K, PlainKey>) {
       launch(clear_positions, tables.positions.size / slots_cleared_by_a_thread, stream, tables);
     }
-    launch_blocks(enter_tiles<K>, divide_up(count, tile_size), tile_threads, stream, plain, count, tables, remap);
+    launch_blocks(enter_tiles<K>, tile_blocks_for(count), tile_threads, stream, plain, count, tables, remap);
   });
   count_marks(tables.leaders.marks, count, found, tables.scan_scratch, stream);
   launch(renumber, divide_up(count, renumbered_by_a_thread), stream, tables.leaders, count, remap, sources);

@@ -1,4 +1,4 @@
-// The exact weld in sorted order, by the classic pipeline: sort, unique, lower_bound.
+// The exact weld in sorted order, by the classic pipeline of sort, unique and lower_bound, or by hashing first.
 #include <thrust/binary_search.h>
 #include <thrust/execution_policy.h>
 #include <thrust/sort.h>
@@ -12,15 +12,8 @@
 namespace meshweld::cuda {
 namespace {
 
-/// From this many corners on, hashing the duplicates away first costs less than sorting and searching for them.
-constexpr u32 thin_out_from = 1U << 16;
-
-template <class T>
-struct RecordOf {
-  Points<T> points;
-  const u32* items;  ///< Null for all.
-  __device__ SortRecord<T> operator()(u32 i) const { return sort_record(points, pipeline::row_of(items, i)); }
-};
+/// A radix sort takes a dozen passes however few the records are. From this many on, it beats the merge sort.
+constexpr u32 radix_sort_from = 1U << 21;
 
 template <class T, class Rest>
 struct SortsWith {
@@ -34,15 +27,7 @@ struct PositionDigits {
   }
 };
 
-template <class T, class Rest>
-void stable_sort(const Queue& queue, DeviceBuffer<SortRecord<T>>& records, u32 count, SortsBefore<T, Rest> before) {
-  with_thrust(queue,
-              [&](const auto& on_gpu) { thrust::stable_sort(on_gpu, records.data(), records.data() + count, before); });
-}
-
-/// Three floats are few enough digits for a radix sort to beat the merge sort.
-void stable_sort(const Queue& queue, DeviceBuffer<SortRecord<float>>& records, u32 count,
-                 SortsBefore<float, NoStreams> /*before*/) {
+void radix_sort(const Queue& queue, DeviceBuffer<SortRecord<float>>& records, u32 count) {
   DeviceBuffer<SortRecord<float>> spare(queue.pool, count);
   cub::DoubleBuffer<SortRecord<float>> pair(records.data(), spare.data());
   std::size_t bytes = 0;
@@ -52,41 +37,66 @@ void stable_sort(const Queue& queue, DeviceBuffer<SortRecord<float>>& records, u
   if (pair.Current() != records.data()) records = std::move(spare);
 }
 
-/// Gives each of `count` vertices its place among the distinct ones. If they are listed, `listed_at` inverts the list.
+/// The records of some items, or of all if there is no list, in order. Equal ones stay in the order of the list.
 template <class T, class Rest>
-u32 sort_unique_search(const Queue& queue, const Key<T, Rest>& key, const u32* items, const u32* listed_at, u32 count,
-                       u32* places, u32* sources) {
-  const RecordOf<T> record_of{key.points, items};
-  const SortsBefore<T, Rest> before{key.rest};
+DeviceBuffer<SortRecord<T>> sorted_records(const Queue& queue, const Key<T, Rest>& key, const u32* items, u32 count) {
   DeviceBuffer<SortRecord<T>> buffer(queue.pool, count);
-  SortRecord<T>* unsorted = buffer.data();
-  for_each(count, queue.stream, [=] __device__(u32 i) {
-    unsorted[i] = record_of(i);
-    places[i] = no_index;
-  });
+  SortRecord<T>* records = buffer.data();
+  const Points<T> points = key.points;
+  for_each(count, queue.stream,
+           [=] __device__(u32 i) { records[i] = sort_record(points, pipeline::row_of(items, i)); });
+  if constexpr (std::is_same_v<Key<T, Rest>, Key<float, NoStreams>>) {  // Other keys have too many digits.
+    if (count >= radix_sort_from) {
+      radix_sort(queue, buffer, count);
+      return buffer;
+    }
+  }
+  const SortsBefore<T, Rest> before{key.rest};
+  with_thrust(queue, [&](const auto& on_gpu) { thrust::stable_sort(on_gpu, records, records + count, before); });
+  return buffer;
+}
 
+template <class T, class Rest>
+u32 sort_unique_search(const Queue& queue, const Key<T, Rest>& key, u32 count, u32* remap, u32* sources) {
   // 1. Sort brings equal vertices together. It is stable, so the earliest of each leads.
-  stable_sort(queue, buffer, count, before);
+  const DeviceBuffer<SortRecord<T>> buffer = sorted_records(queue, key, nullptr, count);
   SortRecord<T>* sorted = buffer.data();
+  const SortsBefore<T, Rest> before{key.rest};
 
   // 2. Unique keeps that one, whose place is then known.
   const u32 found = with_thrust(queue, [&](const auto& on_gpu) {
     return static_cast<u32>(thrust::unique(on_gpu, sorted, sorted + count, SortsWith<T, Rest>{before}) - sorted);
   });
+  check(cudaMemsetAsync(remap, 0xFF, count * sizeof(u32), queue.stream));
   for_each(found, queue.stream, [=] __device__(u32 place) {
-    const u32 item = sorted[place].item;
-    places[pipeline::row_of(listed_at, item)] = place;
-    if (sources != nullptr) sources[place] = item;
+    remap[sorted[place].item] = place;
+    if (sources != nullptr) sources[place] = sorted[place].item;
   });
 
   // 3. Lower bound finds each of the others among those that are left.
   if (found == count) return found;
-  for_each(count, queue.stream, [=] __device__(u32 i) {
-    if (places[i] != no_index) return;
-    places[i] =
-        static_cast<u32>(thrust::lower_bound(thrust::seq, sorted, sorted + found, record_of(i), before) - sorted);
+  const Points<T> points = key.points;
+  for_each(count, queue.stream, [=] __device__(u32 item) {
+    if (remap[item] != no_index) return;
+    const SortRecord<T> record = sort_record(points, item);
+    remap[item] = static_cast<u32>(thrust::lower_bound(thrust::seq, sorted, sorted + found, record, before) - sorted);
   });
   return found;
+}
+
+/// Turns the result of a weld in input order into that in sorted order.
+template <class T, class Rest>
+void sort_welded(const Queue& queue, const Key<T, Rest>& key, const u32* firsts, u32 found, u32 count, u32* remap,
+                 u32* sources) {
+  const DeviceBuffer<SortRecord<T>> records = sorted_records(queue, key, firsts, found);
+  const DeviceBuffer<u32> buffer(queue.pool, found);
+  const SortRecord<T>* sorted = records.data();
+  u32* places = buffer.data();
+  for_each(found, queue.stream, [=] __device__(u32 place) {
+    places[remap[sorted[place].item]] = place;
+    if (sources != nullptr) sources[place] = sorted[place].item;
+  });
+  for_each(count, queue.stream, [=] __device__(u32 item) { remap[item] = places[remap[item]]; });
 }
 
 }  // namespace
@@ -94,19 +104,16 @@ u32 sort_unique_search(const Queue& queue, const Key<T, Rest>& key, const u32* i
 template <class T>
 u32 sorted_weld(const Queue& queue, const Key<T>& key, u32 count, u32* remap, u32* sources) {
   const NvtxRange range("sorted weld");
-  const auto classic = [&](const u32* items, const u32* listed_at, u32 size, u32* places) {
-    return with_plainest(key, [&](const auto& plain) {
-      return sort_unique_search(queue, plain, items, listed_at, size, places, sources);
-    });
-  };
   Engine engine{queue};
-  if (count < thin_out_from || pipeline::are_mostly_distinct(engine, key, count))
-    return classic(nullptr, nullptr, count, remap);
+  if (pipeline::are_mostly_distinct(engine, key, count))
+    return with_plainest(key,
+                         [&](const auto& plain) { return sort_unique_search(queue, plain, count, remap, sources); });
+
+  // Hashing duplicates away costs less than sorting them and searching for them.
   const DeviceBuffer<u32> firsts(queue.pool, count);
-  const u32 left = hash_weld(queue, key, count, remap, firsts.data());
-  const DeviceBuffer<u32> places(queue.pool, left);
-  const u32 found = classic(firsts.data(), remap, left, places.data());
-  pipeline::look_up(engine, places.data(), remap, count, remap);
+  const u32 found = hash_weld(queue, key, count, remap, firsts.data());
+  with_plainest(key,
+                [&](const auto& plain) { sort_welded(queue, plain, firsts.data(), found, count, remap, sources); });
   return found;
 }
 

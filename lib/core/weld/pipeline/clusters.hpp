@@ -73,7 +73,7 @@ Marked<Engine> settle_round(Engine& engine, Space<T> space, Grid grid, u32 round
 /// Gives each item its anchor.
 template <WeldEngine Engine, class T>
 void find_anchors(Engine& engine, const Space<T>& space, u32 count, u32* anchors) {
-  if (engine.sweep_in_slabs(space, count, anchors)) return;
+  if (engine.sweep_in_parallel(space, count, anchors)) return;
 
   // Wide cells spare most points a look next door, but settle one anchor each a round: narrow them if that is slow.
   constexpr std::array<double, 3> widths{8, 2, 1};

@@ -108,10 +108,32 @@ Marked<Engine> mark_sides_between_shared_vertices(Engine& engine, CrackView<T> m
                      [=] MW_HD(u32 side) { return shared.has(mesh.from(side)) && shared.has(mesh.to(side)); });
 }
 
-/// Marks the sides of finite length that no other side shares.
+/// Marks the sides at both of whose ends some edge is used more often one way than the other. Elsewhere the hashes of
+/// the neighbours ahead and behind cancel.
+template <WeldEngine Engine, class T>
+Marked<Engine> mark_sides_between_unbalanced_vertices(Engine& engine, CrackView<T> mesh) {
+  const auto buffer = engine.template zeroed<u64>(mesh.vertex_count);
+  u64* balances = buffer.data();
+  engine.for_each(mesh.corners.face_count, [=] MW_HD(u32 face) {
+    const auto hash_at = [=](u32 corner) { return Hasher().add(mesh.from(corner)).wide(); };
+    const u32 first = mesh.corners.start(face);
+    const u32 end = mesh.corners.start(face + 1);
+    for (u32 corner = first; corner < end; ++corner) {
+      const u64 ahead = hash_at(corner + 1 == end ? first : corner + 1);
+      atomic_add(balances[mesh.from(corner)], ahead - hash_at(corner == first ? end - 1 : corner - 1));
+    }
+  });
+  return engine.mark(mesh.corners.count,
+                     [=] MW_HD(u32 side) { return balances[mesh.from(side)] != 0 && balances[mesh.to(side)] != 0; });
+}
+
+/// Marks the sides of finite length that no other side shares. Only those that a quick test leaves in doubt are
+/// matched.
 template <WeldEngine Engine, class T>
 Marked<Engine> mark_open_sides(Engine& engine, CrackView<T> mesh) {
-  Marked<Engine> candidates = mark_sides_between_shared_vertices(engine, mesh);
+  const bool is_mostly_open = mesh.vertex_count > mesh.corners.count / 2;
+  Marked<Engine> candidates = is_mostly_open ? mark_sides_between_shared_vertices(engine, mesh)
+                                             : mark_sides_between_unbalanced_vertices(engine, mesh);
   const auto flag_buffer = engine.template zeroed<u8>(candidates.count);
   u8* is_alone = flag_buffer.data();
   if (candidates.count != 0) {
@@ -123,7 +145,7 @@ Marked<Engine> mark_open_sides(Engine& engine, CrackView<T> mesh) {
   }
   const Marks is_candidate = candidates.marks();
   return engine.mark(mesh.corners.count, [=] MW_HD(u32 side) {
-    if (is_candidate.has(side) && is_alone[is_candidate.rank(side)] == 0) return false;
+    if (is_candidate.has(side) ? is_alone[is_candidate.rank(side)] == 0 : !is_mostly_open) return false;
     return is_finite(squared_distance(mesh.points[mesh.from(side)], mesh.points[mesh.to(side)]));
   });
 }

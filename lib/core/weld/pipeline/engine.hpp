@@ -85,8 +85,8 @@ concept WeldEngine = requires(Engine engine, u32 count, u32* table, u64* numbers
 
   // Rule 3, one item after another: gives each its anchor.
   engine.sweep(space, count, table);
-  // The same in parallel, by slabs of space. Returns false, having done nothing, if rounds are the better way.
-  { engine.sweep_in_slabs(space, count, table) } -> std::same_as<bool>;
+  // The same in parallel. Returns false, with the table unset, if rounds are the better way.
+  { engine.sweep_in_parallel(space, count, table) } -> std::same_as<bool>;
   // The sweep with `chain`, for a space that has spans.
   engine.sweep_chains(space, count, table);
   // Whether a sweep leaves the engine, and so costs more than finding chains does.

@@ -31,12 +31,17 @@ struct FoundNormals {
   Normal* of_corner;  ///< In the end, only those of the first corners of copies count.
   u32* copy_starts;   ///< For each corner, the first corner of its copy, counting from 1; or 0 if it needs none.
 
-  MW_INLINE void settle(u32 corner, u32 vertex, const Normal& normal, u32 first_of_kind, u32 first_of_vertex) const {
-    const bool keeps_vertex = first_of_kind == first_of_vertex;
-    copy_starts[corner] = keeps_vertex ? 0 : first_of_kind + 1;
-    if (corner != first_of_kind) return;
-    Normal& place = keeps_vertex ? of_vertex[vertex] : of_corner[corner];
-    place = normal;
+  /// Gives a kind the normal that `of_corner` holds for some corner.
+  MW_INLINE void place_normal(u32 vertex, u32 holder, u32 first_of_kind, u32 first_of_vertex) const {
+    if (first_of_kind == first_of_vertex) {
+      of_vertex[vertex] = of_corner[holder];
+    } else if (first_of_kind != holder) {
+      of_corner[first_of_kind] = of_corner[holder];
+    }
+  }
+
+  MW_INLINE void note_copy(u32 corner, u32 first_of_kind, u32 first_of_vertex) const {
+    copy_starts[corner] = first_of_kind == first_of_vertex ? 0 : first_of_kind + 1;
   }
 };
 
@@ -44,104 +49,124 @@ struct FoundNormals {
 struct CornerLists {
   u32* heads;
   u32* links;
-
-  MW_INLINE void push(u32 cluster, u32 corner) const { links[corner] = atomic_exchange(heads[cluster], corner + 1); }
 };
 
-/// The corners at one position, if they are few.
+/// The corners at one position, if they are few. A set of them has a bit for each. On a GPU, the arrays of all running
+/// threads have to fit the cache, so they hold only what is dear to find again.
 class Umbrella {
  public:
   static constexpr u32 most_corners = most_faces_on_smooth_edge / 2;
 
   /// Returns false if they are too many.
-  MW_INLINE bool collect(const Shading& shading, const CornerLists& lists, u32 cluster) {
+  MW_INLINE bool collect(const CornerLists& lists, u32 cluster) {
     for (u32 entry = lists.heads[cluster]; entry != 0; entry = lists.links[entry - 1]) {
       if (size_ == most_corners) return false;
-      const u32 corner = entry - 1;
-      const u32 face = shading.corners.face_of(corner);
-      wedges_[size_] = {corner, face, shading.cluster_at(shading.corners.previous(corner, face)),
-                        shading.cluster_at(shading.corners.next(corner, face))};
-      ++size_;
+      u32 place = size_++;
+      for (; place != 0 && corners_[place - 1] < entry; --place) corners_[place] = corners_[place - 1];
+      corners_[place] = entry - 1;
     }
     return true;
   }
 
   /// By a flood fill over the smooth edges.
   MW_INLINE void find_fans(const Shading& shading) {
-    std::array<u16, most_corners> neighbours{};
+    const Corners& faces = shading.corners;
+    std::array<u32, most_corners> cluster_before;
+    std::array<u16, most_corners> neighbours;
     for (u32 a = 0; a < size_; ++a) {
+      cluster_before[a] = shading.cluster_at(faces.previous(corners_[a], faces.face_of(corners_[a])));
+      neighbours[a] = 0;
+    }
+    for (u32 a = 0; a < size_; ++a) {
+      const u32 face = faces.face_of(corners_[a]);
+      const u32 cluster_after = shading.cluster_at(faces.next(corners_[a], face));
       u32 across = 0;
-      for (u32 b = 0; b < size_; ++b) across |= u32{wedges_[b].before == wedges_[a].after} << b;
+      for (u32 b = 0; b < size_; ++b) across |= u32{cluster_before[b] == cluster_after} << b;
       for (; across != 0; across &= across - 1) {
         const u32 b = lowest_bit(across);
-        if (!shading.are_smooth(wedges_[a].face, wedges_[b].face)) continue;
+        if (!shading.are_smooth(face, faces.face_of(corners_[b]))) continue;
         neighbours[a] |= static_cast<u16>(1U << b);
         neighbours[b] |= static_cast<u16>(1U << a);
       }
     }
-    for (u32 left = (1U << size_) - 1; left != 0;) {
-      u32 fan = 1U << lowest_bit(left);
-      while ((fan & left) != 0) {
-        const u32 wedge = lowest_bit(fan & left);
-        left &= ~(1U << wedge);
-        fan |= neighbours[wedge];
-      }
-      fans_[fan_count_] = static_cast<u16>(fan);
-      ++fan_count_;
+    u32 fan = 0;
+    for (u32 left = all(); left != 0;) {
+      const u32 member = lowest_bit(fan != 0 ? fan & left : left);
+      left &= ~(1U << member);
+      fan |= 1U << member | neighbours[member];
+      if ((fan & left) != 0) continue;
+      fans_[fan_count_++] = static_cast<u16>(fan);
+      fan = 0;
     }
   }
 
   [[nodiscard]] MW_INLINE bool is_one_fan() const { return fan_count_ < 2; }
 
+  /// Stores each fan's normal for its first corner, and unites fans that have the same.
+  MW_INLINE void find_normals(const Shading& shading, Normal* of_corner) {
+    constexpr u32 filter_bits = 64;
+    u64 filter = 0;  // A Bloom filter of the normals so far.
+    u32 kept = 0;
+    for (u32 f = 0; f < fan_count_; ++f) {
+      const u16 fan = fans_[f];
+      const Normal normal = normal_of(shading, fan);
+      of_corner[first_of(fan)] = normal;
+      const Vec3<u32> bits = same_bits<Vec3<u32>>(normal);
+      const u64 bit = u64{1} << slot_of(Hasher().add(bits.x | u64{bits.y} << 32).add(bits.z).finish(), filter_bits);
+      u32 alike = (filter & bit) != 0 ? 0 : kept;
+      while (alike < kept && !(of_corner[first_of(fans_[alike])] == normal)) ++alike;
+      fans_[alike] = alike == kept ? fan : fan | fans_[alike];
+      kept += alike == kept ? 1 : 0;
+      filter |= bit;
+    }
+    fan_count_ = kept;
+  }
+
   MW_INLINE void write_one_fan(const Shading& shading, Normal* of_vertex) const {
     if (size_ == 0) return;
-    const Normal normal = normal_of(shading, fans_[0]);
-    const u32 wedges_with_own_vertex = shading.clusters != nullptr ? size_ : 1;
-    for (u32 w = 0; w < wedges_with_own_vertex; ++w) of_vertex[shading.corners.vertices[wedges_[w].corner]] = normal;
+    const Normal normal = normal_of(shading, all());
+    const u32 corners_with_own_vertex = shading.clusters != nullptr ? size_ : 1;
+    for (u32 k = 0; k < corners_with_own_vertex; ++k) of_vertex[shading.corners.vertices[corners_[k]]] = normal;
   }
 
   MW_INLINE void settle_corners(const Shading& shading, const FoundNormals& found) const {
-    std::array<Normal, most_corners> normals;
-    std::array<u32, most_corners> vertices;
-    for (u32 fan = 0; fan < fan_count_; ++fan) {
-      const Normal normal = normal_of(shading, fans_[fan]);
-      for (u32 rest = fans_[fan]; rest != 0; rest &= rest - 1) normals[lowest_bit(rest)] = normal;
-    }
-    for (u32 w = 0; w < size_; ++w) vertices[w] = shading.corners.vertices[wedges_[w].corner];
-    for (u32 w = 0; w < size_; ++w) {
-      u32 first_of_kind = wedges_[w].corner;
-      u32 first_of_vertex = wedges_[w].corner;
-      for (u32 other = 0; other < size_; ++other) {
-        const u32 corner = wedges_[other].corner;
-        if (corner >= first_of_kind || vertices[other] != vertices[w]) continue;
-        first_of_vertex = corner < first_of_vertex ? corner : first_of_vertex;
-        if (normals[other] == normals[w]) first_of_kind = corner;
+    for (u32 left = all(); left != 0;) {
+      const u32 first_of_vertex = first_of(left);
+      const u32 vertex = shading.corners.vertices[first_of_vertex];
+      const u32 at_vertex = shading.clusters != nullptr ? those_at(shading, vertex) : left;
+      left &= ~at_vertex;
+      for (u32 f = 0; f < fan_count_; ++f) {
+        const u32 kind = fans_[f] & at_vertex;
+        if (kind == 0) continue;
+        const u32 first_of_kind = first_of(kind);
+        found.place_normal(vertex, first_of(fans_[f]), first_of_kind, first_of_vertex);
+        for (u32 rest = kind; rest != 0; rest &= rest - 1)
+          found.note_copy(corners_[lowest_bit(rest)], first_of_kind, first_of_vertex);
       }
-      found.settle(wedges_[w].corner, vertices[w], normals[w], first_of_kind, first_of_vertex);
     }
   }
 
  private:
-  struct Wedge {
-    u32 corner;
-    u32 face;
-    u32 before;  ///< The clusters of the corners beside it.
-    u32 after;
-  };
+  [[nodiscard]] MW_INLINE u32 all() const { return (1U << size_) - 1; }
+  [[nodiscard]] MW_INLINE u32 first_of(u32 set) const { return corners_[highest_bit(set)]; }
+
+  [[nodiscard]] MW_INLINE u32 those_at(const Shading& shading, u32 vertex) const {
+    u32 set = 0;
+    for (u32 k = 0; k < size_; ++k) set |= u32{shading.corners.vertices[corners_[k]] == vertex} << k;
+    return set;
+  }
 
   [[nodiscard]] MW_INLINE Normal normal_of(const Shading& shading, u32 fan) const {
     NormalSum sum{};
-    u32 first_corner = no_index;
     for (u32 rest = fan; rest != 0; rest &= rest - 1) {
-      const Wedge& wedge = wedges_[lowest_bit(rest)];
-      sum.add(shading.term(wedge.corner, wedge.face));
-      first_corner = wedge.corner < first_corner ? wedge.corner : first_corner;
+      const u32 corner = corners_[lowest_bit(rest)];
+      sum.add(shading.term(corner, shading.corners.face_of(corner)));
     }
-    return shading.normal_of_fan(sum, first_corner);
+    return shading.normal_of_fan(sum, first_of(fan));
   }
 
-  std::array<Wedge, most_corners> wedges_;
-  std::array<u16, most_corners> fans_;  ///< A bit for each wedge.
+  std::array<u32, most_corners> corners_;  ///< Falling, which is nearly the order of a list.
+  std::array<u16, most_corners> fans_;
   u32 size_ = 0;
   u32 fan_count_ = 0;
 };
@@ -225,8 +250,10 @@ void settle_by_welding(Engine& engine, Corners corners, const u32* listed, u32 c
   u32* lowest_corner = lowest_buffer.data();
   engine.for_each(count, [=] MW_HD(u32 k) { offer_lowest(lowest_corner[vertices[k]], listed[k]); });
   engine.for_each(count, [=] MW_HD(u32 k) {
-    found.settle(listed[k], vertices[k], normals[k], listed[first_of_kind[kind_of_listed[k]]],
-                 ~lowest_corner[vertices[k]]);
+    const u32 first = listed[first_of_kind[kind_of_listed[k]]];
+    const u32 first_of_vertex = ~lowest_corner[vertices[k]];
+    found.note_copy(listed[k], first, first_of_vertex);
+    if (listed[k] == first) found.place_normal(vertices[k], first, first, first_of_vertex);
   });
 }
 
@@ -247,8 +274,7 @@ void measure_faces(Engine& engine, Points<T> points, Shading shading, CornerList
     normals[face] = measure_face(points, shading.corners.vertices + first, end - first, angles + first);
     const bool has_area = shading.has_area(face);
     for (u32 corner = first; corner < end; ++corner) {
-      lists.links[corner] = 0;
-      if (has_area) lists.push(shading.cluster_at(corner), corner);
+      lists.links[corner] = has_area ? atomic_exchange(lists.heads[shading.cluster_at(corner)], corner + 1) : 0;
     }
   });
 }
@@ -257,18 +283,21 @@ void measure_faces(Engine& engine, Points<T> points, Shading shading, CornerList
 /// becomes the position's `Fans`.
 template <WeldEngine Engine>
 u64 shade_umbrellas(Engine& engine, Shading shading, CornerLists lists, u32 cluster_count, FoundNormals found) {
-  return engine.largest(cluster_count, [=] MW_HD(u32 cluster) {
+  engine.for_each(cluster_count, [=] MW_HD(u32 cluster) {
     Umbrella umbrella;
     u32 fans = many_corners;
-    if (umbrella.collect(shading, lists, cluster)) {
+    if (umbrella.collect(lists, cluster)) {
       umbrella.find_fans(shading);
       fans = umbrella.is_one_fan() ? one_fan : several_fans;
     }
     if (fans == one_fan) umbrella.write_one_fan(shading, found.of_vertex);
-    if (fans == several_fans) umbrella.settle_corners(shading, found);
+    if (fans == several_fans) {
+      umbrella.find_normals(shading, found.of_corner);
+      umbrella.settle_corners(shading, found);
+    }
     lists.heads[cluster] = fans;
-    return fans;
   });
+  return engine.largest(cluster_count, [=] MW_HD(u32 cluster) { return lists.heads[cluster]; });
 }
 
 template <WeldEngine Engine>

@@ -76,15 +76,16 @@ Buffer<Engine, u32> select(Engine& engine, const Marked<Engine>& marked, const u
 }
 
 /// Takes each item's leader, who leads itself, and turns it in place into the leader's number among leaders.
+/// `sources`, unless null, gets the rows of the leaders.
 template <WeldEngine Engine>
-u32 number_leaders(Engine& engine, u32* leaders, u32 count, u32* sources) {
+u32 number_leaders(Engine& engine, u32* leaders, u32 count, u32* sources, const u32* rows = nullptr) {
   auto marked = engine.mark(count, [=] MW_HD(u32 i) { return leaders[i] == i; });
   const Marks marks = marked.marks();
   engine.for_each(count, [=] MW_HD(u32 i) {
     const u32 leader = leaders[i];
     const u32 number = marks.rank(leader);
     leaders[i] = number;
-    if (leader == i && sources != nullptr) sources[number] = i;
+    if (leader == i && sources != nullptr) sources[number] = row_of(rows, i);
   });
   return marked.count;
 }

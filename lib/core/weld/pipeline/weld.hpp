@@ -139,11 +139,24 @@ class Welder {
     u32 count = 0;
     if (tolerance_ == 0) {
       count = distinct(sorted_, points_, scope_, nullptr, count_, out.remap, sources);
-    } else {
+    } else if (are_mostly_distinct(engine_, Key<T, NoStreams>{points_, {}}, count_)) {
       cluster(Space<T>{points_, tolerance_ * tolerance_, labels_}, count_, out.remap);
       count = number_leaders(engine_, out.remap, count_, sources);
+    } else {
+      count = cluster_distinct_positions(out.remap, sources);
     }
     if (sources != out.anchors) look_up(engine_, sources, nullptr, count, out.anchors);
+    return count;
+  }
+
+  /// Exact duplicates cost far less to find than near ones, so they go first.
+  u32 cluster_distinct_positions(u32* remap, u32* sources) {
+    const Indices vertex_of_candidate = indices(count_);
+    const u32 candidates = in_stage(0.4, [&] { return drop_exact_duplicates(remap, vertex_of_candidate.data()); });
+    const Indices number_of_candidate = cluster_candidates(vertex_of_candidate.data(), candidates);
+    const u32 count =
+        number_leaders(engine_, number_of_candidate.data(), candidates, sources, vertex_of_candidate.data());
+    if (count != candidates) look_up(engine_, number_of_candidate.data(), remap, count_, remap);
     return count;
   }
 
@@ -184,19 +197,25 @@ class Welder {
     return distinct(sorted_, points_, visiting_, nullptr, count_, candidate_of_vertex, vertex_of_candidate);
   }
 
-  /// Gives each candidate the old vertex that is its anchor.
-  void cluster_positions(const u32* vertex_of_candidate, u32 count, u32* anchor_of_candidate) {
+  /// For each candidate, the one that is its anchor.
+  Indices cluster_candidates(const u32* vertex_of_candidate, u32 count) {
     const auto gathered = gather_points(engine_, points_, vertex_of_candidate, count);
     const Points<T> points = points_of(gathered.data());
+    Indices anchors = indices(count);
     const Stage stage(0.6);
-    // The search answers with candidates, which the last line turns into vertices.
     if (tolerance_ == 0) {
-      first_equals(points, scope_, vertex_of_candidate, count, anchor_of_candidate);
+      first_equals(points, scope_, vertex_of_candidate, count, anchors.data());
     } else {
       const Indices labels = looked_up(engine_, labels_, vertex_of_candidate, count);
-      cluster(Space<T>{points, tolerance_ * tolerance_, labels.data()}, count, anchor_of_candidate);
+      cluster(Space<T>{points, tolerance_ * tolerance_, labels.data()}, count, anchors.data());
     }
-    look_up(engine_, vertex_of_candidate, anchor_of_candidate, count, anchor_of_candidate);
+    return anchors;
+  }
+
+  /// Gives each candidate the old vertex that is its anchor.
+  void cluster_positions(const u32* vertex_of_candidate, u32 count, u32* anchor_of_candidate) {
+    const Indices anchors = cluster_candidates(vertex_of_candidate, count);
+    look_up(engine_, vertex_of_candidate, anchors.data(), count, anchor_of_candidate);
   }
 
   /// For each candidate, the first with the same anchor and the same exact attributes. A position tells the anchor.

@@ -3,10 +3,11 @@
 
 #include <gtest/gtest.h>
 
+#include <numeric>
 #include <random>
 
+#include "base/union_find.hpp"
 #include "ops/topology/facing.hpp"
-#include "ops/topology/fans.hpp"
 #include "support/solids.hpp"
 
 namespace meshweld::test {
@@ -32,6 +33,26 @@ auto counts_in(const MeshTopology& t) {
                     t.holes, t.inverted_parts, t.volume);
 }
 
+/// By a union-find over all the corners.
+std::vector<u32> vertices_with_several_fans(const Adjacency& adjacency) {
+  std::vector<u32> parents(adjacency.size());
+  std::iota(parents.begin(), parents.end(), 0);
+  const UnionFind fans{parents.data()};
+  for (u32 half = 0; half < adjacency.size(); ++half) {
+    const u32 other = adjacency.radial(half);
+    fans.join(half, adjacency.corner_at(other, adjacency.from(half)));
+    fans.join(adjacency.next(half), adjacency.corner_at(other, adjacency.to(half)));
+  }
+  std::vector<u32> fans_at(adjacency.vertex_count());
+  for (u32 corner = 0; corner < adjacency.size(); ++corner)
+    fans_at[adjacency.from(corner)] += parents[corner] == corner ? 1 : 0;
+  std::vector<u32> found;
+  for (u32 vertex = 0; vertex < fans_at.size(); ++vertex) {
+    if (fans_at[vertex] > 1) found.push_back(vertex);
+  }
+  return found;
+}
+
 TEST(SurveyShortCuts, FindWhatFansAndShellsDo) {
   const BlockSizeScope small_blocks(32);
   for (unsigned seed = 0; seed < 300; ++seed) {
@@ -40,10 +61,7 @@ TEST(SurveyShortCuts, FindWhatFansAndShellsDo) {
     const Survey survey(mesh.faces.view(), mesh.positions.view());
     const Adjacency& adjacency = survey.adjacency;
 
-    std::set<u32> pinched;
-    for (const u32 corner : further_fans(adjacency, find_fans(adjacency, [&](u32 h) { return adjacency.radial(h); })))
-      pinched.insert(adjacency.from(corner));
-    EXPECT_EQ(survey.non_manifold_vertices, std::vector(pinched.begin(), pinched.end())) << "seed " << seed;
+    EXPECT_EQ(survey.non_manifold_vertices, vertices_with_several_fans(adjacency)) << "seed " << seed;
 
     const Positions positions(mesh.positions.view());
     const Shells shells(adjacency, plain_partners(adjacency), positions);

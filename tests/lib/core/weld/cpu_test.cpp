@@ -13,7 +13,7 @@ namespace {
 /// Settles everything in rounds, as the GPU does.
 struct RoundsEngine : cpu::Engine {
   template <class T>
-  static bool sweep_in_slabs(const Space<T>& /*space*/, u32 /*count*/, u32* /*anchors*/) {
+  static bool sweep_in_parallel(const Space<T>& /*space*/, u32 /*count*/, u32* /*anchors*/) {
     return false;
   }
   static bool worth_a_round(u32 /*left*/, u32 /*settled*/, bool /*narrowest*/) { return true; }

@@ -128,7 +128,7 @@ TEST_P(SameBytes, Repairs) {
     for (u64 axis = 0; axis < 3; ++axis) soup[first + 1][axis] = (old[0][axis] + old[1][axis]) / 2;
     soup.insert(soup.end(), {soup[first + 1], old[1], old[2]});
   }
-  EXPECT_EQ(hash_of_mesh_weld(soup, {.repair = true}), 0x695CEE85FBF70925ULL);
+  EXPECT_EQ(hash_of_mesh_weld(soup, {.repair = true}), 0x64222B96D78CF72BULL);
 }
 
 TEST_P(SameBytes, Normals) {
