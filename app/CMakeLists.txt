@@ -1,5 +1,5 @@
 find_package(CLI11 2 REQUIRED)
-find_package(fmt 9 REQUIRED)
+find_package(fmt 8.1 REQUIRED)
 
 # The command sees only the library's public headers.
 set(option_sources options.cpp console.cpp text.cpp)

@@ -96,8 +96,10 @@ std::vector<std::string> describe_defects(const Diagnosis& diagnosis, bool verbo
     }
     if (kind.count == 0 || places.empty()) continue;
     const char* which = kind.kind == Defect::Kind::hole ? ", the widest" : ", first";
-    lines.push_back(fmt::format("{}{} at {}", counted(kind.count, kind.one, kind.several),
-                                kind.count > places.size() ? which : "", join(places)));
+    const bool is_estimate = diagnosis.is_estimate && kind.kind <= Defect::Kind::t_junction;
+    lines.push_back(fmt::format("{}{}{} at {}", is_estimate ? "about " : "",
+                                counted(kind.count, kind.one, kind.several), kind.count > places.size() ? which : "",
+                                join(places)));
   }
   return lines;
 }

@@ -58,9 +58,25 @@ void save_address_space() {
 #endif
 }
 
-/// oneTBB ends the process when a worker cannot start another, which happens when memory is short.
+/// oneTBB ends the process when a worker cannot start another, which happens when memory is short. Anything else is a
+/// fault of ours.
 [[noreturn]] void on_terminate() {
-  leave("meshweld: out of memory or threads; --threads 1 needs less\n");
+  constexpr std::string_view lack_of_memory = "meshweld: out of memory or threads; --threads 1 needs less\n";
+  try {
+    if (const std::exception_ptr thrown = std::current_exception()) std::rethrow_exception(thrown);
+    leave("meshweld: internal error\n");
+  } catch (const std::bad_alloc&) {
+    leave(lack_of_memory);
+  } catch (const std::exception& error) {
+    const std::string_view cause = error.what();
+    if (cause.starts_with("pthread_create")) {
+      leave(lack_of_memory);
+    } else {
+      leave("meshweld: internal error: " + std::string(cause) + "\n");
+    }
+  } catch (...) {
+    leave("meshweld: internal error\n");
+  }
   _exit(status_error);
 }
 

@@ -171,6 +171,17 @@ bool auto_closed_nothing(const FileReport& report, const MeshWeldOptions& given)
          !report.surface_spans_objects;
 }
 
+/// Separate triangles that an exact weld has left nearly as they were, and that no other hint speaks of.
+bool stays_a_soup(const FileReport& report, const MeshWeldOptions& given) {
+  constexpr std::uint64_t fewest_faces = 4;
+  constexpr double vertices_for_each_face = 2.7;
+  return report.faces.after >= fewest_faces && report.weld.kept_apart == 0 && !report.diagnosis &&
+         given.tolerance.is_exact() && !given.per_object && report.weld.crease_vertices == 0 &&
+         static_cast<double>(report.vertices.after) >=
+             vertices_for_each_face * static_cast<double>(report.faces.after) &&
+         report.vertices.after <= 3 * report.faces.after;
+}
+
 void print_hints(const FileReport& report, const Options& options) {
   MeshWeldOptions given = options.weld.mesh;
   if (report.made_non_manifold) {
@@ -190,6 +201,10 @@ void print_hints(const FileReport& report, const Options& options) {
     const std::string advice = advise(*report.diagnosis, given);
     if (!advice.empty()) print_line(advice);
   }
+  if (stays_a_soup(report, given))
+    print_line(
+        "the faces share hardly any vertices; where they should meet, their positions differ slightly, and -t auto "
+        "merges those");
   if (report.across_primitives_would_help)
     print_line("there are cracks between the primitives of a mesh, which --no-across-primitives leaves open");
 

@@ -29,15 +29,9 @@ needed_libraries() {
   ldd "$@" | awk '$2 == "=>" { print $3 }' | grep -vE '/lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+)\.so' | sort -u
 }
 
-# copy_notices FOLDER LIBZIP: the copyright files of the libraries that are compiled in or go along.
+# copy_notices BUILD FOLDER TARGET...: those of all that is compiled into the targets, or goes along with them.
 copy_notices() {
-  local package packages
-  mapfile -t packages < <(
-    "$root/scripts/setup" --names | grep -e '-dev$'
-    needed_libraries "$2" | sed 's|.*/|*/|' | xargs dpkg-query --search | cut -d: -f1
-  )
-  mkdir -p "$1"
-  for package in "${packages[@]}"; do
-    cp "/usr/share/doc/$package/copyright" "$1/${package%-dev}.txt"
-  done
+  local loaded
+  mapfile -t loaded < <(sed -nE 's/^MESHWELD_(ZIP|MESHOPT)_LIBRARY:[A-Z]*=//p' "$1/CMakeCache.txt")
+  { printf '%s\n' "${loaded[@]}" && needed_libraries "$1/bin/meshweld" "${loaded[@]}"; } | "$root/scripts/notices" "$@"
 }

@@ -1,6 +1,6 @@
 // document INPUT OUTPUT: welds a file and doubles the size of its meshes, keeping all else that it holds.
 #include <iostream>
-#include <meshweld/document.hpp>
+#include <meshweld/files.hpp>
 
 int main(int argc, char** argv) try {
   if (argc != 3) throw std::runtime_error("usage: document INPUT OUTPUT");

@@ -1,7 +1,6 @@
 // files INPUT OUTPUT: closes the cracks of a mesh file.
 #include <cstdio>
-#include <meshweld/io.hpp>
-#include <meshweld/weld_mesh.hpp>
+#include <meshweld/files.hpp>
 
 int main(int argc, char** argv) try {
   if (argc != 3) throw std::runtime_error("usage: files INPUT OUTPUT");

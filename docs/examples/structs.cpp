@@ -1,6 +1,6 @@
 // Welds a soup of the program's own structs.
 #include <cstdio>
-#include <meshweld/structs.hpp>
+#include <meshweld/meshweld.hpp>
 
 struct Vertex {
   float position[3];

@@ -4,7 +4,8 @@
 #include <meshweld/mpi.hpp>
 
 int main(int argc, char** argv) {
-  MPI_Init(&argc, &argv);
+  int provided = 0;  // meshweld starts threads, and calls MPI only from the caller's.
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
   int rank = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   const double left = rank;

@@ -10,17 +10,21 @@ find_path(MESHWELD_DRACO_INCLUDE draco/compression/decode.h REQUIRED)
 find_path(MESHWELD_MESHOPT_INCLUDE meshoptimizer.h REQUIRED)
 find_path(MESHWELD_XXHASH_INCLUDE xxhash.h REQUIRED)
 find_path(MESHWELD_STB_INCLUDE stb_image_write.h PATH_SUFFIXES stb REQUIRED)
+find_file(MESHWELD_FONT DejaVuSans.ttf REQUIRED
+          PATH_SUFFIXES fonts share/fonts/truetype/dejavu share/fonts/dejavu-sans-fonts share/fonts/TTF)
 find_path(MESHWELD_UTFCPP_INCLUDE utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
 
 meshweld_sources(sources . EXCEPT formats/assimp)
 list(APPEND sources formats/assimp/scene.cpp ../bindings/c/files.cpp)
-meshweld_unite(sources io . APART system/digest.cpp jobs/json.cpp)
+meshweld_unite(sources io . APART preview/typeface.cpp system/digest.cpp jobs/json.cpp)
 meshweld_library(io BASE weld SOURCES ${sources}
                  LINKS ZLIB::ZLIB "${MESHWELD_EXPAT_LIBRARY}" "${MESHWELD_DRACO_LIBRARY}" ${CMAKE_DL_LIBS})
 set(io_link_flags "-lz -lexpat -ldraco -ldl")  # For pkg-config.
 target_include_directories(meshweld_io_objects SYSTEM PRIVATE "${MESHWELD_XXHASH_INCLUDE}" "${MESHWELD_STB_INCLUDE}"
                                                               "${MESHWELD_UTFCPP_INCLUDE}" "${MESHWELD_DRACO_INCLUDE}"
                                                               "${MESHWELD_MESHOPT_INCLUDE}")
+set_source_files_properties(preview/typeface.cpp PROPERTIES COMPILE_DEFINITIONS MESHWELD_FONT="${MESHWELD_FONT}"
+                            OBJECT_DEPENDS "${MESHWELD_FONT}")
 # These two are loaded at run time, by their sonames.
 foreach(library ZIP MESHOPT)
   execute_process(COMMAND "${CMAKE_OBJDUMP}" -p "${MESHWELD_${library}_LIBRARY}" OUTPUT_VARIABLE headers COMMAND_ERROR_IS_FATAL ANY)
@@ -28,6 +32,10 @@ foreach(library ZIP MESHOPT)
   target_compile_definitions(meshweld_io_objects PRIVATE MESHWELD_${library}_NAME="${CMAKE_MATCH_1}")
 endforeach()
 target_link_libraries(meshweld_io_objects PRIVATE FastFloat::fast_float nlohmann_json::nlohmann_json)
+# Its complaints then name the place. Before 3.11, that would clash with a user's own copy of it in a static link.
+if(nlohmann_json_VERSION VERSION_GREATER_EQUAL 3.11)
+  target_compile_definitions(meshweld_io_objects PRIVATE JSON_DIAGNOSTICS=1)
+endif()
 # These only walk a JSON tree, and compile in half the time so. At -O1, GCC would keep the empty loops that make
 # and destroy the items of an Array.
 file(GLOB json_sources formats/gltf/*.cpp jobs/json.cpp)

@@ -19,6 +19,11 @@ TEST_F(Command, TheSummaryGoesToStandardError) {
   EXPECT_EQ(sh("meshweld $DATA/crate.obj -o a.stl --quiet").err, "");
 }
 
+TEST_F(Command, ASoupThatStaysOneGetsAHint) {
+  EXPECT_THAT(sh("meshweld $DATA/cracked.stl -o a.ply").err, HasSubstr("positions differ slightly, and -t auto"));
+  EXPECT_THAT(sh("meshweld $DATA/torus.stl -o a.ply").err, testing::Not(HasSubstr("-t auto")));
+}
+
 TEST_F(Command, HelpAndVersion) {
   EXPECT_THAT(sh("meshweld --help").out, AllOf(HasSubstr("--tolerance"), HasSubstr("Examples:")));
   EXPECT_EQ(sh("meshweld --version").out, std::string("meshweld ") + version() + "\n");

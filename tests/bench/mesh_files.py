@@ -1,4 +1,4 @@
-"""Reads STL and writes PLY with NumPy alone."""
+"""Reads STL with NumPy alone."""
 
 import re
 from pathlib import Path
@@ -21,13 +21,5 @@ def read_stl_corners(path: Path) -> Any:
 
 
 def count_distinct(points: Any) -> int:
-    return len(np.unique(points + 0.0, axis=0))  # The sum turns -0 into 0.
-
-
-def write_ply(path: Path, points: Any, triangles: Any) -> None:
-    faces = np.empty(len(triangles), [("size", "u1"), ("corners", "<u4", 3)])
-    faces["size"], faces["corners"] = 3, triangles
-    header = ["ply", "format binary_little_endian 1.0", f"element vertex {len(points)}"]
-    header += [f"property float {axis}" for axis in "xyz"]
-    header += [f"element face {len(faces)}", "property list uchar uint vertex_indices", "end_header\n"]
-    path.write_bytes("\n".join(header).encode() + points.astype("<f4", copy=False).tobytes() + faces.tobytes())
+    rows = np.ascontiguousarray(points + 0.0)  # The sum turns -0 into 0.
+    return len(np.unique(rows.view(f"V{3 * rows.itemsize}")))

@@ -1,6 +1,7 @@
-"""peers.py PEER INPUT OUTPUT TOLERANCE: welds a file with another library, and prints the seconds that it took.
+"""peers.py PEER INPUT OUTPUT: welds a file with another library, and prints the seconds that it took.
 
-The time does not count the import. The peer "vtk_weld" times VTK's filter alone.
+The time does not count the import. "meshlib_fill" also fills the holes, and "meshlib_crossings" times only the search
+for self-intersections, and prints their number first.
 """
 
 import importlib
@@ -9,11 +10,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from mesh_files import read_stl_corners, write_ply
-
-MODULES = {"vtk_weld": "vtk", "meshlib": "meshlib.mrmeshpy", "meshlib_repair": "meshlib.mrmeshpy"}
+GAP = 5e-5
 
 
 def vtk_read(vtk: Any, source: str) -> Any:
@@ -23,11 +20,9 @@ def vtk_read(vtk: Any, source: str) -> Any:
     return reader.GetOutput()
 
 
-def vtk_clean(vtk: Any, mesh: Any, tolerance: float) -> Any:
+def vtk_clean(vtk: Any, mesh: Any) -> Any:
     cleaner = vtk.vtkStaticCleanPolyData()
     cleaner.SetInputData(mesh)
-    cleaner.ToleranceIsAbsoluteOn()
-    cleaner.SetAbsoluteTolerance(tolerance)
     cleaner.Update()
     return cleaner.GetOutput()
 
@@ -39,62 +34,39 @@ def vtk_write(vtk: Any, mesh: Any, target: str) -> None:
     writer.Write()
 
 
-def manifold_repair(manifold3d: Any, source: str, target: str, tolerance: float) -> None:
-    """It has no reader or writer, so NumPy does that. What it refuses is written as merged."""
-    points = np.ascontiguousarray(read_stl_corners(Path(source)))
-    faces: Any = np.arange(len(points), dtype=np.uint32).reshape(-1, 3)
-    mesh = manifold3d.Mesh(points, faces).merge(tolerance)
-    try:
-        mesh = manifold3d.Manifold(mesh).to_mesh()
-        points, faces = mesh.vert_properties, mesh.tri_verts
-    except manifold3d.ManifoldError:
-        remap = np.arange(len(points), dtype=np.uint32)
-        remap[mesh.merge_from_vert] = mesh.merge_to_vert
-        faces = remap[faces]
-    write_ply(Path(target), points, faces)
-
-
-def weld(peer: str, library: Any, source: str, target: str, tolerance: float) -> None:
+def weld(peer: str, library: Any, source: str, target: str) -> None:
     if peer == "vtk":
         mesh = vtk_read(library, source)  # Its STL reader merges as it reads.
-        vtk_write(library, mesh if source.endswith(".stl") else vtk_clean(library, mesh, tolerance), target)
-    elif peer == "manifold3d":
-        manifold_repair(library, source, target, tolerance)
-    elif peer == "meshlib":
-        mesh = library.loadMesh(source)  # Its STL reader merges as it reads.
-        if not source.endswith(".stl"):
-            library.uniteCloseVertices(mesh, tolerance, True)
-        library.saveMesh(mesh, target)
-    elif peer == "meshlib_repair":
-        mesh = library.loadMesh(source)
-        library.uniteCloseVertices(mesh, tolerance, True)
-        library.fillHoles(mesh, mesh.topology.findHoleRepresentiveEdges())  # Its way to close a T-junction.
+        vtk_write(library, mesh if source.endswith(".stl") else vtk_clean(library, mesh), target)
+    elif peer.startswith("meshlib"):
+        mesh = library.loadMesh(source)  # So does this one.
+        if peer == "meshlib_fill" or not source.endswith(".stl"):
+            library.uniteCloseVertices(mesh, GAP if peer == "meshlib_fill" else 0, True)
+        if peer == "meshlib_fill":
+            library.fillHoles(mesh, mesh.topology.findHoleRepresentiveEdges())
         library.saveMesh(mesh, target)
     elif peer == "open3d":
         mesh = library.io.read_triangle_mesh(source)
         mesh.vertex_normals = mesh.triangle_normals = library.utility.Vector3dVector()
-        mesh = mesh.merge_close_vertices(tolerance) if tolerance else mesh.remove_duplicated_vertices()
-        library.io.write_triangle_mesh(target, mesh)
+        library.io.write_triangle_mesh(target, mesh.remove_duplicated_vertices())
     else:
         mesh = library.load_mesh(source, process=False)
-        mesh.merge_vertices(digits_vertex=4 if tolerance else None)
+        mesh.merge_vertices()
         mesh.export(target)
 
 
 def main() -> None:
-    peer, source, target, tolerance = sys.argv[1:]
-    library = importlib.import_module(MODULES.get(peer, peer))
-    if peer.startswith("vtk"):
+    peer, source, target = sys.argv[1:]
+    library = importlib.import_module("meshlib.mrmeshpy" if peer.startswith("meshlib") else peer)
+    if peer == "vtk":
         library.vtkSMPTools.SetBackend("STDThread")  # The wheel is single-threaded unless told.
-    mesh = vtk_read(library, source) if peer == "vtk_weld" else None
+    mesh = library.loadMesh(source) if peer == "meshlib_crossings" else None
     start = time.perf_counter()
     if mesh is None:
-        weld(peer, library, source, target, float(tolerance))
+        weld(peer, library, source, target)
     else:
-        mesh = vtk_clean(library, mesh, float(tolerance))
+        print(library.findSelfCollidingTrianglesBS(mesh).count())
     print(time.perf_counter() - start)
-    if mesh is not None:
-        vtk_write(library, mesh, target)
 
 
 if __name__ == "__main__":

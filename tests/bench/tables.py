@@ -1,6 +1,7 @@
 """tables.py BINARIES OUTPUT TABLE...: runs tables of benchmarks, prints them, and writes JSON and a chart for each."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -8,31 +9,23 @@ from dataclasses import asdict
 from pathlib import Path
 
 import arrays
-import corpus
-import option_costs
+import real
 import scale
-from processes import REPAIR_PEERS, Processes, Row
+from processes import Processes, Row
 
 IN_PROCESS = ["gpu", "too_large", "cpu", "scaling", "read"]
-WHOLE_PROCESSES = [
-    "files",
-    "start",
-    "tolerance",
-    "devices",
-    "growth",
-    "threads",
-    "huge",
-    "batch",
-    "diff",
-    "repair",
-    "repair_growth",
-    "normals",
-]
-IN_MODULES = {"options": option_costs.rows, "corpus": corpus.rows, "limit": scale.limit_rows, "ranks": scale.rank_rows}
+WHOLE_PROCESSES = ["start", "devices", "batch"]
+IN_MODULES = {
+    "files": real.files,
+    "options": real.options,
+    "threads": real.threads,
+    "limit": scale.limit_rows,
+    "ranks": scale.rank_rows,
+}
 TABLES = [*IN_PROCESS, *WHOLE_PROCESSES, *IN_MODULES, "python"]
-PEERS = {"recipe", "copy", "pinned_copies", "meshoptimizer", "tinyobjloader", "1M", "2M", "meshweld_cpu"}
-PEERS |= {"vtk", "vtk_weld", "open3d", "trimesh", "assimp", "admesh", "torch_unique", "shell_loop", "two_welds"}
-PEERS |= {"plain_weld", "200k", "meshlib", "one_thread", "in_memory", "one_rank", "cpu", *REPAIR_PEERS}
+PEERS = {"recipe", "copy", "pinned_copies", "meshoptimizer", "tinyobjloader", "1M", "meshweld_cpu", "plain_weld"}
+PEERS |= {"vtk", "open3d", "trimesh", "meshlib", "assimp", "admesh", "torch_unique", "shell_loop"}
+PEERS |= {"in_memory", "one_rank", "cpu"}
 TITLES = {
     "gpu": "On the GPU, against Thrust sort, unique and lower_bound",
     "files": "From file to file, against the fastest other tool",
@@ -54,11 +47,12 @@ def run_in_process(binaries: Path, table: str) -> tuple[list[Row], dict[str, obj
 
 
 def speed_ups(rows: list[Row]) -> list[float]:
-    """Against the fastest peer in the same case whose result was right."""
+    """Against the fastest peer in the same case whose result was right, or else against its first row."""
 
     def baseline(case: str) -> float:
-        times = [row.milliseconds for row in rows if row.case == case and row.contender in PEERS and row.right]
-        return min(times, default=float("nan"))
+        own = [row for row in rows if row.case == case and row.right]
+        peers = [row for row in own if row.contender in PEERS] or own[:1]
+        return min((row.milliseconds for row in peers), default=float("nan"))
 
     return [baseline(row.case) / row.milliseconds if row.milliseconds else float("nan") for row in rows]
 
@@ -69,9 +63,14 @@ def draw(rows: list[Row], table: str, path: Path) -> None:
     ours = [(row, ratio) for row, ratio in zip(rows, speed_ups(rows), strict=True) if row.contender not in PEERS]
     if table == "gpu":
         ours = [(row, ratio) for row, ratio in ours if row.contender in ("first", "tolerance")]
+        shapes = [Path(name).name for name in os.environ.get("MESHWELD_BENCH_MESHES", "").split(os.pathsep)]
+        ours = [(row, ratio) for row, ratio in ours if row.case.split(",")[0] in shapes] or ours
     figure = Figure(figsize=(7, 1 + 0.3 * len(ours)), layout="constrained")
     axes = figure.subplots()
-    labels = [f"{row.case}, {row.contender}".removesuffix(", first").removesuffix(", meshweld") for row, _ in ours]
+    labels = [
+        f"{row.case.removesuffix(', near')}, {row.contender}".removesuffix(", first").removesuffix(", meshweld")
+        for row, _ in ours
+    ]
     bars = axes.barh([label.replace("_", " ") for label in labels], [ratio for _, ratio in ours], color="#2b6cb0")
     axes.bar_label(bars, [f"{ratio:.1f}x" for _, ratio in ours], padding=3)
     axes.axvline(1, color="#444444", linewidth=1)

@@ -1,6 +1,6 @@
 // The snippets of the manual that are in no example stand here word for word. That of docs/cuda.md needs the CUDA
 // runtime, and is in lib/cuda/on_device_test.cpp.
-#include "meshweld/remap.hpp"
+#include "meshweld/files.hpp"
 #include "support/engines.hpp"
 #include "support/files.hpp"
 
@@ -9,6 +9,22 @@ namespace {
 struct Vertex {
   float x, y, z, u, v;
 };
+
+TEST(Snippet, TheFiveCalls) {
+  using meshweld::test::sample;
+  const meshweld::test::Folder folder;
+  const std::filesystem::path in = sample("broken.stl");
+  const std::filesystem::path out = folder / "out.ply";
+  const std::vector<Vertex> corners{{0, 0, 0, 0, 0}, {1, 0, 0, 0, 0}, {0, 0, 0, 0, 0}};
+
+  auto [vertices, indices] = meshweld::weld_structs<&Vertex::x, &Vertex::y, &Vertex::z>(corners);
+  meshweld::weld_file(in, out, {.tolerance = 1e-4});
+  meshweld::Mesh mesh = meshweld::read_mesh(out);
+  meshweld::weld_mesh(mesh, {.repair = true});
+  meshweld::write_mesh(mesh, out);
+  EXPECT_THAT(indices, testing::ElementsAre(0, 1, 0));
+  EXPECT_TRUE(meshweld::inspect_file(out).stored.solid());
+}
 
 TEST(Snippet, StridedBuffers) {
   const std::vector<Vertex> corners{{0, 0, 0, 0, 0}, {1e-5F, 0, 0, 1, 0}, {0, 0, 0, 0, 0}};

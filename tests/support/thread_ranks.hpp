@@ -57,13 +57,6 @@ std::vector<std::string> on_thread_ranks(unsigned size, const Work& work) {
       }
       meeting.arrive_and_wait();
     };
-    transport.write_shared_file = [](const std::string& path, const auto& write) {
-      std::fstream file(path, std::ios::in | std::ios::out | std::ios::binary);
-      write([&](std::uint64_t offset, std::span<const std::byte> bytes) {
-        file.seekp(static_cast<std::streamoff>(offset));
-        file.write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes));
-      });
-    };
     return transport;
   };
 

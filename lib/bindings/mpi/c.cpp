@@ -62,10 +62,11 @@ meshweld_status meshweld_mpi_bounds(MPI_Comm communicator, const meshweld_view* 
 
 meshweld_status meshweld_mpi_weld_f(MPI_Fint communicator, const meshweld_view* positions, uint64_t* ids,
                                     uint8_t* owned, uint64_t room, uint64_t* count, const meshweld_options* options) {
-  return meshweld::c::weld_across(MPI_Comm_f2c(communicator), positions, ids, owned, room, count, options);
+  return meshweld::c::weld_across(meshweld::mpi::from_fortran(communicator), positions, ids, owned, room, count,
+                                  options);
 }
 
 meshweld_status meshweld_mpi_bounds_f(MPI_Fint communicator, const meshweld_view* positions, meshweld_box* box,
                                       const meshweld_options* options) {
-  return meshweld_mpi_bounds(MPI_Comm_f2c(communicator), positions, box, options);
+  return meshweld_mpi_bounds(meshweld::mpi::from_fortran(communicator), positions, box, options);
 }

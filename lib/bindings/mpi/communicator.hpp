@@ -4,6 +4,9 @@
 
 namespace meshweld::mpi {
 
+/// Null unless MPI is running, since a conversion would then abort.
+MPI_Comm from_fortran(MPI_Fint handle);
+
 /// A duplicate of the caller's communicator, so that no message of ours meets one of theirs.
 class Communicator {
  public:

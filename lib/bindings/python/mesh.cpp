@@ -16,6 +16,8 @@ namespace {
 
 using Use = Store::Use;
 using FaceArray = nb::ndarray<const std::uint32_t, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
+using Offsets = nb::ndarray<const std::uint64_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+using Named = std::vector<std::pair<std::string, Input>>;
 
 template <class T>
 Numpy hand_over(Array<T> values) {
@@ -25,15 +27,23 @@ Numpy hand_over(Array<T> values) {
   return {array.data(), {array.size()}, owner, {}, nb::dtype<T>()};
 }
 
-/// The package has checked the indices, and that the attributes have a row for each vertex.
+/// The package has checked the indices, and that the attributes have a row for each of their items.
 MeshHandle from_arrays(const Input& positions, const std::optional<FaceArray>& faces,
-                       const std::vector<std::pair<std::string, Input>>& attributes) {
+                       const std::optional<Offsets>& offsets, const Named& attributes, const Named& of_corners,
+                       const Named& of_faces) {
   Mesh mesh{.positions = make_column("position", view_from(positions))};
   for (const auto& [name, values] : attributes) mesh.attributes.push_back(make_column(name, view_from(values)));
   if (faces) {
     mesh.faces.arity = static_cast<std::uint32_t>(faces->shape(1));
     mesh.faces.indices.assign(faces->data(), faces->data() + faces->size());
   }
+  if (offsets) {
+    mesh.faces.arity = 3;
+    mesh.faces.offsets.assign(offsets->data(), offsets->data() + offsets->size());
+  }
+  for (const auto& [name, values] : of_corners)
+    mesh.faces.corner_attributes.push_back({make_column(name, view_from(values))});
+  for (const auto& [name, values] : of_faces) mesh.faces.attributes.push_back(make_column(name, view_from(values)));
   return MeshHandle::owning(std::move(mesh));
 }
 
@@ -80,6 +90,56 @@ nb::dict attributes(const MeshHandle& self) {
     if (!column.is_list()) columns[key_of(column)] = self.store->lend(column);
   }
   return columns;
+}
+
+Numpy copy_of(const Column& column) {
+  auto owned = std::make_unique<Array<std::byte>>(column.data);
+  std::byte* data = owned->data();
+  const nb::capsule owner = capsule_of(std::move(owned));
+  return {data, {static_cast<std::size_t>(column.rows()), column.components}, owner, {}, dtype_of(column.type)};
+}
+
+/// Copies of each one's values, and of the row of each corner, which may be empty.
+nb::dict corner_attributes(const MeshHandle& self) {
+  const Use use(*self.store, Use::Kind::shared);
+  nb::dict columns;
+  for (const CornerColumn& column : self.mesh->faces.corner_attributes) {
+    if (!column.values.is_list())
+      columns[key_of(column.values)] = nb::make_tuple(copy_of(column.values), hand_over(column.indices));
+  }
+  return columns;
+}
+
+nb::dict face_attributes(const MeshHandle& self) {
+  const Use use(*self.store, Use::Kind::shared);
+  nb::dict columns;
+  for (const Column& column : self.mesh->faces.attributes) {
+    if (!column.is_list()) columns[key_of(column)] = copy_of(column);
+  }
+  return columns;
+}
+
+/// What the mesh holds that no array shows.
+std::vector<std::string> unshown(const MeshHandle& self) {
+  const Use use(*self.store, Use::Kind::shared);
+  const Mesh& mesh = *self.mesh;
+  const auto is_named = [](const Part& part) { return !part.object.empty() || !part.group.empty(); };
+  std::vector<std::string> kinds;
+  if (!std::ranges::all_of(mesh.parts, &std::string::empty, &Part::material)) kinds.emplace_back("materials");
+  if (mesh.parts.size() > 1 && std::ranges::any_of(mesh.parts, is_named)) kinds.emplace_back("objects and groups");
+  if (mesh.lines.size() + mesh.points.size() != 0) kinds.emplace_back("lines and points");
+  if (!mesh.tables.empty()) kinds.emplace_back("further PLY elements");
+  if (std::ranges::any_of(mesh.attributes, &Column::is_list) ||
+      std::ranges::any_of(mesh.faces.attributes, &Column::is_list))
+    kinds.emplace_back("attributes that are lists");
+  return kinds;
+}
+
+MeshHandle triangulated(const MeshHandle& self) {
+  return self.read([](Mesh mesh) {
+    triangulate(mesh);
+    return MeshHandle::owning(std::move(mesh));
+  });
 }
 
 /// The column keeps its name and usage. Its own values, as `+=` assigns them, leave it and its arrays as they are.
@@ -135,7 +195,8 @@ static_assert(std::is_nothrow_move_constructible_v<Column>);
 
 void bind_mesh(nb::module_& module) {
   nb::class_<MeshHandle>(module, "Mesh")
-      .def_static("from_arrays", from_arrays, nb::arg(), nb::arg().none(), nb::arg())
+      .def_static("from_arrays", from_arrays, nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg(), nb::arg(),
+                  nb::arg())
       .def_static("from_snapshot", from_pickle)
       .def("to_snapshot", to_pickle)
       .def("copy", copy)
@@ -147,6 +208,10 @@ void bind_mesh(nb::module_& module) {
       .def("positions", positions)
       .def("set_positions", set_positions)
       .def("attributes", attributes)
+      .def("corner_attributes", corner_attributes)
+      .def("face_attributes", face_attributes)
+      .def("unshown", unshown)
+      .def("triangulated", triangulated)
       .def("set_attribute", set_attribute)
       .def("delete_attribute", delete_attribute);
 }

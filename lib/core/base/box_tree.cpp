@@ -19,30 +19,30 @@ float girth_of(const FloatBox& box) {
   return (box.high[0] - box.low[0]) / 4 + (box.high[1] - box.low[1]) / 4 + (box.high[2] - box.low[2]) / 4;
 }
 
-struct Spread {
-  FloatBox box;
-  FloatBox twice_centres;
-};
-
-Spread spread_of(std::span<const BoxTree::Item> items) {
-  constexpr float far = std::numeric_limits<float>::infinity();
-  FloatBox box{{far, far, far}, {-far, -far, -far}};
-  FloatBox centres = box;
-  for (const BoxTree::Item& item : items) {
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      const float centre = twice_centre(item.box, axis);
-      box.low[axis] = std::min(box.low[axis], item.box.low[axis]);
-      box.high[axis] = std::max(box.high[axis], item.box.high[axis]);
-      centres.low[axis] = std::min(centres.low[axis], centre);
-      centres.high[axis] = std::max(centres.high[axis], centre);
-    }
+void add_to(FloatBox& box, const FloatBox& more) {
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    box.low[axis] = std::min(box.low[axis], more.low[axis]);
+    box.high[axis] = std::max(box.high[axis], more.high[axis]);
   }
-  return {box, centres};
+}
+
+/// Of a sample, if the items are many.
+FloatBox spread_of_twice_centres(std::span<const BoxTree::Item> items) {
+  constexpr std::size_t least_sample = 32;
+  const auto centre_of = [](const FloatBox& box) {
+    const std::array centre{twice_centre(box, 0), twice_centre(box, 1), twice_centre(box, 2)};
+    return FloatBox{centre, centre};
+  };
+  FloatBox spread = centre_of(items.back().box);
+  const std::size_t step = std::max<std::size_t>(1, items.size() / least_sample);
+  for (std::size_t k = 0; k < items.size(); k += step) add_to(spread, centre_of(items[k].box));
+  return spread;
 }
 
 /// Moves the items of the lower half to the front, and returns how many they are.
-u32 partition_items(std::span<BoxTree::Item> items, const FloatBox& twice_centres) {
+u32 partition_items(std::span<BoxTree::Item> items) {
   constexpr std::size_t most_lopsided = 16;
+  const FloatBox twice_centres = spread_of_twice_centres(items);
   const auto extent = [&](std::size_t axis) { return double{twice_centres.high[axis]} - twice_centres.low[axis]; };
   const auto axis = static_cast<std::size_t>(largest_axis({extent(0), extent(1), extent(2)}));
   const float middle = twice_centres.low[axis] / 2 + twice_centres.high[axis] / 2;
@@ -66,43 +66,60 @@ u32 partition_items(std::span<BoxTree::Item> items, const FloatBox& twice_centre
 
 std::array<BoxTree::Subtree, 2> BoxTree::make_node(const Subtree& tree, std::atomic<u32>& node_count) {
   const std::span<Item> items(&items_[tree.begin], tree.end - tree.begin);
-  const Spread spread = spread_of(items);
   if (items.size() <= largest_leaf) {
-    nodes_[tree.node] = {spread.box, tree.begin, tree.end - tree.begin};
+    Node& leaf = nodes_[tree.node] = {items[0].box, tree.begin, tree.end - tree.begin};
+    for (const Item& item : items) add_to(leaf.box, item.box);
     return {};
   }
-  const u32 middle = tree.begin + partition_items(items, spread.twice_centres);
+  const u32 middle = tree.begin + partition_items(items);
   const u32 children = node_count.fetch_add(2, std::memory_order_relaxed);
-  nodes_[tree.node] = {spread.box, children, 0};
+  nodes_[tree.node] = {{}, children, 0};
   return {{{children, tree.begin, middle}, {children + 1, middle, tree.end}}};
 }
 
+void BoxTree::fit_to_children(Node& node) {
+  node.box = nodes_[node.first].box;
+  add_to(node.box, nodes_[node.first + 1].box);
+}
+
 void BoxTree::make_all_nodes(const Subtree& tree, std::atomic<u32>& node_count) {
-  for (const Subtree& child : make_node(tree, node_count)) {
-    if (child.begin != child.end) make_all_nodes(child, node_count);
-  }
+  const auto [left, right] = make_node(tree, node_count);
+  if (left.begin == left.end) return;
+  make_all_nodes(left, node_count);
+  make_all_nodes(right, node_count);
+  fit_to_children(nodes_[tree.node]);
 }
 
 void BoxTree::build() {
   nodes_.resize(items_.size());
   std::atomic<u32> node_count = 1;
+  const auto is_small = [](const Subtree& tree) { return tree.end - tree.begin <= block_size(); };
+  std::vector<u32> upper_nodes;
   std::vector<Subtree> level{{0, 0, static_cast<u32>(items_.size())}};
   while (!level.empty()) {
     std::vector<Subtree> next(2 * level.size());
     parallel_tasks(level.size(), [&](u64 k) {
-      if (level[k].end - level[k].begin <= block_size()) return make_all_nodes(level[k], node_count);
+      if (is_small(level[k])) return make_all_nodes(level[k], node_count);
       std::ranges::copy(make_node(level[k], node_count), &next[2 * k]);
     });
+    for (const Subtree& tree : level) {
+      if (!is_small(tree)) upper_nodes.push_back(tree.node);
+    }
     std::erase_if(next, [](const Subtree& tree) { return tree.begin == tree.end; });
     level = std::move(next);
   }
+  for (auto node = upper_nodes.rbegin(); node != upper_nodes.rend(); ++node) fit_to_children(nodes_[*node]);
   nodes_.resize(node_count);
 }
 
 class PairSearch {
  public:
-  PairSearch(const BoxTree& tree, Callback<u32, u32, bool&> test)
-      : tree_(tree), test_(test), is_found_(tree.items_.size(), 0), all_found_(tree.nodes_.size(), 0) {}
+  PairSearch(const BoxTree& tree, BoxTree::PairFilter filter, Callback<u32, u32, bool&> test)
+      : tree_(tree),
+        filter_(filter),
+        test_(test),
+        is_found_(tree.items_.size(), 0),
+        all_found_(tree.nodes_.size(), 0) {}
 
   std::vector<u32> run() {
     constexpr u64 tasks_for_a_block = 32;
@@ -177,16 +194,23 @@ class PairSearch {
     return all;
   }
 
-  void search_leaves(NodePair pair) {
-    const Node& other_leaf = tree_.nodes_[pair.second];
+  /// The pairs are listed with no branch, since it is a toss-up whether two boxes meet.
+  void search_leaves(NodePair leaves) {
+    std::array<BoxTree::ItemPair, largest_leaf * largest_leaf + 1> listed;
+    std::size_t count = 0;
+    const Node& other_leaf = tree_.nodes_[leaves.second];
     std::span<const BoxTree::Item> others = tree_.items_of(other_leaf);
-    for (const BoxTree::Item& item : tree_.items_of(tree_.nodes_[pair.first])) {
-      if (pair.first == pair.second) others = others.subspan(1);
+    for (const BoxTree::Item& item : tree_.items_of(tree_.nodes_[leaves.first])) {
+      if (leaves.first == leaves.second) others = others.subspan(1);
       if (!item.box.meets(other_leaf.box)) continue;
       for (const BoxTree::Item& other : others) {
-        if (item.box.meets(other.box)) try_pair(item.number, other.number);
+        listed[count] = {item.number, other.number};
+        count += item.box.meets(other.box) ? 1 : 0;
       }
     }
+    std::span<BoxTree::ItemPair> pairs(listed.data(), count);
+    filter_(pairs);
+    for (const auto [a, b] : pairs) try_pair(a, b);
   }
 
   void try_pair(u32 a, u32 b) {
@@ -200,14 +224,15 @@ class PairSearch {
   }
 
   const BoxTree& tree_;
+  BoxTree::PairFilter filter_;
   Callback<u32, u32, bool&> test_;
   Array<u8> is_found_;   ///< For each item.
   Array<u8> all_found_;  ///< For each node.
   u8 any_found_ = 0;
 };
 
-std::vector<u32> BoxTree::search_pairs(Callback<u32, u32, bool&> test) const {
-  return items_.empty() ? std::vector<u32>() : PairSearch(*this, test).run();
+std::vector<u32> BoxTree::search_pairs(PairFilter filter, Callback<u32, u32, bool&> test) const {
+  return items_.empty() ? std::vector<u32>() : PairSearch(*this, filter, test).run();
 }
 
 }  // namespace meshweld

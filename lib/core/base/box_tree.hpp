@@ -48,21 +48,35 @@ class BoxTree {
 
   template <class Visit>
   void for_each_in(const AlignedBox& box, const Visit& visit) const {
-    static_cast<void>(any_in(box, [&](u32 number) {
-      visit(number);
-      return false;
-    }));
+    for_each_meeting(rounded(box), visit);
   }
 
-  /// The items, in order, that are in a pair whose boxes meet and that passes `test(a, b)`. It runs on all threads, and
-  /// skips the pairs of two items that have both been found.
-  template <class Test>
-  [[nodiscard]] std::vector<u32> items_in_pairs(const Test& test) const {
-    return search_pairs([&](u32 a, u32 b, bool& passes) { passes = test(a, b); });
+  /// Calls `visit(number)` for the items whose boxes hold this one, or nearly do.
+  template <class Visit>
+  void for_each_around(const AlignedBox& box, const Visit& visit) const {
+    const FloatBox inner = rounded(box);
+    for_each_meeting({inner.high, inner.low}, visit);  // To meet a box that is inside out is to hold it.
+  }
+
+  /// The items, in order, that are in a pair whose boxes meet and that passes two tests, `quick(a, b)` and then
+  /// `test(a, b)`. It runs on all threads, and skips the pairs of two items that have both been found.
+  template <class Quick, class Test>
+  [[nodiscard]] std::vector<u32> items_in_pairs(const Quick& quick, const Test& test) const {
+    const auto filter = [&](std::span<ItemPair>& pairs) {
+      std::size_t kept = 0;
+      for (const ItemPair pair : pairs) {
+        pairs[kept] = pair;
+        kept += quick(pair[0], pair[1]) ? 1 : 0;
+      }
+      pairs = pairs.first(kept);
+    };
+    return search_pairs(filter, [&](u32 a, u32 b, bool& passes) { passes = test(a, b); });
   }
 
  private:
   friend class PairSearch;
+  using ItemPair = std::array<u32, 2>;
+  using PairFilter = Callback<std::span<ItemPair>&>;
 
   struct Node {
     FloatBox box;
@@ -85,11 +99,21 @@ class BoxTree {
   }
   [[nodiscard]] std::span<const Item> items_of(const Node& leaf) const { return {&items_[leaf.first], leaf.size}; }
 
-  [[nodiscard]] std::vector<u32> search_pairs(Callback<u32, u32, bool&> test) const;
+  [[nodiscard]] std::vector<u32> search_pairs(PairFilter filter, Callback<u32, u32, bool&> test) const;
   void build();
-  /// Fills in a node. Returns its two subtrees, which for a leaf are empty.
+  /// Fills in a leaf, or an inner node but for its box. Returns its two subtrees, which for a leaf are empty.
   std::array<Subtree, 2> make_node(const Subtree& tree, std::atomic<u32>& node_count);
+  void fit_to_children(Node& node);
   void make_all_nodes(const Subtree& tree, std::atomic<u32>& node_count);
+
+  template <class Visit>
+  void for_each_meeting(const FloatBox& box, const Visit& visit) const {
+    const auto visit_and_go_on = [&](u32 number) {
+      visit(number);
+      return false;
+    };
+    if (!items_.empty()) static_cast<void>(any_below(nodes_[0], box, visit_and_go_on));
+  }
 
   template <class Test>
   [[nodiscard]] bool any_below(const Node& node, const FloatBox& box, const Test& test) const {

@@ -97,8 +97,9 @@ std::vector<Attribute> match_attributes(const std::vector<NamedView>& attributes
   std::vector<Attribute> matched;
   for (const auto& [name, values] : attributes) {
     known.add(name);
-    const bool is_replaced = options.normals.kind != Normals::Kind::keep && same_word(name, "normal");
-    const Attribute how = is_replaced ? Attribute{{}, Match::ignore} : matcher.matching(name);
+    const Column column{.name = name, .components = values.components};
+    const bool is_replaced = options.normals.kind != Normals::Kind::keep && is_called(column, "normal");
+    const Attribute how = is_replaced ? Attribute{{}, Match::ignore} : matcher.matching(column);
     matched.push_back({values, how.match, how.tolerance});
   }
   matcher.check_names(known);

@@ -88,7 +88,9 @@ bool names_vertices(const Column& column);
 /// Reads positions of either type as doubles.
 class Positions {
  public:
-  explicit Positions(const View& view) : points_(points_of<double>(view)), wide_(view.type == Scalar::float64) {}
+  explicit Positions(const View& view)
+      : points_(points_of<double>(view)), size_(view.count), wide_(view.type == Scalar::float64) {}
+  [[nodiscard]] u64 size() const { return size_; }
   [[nodiscard]] const void* address(u64 row) const { return points_.address(row); }
   MW_INLINE Vec3<double> operator[](u64 row) const {
     if (wide_) return points_[row];
@@ -97,6 +99,7 @@ class Positions {
 
  private:
   Points<double> points_;
+  u64 size_;
   bool wide_;
 };
 

@@ -41,7 +41,7 @@ class FaceTree {
   /// Whether `test(face, triangle)` holds for a triangle near a box.
   template <class Test>
   [[nodiscard]] bool any_in(const AlignedBox& box, const Test& test) const {
-    return tree_.any_in(box, [&](u32 piece) { return test(pieces_[piece].face, triangle_of(piece)); });
+    return tree_.any_in(box, [&](u32 piece) { return test(pieces_.faces[piece], triangle_of(piece)); });
   }
 
   /// Calls `use(face, leaves)` wherever the ray from a point towards +x passes a face for which `counts(face)` holds.
@@ -49,28 +49,28 @@ class FaceTree {
   template <class Counts, class Use>
   void for_each_on_ray(const Point3& origin, const Counts& counts, const Use& use) const {
     tree_.for_each_in({origin, {AlignedBox::far, origin.y, origin.z}}, [&](u32 piece) {
-      if (!counts(pieces_[piece].face)) return;
-      if (const int side = passage_of_ray(origin, triangle_of(piece)); side != 0) use(pieces_[piece].face, side > 0);
+      if (!counts(pieces_.faces[piece])) return;
+      if (const int side = passage_of_ray(origin, triangle_of(piece)); side != 0) use(pieces_.faces[piece], side > 0);
     });
   }
 
  private:
-  struct Piece {
-    std::array<u32, 3> vertices;
-    u32 face;
+  struct Pieces {
+    Array<u32> vertices;  ///< Three for each.
+    Array<u32> faces;
   };
 
-  static std::vector<Piece> pieces_of(const FaceView& faces, const Positions& positions, std::span<const u32> chosen);
+  static Pieces pieces_of(const FaceView& faces, const Positions& positions, std::span<const u32> chosen);
   /// 1 if the ray leaves through it, -1 if it enters, and 0 if it misses.
   static int passage_of_ray(const Point3& origin, const Triangle& corners);
 
-  [[nodiscard]] Triangle triangle_of(u32 piece) const {
-    const auto [a, b, c] = pieces_[piece].vertices;
-    return {positions_[a], positions_[b], positions_[c]};
+  [[nodiscard]] Triangle triangle_of(u64 piece) const {
+    const u32* corners = &pieces_.vertices[3 * piece];
+    return {positions_[corners[0]], positions_[corners[1]], positions_[corners[2]]};
   }
 
   Positions positions_;
-  std::vector<Piece> pieces_;
+  Pieces pieces_;
   BoxTree tree_;
 };
 

@@ -38,6 +38,7 @@ Usage usage_of(const Column& column) {
   for (const auto& [usage, name] : customary_names) {
     if (column.name == name) return usage;
   }
+  if (column.components == 3 && same_word(column.name, "normals")) return Usage::normal;
   const bool names_vertices = is_one_of(column.name, {"vertex_index", "vertex_indices", "vertex1", "vertex2"});
   return names_vertices ? Usage::vertex_index : Usage::other;
 }

@@ -10,7 +10,10 @@
 #include "meshweld/remap.hpp"
 #include "meshweld/topology.hpp"
 #include "ops/repair/close_gaps.hpp"
+#include "ops/repair/foresee.hpp"
+#include "ops/repair/repeats.hpp"
 #include "ops/report_fields.hpp"
+#include "ops/topology/chains.hpp"
 #include "ops/topology/openings.hpp"
 #include "ops/topology/survey.hpp"
 #include "platform/call.hpp"
@@ -86,12 +89,14 @@ void choose_later_steps(const Survey& survey, Remedy& remedy) {
   remedy.manifold = !survey.non_manifold_edges.empty() || !survey.non_manifold_vertices.empty();
 }
 
+// A wider gap is tried for the last slivers only.
+constexpr u64 most_open_edges_for_wider_gap = 1000;
+constexpr double widening = 4;
+
 /// Goes on stitching with a wider gap. Returns the widest that it closed if that leaves no edge open, and otherwise 0.
 double gap_that_closes_all(const repair::Surface& stitched, const Tolerance& max_gap, u64 open_edges) {
-  constexpr u64 most_open_edges = 1000;  // More than that are no last slivers, and would take long to try.
-  constexpr double widening = 4;
   constexpr double margin = 1.1;  // It may be rounded, and another run goes through other gaps on its way.
-  if (open_edges == 0 || open_edges > most_open_edges) return 0;
+  if (open_edges == 0 || open_edges > most_open_edges_for_wider_gap) return 0;
   repair::Surface surface = stitched;
   const Tolerance wider(widening * widest_gap_at_open_edges(surface, max_gap));
   close_gaps(surface, {.max_gap = wider});
@@ -127,14 +132,48 @@ bool add_what_stitching_finds(repair::Surface surface, const Tolerance& max_gap,
   return true;
 }
 
-Diagnosis diagnose_faces(const Mesh& mesh, FindPlaces find_places, const Tolerance& max_gap) {
+/// The same by an estimate.
+bool add_what_is_foreseen(const Survey& survey, const Tolerance& max_gap, Diagnosis& diagnosis) {
+  const Adjacency& adjacency = survey.adjacency;
+  diagnosis.remedy.repair = !repair::find_repeats(adjacency, Positions(survey.positions)).empty();
+  const repair::ForeseenStitches foreseen =
+      repair::foresee_stitches(adjacency, survey.parts, survey.positions, max_gap);
+  if (foreseen.merged.empty() && foreseen.cut_at.empty()) return false;
+  diagnosis.is_estimate = true;
+  diagnosis.crack_vertices = foreseen.merged.size();
+  diagnosis.t_junctions = foreseen.cut_at.size();
+  const std::vector<u32>& open = foreseen.left_open;
+  diagnosis.real_holes = std::max(count_loops(adjacency, open), Chains(adjacency, open).count);
+  diagnosis.remedy.stitch = true;
+  choose_later_steps(survey, diagnosis.remedy);
+
+  add_holes(adjacency, survey.parts, open, survey.positions, diagnosis);
+  const DefectList list(diagnosis.defects, adjacency.faces(), survey.positions);
+  list.add_vertices(DefectKind::crack, foreseen.merged);
+  list.add_vertices(DefectKind::t_junction, foreseen.cut_at);
+  return true;
+}
+
+/// Whether a copy is stitched: if that is quick, or if it may leave nothing open. A soup takes little more than a weld.
+bool is_worth_stitching(const Survey& survey, const Tolerance& max_gap) {
+  constexpr u64 most_faces = 250'000;
+  constexpr u64 most_open_edges = 20'000;
+  const u64 open_edges = survey.open_edges.size();
+  if (survey.soup || (survey.adjacency.faces().size() <= most_faces && open_edges <= most_open_edges)) return true;
+  return open_edges != 0 && open_edges <= most_open_edges_for_wider_gap &&
+         repair::foresee_stitches(survey.adjacency, survey.parts, survey.positions, max_gap, 2 * widening)
+             .left_open.empty();
+}
+
+Diagnosis diagnose_faces(const Mesh& mesh, FindPlaces find_places, const Tolerance& max_gap, Stitching stitching) {
   const FaceView faces = mesh.faces.view();
   const Survey survey(faces, mesh.positions.view());
   Diagnosis diagnosis{.topology = survey.topology};
   const DefectList list(diagnosis.defects, survey.adjacency.faces(), survey.positions);
   const auto stitching_helps = [&] {
-    repair::Surface surface(mesh, find_places(mesh));
-    return add_what_stitching_finds(std::move(surface), max_gap, diagnosis);
+    if (is_worth_stitching(survey, max_gap))
+      return add_what_stitching_finds(repair::Surface(mesh, find_places(mesh)), max_gap, diagnosis);
+    return stitching == Stitching::untried && add_what_is_foreseen(survey, max_gap, diagnosis);
   };
   if (survey.topology.open_edges + survey.topology.non_manifold_edges == 0 || !stitching_helps()) {
     diagnosis.real_holes = survey.topology.holes;
@@ -200,22 +239,27 @@ Mesh bare_surface_of(const std::vector<const Mesh*>& meshes, Sameness sameness) 
 }
 
 std::vector<Point3> find_t_junctions(const Mesh& merged, const Tolerance& max_gap) {
-  repair::Surface surface(merged, keep_positions(merged));
-  stitch_all(surface, max_gap);
   std::vector<Point3> positions;
-  positions.reserve(surface.cut_at.size());
-  for (const u32 place : surface.cut_at) positions.push_back(surface.positions()[place]);
+  const Survey survey(merged.faces.view(), merged.positions.view());
+  if (is_worth_stitching(survey, max_gap)) {
+    repair::Surface surface(merged, keep_positions(merged));
+    stitch_all(surface, max_gap);
+    for (const u32 place : surface.cut_at) positions.push_back(surface.positions()[place]);
+  } else {
+    for (const u32 vertex : repair::foresee_stitches(survey.adjacency, survey.parts, survey.positions, max_gap).cut_at)
+      positions.push_back(Positions(survey.positions)[vertex]);
+  }
   return positions;
 }
 
-Diagnosis diagnose_by_index(const Mesh& mesh, const Tolerance& max_gap) {
+Diagnosis diagnose_by_index(const Mesh& mesh, const Tolerance& max_gap, Stitching stitching) {
   const PageReuse reuse;
-  return diagnose_faces(mesh, weld_positions, max_gap);
+  return diagnose_faces(mesh, weld_positions, max_gap, stitching);
 }
 
-Diagnosis diagnose_merged(const Mesh& merged, const Tolerance& max_gap) {
+Diagnosis diagnose_merged(const Mesh& merged, const Tolerance& max_gap, Stitching stitching) {
   const PageReuse reuse;
-  return diagnose_faces(merged, keep_positions, max_gap);
+  return diagnose_faces(merged, keep_positions, max_gap, stitching);
 }
 
 void add_self_intersections(const Mesh& mesh, Diagnosis& diagnosis) {

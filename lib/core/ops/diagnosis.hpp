@@ -22,11 +22,14 @@ enum class Sameness {
 /// The bare faces of checked meshes that lie in one space, with such vertices as one.
 Mesh bare_surface_of(const std::vector<const Mesh*>& meshes, Sameness sameness);
 
+/// Whether a mesh is what a stitch has left.
+enum class Stitching { untried, done };
+
 /// `diagnose` on a checked mesh, by its indices, and without the search for self-intersections.
-Diagnosis diagnose_by_index(const Mesh& mesh, const Tolerance& max_gap);
+Diagnosis diagnose_by_index(const Mesh& mesh, const Tolerance& max_gap, Stitching stitching = Stitching::untried);
 
 /// The same, but quicker, for one that has no two vertices at one position.
-Diagnosis diagnose_merged(const Mesh& merged, const Tolerance& max_gap);
+Diagnosis diagnose_merged(const Mesh& merged, const Tolerance& max_gap, Stitching stitching = Stitching::untried);
 
 void add_self_intersections(const Mesh& mesh, Diagnosis& diagnosis);
 

@@ -78,6 +78,7 @@ inline constexpr std::tuple diagnosis_fields{
     ReportField{"crack_vertices", &Diagnosis::crack_vertices, by_sum},
     ReportField{"t_junctions", &Diagnosis::t_junctions, by_sum},
     ReportField{"real_holes", &Diagnosis::real_holes, by_sum},
+    ReportField{"estimated", &Diagnosis::is_estimate, by_largest},
 };
 
 /// The JSON lists the keys of those that are set.

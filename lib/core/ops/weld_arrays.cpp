@@ -5,6 +5,7 @@
 
 #include "base/message.hpp"
 #include "base/text.hpp"
+#include "mesh/attribute_matcher.hpp"
 #include "mesh/columns.hpp"
 #include "mesh/usage.hpp"
 #include "mesh/validate.hpp"
@@ -34,7 +35,8 @@ class ArrayWeld {
     how_.execution = without_handler(how_.execution);
     const std::vector<Attribute> matched = match_attributes(mesh.attributes, options);
     for (std::size_t place = 0; place < matched.size(); ++place) {
-      if (options.normals.kind != Normals::Kind::keep && same_word(mesh.attributes[place].name, "normal")) continue;
+      const Column column{.name = mesh.attributes[place].name, .components = mesh.attributes[place].values.components};
+      if (options.normals.kind != Normals::Kind::keep && is_called(column, "normal")) continue;
       places_.push_back(place);
       old_.attributes.push_back(matched[place]);
     }

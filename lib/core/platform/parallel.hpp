@@ -82,25 +82,26 @@ void parallel_for(u64 count, const Body& body) {
 
 /// `body(begin, end)` of each block, in order.
 template <class Body>
-auto map_blocks(u64 count, const Body& body) {
-  std::vector<std::invoke_result_t<Body, u64, u64>> results(divide_up(count, block_size()));
-  parallel_blocks(count, [&](u64 begin, u64 end) { results[begin / block_size()] = body(begin, end); });
+auto map_blocks(u64 count, const Body& body, u64 size = block_size()) {
+  std::vector<std::invoke_result_t<Body, u64, u64>> results(divide_up(count, size));
+  parallel_blocks(
+      count, [&](u64 begin, u64 end) { results[begin / size] = body(begin, end); }, size);
   return results;
 }
 
 /// All that `add(i, items)` appends, in the order of `i`.
 template <class Item, class Add>
-std::vector<Item> collect_blocks(u64 count, const Add& add) {
+std::vector<Item> collect_blocks(u64 count, const Add& add, u64 size = block_size()) {
   const auto collect = [&](u64 begin, u64 end) {
     std::vector<Item> items;
     for (u64 i = begin; i < end; ++i) add(i, items);
     return items;
   };
-  if (count <= block_size()) {
+  if (count <= size) {
     poll_progress();
     return collect(0, count);
   }
-  const std::vector<std::vector<Item>> blocks = map_blocks(count, collect);
+  const std::vector<std::vector<Item>> blocks = map_blocks(count, collect, size);
   std::size_t total = 0;
   for (const std::vector<Item>& items : blocks) total += items.size();
   std::vector<Item> all;

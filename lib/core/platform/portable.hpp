@@ -1,6 +1,7 @@
 // What lets one source serve the CPU and the GPU: qualifiers, unaligned loads and relaxed atomics.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <bit>
 #include <cstddef>
@@ -105,6 +106,29 @@ MW_INLINE u64 atomic_add(u64& word, u64 value) {
 MW_INLINE u32 lowest_bit(u32 bits) { return static_cast<u32>(std::countr_zero(bits)); }
 MW_INLINE u32 highest_bit(u32 bits) { return 31 - static_cast<u32>(std::countl_zero(bits)); }
 #endif
+
+/// The threads in a block of the GPU's kernels that take one item each.
+inline constexpr u32 gpu_block_threads = 256;
+
+/// An unset array of one thread, which may have only one for each `Tag`. On a GPU it lies in shared memory, since an
+/// array on the stack would go through the caches.
+template <class T, u32 size, class Tag>
+class ThreadArray {
+ public:
+  MW_INLINE T& operator[](u32 k) const {
+#ifdef __CUDA_ARCH__
+    __shared__ T values[size][gpu_block_threads];
+    return values[k][threadIdx.x];
+#else
+    return values_[k];
+#endif
+  }
+
+#ifndef __CUDA_ARCH__
+ private:
+  mutable std::array<T, size> values_;
+#endif
+};
 
 /// Asks for memory that will soon be needed.
 MW_INLINE void prefetch([[maybe_unused]] const void* address) {

@@ -103,6 +103,7 @@ struct Diagnosis {
   Remedy remedy{};
   /// The faces that cross, overlap or touch another, except at a corner or an edge of both. Empty if not looked for.
   std::optional<std::uint64_t> self_intersections{};
+  bool is_estimate = false;  ///< The counts of cracks, T-junctions and real holes come from no trial stitch.
 
   [[nodiscard]] bool meets(Requirement requirement) const {
     return topology.meets(requirement) && (self_intersections == 0U || !includes(requirement, Requirement::clean));
@@ -114,7 +115,7 @@ struct Diagnosis {
 /// closes completely.
 inline constexpr Tolerance default_max_gap = Tolerance::automatic();
 
-/// Cracks are told from real holes by stitching a copy, up to `max_gap`.
+/// Cracks are told from real holes by stitching a copy, up to `max_gap`, or in a large mesh by an estimate.
 MESHWELD_API Diagnosis diagnose(const Mesh& mesh, const Tolerance& max_gap = default_max_gap,
                                 const Execution& execution = {});
 

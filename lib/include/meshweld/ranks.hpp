@@ -30,8 +30,6 @@ namespace detail {
 
 /// How the ranks talk. All make the same calls in the same order, and each call returns when this rank's part is done.
 struct Transport {
-  using WriteAt = std::function<void(std::uint64_t offset, std::span<const std::byte> bytes)>;
-
   std::uint32_t rank = 0;
   std::uint32_t size = 1;
   /// Word `r` goes to rank `r`, and is replaced by the one that comes from it.
@@ -40,8 +38,6 @@ struct Transport {
   std::function<void(const std::vector<std::span<const std::byte>>& sent,
                      const std::vector<std::span<std::byte>>& received)>
       swap_messages{};
-  /// Opens a file that other ranks write to as well. Ranks need not wait for each other in this one.
-  std::function<void(const std::string& path, const std::function<void(const WriteAt&)>& write)> write_shared_file{};
 };
 
 /// Runs work that involves no other rank. If it throws on any, it throws on all.

@@ -22,9 +22,15 @@ struct Indexed {
 
 namespace detail {
 
+struct LooseMember {
+  std::vector<View> numbers;
+  Match match;
+  double tolerance;
+};
+
 /// Welds structs, of which `numbers` lists each number that counts. The first `leading` of those are the first member.
 MESHWELD_API void weld_structs(const View& structs, const std::vector<View>& numbers, std::size_t leading,
-                               const WeldOptions& options, std::uint32_t* remap,
+                               const std::vector<LooseMember>& loose, const WeldOptions& options, std::uint32_t* remap,
                                const std::function<void*(std::uint64_t count)>& make_room);
 
 /// Throws `index_out_of_range` if an index does not fit.
@@ -79,15 +85,48 @@ void list_numbers(const T& value, std::vector<View>& numbers) {
 
 }  // namespace detail
 
+/// Lets the values of a member differ a little. `within` and `within_degrees` make one.
+template <class Vertex>
+using MemberTolerance = std::function<detail::LooseMember(const Vertex&)>;
+
+namespace detail {
+
+template <class Vertex, class Member>
+MemberTolerance<Vertex> member_tolerance(Member Vertex::*member, Match match, double tolerance) {
+  return [=](const Vertex& vertex) {
+    LooseMember loose{{}, match, tolerance};
+    list_numbers(vertex.*member, loose.numbers);
+    return loose;
+  };
+}
+
+template <class Range>
+using TolerancesOf = std::vector<MemberTolerance<VertexOf<Range>>>;
+
+}  // namespace detail
+
+template <class Vertex, class Member>
+MemberTolerance<Vertex> within(Member Vertex::*member, double distance) {
+  return detail::member_tolerance(member, Match::distance, distance);
+}
+
+/// For a direction, such as a normal.
+template <class Vertex, class Member>
+MemberTolerance<Vertex> within_degrees(Member Vertex::*member, double angle) {
+  return detail::member_tolerance(member, Match::angle, angle);
+}
+
 /// Welds a soup of the caller's own structs, comparing the members named and nothing else, so padding never counts:
 ///
 ///     auto [vertices, indices] = weld_structs<&Vertex::position, &Vertex::uv>(corners);
 ///
 /// A member is a number, an enum, an array, or a vector with `x, y, z, w` or `r, g, b, a` such as GLM's. The position
 /// goes first, as one member or, in 3D, as three adjacent ones.
+/// The other members have to be equal, but for `tolerances` such as `{within(&Vertex::uv, 1e-4)}`.
 /// There is an index for each corner: no face is dropped.
 template <auto... members, class Range>
-Indexed<detail::VertexOf<Range>> weld_structs(const Range& corners, const WeldOptions& options = {}) {
+Indexed<detail::VertexOf<Range>> weld_structs(const Range& corners, const WeldOptions& options = {},
+                                              const detail::TolerancesOf<Range>& tolerances = {}) {
   using Vertex = detail::VertexOf<Range>;
   static_assert(sizeof...(members) != 0, "name the members to compare, as in weld_structs<&Vertex::position>");
   static_assert(std::is_trivially_copyable_v<Vertex>, "vertices are copied as bytes");
@@ -101,8 +140,11 @@ Indexed<detail::VertexOf<Range>> weld_structs(const Range& corners, const WeldOp
     if (leading == 0) leading = numbers.size();
   };
   (add_member(first.*members), ...);
+  std::vector<detail::LooseMember> loose;
+  loose.reserve(tolerances.size());
+  for (const auto& tolerance : tolerances) loose.push_back(tolerance(first));
   result.indices.resize(detail::ranges::size(corners));
-  detail::weld_structs({&first, result.indices.size(), Scalar::uint8, sizeof(Vertex)}, numbers, leading, options,
+  detail::weld_structs({&first, result.indices.size(), Scalar::uint8, sizeof(Vertex)}, numbers, leading, loose, options,
                        result.indices.data(), [&](std::uint64_t count) {
                          result.vertices.resize(count, first);
                          return result.vertices.data();
@@ -113,8 +155,9 @@ Indexed<detail::VertexOf<Range>> weld_structs(const Range& corners, const WeldOp
 /// The same for an indexed mesh, with any range of integers. Throws `index_out_of_range` for one that names no vertex.
 template <auto... members, class Range, class Indices, class = detail::IteratorOf<Indices>>
 Indexed<detail::VertexOf<Range>> weld_structs(const Range& vertices, const Indices& indices,
-                                              const WeldOptions& options = {}) {
-  auto result = weld_structs<members...>(vertices, options);
+                                              const WeldOptions& options = {},
+                                              const detail::TolerancesOf<Range>& tolerances = {}) {
+  auto result = weld_structs<members...>(vertices, options, tolerances);
   const std::vector<std::uint32_t> remap = std::exchange(result.indices, {});
   for (const auto index : indices) {
     static_assert(std::is_integral_v<decltype(index)>, "indices are integers");
@@ -128,14 +171,16 @@ Indexed<detail::VertexOf<Range>> weld_structs(const Range& vertices, const Indic
 /// Both again with a choice of index type, as in `weld_structs<std::uint16_t, &Vertex::position>(corners)`. Throws
 /// `index_out_of_range` if an index does not fit it.
 template <class Index, auto... members, class Range>
-Indexed<detail::VertexOf<Range>, Index> weld_structs(const Range& corners, const WeldOptions& options = {}) {
-  return detail::with_indices_of<Index>(weld_structs<members...>(corners, options));
+Indexed<detail::VertexOf<Range>, Index> weld_structs(const Range& corners, const WeldOptions& options = {},
+                                                     const detail::TolerancesOf<Range>& tolerances = {}) {
+  return detail::with_indices_of<Index>(weld_structs<members...>(corners, options, tolerances));
 }
 
 template <class Index, auto... members, class Range, class Indices, class = detail::IteratorOf<Indices>>
 Indexed<detail::VertexOf<Range>, Index> weld_structs(const Range& vertices, const Indices& indices,
-                                                     const WeldOptions& options = {}) {
-  return detail::with_indices_of<Index>(weld_structs<members...>(vertices, indices, options));
+                                                     const WeldOptions& options = {},
+                                                     const detail::TolerancesOf<Range>& tolerances = {}) {
+  return detail::with_indices_of<Index>(weld_structs<members...>(vertices, indices, options, tolerances));
 }
 
 }  // namespace meshweld

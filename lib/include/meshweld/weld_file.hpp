@@ -117,6 +117,20 @@ inline FileReport weld_file(std::initializer_list<std::filesystem::path> inputs,
   return weld_file(std::span(inputs.begin(), inputs.size()), output, options);
 }
 
+/// With just the options of the weld, as in `weld_file(a, b, {.tolerance = 1e-4})`. It is a template so that `{}` is
+/// not ambiguous.
+template <class = void>
+FileReport weld_file(const std::filesystem::path& input, const FileDestination& output,
+                     const MeshWeldOptions& options) {
+  return weld_file(input, output, FileWeldOptions{.mesh = options});
+}
+
+template <class = void>
+FileReport weld_file(std::initializer_list<std::filesystem::path> inputs, const FileDestination& output,
+                     const MeshWeldOptions& options) {
+  return weld_file(inputs, output, FileWeldOptions{.mesh = options});
+}
+
 /// A mesh, or a link to a folder, that lies in a folder that was named, and was not taken.
 struct SkippedFile {
   std::string file;

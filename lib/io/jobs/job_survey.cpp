@@ -66,6 +66,11 @@ Sameness seams_after(const MeshWeldOptions& options) {
   return Plan(options).has(Step::split) ? Sameness::split_seams_closed : Sameness::seams_closed;
 }
 
+Stitching stitching_in(const MeshWeldOptions& options) {
+  return Plan(options).has(Step::close_gaps) && options.across_primitives && !options.per_object ? Stitching::done
+                                                                                                 : Stitching::untried;
+}
+
 std::optional<Sameness> seams_in_output(const Mesh& mesh, const MeshWeldOptions& options, const Codec& output) {
   if (mesh.attributes.empty() || output.traits.normals_on == NormalsOn::corners) return std::nullopt;
   return seams_after(options);
@@ -83,14 +88,14 @@ void add_surface(const std::vector<const Mesh*>& meshes, std::optional<Sameness>
                  Findings& found) {
   const Mesh seamless = seams ? bare_surface_of(meshes, *seams) : Mesh();
   const Mesh& surface = seams ? seamless : *meshes.front();
-  Diagnosis diagnosis = diagnose_by_index(surface, options.mesh.max_gap);
+  Diagnosis diagnosis = diagnose_by_index(surface, options.mesh.max_gap, stitching_in(options.mesh));
   if (concerns_topology(options.require)) add_self_intersections(surface, diagnosis);
   add_diagnosis(found.diagnosis, diagnosis);
   for (const Mesh* mesh : meshes) found.by_index.push_back(seams ? topology(*mesh) : diagnosis.topology);
 }
 
 void add_merged_surface(const Mesh& merged, const FileWeldOptions& options, Findings& found) {
-  found.diagnosis = diagnose_merged(merged, options.mesh.max_gap);
+  found.diagnosis = diagnose_merged(merged, options.mesh.max_gap, stitching_in(options.mesh));
   if (concerns_topology(options.require)) add_self_intersections(merged, found.diagnosis);
   found.by_index = {found.diagnosis.topology};
 }

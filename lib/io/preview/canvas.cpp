@@ -1,12 +1,14 @@
 #include "preview/canvas.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <new>
+
+#include "preview/typeface.hpp"
 
 #define STB_IMAGE_WRITE_IMPLEMENTATION
 #define STB_IMAGE_WRITE_STATIC
 #define STBI_WRITE_NO_STDIO
-#include <stb_easy_font.h>
 #include <stb_image_write.h>
 
 namespace meshweld::io {
@@ -17,18 +19,30 @@ void Canvas::fill(int left, int top, int width, int height, Colour colour) {
   }
 }
 
-int Canvas::text(int left, int top, std::string words, Colour colour) {
-  constexpr int zoom = 2;
-  struct Corner {
-    float x, y, z, tint;
-  };
-  std::vector<std::array<Corner, 4>> strokes(16 * words.size());
-  strokes.resize(stb_easy_font_print(0, 0, words.data(), nullptr, strokes.data(),
-                                     static_cast<int>(strokes.size() * sizeof strokes[0])));
-  const auto zoomed = [](float value) { return static_cast<int>(zoom * value); };
-  for (const auto& [low, right, high, bottom] : strokes)
-    fill(left + zoomed(low.x), top + zoomed(low.y), zoomed(high.x - low.x), zoomed(high.y - low.y), colour);
-  return left + zoom * stb_easy_font_width(words.data());
+void Canvas::blend(int x, int y, Colour colour, int coverage) {
+  constexpr int opaque = 255;
+  if (x < 0 || x >= width_ || y < 0 || y >= height_) return;
+  Colour& pixel = pixels_[y * width_ + x];
+  for (std::size_t channel = 0; channel < pixel.size(); ++channel)
+    pixel[channel] =
+        static_cast<std::uint8_t>((colour[channel] * coverage + pixel[channel] * (opaque - coverage)) / opaque);
+}
+
+int Canvas::text(int left, int top, std::string_view words, Colour colour) {
+  constexpr float line_height = 21;
+  constexpr int baseline = 15;
+  auto pen = static_cast<float>(left);
+  for (const char letter : words) {
+    const float whole = std::floor(pen);
+    const Glyph glyph = draw_glyph(letter, line_height, pen - whole);
+    for (int y = 0; y < glyph.height; ++y) {
+      for (int x = 0; x < glyph.width; ++x)
+        blend(static_cast<int>(whole) + glyph.left + x, top + baseline + glyph.top + y, colour,
+              glyph.coverage[y * glyph.width + x]);
+    }
+    pen += glyph.advance;
+  }
+  return static_cast<int>(pen);
 }
 
 std::string Canvas::png() const {

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace meshweld::io {
@@ -17,10 +18,12 @@ class Canvas {
   /// What falls outside is cut off.
   void fill(int left, int top, int width, int height, Colour colour);
   /// Writes a line of ASCII, and returns where it ends.
-  int text(int left, int top, std::string words, Colour colour);
+  int text(int left, int top, std::string_view words, Colour colour);
   [[nodiscard]] std::string png() const;
 
  private:
+  void blend(int x, int y, Colour colour, int coverage);
+
   int width_, height_;
   std::vector<Colour> pixels_;
 };

@@ -4,7 +4,7 @@ from . import _core, reports
 from ._document import Document
 from ._errors import Error, MeshWarning
 from ._files import load, save, weld_batch, weld_file
-from ._inspect import diff, fingerprint, info, preview, topology
+from ._inspect import Picture, diff, fingerprint, info, preview, topology
 from ._mesh import Mesh, repair
 from ._weld import Bounds, Welded, bounds, weld
 
@@ -15,6 +15,7 @@ __all__ = [
     "Error",
     "Mesh",
     "MeshWarning",
+    "Picture",
     "Welded",
     "bounds",
     "diff",

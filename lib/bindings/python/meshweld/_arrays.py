@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy
@@ -13,15 +14,36 @@ from ._kinds import FLOATS, INTEGERS, Numpy, adopt, dtype_name, kind_of
 HOST = Numpy()
 
 
-def unpack(value: Any, faces: Any, attributes: Mapping[str, Any] | None) -> tuple[Any, Any, Mapping[str, Any]]:
-    """The vertices, faces and attributes of a call whose first argument may be an object with `vertices`."""
+@dataclass
+class Arrays:
+    """A mesh as arrays. With `offsets`, `faces` is one list of all corners."""
+
+    vertices: Any
+    faces: Any = None
+    attributes: Mapping[str, Any] = field(default_factory=dict)
+    offsets: Any = None
+    corner_attributes: Mapping[str, Any] = field(default_factory=dict)
+    face_attributes: Mapping[str, Any] = field(default_factory=dict)
+
+
+def is_pair_of_arrays(value: Any) -> bool:
+    """`(vertices, faces)`, as a mesh unpacks."""
+    if not isinstance(value, tuple) or len(value) != 2 or getattr(value[0], "ndim", 0) != 2:
+        return False
+    return dtype_name(value[1] if hasattr(value[1], "dtype") else numpy.asarray(value[1])) in INTEGERS
+
+
+def unpack(value: Any, faces: Any, attributes: Mapping[str, Any] | None) -> Arrays:
+    """Of a call whose first argument may also be a pair of arrays, or an object with `vertices`."""
+    if faces is None and is_pair_of_arrays(value):
+        value, faces = value
     if not hasattr(value, "vertices"):
-        return value, faces, attributes or {}
+        return Arrays(value, faces, attributes or {})
     require(faces is None, "faces go only with an array of vertices")
     if attributes is None:
         own = getattr(value, "attributes", None)
         attributes = dict(own.items()) if isinstance(own, Mapping) else {}
-    return value.vertices, getattr(value, "faces", None), attributes
+    return Arrays(value.vertices, getattr(value, "faces", None), attributes)
 
 
 def adopt_vertices(kind: Numpy, vertices: Any) -> Any:
@@ -78,14 +100,25 @@ def checked_indices(faces: Any, vertex_count: int) -> Any:
     return checked.astype("uint32", copy=False)
 
 
-def mesh_of_arrays(vertices: Any, faces: Any, attributes: Mapping[str, Any]) -> _core.Mesh:
+def host_columns(named: Mapping[str, Any], leading: tuple[int, ...]) -> list[tuple[str, object]]:
+    return [(name, host_column(values, leading, name)) for name, values in named.items()]
+
+
+def mesh_of_arrays(arrays: Arrays) -> _core.Mesh:
     """Copies them from any device."""
-    given = adopt_vertices(HOST, on_host(vertices))
+    given = adopt_vertices(HOST, on_host(arrays.vertices))
     leading = tuple(given.shape[:-1])
-    positions = flatten(given, leading, "vertices")
+    positions = HOST.packed(flatten(given, leading, "vertices"))
+    columns = host_columns(arrays.attributes, leading)
+    faces = arrays.faces
     if len(leading) == 2:
         require(faces is None, "a soup of shape (faces, corners, 3) takes no faces")
         faces = numpy.arange(len(positions)).reshape(leading)
-    columns = [(name, host_column(values, leading, name)) for name, values in attributes.items()]
-    indices = None if faces is None else checked_indices(adopt_faces(HOST, on_host(faces)), len(positions))
-    return _core.Mesh.from_arrays(HOST.packed(positions), indices, columns)
+    if faces is None:
+        return _core.Mesh.from_arrays(positions, None, None, columns, [], [])
+    offsets = None if arrays.offsets is None else numpy.ascontiguousarray(arrays.offsets, "uint64")
+    rows = adopt_faces(HOST, on_host(faces)) if offsets is None else faces.reshape(-1, 1)
+    indices = checked_indices(rows, len(positions))
+    of_corners = host_columns(arrays.corner_attributes, (indices.size,))
+    of_faces = host_columns(arrays.face_attributes, (len(indices) if offsets is None else len(offsets) - 1,))
+    return _core.Mesh.from_arrays(positions, indices, offsets, columns, of_corners, of_faces)

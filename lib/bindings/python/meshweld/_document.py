@@ -8,7 +8,7 @@ from . import _core
 from ._decode import as_losses, as_write_report, from_json
 from ._errors import warn_of
 from ._mesh import Mesh, as_bytes
-from ._options import encoded, existing, native_options
+from ._options import encoded, existing, native_options, takes
 from ._tables import MeshWeldOptions, Path, ReadOptions, WriteOptions
 from .reports import Loss, WeldReport, WriteReport
 
@@ -39,6 +39,7 @@ class Document:
         return document
 
     @classmethod
+    @takes(ReadOptions)
     def open(cls, path: Path, **options: Unpack[ReadOptions]) -> Document:
         """Reads any format that the command reads."""
         heard = _core.Warnings()
@@ -46,6 +47,7 @@ class Document:
         return cls._around(_core.Document.open(existing(path), given), heard)
 
     @classmethod
+    @takes(ReadOptions)
     def from_bytes(cls, data: bytes, name: str = "memory", **options: Unpack[ReadOptions]) -> Document:
         """Reads no other file. The extension of `name` settles a format that the content leaves open."""
         heard = _core.Warnings()
@@ -67,6 +69,7 @@ class Document:
         """What of the file the document does not hold."""
         return as_losses(self._native.losses())
 
+    @takes(MeshWeldOptions)
     def weld(self, **options: Unpack[MeshWeldOptions]) -> WeldReport:
         """Welds each of the meshes in place, with the options of `Mesh.weld`."""
         report = from_json(WeldReport, self._native.weld(native_options(options, MeshWeldOptions)))
@@ -79,12 +82,14 @@ class Document:
         warn_of(self._heard.take())
         return mesh
 
+    @takes(WriteOptions)
     def save(self, path: Path, **options: Unpack[WriteOptions]) -> WriteReport:
         """In its own format it keeps everything, but for the losses in the report. It appears whole or not at all."""
         report = as_write_report(*self._native.save(encoded(path), self._write_options(options)))
         warn_of(self._heard.take())
         return report
 
+    @takes(WriteOptions)
     def to_bytes(self, **options: Unpack[WriteOptions]) -> bytes:
         """`save` into memory, by default in the document's format, with buffers embedded."""
         content = self._native.to_bytes(self._write_options(options))

@@ -9,8 +9,8 @@ from . import _core
 from ._decode import as_write_report, from_json
 from ._document import Document
 from ._errors import require, warn_of
-from ._mesh import Mesh, native_mesh, read_with
-from ._options import encoded, existing, is_path, native_options
+from ._mesh import Mesh, as_mesh, read_with
+from ._options import encoded, existing, is_path, native_options, takes
 from ._tables import BatchOptions, FileWeldOptions, Path, ReadOptions, WriteOptions
 from .reports import BatchReport, FileReport, WriteReport
 
@@ -18,12 +18,14 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
+@takes(ReadOptions)
 def load(path: Path, **options: Unpack[ReadOptions]) -> Mesh:
     """Reads any format that the command reads, as one mesh. `Document` keeps a scene, such as a glTF's, whole."""
     name = existing(path)
     return read_with(lambda native: _core.read_mesh(name, native), options)
 
 
+@takes(WriteOptions)
 def save(
     path: Path,
     mesh: Any,
@@ -33,7 +35,7 @@ def save(
     binary: bool | None = None,
     **options: Unpack[WriteOptions],
 ) -> WriteReport:
-    """Writes a `Mesh`, a `Document`, an object with `vertices` and `faces`, or such arrays, from any device.
+    """Writes a `Document`, a `Mesh`, or whatever `Mesh` takes.
 
     The file appears whole or not at all. The names "normal", "uv" and "color" mean the same in every format.
     `binary` is short for an `encoding`.
@@ -46,7 +48,9 @@ def save(
         return mesh.save(path, **options)
     heard = _core.Warnings()
     given = native_options(options, WriteOptions) | {"on_warning": heard}
-    report = as_write_report(*_core.write_mesh(native_mesh(mesh, faces, attributes), encoded(path), given))
+    whole = as_mesh(mesh, faces, attributes)
+    whole._belongings.take_for("a file")
+    report = as_write_report(*_core.write_mesh(whole._native, encoded(path), given))
     warn_of(heard.take())
     return report
 
@@ -61,6 +65,7 @@ def destination(name: str, path: Path | None, in_place: bool, check: bool) -> by
     return None if path is None else encoded(path)
 
 
+@takes(FileWeldOptions)
 def weld_file(
     inputs: Path | Iterable[Path],
     output: Path | None = None,
@@ -72,7 +77,7 @@ def weld_file(
     """Reads, welds and writes, as the command does. Several inputs, or the meshes in a folder, are joined.
 
     `in_place` replaces the input if the weld changes it, and refuses if anything would be lost. `check` writes nothing.
-    Both set the report's `changed`. docs/python.md lists the options.
+    Both set the report's `changed`.
     """
     path = destination("output", output, in_place, check)
     text = _core.weld_file(input_names(inputs), path, bool(in_place), native_options(options, FileWeldOptions))
@@ -81,6 +86,7 @@ def weld_file(
     return report
 
 
+@takes(BatchOptions)
 def weld_batch(
     inputs: Path | Iterable[Path],
     out_dir: Path | None = None,

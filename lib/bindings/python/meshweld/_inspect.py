@@ -1,4 +1,4 @@
-"""Questions about a mesh: a path, a `Mesh`, a `Document`, a soup, or an object with `vertices` and `faces`."""
+"""Questions about a mesh: a path, a `Document`, a `Mesh`, or whatever `Mesh` takes."""
 
 from __future__ import annotations
 
@@ -8,8 +8,8 @@ from . import _core
 from ._decode import from_json
 from ._document import Document
 from ._errors import require, warn_of
-from ._mesh import native_mesh
-from ._options import encoded, existing, is_path, native_options
+from ._mesh import as_mesh
+from ._options import encoded, existing, is_path, native_options, takes
 from ._tables import DiffOptions, InspectOptions, PreviewOptions, ReadOptions
 from .reports import Diff, Info, MeshTopology
 
@@ -19,17 +19,28 @@ if TYPE_CHECKING:
 LONGEST_SUMMARY = 230  # pytest cuts the middle out of a repr of over 240 characters.
 
 
+class Picture(bytes):
+    """The bytes of a PNG file, which a notebook shows."""
+
+    def _repr_png_(self) -> bytes:
+        return bytes(self)
+
+    def __repr__(self) -> str:
+        return f"<meshweld.Picture of {len(self)} bytes>"
+
+
 def mesh_from(source: Any, options: dict[str, object]) -> _core.Mesh:
     if isinstance(source, Document):
         return source.flatten()._native
     if not is_path(source):
-        return native_mesh(source)
+        return as_mesh(source)._native
     heard = _core.Warnings()
     mesh = _core.read_mesh(existing(source), options | {"on_warning": heard})
     warn_of(heard.take())
     return mesh
 
 
+@takes(InspectOptions)
 def info(mesh: Any, **options: Unpack[InspectOptions]) -> Info:
     """What a mesh holds, and what a weld could do for it."""
     given = native_options(options, InspectOptions)
@@ -42,6 +53,7 @@ def info(mesh: Any, **options: Unpack[InspectOptions]) -> Info:
     return from_json(Info, _core.inspect(mesh_from(mesh, given), given), inputs=[], format=None, encoding=None)
 
 
+@takes(ReadOptions)
 def topology(mesh: Any, faces: Any = None, **options: Unpack[ReadOptions]) -> MeshTopology:
     """Goes by indices, so a soup is all open edges until it is welded. It takes `vertices, faces` too.
 
@@ -53,20 +65,22 @@ def topology(mesh: Any, faces: Any = None, **options: Unpack[ReadOptions]) -> Me
         found = _core.read_topology(existing(mesh), given | {"on_warning": heard})
         warn_of(heard.take())
         return from_json(MeshTopology, found)
-    native = mesh_from(mesh, given) if faces is None else native_mesh(mesh, faces)
+    native = mesh_from(mesh, given) if faces is None else as_mesh(mesh, faces)._native
     return from_json(MeshTopology, _core.topology(native, given))
 
 
+@takes(ReadOptions)
 def fingerprint(mesh: Any, faces: Any = None, **options: Unpack[ReadOptions]) -> str:
     """A hash of the geometry and its winding that no order or indexing changes. It takes `vertices, faces` too."""
     given = native_options(options, ReadOptions)
-    return _core.fingerprint(mesh_from(mesh, given) if faces is None else native_mesh(mesh, faces), given)
+    return _core.fingerprint(mesh_from(mesh, given) if faces is None else as_mesh(mesh, faces)._native, given)
 
 
-def preview(mesh: Any, after: Any = None, **options: Unpack[PreviewOptions]) -> bytes:
+@takes(PreviewOptions)
+def preview(mesh: Any, after: Any = None, **options: Unpack[PreviewOptions]) -> Picture:
     """A PNG picture of a mesh and its defects, beside `after`, or else beside itself with equal positions merged."""
     given = native_options(options, PreviewOptions)
-    return _core.preview(mesh_from(mesh, given), None if after is None else mesh_from(after, given), given)
+    return Picture(_core.preview(mesh_from(mesh, given), None if after is None else mesh_from(after, given), given))
 
 
 def summary_of(explanation: str) -> str:
@@ -79,6 +93,7 @@ def summary_of(explanation: str) -> str:
     return summary
 
 
+@takes(DiffOptions)
 def diff(a: Any, b: Any, **options: Unpack[DiffOptions]) -> Diff:
     """Whether two meshes are the same, whatever their order, indexing or format. `assert diff(a, b)` says why not."""
     given = native_options(options, DiffOptions)

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, ItemsView, Iterator, Mapping, MutableMapping
 from typing import TYPE_CHECKING, Any
 
+import numpy
 from numpy.typing import NDArray
 
-from . import _core
-from ._arrays import HOST, adopt_vertices, flatten, host_column, mesh_of_arrays, on_host, unpack
+from . import _core, _libraries
+from ._arrays import HOST, Arrays, adopt_vertices, flatten, host_column, mesh_of_arrays, on_host, unpack
 from ._decode import from_json
 from ._errors import require, warn_of
-from ._options import is_path, native_options
+from ._options import is_path, native_options, takes
 from ._tables import MeshWeldOptions, ReadOptions, WriteOptions
 from .reports import WeldReport
 
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 SCENE_FORMATS = ("gltf", "glb", "3mf")
+
+Indices = NDArray[numpy.signedinteger[Any]]
 
 
 class Attributes(MutableMapping[str, NDArray[Any]]):
@@ -68,10 +71,13 @@ class Mesh:
     report: WeldReport | None = None
     """Of the `weld` that made this mesh."""
 
+    _belongings = _libraries.Belongings()
+
     def __init__(self, vertices: Any, faces: Any = None, *, attributes: Mapping[str, Any] | None = None) -> None:
-        """Copies arrays from any device, or an object that has `vertices` and `faces`."""
-        native = native_mesh(vertices, faces, attributes)
-        self._hold(native.copy() if isinstance(vertices, Mesh) else native)
+        """Copies arrays from any device, a mesh of trimesh, Open3D or PyVista, or an object with `vertices`."""
+        given = as_mesh(vertices, faces, attributes)
+        self._hold(given._native.copy() if given is vertices else given._native)
+        self._belongings = given._belongings
 
     def _hold(self, native: _core.Mesh) -> None:
         self._native = native
@@ -79,19 +85,23 @@ class Mesh:
         self._copied_revision = native.revision()
 
     @classmethod
-    def _around(cls, native: _core.Mesh) -> Mesh:
+    def _around(cls, native: _core.Mesh, belongings: _libraries.Belongings | None = None) -> Mesh:
         mesh = cls.__new__(cls)
         mesh._hold(native)
+        mesh._belongings = belongings or cls._belongings
         return mesh
 
     @staticmethod
+    @takes(ReadOptions)
     def from_bytes(data: bytes, name: str = "memory", **options: Unpack[ReadOptions]) -> Mesh:
         """`load` from memory. The extension of `name` settles a format that the content leaves open."""
         content = as_bytes(data)
         return read_with(lambda native: _core.read_bytes(content, name, native), options)
 
+    @takes(WriteOptions)
     def to_bytes(self, **options: Unpack[WriteOptions]) -> bytes:
         """`save` into memory, by default in the format that the mesh was read from."""
+        self._belongings.take_for("a file")
         heard = _core.Warnings()
         content = self._native.copy().document().to_bytes(native_options(options, WriteOptions) | {"on_warning": heard})
         warn_of(heard.take())
@@ -111,26 +121,43 @@ class Mesh:
 
     @property
     def attributes(self) -> Attributes:
-        """Those of fixed width on vertices. Corner and face data is kept but not shown."""
+        """Those of fixed width on vertices. An OBJ's UVs and normals are `corner_attributes`."""
         return Attributes(self._native)
 
     @property
-    def faces(self) -> NDArray[Any]:
+    def corner_attributes(self) -> dict[str, NDArray[Any]]:
+        """Read-only copies, with a row for each corner of `polygons`. A corner without a value has NaN, or else 0."""
+        columns = {}
+        for name, (values, rows) in self._native.corner_attributes().items():
+            if len(rows) != 0:
+                blank = numpy.full((1, values.shape[1]), numpy.nan if values.dtype.kind == "f" else 0, values.dtype)
+                columns[name] = read_only(numpy.vstack([values, blank])[numpy.minimum(rows, len(values))])
+            else:
+                columns[name] = read_only(values)
+        return columns
+
+    @property
+    def face_attributes(self) -> dict[str, NDArray[Any]]:
+        """Read-only copies, with a row for each of the `polygons`."""
+        return {name: read_only(values) for name, values in self._native.face_attributes().items()}
+
+    @property
+    def faces(self) -> Indices:
         """A copy of the faces as triangles, of shape (n, 3). The mesh keeps its polygons."""
         copies = self._current_copies()
         if "faces" not in copies:
             copies["faces"] = self._signed(self._native.triangles()).reshape(-1, 3)
-        faces: NDArray[Any] = copies["faces"]
+        faces: Indices = copies["faces"]
         return faces
 
     @property
-    def polygons(self) -> tuple[NDArray[Any], NDArray[Any]]:
+    def polygons(self) -> tuple[Indices, Indices]:
         """A copy of the faces as they are: face f is `indices[offsets[f]:offsets[f + 1]]` of `(indices, offsets)`."""
         copies = self._current_copies()
         if "polygons" not in copies:
             indices, offsets = self._native.polygons()
             copies["polygons"] = (self._signed(indices), offsets)
-        polygons: tuple[NDArray[Any], NDArray[Any]] = copies["polygons"]
+        polygons: tuple[Indices, Indices] = copies["polygons"]
         return polygons
 
     def _current_copies(self) -> dict[str, Any]:
@@ -153,6 +180,8 @@ class Mesh:
 
     def __getstate__(self) -> tuple[bytes, dict[str, Any]]:
         others = {name: value for name, value in vars(self).items() if not name.startswith("_")}
+        if self._belongings.items:
+            others["_belongings"] = self._belongings
         return self._native.to_snapshot(), others
 
     def __setstate__(self, state: tuple[bytes, dict[str, Any]]) -> None:
@@ -160,24 +189,64 @@ class Mesh:
         self._hold(_core.Mesh.from_snapshot(snapshot))
         vars(self).update(others)
 
+    @takes(MeshWeldOptions)
     def weld(self, **options: Unpack[MeshWeldOptions]) -> Mesh:
-        """A welded copy, with its `report`. docs/python.md lists the options."""
+        """A welded copy, with its `report`."""
         native = native_options(options, MeshWeldOptions)
-        welded = Mesh._around(self._native.copy())
+        warn_if_angle_is_idle(options, self.attributes)
+        welded = Mesh._around(self._native.copy(), self._belongings)
         welded.report = from_json(WeldReport, welded._native.document().weld(native))
         return welded
 
+    def to_trimesh(self) -> Any:
+        """A copy as a `Trimesh` or a `PointCloud`. Vertices are split where their corners have different values."""
+        return _libraries.to_trimesh(self._arrays_for("trimesh", as_triangles=True), self._belongings)
 
+    def to_open3d(self) -> Any:
+        """A copy as a `TriangleMesh` or a `PointCloud` of `open3d.geometry`."""
+        return _libraries.to_open3d(self._arrays_for("Open3D", as_triangles=True), self._belongings)
+
+    def to_pyvista(self) -> Any:
+        """A copy as a `PolyData`, with its polygons. Vertices are split as for trimesh."""
+        return _libraries.to_pyvista(self._arrays_for("PyVista", as_triangles=False), self._belongings)
+
+    def _arrays_for(self, library: str, as_triangles: bool) -> Arrays:
+        warn_of(
+            f"{library} does not get the mesh's {kind}; `meshweld.save` keeps them" for kind in self._native.unshown()
+        )
+        mesh = Mesh._around(self._native.triangulated() if as_triangles else self._native.copy())
+        indices, offsets = mesh.polygons
+        faces = indices.reshape(-1, 3) if as_triangles else indices
+        vertices = numpy.pad(mesh.vertices, ((0, 0), (0, 3 - mesh.vertices.shape[1])))
+        return Arrays(vertices, faces, mesh.attributes.copy(), offsets, mesh.corner_attributes, mesh.face_attributes)
+
+
+@takes(MeshWeldOptions)
 def repair(
     mesh: Any, faces: Any = None, *, attributes: Mapping[str, Any] | None = None, **options: Unpack[MeshWeldOptions]
 ) -> Mesh:
-    """A welded and repaired copy of a `Mesh`, of arrays, or of an object that has `vertices` and `faces`.
+    """A welded and repaired copy of whatever `Mesh` takes.
 
     It is `Mesh.weld` with `repair=True`, unless `stitch`, `orient` or `manifold` picks out some of the steps.
     """
     if not (options.get("stitch") or options.get("orient") or options.get("manifold")):
         options.setdefault("repair", True)
-    return Mesh._around(native_mesh(mesh, faces, attributes)).weld(**options)
+    return as_mesh(mesh, faces, attributes).weld(**options)
+
+
+def read_only(rows: NDArray[Any]) -> NDArray[Any]:
+    """A change would not reach the mesh. A single column loses its second axis."""
+    shaped = rows[:, 0] if rows.shape[1] == 1 else rows
+    shaped.flags.writeable = False
+    return shaped
+
+
+def warn_if_angle_is_idle(options: Mapping[str, Any], attributes: Mapping[str, Any]) -> None:
+    """Where an attribute could be the normals, under a name that does not say so."""
+    if options.get("normal_angle") is None or any(str(name).lower() in ("normal", "normals") for name in attributes):
+        return
+    directions = [name for name, values in attributes.items() if name != "color" and values.shape[1:] == (3,)]
+    warn_of(f'`normal_angle` is for the attribute "normal", and does nothing for {name!r}' for name in directions)
 
 
 def as_bytes(data: bytes) -> bytes:
@@ -185,14 +254,40 @@ def as_bytes(data: bytes) -> bytes:
     return data if isinstance(data, bytes) else memoryview(data).tobytes()
 
 
-def native_mesh(value: Any, faces: Any = None, attributes: Mapping[str, Any] | None = None) -> _core.Mesh:
-    """That of a `Mesh`, or a new one from arrays or from an object that has them."""
+def whole_mesh_in(value: Any, faces: Any, attributes: Mapping[str, Any] | None) -> Mesh | None:
+    """For what may hold more than arrays: a `Mesh`, another library's, or what `weld` made of one.
+
+    `attributes` replace its own.
+    """
+    if isinstance(value, Mesh):
+        mesh = value
+    elif found := _libraries.from_library(value):
+        mesh = Mesh._around(mesh_of_arrays(found[0]), found[1])
+    elif isinstance(getattr(value, "mesh", None), Mesh):
+        mesh = Mesh(value.mesh)
+        if len(value.vertices) == len(mesh.vertices):  # Attributes may have been added to the result.
+            at_corners = mesh._native.corner_attributes()
+            mesh.attributes.update({name: rows for name, rows in value.attributes.items() if name not in at_corners})
+    else:
+        return None
+    require(faces is None, "faces go only with an array of vertices")
+    if attributes is None:
+        return mesh
+    mesh = Mesh(mesh)
+    mesh.attributes.clear()
+    mesh.attributes.update(attributes)
+    return mesh
+
+
+def as_mesh(value: Any, faces: Any = None, attributes: Mapping[str, Any] | None = None) -> Mesh:
+    """A `Mesh` itself, or a new one."""
     if is_path(value):
         raise TypeError("this takes a mesh or arrays, not a path; `meshweld.load` reads a file")
-    if not isinstance(value, Mesh):
-        return mesh_of_arrays(*unpack(value, faces, attributes))
-    require(faces is None and attributes is None, "faces and attributes go only with an array of vertices")
-    return value._native
+    require(
+        not isinstance(value, Mesh) or (faces is None and attributes is None),
+        "faces and attributes go only with an array of vertices",
+    )
+    return whole_mesh_in(value, faces, attributes) or Mesh._around(mesh_of_arrays(unpack(value, faces, attributes)))
 
 
 def read_with(read: Callable[[dict[str, object]], _core.Mesh], options: ReadOptions) -> Mesh:

@@ -1,12 +1,15 @@
 """Keyword options. The library takes each by its name, with values as text. `_tables` has their types."""
 
+import inspect
 import operator
 import os
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, TypeVar
 
 from ._errors import require
-from ._tables import LISTS, Path
+from ._tables import HELP, LISTS, Path
+
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def is_path(value: object) -> bool:
@@ -55,3 +58,14 @@ def native_options(given: Mapping[str, Any], allowed: type) -> dict[str, object]
         if name not in known:
             raise TypeError(f"there is no option {name!r} here; there are {', '.join(sorted(known))}")
     return {name: texts_of(name, value, known[name]) for name, value in given.items() if value is not None}
+
+
+def takes(allowed: type) -> Callable[[Function], Function]:
+    """Lists the options of one of the classes in `_tables` in a function's help."""
+
+    def add_help(function: Function) -> Function:
+        lines = [f"  {name}{HELP[name]}" for name in allowed.__annotations__]
+        function.__doc__ = "\n".join([inspect.cleandoc(function.__doc__ or ""), "", "Options:", *lines])
+        return function
+
+    return add_help

@@ -3,25 +3,37 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
+from dataclasses import dataclass, field, replace
+from types import GenericAlias
+from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar, overload
+
+import numpy
+from numpy.typing import NDArray
 
 from . import _core
-from ._arrays import adopt_faces, adopt_vertices, as_matrix, flatten, unpack
+from ._arrays import Arrays, adopt_faces, adopt_vertices, as_matrix, flatten, unpack
 from ._decode import from_json
 from ._errors import require
 from ._kinds import FLOATS, INTEGERS, Numpy, adopt, allocations_of, dtype_name, kind_of
-from ._options import native_options
+from ._libraries import from_library
+from ._mesh import Indices, Mesh, as_mesh, warn_if_angle_is_idle, whole_mesh_in
+from ._options import native_options, takes
 from ._tables import ArrayOptions
 from .reports import FaceChanges, KeptApart, Topology, VertexChanges, WeldReport
 
 if TYPE_CHECKING:
+    from typing_extensions import TypeVar as TypeVarWithDefault
     from typing_extensions import Unpack
 
 NO_INDEX = 0xFFFFFFFF
 
 Array = TypeVar("Array")
 Array_co = TypeVar("Array_co", covariant=True)
+Number = TypeVar("Number", bound=numpy.floating[Any])
+if TYPE_CHECKING:
+    Table = TypeVarWithDefault("Table", default=Any)
+else:
+    Table = TypeVar("Table")
 
 
 class HasVertices(Protocol[Array_co]):
@@ -30,26 +42,43 @@ class HasVertices(Protocol[Array_co]):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Welded(Generic[Array]):
+class Welded(Generic[Array, Table]):
     """Unpacks as `vertices, faces`. The tables are int32, or int64 from 2**31 rows."""
 
     vertices: Array
-    faces: Array | None
+    faces: Table | None
     attributes: dict[str, Array]
-    remap: Array
+    remap: Table
     """For each old vertex, the new one, or -1 if it was dropped as unused."""
-    sources: Array
+    sources: Table
     """For each new vertex, the old one that supplies its attributes."""
-    anchors: Array
+    anchors: Table
     """For each new vertex, the old one whose position it takes."""
-    face_sources: Array | None
+    face_sources: Table | None
     """For each face, the input face. None if no face was dropped."""
     report: WeldReport = field(default_factory=WeldReport)
     topology: Topology | None = None
     """If it was asked for: of the welded faces, before creases split any vertex."""
+    mesh: Mesh | None = None
+    """If a mesh was given: all of it, welded, which is what `save` and the other calls then take."""
+
+    if not TYPE_CHECKING:
+        __class_getitem__ = classmethod(GenericAlias)  # It lets the second type be left out.
 
     def __iter__(self) -> Iterator[Any]:
         return iter((self.vertices, self.faces))
+
+    def to_trimesh(self) -> Any:
+        """As `Mesh.to_trimesh`."""
+        return as_mesh(self).to_trimesh()
+
+    def to_open3d(self) -> Any:
+        """As `Mesh.to_open3d`."""
+        return as_mesh(self).to_open3d()
+
+    def to_pyvista(self) -> Any:
+        """As `Mesh.to_pyvista`."""
+        return as_mesh(self).to_pyvista()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,23 +116,51 @@ def like_old(kind: Numpy, welded: Any, old: Any, old_rows: Any) -> Any:
     return taken
 
 
+@overload
+def weld(
+    vertices: HasVertices[NDArray[Number]] | NDArray[Number],
+    faces: Any = None,
+    *,
+    attributes: Mapping[str, Any] | None = None,
+    **options: Unpack[ArrayOptions],
+) -> Welded[NDArray[Number], Indices]: ...
+
+
+@overload
 def weld(
     vertices: HasVertices[Array] | Array,
     faces: Any = None,
     *,
     attributes: Mapping[str, Any] | None = None,
     **options: Unpack[ArrayOptions],
-) -> Welded[Array]:
+) -> Welded[Array, Array]: ...
+
+
+@takes(ArrayOptions)
+def weld(
+    vertices: Any, faces: Any = None, *, attributes: Mapping[str, Any] | None = None, **options: Unpack[ArrayOptions]
+) -> Welded[Any, Any]:
     """Merges vertices within `tolerance` whose `attributes` match, reindexes `faces`, and drops those that collapse.
 
-    `vertices` is (n, 3) or (n, 2), with optional (m, k) `faces`; or a soup of shape (m, k, 3); or an object that has
-    `vertices` and `faces`. `tolerance` is a distance, a percentage such as "0.01%", or "auto". Results have the inputs'
-    kind, device and dtypes. On a GPU the work goes on the current stream, and the call waits for it.
-
-    `normals` is a crease angle in degrees or "flat", and puts new ones in `attributes["normal"]`; or it is "drop".
+    `vertices` is (n, 3) or (n, 2), with optional (m, k) `faces`; or a soup of shape (m, k, 3); or whatever else `Mesh`
+    takes. Results have the inputs' kind, device and dtypes. On a GPU the work goes on the current stream, and the call
+    waits for it. New `normals` go into `attributes["normal"]`.
     """
+    whole = whole_mesh_in(vertices, faces, attributes)
+    if whole is None:
+        return weld_arrays(unpack(vertices, faces, attributes), options)
+    has_faces = isinstance(vertices, Mesh) or len(whole.faces) != 0
+    welded = weld_arrays(Arrays(whole.vertices, whole.faces if has_faces else None, whole.attributes.copy()), options)
+    of_mesh: Any = {name: value for name, value in options.items() if name != "topology"}
+    mesh = whole.weld(**of_mesh)
+    if not numpy.array_equal(mesh.vertices, welded.vertices, equal_nan=True):  # Lines or creases make them differ.
+        return replace(welded, mesh=mesh)
+    return replace(welded, mesh=mesh, vertices=mesh.vertices, attributes=welded.attributes | mesh.attributes.copy())
+
+
+def weld_arrays(arrays: Arrays, options: ArrayOptions) -> Welded[Any, Any]:
     native = native_options(options, ArrayOptions)
-    given, faces, attributes = unpack(vertices, faces, attributes)
+    given, faces, attributes = arrays.vertices, arrays.faces, arrays.attributes
     kind = kind_of(given)
     with allocations_of(kind) as made:
         given = adopt_vertices(kind, given)
@@ -116,6 +173,7 @@ def weld(
             options.get("merge") != "mean" or not any(map(has_gradient, (positions, *columns.values()))),
             "a mean has no gradient; detach the arrays, or average them by the weld's remap",
         )
+        warn_if_angle_is_idle(options, columns)
         face_count = leading[0] if is_soup else 0
         if faces is not None:
             faces = kind.packed(adopt_faces(kind, faces))
@@ -175,7 +233,8 @@ def report_of(result: dict[str, Any], vertex_count: int, face_count: int) -> Wel
 
 def bounds(vertices: Any, *, threads: int = 0) -> Bounds:
     """The box and centroid of the finite vertices, computed where they are. A soup's indices count its corners."""
-    vertices = getattr(vertices, "vertices", vertices)
+    found = from_library(vertices)
+    vertices = (found[0] if found else unpack(vertices, None, {})).vertices
     kind = kind_of(vertices)
     native = native_options({"threads": threads}, ArrayOptions)
     with allocations_of(kind) as made:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._arrays import HOST, adopt_vertices, flatten, host_column, on_host
-from ._options import native_options
+from ._options import native_options, takes
 from ._tables import RankOptions
 from ._weld import Bounds
 
@@ -93,6 +93,7 @@ def _rows_of(vertices: Any) -> tuple[Any, tuple[int, ...]]:
     return HOST.packed(flatten(given, leading, "vertices")), leading
 
 
+@takes(RankOptions)
 def weld(
     comm: Any, vertices: Any, *, attributes: Mapping[str, Any] | None = None, **options: Unpack[RankOptions]
 ) -> GlobalWeld:

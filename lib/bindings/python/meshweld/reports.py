@@ -46,6 +46,8 @@ class Diagnosis:
     """A wider `max_gap` with which stitching would close every hole."""
     remedy_fill_holes: str | None
     """The least `fill_holes` that would fill what can be filled."""
+    estimated: bool = False
+    """The three counts come from no trial stitch."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,6 +9,8 @@
 namespace meshweld::repair {
 namespace {
 
+constexpr std::size_t most_corners_of_a_whole_face = 32;
+
 /// The faces at the vertices that `is_on_boundary` marks, and those across their edges.
 template <class IsRim>
 std::vector<u32> faces_near_rim(const Adjacency& adjacency, const IsRim& is_on_boundary) {
@@ -60,7 +62,7 @@ BoundaryMesh::BoundaryMesh(const Surface& surface, const Adjacency& adjacency, c
     for (u64 c = faces.start(face); c < faces.start(face + 1); ++c)
       corners.push_back({vertex_for(faces.indices[c]), static_cast<u32>(surface.faces.corner_sources[c]), is_odd[c]});
     add_face(std::move(corners), face);
-    set_alive(original_faces_++, true);
+    for (; original_faces_ < faces_.size(); ++original_faces_) set_alive(original_faces_, true);
   }
 }
 
@@ -69,7 +71,7 @@ void BoundaryMesh::for_each_side_on(Edge edge, const Use& use) const {
   const auto [a, b] = edge;
   for (const u32 face : faces_at_[face_count_at(a) < face_count_at(b) ? a : b]) {
     const std::span<const Corner> corners = corners_of(face);
-    for (u32 k = 0; k < corners.size(); ++k) {
+    for (u32 k = 0; k < faces_[face].sides(); ++k) {
       const u32 from = corners[k].vertex;
       const u32 to = corners[k + 1 == corners.size() ? 0 : k + 1].vertex;
       if ((from == a && to == b) || (from == b && to == a)) use(face, k);
@@ -82,7 +84,7 @@ std::vector<BoundaryMesh::Spoke> BoundaryMesh::spokes(u32 vertex) const {
   sides.reserve(2 * face_count_at(vertex));
   for (const u32 face : faces_at_[vertex]) {
     const std::span<const Corner> corners = corners_of(face);
-    for (std::size_t k = 0; k < corners.size(); ++k) {
+    for (std::size_t k = 0; k < faces_[face].sides(); ++k) {
       const Corner& next = corners[k + 1 == corners.size() ? 0 : k + 1];
       if (corners[k].vertex == vertex) sides.push_back({next.vertex, 1, corners[k].was_odd});
       if (next.vertex == vertex) sides.push_back({corners[k].vertex, 1, corners[k].was_odd});
@@ -149,21 +151,48 @@ BoundaryMesh::Edit BoundaryMesh::start_edit(std::vector<u32> old) const {
   return {std::move(old), static_cast<u32>(faces_.size()), corners_.size(), blends_.size()};
 }
 
-/// As in a weld, a run of corners at one vertex shrinks, and a face with fewer than three vertices is left out.
+/// As in a weld, a run of corners at one vertex shrinks.
+void BoundaryMesh::append_corner(const Corner& corner, u32 first_of_face) {
+  if (corners_.size() != first_of_face && corners_.back().vertex == corner.vertex) {
+    corners_.back().was_odd = corner.was_odd;
+  } else {
+    corners_.push_back(corner);
+  }
+}
+
+/// One with fewer than three vertices is left out.
 void BoundaryMesh::add_face(std::vector<Corner> corners, u32 original) {
   if (is_degenerate(0, corners.size(), [&](u64 k) { return corners[k].vertex; })) return;
   while (corners.back().vertex == corners.front().vertex) corners.pop_back();
   const auto first = static_cast<u32>(corners_.size());
-  for (const Corner& corner : corners) {
-    if (corners_.size() != first && corners_.back().vertex == corner.vertex) {
-      corners_.back().was_odd = corner.was_odd;
-    } else {
-      corners_.push_back(corner);
-    }
-  }
+  for (const Corner& corner : corners) append_corner(corner, first);
   const auto size = static_cast<u32>(corners_.size() - first);
   const Point3 normal = polygon_normal(size, [&](std::size_t k) { return points_[corners_[first + k].vertex]; });
-  faces_.push_back({first, size, original, unit_or_zero(normal)});
+  if (size <= most_corners_of_a_whole_face) return faces_.push_back({first, size, original, unit_or_zero(normal)});
+  corners.assign(corners_.begin() + first, corners_.end());
+  corners.push_back(corners.front());
+  corners_.resize(first);
+  add_stretches(corners, {first, size, original, unit_or_zero(normal), true, 0, 1});
+}
+
+void BoundaryMesh::add_stretches(std::span<const Corner> corners, Face model) {
+  constexpr std::size_t most_corners = 8;
+  constexpr double shortest = 0x1p-50;  // Sums of such lengths are exact.
+  if (corners.size() > most_corners && model.stretch_length > shortest) {
+    model.stretch_length /= 2;
+    add_stretches(corners.first(corners.size() / 2 + 1), model);
+    model.stretch_start += model.stretch_length;
+    return add_stretches(corners.subspan(corners.size() / 2), model);
+  }
+  model.first_corner = static_cast<u32>(corners_.size());
+  for (const Corner& corner : corners) append_corner(corner, model.first_corner);
+  model.size = static_cast<u32>(corners_.size() - model.first_corner);
+  faces_.push_back(model);
+}
+
+void BoundaryMesh::add_replacement(std::vector<Corner> corners, u32 old_face) {
+  if (faces_[old_face].is_stretch()) return add_stretches(corners, faces_[old_face]);
+  add_face(std::move(corners), faces_[old_face].original);
 }
 
 void BoundaryMesh::set_alive(u32 face, bool is_alive) {
@@ -192,7 +221,7 @@ bool BoundaryMesh::finish_edit(const Edit& edit, const Tally& allowed) {
   std::vector<Edge> edges;
   const auto add_edges = [&](u32 face) {
     const std::span<const Corner> corners = corners_of(face);
-    for (std::size_t k = 0; k < corners.size(); ++k)
+    for (std::size_t k = 0; k < faces_[face].sides(); ++k)
       edges.emplace_back(std::minmax(corners[k].vertex, corners[(k + 1) % corners.size()].vertex));
   };
   for (const u32 face : edit.old) add_edges(face);
@@ -204,7 +233,11 @@ bool BoundaryMesh::finish_edit(const Edit& edit, const Tally& allowed) {
     for (u32 face = edit.first_new; face < faces_.size(); ++face) set_alive(face, is_made);
   };
 
-  if (!turns_a_face_over(edit)) {
+  const auto is_spine_of_pile = [&](const Edge& edge) {
+    constexpr std::size_t most_faces = 256;  // More would take long to tally, and are no surface with a crack.
+    return std::min(face_count_at(edge.first), face_count_at(edge.second)) > most_faces;
+  };
+  if (!turns_a_face_over(edit) && std::ranges::none_of(edges, is_spine_of_pile)) {
     const Tally before = tally(edges);
     set_made(true);
     const Tally after = tally(edges);
@@ -232,7 +265,7 @@ bool BoundaryMesh::merge(u32 vertex, u32 into) {
     for (Corner& corner : corners) {
       if (corner.vertex == vertex) corner.vertex = into;
     }
-    add_face(std::move(corners), faces_[face].original);
+    add_replacement(std::move(corners), face);
   }
   return finish_edit(edit, {});
 }
@@ -248,9 +281,9 @@ void BoundaryMesh::add_cut_face(u32 face, u32 corner, u32 vertex) {
   blends_.push_back({corners[corner].source, corners[next].source, is_finite(share) ? std::clamp(share, 0.0, 1.0) : 0,
                      input_corner_at(vertex)});
 
-  if (corners.size() > 3) {
+  if (corners.size() > 3 || faces_[face].is_stretch()) {
     corners.insert(corners.begin() + corner + 1, added);
-    return add_face(std::move(corners), original);
+    return add_replacement(std::move(corners), face);
   }
   std::vector<Corner> second = corners;
   corners[next] = {added.vertex, added.source, false};
@@ -289,7 +322,7 @@ bool BoundaryMesh::cut(const std::map<u32, u32>& sides, u32 vertex, std::vector<
     if (sides.contains(face)) {
       add_cut_face(face, sides.at(face), vertex);
     } else {
-      add_face({corners_of(face).begin(), corners_of(face).end()}, faces_[face].original);
+      add_replacement({corners_of(face).begin(), corners_of(face).end()}, face);
     }
   }
   // One edge becomes two of its kind, and the two faces of a wall between solids are cut along one line.
@@ -299,35 +332,62 @@ bool BoundaryMesh::cut(const std::map<u32, u32>& sides, u32 vertex, std::vector<
 std::vector<u32> BoundaryMesh::held_faces() const {
   std::vector<u32> held(original_faces_);
   for (u32 face = 0; face < original_faces_; ++face) held[face] = faces_[face].original;
+  held.erase(std::unique(held.begin(), held.end()), held.end());
   return held;
 }
 
-BoundaryMesh::Edits BoundaryMesh::edits() const {
-  Edits edits;
-  edits.faces.offsets.push_back(0);
-  for (u32 face = 0; face < faces_.size(); ++face) {
-    if (face < original_faces_ && !faces_[face].is_alive) edits.replaced.push_back(faces_[face].original);
-    if (face < original_faces_ || !faces_[face].is_alive) continue;
-    for (const Corner& corner : corners_of(face)) edits.faces.indices.push_back(corner.vertex);
-    edits.faces.offsets.push_back(edits.faces.indices.size());
-    edits.faces.face_sources.push_back(faces_[face].original);
+template <class Use>
+void BoundaryMesh::for_each_new_face(const std::vector<u32>& replaced, const Use& use) const {
+  std::vector<u32> alive = parallel_select(faces_.size(), [&](u32 face) {
+    return faces_[face].is_alive &&
+           (face >= original_faces_ ||
+            (faces_[face].is_stretch() && std::ranges::binary_search(replaced, faces_[face].original)));
+  });
+  std::ranges::stable_sort(alive, {},
+                           [&](u32 face) { return std::pair(faces_[face].original, faces_[face].stretch_start); });
+  std::vector<Corner> outline;
+  for (const u32 number : alive) {
+    const Face& face = faces_[number];
+    const std::span<const Corner> starts_of_sides = corners_of(number).first(face.sides());
+    outline.insert(outline.end(), starts_of_sides.begin(), starts_of_sides.end());
+    if (face.is_stretch() && face.stretch_start + face.stretch_length != 1) continue;
+    if (!is_degenerate(0, outline.size(), [&](u64 k) { return outline[k].vertex; })) use(face.original, outline);
+    outline.clear();
   }
+}
+
+std::vector<u32> BoundaryMesh::replaced_faces() const {
+  std::vector<u32> replaced;
+  for (const Face& face : std::span(faces_).first(original_faces_)) {
+    if (!face.is_alive && (replaced.empty() || replaced.back() != face.original)) replaced.push_back(face.original);
+  }
+  return replaced;
+}
+
+BoundaryMesh::Edits BoundaryMesh::edits() const {
+  Edits edits{.faces = {}, .replaced = replaced_faces()};
+  edits.faces.offsets.push_back(0);
+  for_each_new_face(edits.replaced, [&](u32 original, std::span<const Corner> corners) {
+    for (const Corner& corner : corners) edits.faces.indices.push_back(corner.vertex);
+    edits.faces.offsets.push_back(edits.faces.indices.size());
+    edits.faces.face_sources.push_back(original);
+  });
   return edits;
 }
 
 void BoundaryMesh::store(Surface& surface) const {
-  std::vector<u32> alive = parallel_select(faces_.size(), [&](u32 face) { return faces_[face].is_alive; });
-  std::ranges::stable_sort(alive, {}, [&](u32 face) { return faces_[face].original; });
+  const std::vector<u32> replaced = replaced_faces();
   FaceList list(surface);
-  auto next_alive = alive.begin();
-  for (u32 held = 0; held < original_faces_; ++held) {
-    const u32 original = faces_[held].original;
-    list.replace(original);
-    for (; next_alive != alive.end() && faces_[*next_alive].original == original; ++next_alive) {
-      for (const Corner& corner : corners_of(*next_alive)) list.add_corner(places_[corner.vertex], corner.source);
-      list.end_face(surface.faces.face_sources[original]);
-    }
-  }
+  auto next_replaced = replaced.begin();
+  const auto replace_up_to = [&](u32 last) {
+    for (; next_replaced != replaced.end() && *next_replaced <= last; ++next_replaced) list.replace(*next_replaced);
+  };
+  for_each_new_face(replaced, [&](u32 original, std::span<const Corner> corners) {
+    replace_up_to(original);
+    for (const Corner& corner : corners) list.add_corner(places_[corner.vertex], corner.source);
+    list.end_face(surface.faces.face_sources[original]);
+  });
+  replace_up_to(no_index);
   surface.set_faces(list.take());
   for (const u32 vertex : pulled_) surface.move(places_[vertex], points_[vertex]);
   surface.blends.insert(surface.blends.end(), blends_.begin(), blends_.end());

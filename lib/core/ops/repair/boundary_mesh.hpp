@@ -70,13 +70,19 @@ class BoundaryMesh {
     u32 source;
     bool was_odd;  ///< Of the side that starts here.
   };
-  /// Never changed: an edit replaces faces by new ones.
+  /// Never changed: an edit replaces faces by new ones. So that an edit costs little, a long polygon is held as
+  /// *stretches* of its outline. Each ends at the corner at which the next one starts, and has the polygon's normal.
   struct Face {
     u32 first_corner;
     u32 size;
     u32 original;  ///< The face of the surface that it is made from.
     Point3 normal;
     bool is_alive = true;
+    double stretch_start = 0;   ///< Along the outline, which runs from 0 to 1.
+    double stretch_length = 0;  ///< 0 for a whole face.
+
+    [[nodiscard]] bool is_stretch() const { return stretch_length != 0; }
+    [[nodiscard]] u32 sides() const { return is_stretch() ? size - 1 : size; }
   };
   using Edge = std::pair<u32, u32>;
   struct Tally {
@@ -103,7 +109,15 @@ class BoundaryMesh {
   [[nodiscard]] u32 input_corner_at(u32 vertex) const;
 
   [[nodiscard]] Edit start_edit(std::vector<u32> old) const;
+  void append_corner(const Corner& corner, u32 first_of_face);
   void add_face(std::vector<Corner> corners, u32 original);
+  void add_stretches(std::span<const Corner> corners, Face model);
+  void add_replacement(std::vector<Corner> corners, u32 old_face);
+  /// Of the surface, in order.
+  [[nodiscard]] std::vector<u32> replaced_faces() const;
+  /// Calls `use(original, corners)` for each whole face that takes the place of those, in their order.
+  template <class Use>
+  void for_each_new_face(const std::vector<u32>& replaced, const Use& use) const;
   /// For each face on the edge, the corner at which it starts. Empty if a polygon runs along the edge twice.
   [[nodiscard]] std::map<u32, u32> sides_on(Edge edge) const;
   bool cut(const std::map<u32, u32>& sides, u32 vertex, std::vector<u32> moved_faces);

@@ -22,10 +22,11 @@ std::vector<u32> finite_among(std::vector<u32> edges, const Adjacency& adjacency
 
 class CrackSearch {
  public:
-  CrackSearch(const Surface& surface, const Adjacency& adjacency, std::span<const u32> edges, const Gaps& gaps)
-      : surface_(surface),
+  CrackSearch(const Positions& positions, std::span<const u32> objects, const Adjacency& adjacency,
+              std::span<const u32> edges, const Gaps& gaps)
+      : objects_(objects),
         edge_count_(edges.size()),
-        ends_(adjacency, surface.positions(), edges),
+        ends_(adjacency, positions, edges),
         reach_(ends_.size(), 0),
         is_at_crack_(ends_.size(), 0) {
     for (u64 k = 0; k < edges.size(); ++k) {
@@ -38,8 +39,8 @@ class CrackSearch {
   }
 
   std::vector<Candidate> run() {
-    std::vector<Candidate> found =
-        collect_blocks<Candidate>(edge_count_, [&](u64 k, std::vector<Candidate>& more) { add_beside(k, more); });
+    std::vector<Candidate> found = collect_blocks<Candidate>(
+        edge_count_, [&](u64 k, std::vector<Candidate>& more) { add_beside(k, more); }, searches_in_a_task);
     narrow_reach_among_edges(found);
     std::erase_if(found, [&](const Candidate& one) {
       if (one.is_cut()) return is_at_crack_[one.place] == 0 || one.gap > reach_[one.place];
@@ -95,7 +96,7 @@ class CrackSearch {
     const double reach = std::max(reach_[edge[0]], reach_[edge[1]]);
     ends_.for_each_near(k, reach, [&](u32 end) {
       const double gap = distance_to_segment(ends_.point(end), ends_.point(edge[0]), ends_.point(edge[1]));
-      if (gap > std::min(reach, reach_[end]) || !surface_.may_join(ends_.place(end), ends_.place(edge[0]))) return;
+      if (gap > std::min(reach, reach_[end]) || !may_join(objects_, ends_.place(end), ends_.place(edge[0]))) return;
       const auto is_beside = [&](u32 /*other_edge*/, u32 far_end) {
         return runs_beside(end, far_end, edge, gap, reach);
       };
@@ -111,7 +112,7 @@ class CrackSearch {
     if (distance(edge[0], edge[1]) <= reach) found.push_back({distance(edge[0], edge[1]), edge[0], edge[1]});
   }
 
-  const Surface& surface_;
+  std::span<const u32> objects_;
   u64 edge_count_;
   EdgeEnds ends_;
   std::vector<double> reach_;  ///< How wide a gap at each end can be and still be a crack.
@@ -175,10 +176,10 @@ void add_pinhole_candidates(std::span<const u32> chain, const Surface& surface, 
 
 }  // namespace
 
-Candidates find_crack_candidates(const Surface& surface, const Adjacency& adjacency, const std::vector<u32>& odd_edges,
-                                 const Gaps& gaps) {
-  const std::vector<u32> edges = finite_among(odd_edges, adjacency, surface.positions());
-  std::vector<Candidate> all = CrackSearch(surface, adjacency, edges, gaps).run();
+Candidates find_crack_candidates(const Positions& positions, std::span<const u32> objects, const Adjacency& adjacency,
+                                 const std::vector<u32>& odd_edges, const Gaps& gaps) {
+  const std::vector<u32> edges = finite_among(odd_edges, adjacency, positions);
+  std::vector<Candidate> all = CrackSearch(positions, objects, adjacency, edges, gaps).run();
   std::vector<u32> touched = chains_at(all, adjacency, edges);
   return {std::move(all), std::move(touched), widest_share_of_edge};
 }

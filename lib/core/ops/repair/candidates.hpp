@@ -23,9 +23,9 @@ struct Candidates {
   double share_of_edge;    ///< A gap is no wider than this share of the longest odd edge at it.
 };
 
-/// Only where two odd edges run side by side.
-Candidates find_crack_candidates(const Surface& surface, const Adjacency& adjacency, const std::vector<u32>& odd_edges,
-                                 const Gaps& gaps);
+/// Only where two odd edges run side by side. `objects` are those of a `Surface`.
+Candidates find_crack_candidates(const Positions& positions, std::span<const u32> objects, const Adjacency& adjacency,
+                                 const std::vector<u32>& odd_edges, const Gaps& gaps);
 
 /// Inside each short chain of odd edges that is so narrow that it could close altogether. A gap may be as wide as an
 /// edge.

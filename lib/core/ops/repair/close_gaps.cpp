@@ -128,7 +128,8 @@ std::vector<bool> find_parts_to_mend(Surface& surface, const GapClosing& how, co
   }
   std::erase_if(edges, [&](u32 edge) { return needs_work[part_at(edge)]; });
   const Gaps widest = is_automatic(how.max_gap) ? gaps : gaps.times(1 / usual_gap_share);
-  for (const Candidate& one : find_crack_candidates(surface, adjacency, edges, widest).all) note(one.place);
+  for (const Candidate& one : find_crack_candidates(surface.positions(), surface.objects, adjacency, edges, widest).all)
+    note(one.place);
   for (const Candidate& one : find_pinhole_candidates(surface, adjacency, edges, gaps_for_pinholes(widest)).all)
     note(one.place);
   return needs_work;
@@ -186,9 +187,9 @@ std::vector<u32> faces_near_other_batches(Surface& surface, const CrackedParts& 
       parallel_select(parts.sizes.size(), [&](u32 part) { return parts.sizes[part].diagonal != 0; });
   const BoxTree tree(sized.size(), [&](u32 k) { return parts.boxes[sized[k]]; });
   const auto batch_of = [&](u32 k) { return batching.batch_of_part[sized[k]]; };
+  const auto differ = [&](u32 a, u32 b) { return batch_of(a) != batch_of(b); };
   std::vector<bool> meets_another(parts.sizes.size(), false);
-  for (const u32 k : tree.items_in_pairs([&](u32 a, u32 b) { return batch_of(a) != batch_of(b); }))
-    meets_another[sized[k]] = true;
+  for (const u32 k : tree.items_in_pairs(differ, differ)) meets_another[sized[k]] = true;
 
   const Adjacency& adjacency = surface.adjacency();
   std::vector<AlignedBox> boxes;
@@ -213,7 +214,8 @@ void close_gaps(Surface& surface, const GapClosing& how) {
   const Adjacency& adjacency = surface.adjacency();
   const std::vector<Repeat> repeats =
       how.drops_repeats ? find_repeats(adjacency, surface.positions()) : std::vector<Repeat>();
-  const CrackedParts parts(adjacency, Components(adjacency), surface.points, possible_crack_edges(adjacency, repeats));
+  const CrackedParts parts(adjacency, Components(adjacency), surface.points.view(),
+                           possible_crack_edges(adjacency, repeats));
   const Gaps gaps{parts.part_of_place, parts.sizes, usual_gap_share, widest};
   const Batching batching = choose_batches(surface, parts, find_parts_to_mend(surface, how, gaps, repeats), repeats);
   if (batching.count == 0) return;
@@ -238,7 +240,7 @@ void close_gaps(Surface& surface, const GapClosing& how) {
 double widest_gap_at_open_edges(Surface& surface, const Tolerance& max_gap) {
   if (!is_automatic(max_gap)) return distance_of(max_gap, surface);
   const Adjacency& adjacency = surface.adjacency();
-  const CrackedParts parts(adjacency, Components(adjacency), surface.points, adjacency.odd_edges());
+  const CrackedParts parts(adjacency, Components(adjacency), surface.points.view(), adjacency.odd_edges());
   const Gaps gaps{parts.part_of_place, parts.sizes, usual_gap_share, AlignedBox::far};
   double widest = 0;
   for (const u32 edge : adjacency.open_edges()) widest = std::max(widest, gaps.widest_at(adjacency.from(edge)));

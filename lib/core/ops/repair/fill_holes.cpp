@@ -222,16 +222,26 @@ bool drop_hidden_sheets(Surface& surface, const std::vector<bool>& is_in_sheet) 
   const Positions positions = surface.positions();
   const Shells shells(surface.adjacency(), {}, positions);
   const auto is_of_sheet = [&](u32 face) { return faces[face][0] < is_in_sheet.size() && is_in_sheet[faces[face][0]]; };
+  const std::vector<u32> sheet_faces = parallel_select(faces.size(), is_of_sheet);
+  const BoxTree sheets(sheet_faces.size(), [&](u32 k) {
+    const AlignedBox box = box_of(positions, faces[sheet_faces[k]]);
+    return is_finite(box.low) ? box : AlignedBox{Point3{}, Point3{}};
+  });
+  std::vector<bool> could_hide(shells.all.size(), false);
+  double widest_gap = 0;
+  for (std::size_t number = 0; number < shells.all.size(); ++number) {
+    const Shell& shell = shells.all[number];
+    const double gap = usual_gap_share * shell.box.diagonal();
+    could_hide[number] = shell.encloses_space() && sheets.any_in(shell.box.grown(gap), [](u32 /*k*/) { return true; });
+    if (could_hide[number]) widest_gap = std::max(widest_gap, gap);
+  }
   const auto is_solid = [&](u32 face) {
     const u32 shell = shells.shell_of_face[face];
-    return shell != no_index && shells.all[shell].encloses_space() && !is_of_sheet(face);
+    return shell != no_index && could_hide[shell] && !is_of_sheet(face);
   };
   const FaceTree solids(faces, positions, parallel_select(faces.size(), is_solid));
   const Components parts(surface.adjacency());
 
-  double widest_gap = 0;
-  for (const Shell& shell : shells.all)
-    widest_gap = std::max(widest_gap, shell.encloses_space() ? usual_gap_share * shell.box.diagonal() : 0);
   const auto is_hidden = [&](u32 sheet_face, const Point3& point) {
     int winding_number = 0;
     solids.for_each_on_ray(
@@ -244,7 +254,6 @@ bool drop_hidden_sheets(Surface& surface, const std::vector<bool>& is_in_sheet) 
            });
   };
   Array<u32> shows = filled<u32>(parts.first_vertices.size(), 0);
-  const std::vector<u32> sheet_faces = parallel_select(faces.size(), is_of_sheet);
   parallel_for(sheet_faces.size(), [&](u64 k) {
     const std::span<const u32> face = faces[sheet_faces[k]];
     u32& part_shows = shows[parts.part_of_vertex[face[0]]];

@@ -23,7 +23,7 @@ void join_across_cracks(const Adjacency& adjacency, const Positions& positions, 
     box.add(end_of(edges[k]));
     return box.grown(reach_of(edges[k]));
   });
-  parallel_for(edges.size(), [&](u64 k) {
+  const auto join_at = [&](u64 k) {
     const Point3 middle = start_of(edges[k]) / 2 + end_of(edges[k]) / 2;
     int tries = 0;
     const auto try_to_join = [&](u32 other) {
@@ -34,7 +34,13 @@ void join_across_cracks(const Adjacency& adjacency, const Positions& positions, 
       return ++tries == most_tries;
     };
     static_cast<void>(tree.any_in({middle, middle}, try_to_join));
-  });
+  };
+  parallel_blocks(
+      edges.size(),
+      [&](u64 begin, u64 end) {
+        for (u64 k = begin; k < end; ++k) join_at(k);
+      },
+      searches_in_a_task);
 }
 
 /// Far from the origin, floats are coarser than a small part's share.
@@ -47,9 +53,9 @@ double noise_in(const AlignedBox& box, Scalar type) {
 
 }  // namespace
 
-CrackedParts::CrackedParts(const Adjacency& adjacency, Components pieces, const Column& points,
+CrackedParts::CrackedParts(const Adjacency& adjacency, Components pieces, const View& points,
                            std::vector<u32> open_edges) {
-  const Positions positions(points.view());
+  const Positions positions(points);
   const std::vector<AlignedBox> boxes_of_pieces = pieces.boxes(positions);
   Array<u32> parents = counting(boxes_of_pieces.size());
   const UnionFind groups{parents.data()};
@@ -69,9 +75,12 @@ CrackedParts::CrackedParts(const Adjacency& adjacency, Components pieces, const 
   parallel_for(part_of_place.size(), [&](u64 place) {
     part_of_place[place] = pieces.corner_of_vertex[place] == no_index ? no_index : part_of_piece[part_of_place[place]];
   });
-  for (const u32 part : part_of_place) {
-    if (part != no_index) ++sizes[part].places;
-  }
+  parallel_blocks(part_of_place.size(), [&](u64 begin, u64 end) {
+    for (u64 first = begin, last = begin; first < end; first = last) {
+      while (last < end && part_of_place[last] == part_of_place[first]) ++last;
+      if (part_of_place[first] != no_index) atomic_add(sizes[part_of_place[first]].places, last - first);
+    }
+  });
 }
 
 }  // namespace meshweld::repair

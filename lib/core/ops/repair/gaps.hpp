@@ -16,6 +16,9 @@ inline constexpr double widest_share_of_edge = 0.25;
 inline constexpr double noise_share = 1e-5;  ///< What rounding to six digits, or a chain of float arithmetic, does.
 inline constexpr double usual_gap_share = 1e-3;
 
+/// A search in a tree costs far more than the usual work on an item.
+inline constexpr u64 searches_in_a_task = 4096;
+
 struct PartSize {
   double diagonal = 0;
   double noise = 0;  ///< Places this close differ only by rounding.
@@ -25,7 +28,7 @@ struct PartSize {
 /// Here a part also takes in those whose open edges lie beside its own, as the pieces of a cracked surface do.
 struct CrackedParts {
   /// `open_edges` are those at which a crack could run.
-  CrackedParts(const Adjacency& adjacency, Components pieces, const Column& points, std::vector<u32> open_edges);
+  CrackedParts(const Adjacency& adjacency, Components pieces, const View& points, std::vector<u32> open_edges);
 
   Array<u32> part_of_place;  ///< `no_index` for a place that no face uses.
   std::vector<PartSize> sizes;

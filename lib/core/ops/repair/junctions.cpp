@@ -4,6 +4,7 @@
 #include "ops/repair/junctions.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "mesh/crossing.hpp"
 #include "mesh/face_geometry.hpp"
@@ -91,19 +92,28 @@ class JunctionFinder {
         adjacency_(surface.adjacency()),
         positions_(surface.positions()),
         gaps_(gaps),
-        loose_(surface) {}
+        loose_(surface) {
+    constexpr std::size_t fewest_corners = 32;
+    for (const u32 edge : loose_.edges()) {
+      if (face_at(edge).size() >= fewest_corners && !long_normals_.contains(adjacency_.face_of(edge)))
+        long_normals_.emplace(adjacency_.face_of(edge), face_normal(positions_, face_at(edge)));
+    }
+  }
 
   [[nodiscard]] std::vector<Junction> find() const {
-    return collect_blocks<Junction>(loose_.edges().size(), [&](u64 k, std::vector<Junction>& found) {
-      const u32 edge = loose_.edges()[k];
-      const std::size_t first = found.size();
-      const auto closes_overlap = [&](const Junction& junction, u32 other) {
-        return surface_.may_join(junction.place, adjacency_.from(edge)) && overlap(edge, other) &&
-               !would_fold(edge, other);
-      };
-      loose_.add_junctions(k, noise_at(edge), closes_overlap, found);
-      if (found.size() != first && !are_safe(std::span(found).subspan(first))) found.resize(first);
-    });
+    return collect_blocks<Junction>(
+        loose_.edges().size(),
+        [&](u64 k, std::vector<Junction>& found) {
+          const u32 edge = loose_.edges()[k];
+          const std::size_t first = found.size();
+          const auto closes_overlap = [&](const Junction& junction, u32 other) {
+            return surface_.may_join(junction.place, adjacency_.from(edge)) && overlap(edge, other) &&
+                   !would_fold(edge, other);
+          };
+          loose_.add_junctions(k, noise_at(edge), closes_overlap, found);
+          if (found.size() != first && !are_safe(std::span(found).subspan(first))) found.resize(first);
+        },
+        searches_in_a_task);
   }
 
  private:
@@ -111,6 +121,11 @@ class JunctionFinder {
   [[nodiscard]] Point3 start_of(u32 half) const { return positions_[adjacency_.from(half)]; }
   [[nodiscard]] Point3 end_of(u32 half) const { return positions_[adjacency_.to(half)]; }
   [[nodiscard]] std::span<const u32> face_at(u32 half) const { return adjacency_.faces()[adjacency_.face_of(half)]; }
+
+  [[nodiscard]] Point3 normal_of(u32 half) const {
+    const auto known = long_normals_.find(adjacency_.face_of(half));
+    return known != long_normals_.end() ? known->second : face_normal(positions_, face_at(half));
+  }
 
   /// Given that one end of the other lies inside the edge.
   [[nodiscard]] bool overlap(u32 edge, u32 other) const {
@@ -123,7 +138,7 @@ class JunctionFinder {
 
   /// Two open sheets that lie on each other are no crack.
   [[nodiscard]] bool would_fold(u32 edge, u32 other) const {
-    const auto normal_at = [&](u32 half) { return unit_or_zero(face_normal(positions_, face_at(half))); };
+    const auto normal_at = [&](u32 half) { return unit_or_zero(normal_of(half)); };
     const bool run_alike = dot(end_of(edge) - start_of(edge), end_of(other) - start_of(other)) > 0;
     return adjacency_.is_open(edge) && adjacency_.is_open(other) &&
            is_fold(normal_at(edge), normal_at(other), run_alike);
@@ -148,7 +163,7 @@ class JunctionFinder {
       const auto is_own_corner = [&](const Junction& junction) {
         return std::ranges::count(face, junction.place) != 0;
       };
-      are_safe = are_safe && length(face_normal(positions_, face)) > least_height * edge_length &&
+      are_safe = are_safe && length(normal_of(half)) > least_height * edge_length &&
                  std::ranges::none_of(junctions, is_own_corner);
     });
     return are_safe;
@@ -159,6 +174,7 @@ class JunctionFinder {
   Positions positions_;
   Gaps gaps_;
   UnbalancedEdges loose_;
+  std::map<u32, Point3> long_normals_;  ///< Of the long polygons at those edges.
 };
 
 bool lies_on_a_line(const Positions& positions, std::span<const u32> face) {

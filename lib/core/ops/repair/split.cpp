@@ -48,7 +48,8 @@ class PartnerTrade {
 
   /// Whether two sheets are the sides of a card, which the values of their vertices keep apart.
   [[nodiscard]] bool are_sides_of_card(const Pair& sheets) const {
-    const auto [one, other] = sheets;
+    const u32 one = sheets.first;
+    const u32 other = sheets.second;
     const auto differ_at = [&](u32 place) {
       return !surface_.looks.have_same_vertex_values(surface_.input_corner(adjacency_.corner_at(one, place)),
                                                      surface_.input_corner(adjacency_.corner_at(other, place)));
@@ -61,9 +62,11 @@ class PartnerTrade {
   [[nodiscard]] std::vector<Pair> sheets_with_same_fans(u32 edge) const {
     std::map<Pair, u32> sheet_of_fans;
     std::vector<Pair> found;
+    std::map<u32, u32> known_fans;
     for (const u32 sheet : sheets_on(edge)) {
       poll_progress();  // A fan may have thousands of faces.
-      const Pair fans{fan_at(sheet, adjacency_.from(edge)), fan_at(sheet, adjacency_.to(edge))};
+      const Pair fans{fan_at(sheet, adjacency_.from(edge), adjacency_.to(edge), known_fans),
+                      fan_at(sheet, adjacency_.to(edge), adjacency_.from(edge), known_fans)};
       const auto [earlier, is_new] = sheet_of_fans.try_emplace(fans, sheet);
       if (!is_new) found.emplace_back(earlier->second, sheet);
     }
@@ -103,19 +106,20 @@ class PartnerTrade {
     return are_twins(sheet, partner) || !input_edge || input_edge != surface_.input_edge(adjacency_, partner);
   }
 
-  /// The lowest corner of the fan at one end of a half-edge.
-  [[nodiscard]] u32 fan_at(u32 half, u32 vertex) const {
+  /// A corner that stands for the fan at one end of a half-edge. `known` keeps it for the fan's corners on that edge.
+  [[nodiscard]] u32 fan_at(u32 half, u32 vertex, u32 far_end, std::map<u32, u32>& known) const {
     const u32 first = adjacency_.corner_at(half, vertex);
-    u32 lowest = first;
+    if (const auto found = known.find(first); found != known.end()) return found->second;
     for (u32 side : {first, adjacency_.previous(first)}) {
       while (partners_[side] != no_index) {
         const u32 corner = adjacency_.corner_at(partners_[side], vertex);
-        if (corner == first) return lowest;
-        lowest = std::min(lowest, corner);
-        side = partners_[side] == corner ? adjacency_.previous(corner) : corner;
+        if (corner == first) return first;
+        const u32 arriving = adjacency_.previous(corner);
+        if (adjacency_.to(corner) == far_end || adjacency_.from(arriving) == far_end) known[corner] = first;
+        side = partners_[side] == corner ? arriving : corner;
       }
     }
-    return lowest;
+    return first;
   }
 
   [[nodiscard]] bool runs_upward(u32 half) const {

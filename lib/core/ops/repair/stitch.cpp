@@ -28,25 +28,38 @@ class CrossingGuard {
   [[nodiscard]] std::vector<u32> vertices_at_new_crossings(const BoundaryMesh& edited) const {
     const BoundaryMesh::Edits edits = edited.edits();
     const FaceView faces{edits.faces.indices, edits.faces.offsets};
-    const std::vector<u32> among_themselves = FaceTree(faces, edited.positions()).crossing_faces();
+    const std::vector<u32> checked =
+        short_among(faces, parallel_select(faces.size(), [](u32 /*face*/) { return true; }));
+    const std::vector<u32> among_themselves = FaceTree(faces, edited.positions(), checked).crossing_faces();
     const auto is_unchanged = [&](u32 face) { return !std::ranges::binary_search(edits.replaced, face); };
-    return collect_blocks<u32>(faces.size(), [&](u64 face, std::vector<u32>& vertices) {
-      const bool crosses = std::ranges::binary_search(among_themselves, face) ||
-                           before_.crosses(edited.positions(), faces[face], is_unchanged) ||
-                           surface_.crosses_outside(edited.positions(), faces[face]);
-      if (crosses && !crossed_before(edits.faces.face_sources[face]))
-        vertices.insert(vertices.end(), faces[face].begin(), faces[face].end());
-    });
+    return collect_blocks<u32>(
+        checked.size(),
+        [&](u64 k, std::vector<u32>& vertices) {
+          const u32 face = checked[k];
+          const bool crosses = std::ranges::binary_search(among_themselves, face) ||
+                               before_.crosses(edited.positions(), faces[face], is_unchanged) ||
+                               surface_.crosses_outside(edited.positions(), faces[face]);
+          if (crosses && !crossed_before(edits.faces.face_sources[face]))
+            vertices.insert(vertices.end(), faces[face].begin(), faces[face].end());
+        },
+        searches_in_a_task);
   }
 
  private:
+  /// The triangles of a very long polygon all lie near each other, and would take long to compare.
+  static std::vector<u32> short_among(const FaceView& faces, std::vector<u32> some) {
+    constexpr std::size_t most_corners = 1000;
+    std::erase_if(some, [&](u32 face) { return faces[face].size() > most_corners; });
+    return some;
+  }
+
   static std::vector<u32> faces_in_reach(const Surface& surface, const BoundaryMesh& start, const Gaps& gaps) {
     std::vector<AlignedBox> boxes;
     for (const u32 held : start.held_faces()) {
       const std::span<const u32> face = surface.view()[held];
       boxes.push_back(box_of(surface.positions(), face).grown(gaps.widest_at(face[0])));
     }
-    return faces_near(surface.view(), surface.positions(), std::move(boxes));
+    return short_among(surface.view(), faces_near(surface.view(), surface.positions(), std::move(boxes)));
   }
 
   [[nodiscard]] bool crossed_before(u64 face) const {
@@ -313,7 +326,8 @@ bool close_pinholes(Surface& surface, const Gaps& gaps) {
 }
 
 bool close_cracks(Surface& surface, const Gaps& gaps) {
-  Candidates candidates = find_crack_candidates(surface, surface.adjacency(), surface.adjacency().odd_edges(), gaps);
+  Candidates candidates = find_crack_candidates(surface.positions(), surface.objects, surface.adjacency(),
+                                                surface.adjacency().odd_edges(), gaps);
   if (candidates.all.empty()) return false;
   const BoundaryMesh start(surface, surface.adjacency(), candidates.edges);
   return zip_what_is_useful(start, std::move(candidates), {}, gaps, surface);

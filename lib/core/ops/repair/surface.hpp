@@ -29,6 +29,8 @@ inline constexpr u64 added_face = u64{1} << 63;
 
 inline u64 input_face_of(u64 source) { return source & ~added_face; }
 
+inline bool may_join(std::span<const u32> objects, u32 a, u32 b) { return objects.empty() || objects[a] == objects[b]; }
+
 /// What has been worked out from a surface's faces, so that the next operation need not do it again. It points into
 /// those faces, so a copy starts empty.
 struct SurfaceCache {
@@ -52,7 +54,7 @@ struct Surface {
   [[nodiscard]] FaceView view() const { return {faces.indices, faces.offsets}; }
   [[nodiscard]] u64 place_count() const { return points.rows(); }
   [[nodiscard]] Positions positions() const { return Positions(points.view()); }
-  [[nodiscard]] bool may_join(u32 a, u32 b) const { return objects.empty() || objects[a] == objects[b]; }
+  [[nodiscard]] bool may_join(u32 a, u32 b) const { return repair::may_join(objects, a, b); }
 
   /// Made when it is first asked for, and valid until the faces change.
   const Adjacency& adjacency();

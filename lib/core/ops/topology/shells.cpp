@@ -15,14 +15,28 @@ u32 partner_of(const Adjacency& adjacency, const Partners& partners, u32 half) {
   return adjacency.is_paired(half) ? adjacency.radial(half) : no_index;
 }
 
-/// Calls `use(half, partner)` for each pair of partners, in parallel.
-template <class Use>
-void for_each_joint(const Adjacency& adjacency, const Partners& partners, const Use& use) {
-  parallel_for(adjacency.size(), [&](u64 corner) {
-    const auto half = static_cast<u32>(corner);
-    if (partners.empty() && adjacency.radial(half) >= half) return;
-    if (const u32 other = partner_of(adjacency, partners, half); other < half) use(half, other);
+bool runs_like_partner(const Adjacency& adjacency, const Partners& partners, u32 half) {
+  const u32 other = partner_of(adjacency, partners, half);
+  return other != no_index && adjacency.from(half) == adjacency.from(other);
+}
+
+/// A union-find forest of the faces, joined where partners run against each other.
+Array<u32> patches_wound_alike(const Adjacency& adjacency, const Partners& partners) {
+  Array<u32> parents = counting(adjacency.faces().size());
+  const UnionFind patches{parents.data()};
+  parallel_blocks(adjacency.size(), [&](u64 begin, u64 end) {
+    const std::vector<u32>& irregular = adjacency.irregular_halves();
+    auto next_irregular = std::lower_bound(irregular.begin(), irregular.end(), begin);
+    for (auto half = static_cast<u32>(begin); half < end; ++half) {
+      u32 other = partners.empty() ? adjacency.radial(half) : partners[half];
+      if (next_irregular != irregular.end() && *next_irregular == half) {
+        ++next_irregular;
+        other = runs_like_partner(adjacency, partners, half) ? no_index : partner_of(adjacency, partners, half);
+      }
+      if (other < half) patches.join(adjacency.face_of(half), adjacency.face_of(other));
+    }
   });
+  return parents;
 }
 
 void add_face_to(Shell& shell, const Point3& apex, const Positions& positions, std::span<const u32> corners, u32 face,
@@ -95,10 +109,17 @@ void measure(Shells& shells, const Adjacency& adjacency, const Partners& partner
 }  // namespace
 
 DoubleCover::DoubleCover(const Adjacency& adjacency, const Partners& partners)
-    : parents_(counting(2 * adjacency.faces().size())) {
-  for_each_joint(adjacency, partners, [&](u32 half, u32 other) {
-    join({adjacency.face_of(half), adjacency.face_of(other), adjacency.from(half) == adjacency.from(other)});
+    : parents_(2 * adjacency.faces().size()) {
+  Array<u32> patches = patches_wound_alike(adjacency, partners);
+  parallel_for(patches.size(), [&](u64 face) {
+    const u32 first = UnionFind{patches.data()}.find(static_cast<u32>(face));
+    parents_[2 * face] = 2 * first;
+    parents_[2 * face + 1] = 2 * first + 1;
   });
+  for (const u32 half : adjacency.irregular_halves()) {
+    if (runs_like_partner(adjacency, partners, half))
+      join({adjacency.face_of(half), adjacency.face_of(partner_of(adjacency, partners, half)), true});
+  }
 }
 
 void DoubleCover::join(const Joint& joint) {
@@ -128,20 +149,14 @@ bool Shell::encloses_space() const {
 
 Shells::Shells(const Adjacency& adjacency, const Partners& partners, const Positions& positions) {
   const FaceView& faces = adjacency.faces();
-  const auto runs_alike = [&](u32 half) {
-    const u32 other = partner_of(adjacency, partners, half);
-    return other != no_index && adjacency.from(half) == adjacency.from(other);
-  };
+  const auto runs_alike = [&](u32 half) { return runs_like_partner(adjacency, partners, half); };
   // Without flips, the sides of the double cover are the shells twice over.
   std::optional<DoubleCover> cover;
   Array<u32> parents;
   if (std::ranges::any_of(adjacency.irregular_halves(), runs_alike)) {
     cover.emplace(adjacency, partners);
   } else {
-    parents = counting(faces.size());
-    for_each_joint(adjacency, partners, [&, shells = UnionFind{parents.data()}](u32 half, u32 other) {
-      shells.join(adjacency.face_of(half), adjacency.face_of(other));
-    });
+    parents = patches_wound_alike(adjacency, partners);
   }
   Array<u32> first_of_face(faces.size());
   is_against.resize(faces.size());

@@ -11,14 +11,40 @@ namespace {
 
 const std::byte* bytes_of(const View& view) { return static_cast<const std::byte*>(view.data); }
 
+/// Takes the member's numbers out of those that have to be equal.
+Attribute take_loose_member(const LooseMember& member, std::vector<View>& numbers, std::size_t dimensions) {
+  const auto is_same = [](const View& a, const View& b) { return a.data == b.data; };
+  const auto others = numbers.begin() + static_cast<std::ptrdiff_t>(dimensions);
+  const auto found = std::search(others, numbers.end(), member.numbers.begin(), member.numbers.end(), is_same);
+  if (found == numbers.end() || member.numbers.empty())
+    throw Error(ErrorCode::invalid_argument, "a tolerance needs a member of its own, among those after the position");
+  View values = member.numbers.front();
+  values.components = static_cast<u32>(member.numbers.size());
+  const View& last = member.numbers.back();
+  if (last.type != values.type || bytes_of(last) + size_of(last.type) != bytes_of(values) + values.row_size())
+    throw Error(ErrorCode::invalid_argument, "a member with a tolerance has to be adjacent numbers of one type");
+  numbers.erase(found, found + values.components);
+  return {values, member.match, member.tolerance};
+}
+
 /// Joins neighbouring numbers of one type into streams, the position first. Few wide streams weld faster than many.
-Vertices streams_of(const View& structs, std::span<const View> numbers, std::size_t leading) {
+Vertices streams_of(const View& structs, std::vector<View> numbers, std::size_t leading,
+                    std::span<const LooseMember> loose) {
   const std::size_t dimensions = std::min<std::size_t>(leading > 1 ? leading : numbers.size(), 3);
+  for (const View& number : numbers) {
+    const std::byte* at = bytes_of(number);
+    if (std::less()(at, bytes_of(structs)) || !std::less()(at, bytes_of(structs) + structs.row_size()))
+      throw Error(ErrorCode::invalid_argument, "a member points at numbers outside its vertex");
+  }
+  std::vector<Attribute> loose_streams;
+  for (const LooseMember& member : loose) {
+    Attribute& stream = loose_streams.emplace_back(take_loose_member(member, numbers, dimensions));
+    stream.values.count = structs.count;
+    stream.values.stride = structs.row_size();
+  }
   std::vector<View> streams;
   for (std::size_t n = 0; n < numbers.size(); ++n) {
     const std::byte* at = bytes_of(numbers[n]);
-    if (std::less()(at, bytes_of(structs)) || !std::less()(at, bytes_of(structs) + structs.row_size()))
-      throw Error(ErrorCode::invalid_argument, "a member points at numbers outside its vertex");
     if (n != 0 && n != dimensions && numbers[n].type == streams.back().type &&
         at == bytes_of(streams.back()) + streams.back().row_size()) {
       ++streams.back().components;
@@ -30,6 +56,7 @@ Vertices streams_of(const View& structs, std::span<const View> numbers, std::siz
     throw Error(ErrorCode::invalid_argument, "the position goes first: two or three adjacent numbers, in order");
   Vertices vertices{streams[0]};
   for (std::size_t s = 1; s < streams.size(); ++s) vertices.attributes.push_back({streams[s]});
+  vertices.attributes.insert(vertices.attributes.end(), loose_streams.begin(), loose_streams.end());
   return vertices;
 }
 
@@ -78,8 +105,9 @@ void write_structs(const View& structs, const Vertices& members, const WeldView&
 }  // namespace
 
 void weld_structs(const View& structs, const std::vector<View>& numbers, std::size_t leading,
-                  const WeldOptions& options, u32* remap, const std::function<void*(u64)>& make_room) {
-  const Vertices members = streams_of(structs, numbers, leading);
+                  const std::vector<LooseMember>& loose, const WeldOptions& options, u32* remap,
+                  const std::function<void*(u64)>& make_room) {
+  const Vertices members = streams_of(structs, numbers, leading, loose);
   check_weld(members, options);
   const bool has_seams = !members.attributes.empty();
   Array<u32> sources(structs.count);

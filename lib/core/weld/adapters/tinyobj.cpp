@@ -92,7 +92,7 @@ VertexLayout weld_corners(const ObjCorners& obj, const WeldOptions& options, u32
   const Scalar type = obj.positions.type;
   std::vector<View> numbers;
   for (std::size_t at = 0; at < layout.stride; at += size_of(type)) numbers.push_back({&soup[at], 1, type, 1});
-  weld_structs({soup.data(), corners, Scalar::uint8, static_cast<u32>(layout.stride)}, numbers, 3, options, indices,
+  weld_structs({soup.data(), corners, Scalar::uint8, static_cast<u32>(layout.stride)}, numbers, 3, {}, options, indices,
                [&](u64 count) { return make_room(count * numbers.size()); });
   return layout;
 }

@@ -87,7 +87,7 @@ struct HashTables {
   u64 overflow_size;  ///< The size of the index table when it is behind the position table.
   void* scan_scratch;
 
-  [[nodiscard]] __device__ bool use_positions() const { return findings->far_pairs >= far_pairs_wanted; }
+  [[nodiscard]] __device__ bool are_duplicates_far() const { return findings->far_pairs >= far_pairs_wanted; }
 };
 
 /// The scratch memory, in order:

@@ -14,13 +14,15 @@ inline constexpr u32 tile_size = tile_threads * per_thread;
 
 /// Blocks that run at the same time take their tiles from so many stretches of the input in turn. Each stretch then
 /// advances slowly enough for most duplicates to arrive after their firsts, which spares them an atomic operation.
-inline constexpr u32 stretches = 16;
+/// Duplicates that lie far apart need one stretch for that.
+inline constexpr u32 most_stretches = 16;
 
-inline u64 tile_blocks_for(u32 count) { return stretches * divide_up(count, stretches * tile_size); }
+inline u64 tile_blocks_for(u32 count) { return most_stretches * divide_up(count, most_stretches * tile_size); }
 
 /// That of this block, which may lie past the end.
-__device__ inline u64 first_item_of_tile() {
-  return u64{tile_size} * (blockIdx.x % stretches * (gridDim.x / stretches) + blockIdx.x / stretches);
+__device__ inline u64 first_item_of_tile(const HashTables& tables) {
+  if (tables.are_duplicates_far()) return u64{tile_size} * blockIdx.x;
+  return u64{tile_size} * (blockIdx.x % most_stretches * (gridDim.x / most_stretches) + blockIdx.x / most_stretches);
 }
 
 /// The one key that a position table can hold.
@@ -41,11 +43,8 @@ class Tile {
     u32 leader_count;
   };
 
-  __device__ Tile(SharedMemory& shared, const K& key, u32 count)
-      : shared_(shared),
-        key_(key),
-        first_item_(static_cast<u32>(first_item_of_tile())),
-        size_(min(tile_size, count - first_item_)) {}
+  __device__ Tile(SharedMemory& shared, const K& key, u32 first_item, u32 count)
+      : shared_(shared), key_(key), first_item_(first_item), size_(min(tile_size, count - first_item_)) {}
 
   /// Reads the positions, all before any store so that the loads overlap, and clears the tile's table.
   __device__ void load() {
@@ -124,7 +123,7 @@ class Tile {
     const auto equals = [&](u32 other) { return key_.equal(item, position, other); };
     IndexTable indices = tables.indices;
     if constexpr (std::is_same_v<K, PlainKey>) {
-      if (tables.use_positions()) {
+      if (tables.are_duplicates_far()) {
         Claim claim{};
         if (tables.positions.claim(hash, item, position, equals, claim)) return claim;
         indices.size = tables.overflow_size;

@@ -1,6 +1,7 @@
 // The exact weld in input order. Random access to device memory is the cost, so every step tries to spare one:
 //
 //   - Each tile merges its own duplicates in shared memory, and only its leaders go to the table.
+//   - Tiles are taken in an order in which few leaders are displaced.
 //   - The table is visited once. A leader that is displaced later leaves a forwarding index, and numbers come from
 //     marks that fit the L2 cache.
 //   - When a sample shows that duplicates lie close together in the input, neighbours in space get neighbouring slots.
@@ -45,7 +46,8 @@ __global__ void take_sample(K key, u32 count, HashTables tables) {
 __global__ void choose_cells(HashTables tables) {
   constexpr u32 pairs_of_a_soup = 24;
   SampleFindings& findings = *tables.findings;
-  if (thread_number() != 0 || findings.pairs < pairs_of_a_soup || tables.use_positions() || findings.steps == 0) return;
+  if (thread_number() != 0 || findings.pairs < pairs_of_a_soup || tables.are_duplicates_far() || findings.steps == 0)
+    return;
   const float usual_step =
       exp2f(0.5F + static_cast<float>(findings.step_exponents) / static_cast<float>(findings.steps));
   findings.cells_per_unit = 1 / (NearSlots::steps_across_a_cell * usual_step);
@@ -54,7 +56,7 @@ __global__ void choose_cells(HashTables tables) {
 constexpr u32 slots_cleared_by_a_thread = 64;
 
 __global__ void clear_positions(HashTables tables) {
-  if (!tables.use_positions()) return;
+  if (!tables.are_duplicates_far()) return;
   const u64 slots = tables.positions.size + PositionTable::probes;
   for (u64 s = thread_number(); s < slots; s += u64{gridDim.x} * block_threads) tables.positions.slots[s] = {};
 }
@@ -67,8 +69,9 @@ constexpr u32 most_registers = std::is_same_v<K, PlainKey> ? 32 : 40;
 template <class K>
 __global__ void __maxnreg__(most_registers<K>) enter_tiles(K key, u32 count, HashTables tables, u32* remap) {
   __shared__ typename Tile<K>::SharedMemory shared;
-  if (first_item_of_tile() >= count) return;
-  Tile<K> tile(shared, key, count);
+  const u64 first_item = first_item_of_tile(tables);
+  if (first_item >= count) return;
+  Tile<K> tile(shared, key, static_cast<u32>(first_item), count);
   tile.load();
   __syncthreads();
   tile.merge_inside();

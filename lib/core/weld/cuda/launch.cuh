@@ -5,7 +5,7 @@
 
 namespace meshweld::cuda {
 
-inline constexpr u32 block_threads = 256;
+inline constexpr u32 block_threads = gpu_block_threads;
 inline constexpr u32 warp_threads = 32;
 inline constexpr u32 whole_warp = 0xFFFFFFFFU;
 

@@ -12,11 +12,11 @@
 
 #include "weld/crack_search.hpp"
 #include "weld/pipeline/crack_mesh.hpp"
+#include "weld/pipeline/subspace.hpp"
+
 namespace meshweld::pipeline {
 
 // ---- What a weld does to the open edges ----
-//
-// What a trial weld does to a mesh.
 //
 // A crack is two open edges that lie much closer to each other than they are long, with their faces on different sides.
 // Shrinking a real hole does not close one, and neither does pressing two sheets together.
@@ -137,7 +137,6 @@ Verdict judge_seams(Engine& engine, CrackView<T> mesh, Merges merges, const u32*
 }
 
 // ---- The tolerances that are tried ----
-//
 
 inline constexpr std::array round_tenths{10, 15, 20, 30, 40, 50, 70};
 inline constexpr u32 steps_in_a_decade = round_tenths.size();
@@ -218,8 +217,9 @@ class StepSearch {
       // A guess is of use only if it closes much, so the steps that merge few vertices need no verdict.
       const u32 many = mesh_.open_sides.count / 4;
       steps.begin = steps.first_that([&](u32 step) { return count_merges(step) >= many; });
-    } else {
-      steps.begin = first_merging_step(mesh_.positions, steps);
+    } else if (steps.begin < steps.end) {
+      find_near_vertices(steps.begin);
+      if (!near_) steps.begin = first_merging_step(mesh_.positions, steps);
     }
     return best_of(steps, false);
   }
@@ -228,12 +228,46 @@ class StepSearch {
   /// An edge below this share of the median edge is noise, unless it belongs to a well-shaped face with no open edge.
   static constexpr double widest_sliver = 0.001;
 
+  /// A superset of those that any step up to the last can merge.
+  struct NearVertices {
+    Buffer<Engine, u32> vertices;
+    u32 count;
+    u32 last_step;
+  };
+
   [[nodiscard]] Merges merges() const { return {remap_.data(), anchors_.data()}; }
+
+  /// At most steps few vertices have another within reach, and those are found once for many steps.
+  void find_near_vertices(u32 step) {
+    if (scales_.is_soup || (near_ && step <= near_->last_step)) return;
+    near_.reset();
+    for (const u32 decades : {3, 1}) {
+      const u32 last_step = std::min(step + decades * steps_in_a_decade, scales_.steps.end - 1);
+      const double tolerance = tolerance_of(last_step);
+      const Space<T> space{mesh_.view().points, tolerance * tolerance};
+      if (const auto marked = mark_near_points(engine_, space, mesh_.vertex_count, 1)) {
+        near_ = {select(engine_, *marked, nullptr, mesh_.vertex_count), marked->count, last_step};
+        return;
+      }
+    }
+  }
 
   void weld(u32 step) {
     const Stage stage(0.2);
-    cluster_count_ =
-        engine_.weld({mesh_.positions}, {remap_.data(), anchors_.data()}, {.tolerance = tolerance_of(step)});
+    const WeldOptions options{.tolerance = tolerance_of(step)};
+    find_near_vertices(step);
+    if (!near_) {
+      cluster_count_ = engine_.weld({mesh_.positions}, {remap_.data(), anchors_.data()}, options);
+      return;
+    }
+    const auto points = gather_points(engine_, mesh_.view().points, near_->vertices.data(), near_->count);
+    const auto leaders = engine_.template allocate<u32>(near_->count);
+    const View positions = view_of(reinterpret_cast<const T*>(points.data()), near_->count, 3);
+    engine_.weld({positions}, {leaders.data(), anchors_.data()}, options);
+    look_up(engine_, anchors_.data(), leaders.data(), near_->count, leaders.data());
+    write_counting(engine_, mesh_.vertex_count, remap_.data());
+    scatter_anchors(engine_, near_->vertices.data(), leaders.data(), near_->count, remap_.data());
+    cluster_count_ = number_leaders(engine_, remap_.data(), mesh_.vertex_count, anchors_.data());
   }
 
   u32 count_merges(u32 step) {
@@ -303,7 +337,7 @@ class StepSearch {
       const Steps later{step + 1, steps.end};
       if (cluster_count_ == std::exchange(count_before, cluster_count_)) {
         if (is_sample() && is_mostly_closed) break;  // The rims of its patches never close.
-        step = next_change(later);
+        step = near_ ? later.begin : next_change(later);
         continue;
       }
       if (last_weld_eats_detail()) break;
@@ -332,6 +366,7 @@ class StepSearch {
   Buffer<Engine, u32> remap_;  ///< This and the next two are the last weld's.
   Buffer<Engine, u32> anchors_;
   u32 cluster_count_ = 0;
+  std::optional<NearVertices> near_;
 };
 
 // ---- Choosing where to search ----

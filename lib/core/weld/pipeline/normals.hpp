@@ -51,8 +51,8 @@ struct CornerLists {
   u32* links;
 };
 
-/// The corners at one position, if they are few. A set of them has a bit for each. On a GPU, the arrays of all running
-/// threads have to fit the cache, so they hold only what is dear to find again.
+/// The corners at one position, if they are few. A set of them has a bit for each. Room for its arrays limits how many
+/// threads a GPU runs, so they hold only what is dear to find again.
 class Umbrella {
  public:
   static constexpr u32 most_corners = most_faces_on_smooth_edge / 2;
@@ -71,8 +71,8 @@ class Umbrella {
   /// By a flood fill over the smooth edges.
   MW_INLINE void find_fans(const Shading& shading) {
     const Corners& faces = shading.corners;
-    std::array<u32, most_corners> cluster_before;
-    std::array<u16, most_corners> neighbours;
+    ThreadArray<u32, most_corners, struct ClusterBefore> cluster_before;
+    ThreadArray<u16, most_corners, struct Neighbours> neighbours;
     for (u32 a = 0; a < size_; ++a) {
       cluster_before[a] = shading.cluster_at(faces.previous(corners_[a], faces.face_of(corners_[a])));
       neighbours[a] = 0;
@@ -165,8 +165,8 @@ class Umbrella {
     return shading.normal_of_fan(sum, first_of(fan));
   }
 
-  std::array<u32, most_corners> corners_;  ///< Falling, which is nearly the order of a list.
-  std::array<u16, most_corners> fans_;
+  ThreadArray<u32, most_corners, struct CornersAtPosition> corners_;  ///< Falling, which is nearly the order of a list.
+  ThreadArray<u16, most_corners, struct FansAtPosition> fans_;
   u32 size_ = 0;
   u32 fan_count_ = 0;
 };

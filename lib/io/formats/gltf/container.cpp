@@ -28,9 +28,10 @@ void pad_chunk(std::string& chunk, char padding) {
 GltfContainer open_gltf_container(const Source& source) {
   const std::string_view bytes = source.bytes();
   if (!bytes.starts_with("glTF")) return {bytes};
+  if (bytes.size() >= glb_header_size && load<u32>(&bytes[4]) != glb_version)
+    source.fail(message("this is glTF {}, and only glTF 2 is read", load<u32>(&bytes[4])), ErrorCode::unsupported);
   if (bytes.size() < glb_header_size + chunk_header_size || load<u32>(&bytes[8]) > bytes.size())
     source.fail_at_byte(bytes.size(), "truncated: the header promises more");
-  if (load<u32>(&bytes[4]) != glb_version) source.fail("only glTF 2 is read", ErrorCode::unsupported);
   if (load<u32>(&bytes[16]) != json_chunk) source.fail_at_byte(16, "the first chunk is not JSON");
 
   const u64 declared_size = load<u32>(&bytes[8]);

@@ -60,8 +60,7 @@ struct GltfDocument {  // NOLINT(bugprone-exception-escape): a false alarm about
     try {
       return work();
     } catch (const Json::exception& error) {
-      const std::string_view text = error.what();
-      source->fail(message("the glTF is malformed: {}", text.substr(text.find(']') + 2)));
+      source->fail(message("the glTF is malformed: {}", complaint_in(error)));
     }
   }
 };

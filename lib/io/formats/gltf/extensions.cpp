@@ -68,7 +68,7 @@ bool extends_material(std::string_view extension) {
 
 GeometryExtensions::GeometryExtensions(const GltfDocument& document) : document_(document) {
   for (const Json& entry : list_in(document.json, "extensionsRequired")) {
-    const auto& name = entry.get_ref<const std::string&>();
+    const auto& name = text_in(entry);
     if (!is_understood(name)) required_.insert(name);
   }
 }

@@ -39,7 +39,7 @@ void list_what_is_left_out(const GltfDocument& document, std::vector<std::string
   std::set<std::string> named;
   for (const char* list : {"extensionsUsed", "extensionsRequired"}) {
     for (const Json& entry : list_in(json, list)) {
-      const auto& name = entry.get_ref<const std::string&>();
+      const auto& name = text_in(entry);
       if (!is_applied_or_kept(name) && named.insert(name).second) left_out.push_back(one_line(name));
     }
   }

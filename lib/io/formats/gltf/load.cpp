@@ -19,7 +19,7 @@ class BufferLoader {
     const std::string where = message("buffer {}", document_.buffers.size());
     GltfBuffer buffer;
     if (entry.contains("uri")) {
-      buffer = read_uri(entry["uri"].get_ref<const std::string&>(), where);
+      buffer = read_uri(text_in(entry["uri"]), where);
     } else {
       buffer.present = binary.has_value();
       buffer.bytes = binary.value_or("");

@@ -50,10 +50,12 @@ std::string custom_semantic(const std::string& name) {
 }
 
 DrawMode mode_of(const GltfDocument& document, const Json& primitive) {
-  const u64 mode = document.number(primitive, "mode", "a primitive", static_cast<u64>(DrawMode::triangles));
-  if (mode > static_cast<u64>(DrawMode::triangle_fan))
-    document.source->fail(message("a primitive has the unknown mode {}", mode));
-  return static_cast<DrawMode>(mode);
+  const auto given = primitive.find("mode");
+  if (given == primitive.end()) return DrawMode::triangles;
+  const std::optional<u64> mode = whole_number(*given);
+  if (!mode || *mode > static_cast<u64>(DrawMode::triangle_fan))
+    document.source->fail(message("{}a primitive has the unknown mode {}", place_of(*given), quote(given->dump())));
+  return static_cast<DrawMode>(*mode);
 }
 
 std::optional<u64> index_accessor_of(const GltfDocument& document, const Json& primitive) {

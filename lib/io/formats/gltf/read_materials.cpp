@@ -131,7 +131,7 @@ class MaterialReader {
       return may_copy(bytes) ? Texture{{}, std::string(bytes)} : Texture{};
     }
     if (!image.contains("uri")) return {};
-    const auto& uri = image["uri"].get_ref<const std::string&>();
+    const auto& uri = text_in(image["uri"]);
     if (is_data_uri(uri)) {
       if (!may_copy(uri)) return {};
       if (auto bytes = decode_data_uri(uri)) return {{}, std::move(*bytes)};

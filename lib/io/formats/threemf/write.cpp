@@ -76,6 +76,7 @@ class Palette {
 
   const Mesh& mesh_;
   Target& target_;
+  References references_ = references_of(mesh_);
   std::map<std::string, Material> defined_;
   std::map<std::string, Use> uses_;
   Array<Colour> face_colours_;
@@ -209,9 +210,8 @@ void Palette::add_texture(Use& use) {
   const std::string key = map.bytes.empty() ? map.path.string() : digest_of(map.bytes).text();
   std::optional<std::string> bytes = std::exchange(map.bytes, {});
   if (!image_of_key_.contains(key)) {
-    const References references = references_of(mesh_);
-    if (bytes->empty()) bytes = references.read(map.path);
-    if (!bytes) return target_.report_loss(message("the texture {}", references.explain(map.path)));
+    if (bytes->empty()) bytes = references_.read(map.path);
+    if (!bytes) return target_.report_loss(message("the texture {}", references_.explain(map.path)));
     const std::string_view extension = image_extension(*bytes);
     if (extension != ".png" && extension != ".jpg") return target_.lose("textures other than PNG and JPEG");
     image_of_key_[key] = images_.size();

@@ -5,6 +5,7 @@
 
 #include "base/message.hpp"
 #include "jobs/in_parts/sharing.hpp"
+#include "system/descriptor.hpp"
 
 namespace meshweld::io {
 
@@ -47,7 +48,7 @@ u64 Sections::write(OutputFile* file, const std::string& name) {
   std::sort(places.begin(), places.end());
 
   u64 size = 0;
-  const auto write_share = [&](const detail::Transport::WriteAt& write_at) {
+  const auto write_share = [&](Callback<u64, blocks::ByteSpan> write_at) {
     const Stage stage(0.9);
     for (std::size_t k = 0; k < places.size(); ++k) {
       report_progress(k, places.size());
@@ -65,12 +66,20 @@ u64 Sections::write(OutputFile* file, const std::string& name) {
   std::vector<std::string> path;
   if (file != nullptr) path.push_back(std::filesystem::absolute(file->close_for_other_writers()));
   path = share_texts(team, std::move(path));
-  try {
-    team.transport().write_shared_file(path.front(), write_share);
-  } catch (const Error& error) {
-    if (error.code() != ErrorCode::io_failure) throw;
-    fail(error.code(), "{}: rank {}: {}", name, team.rank(), error.what());
-  }
+  const std::string subject = message("{}: rank {}", name, team.rank());
+  Descriptor shared(::open(path.front().c_str(), O_WRONLY | O_CLOEXEC));
+  if (!shared.valid()) fail_with_errno(subject, "cannot write");
+  write_share([&](u64 offset, blocks::ByteSpan bytes) {
+    while (!bytes.empty()) {
+      const ssize_t written = ::pwrite(shared.get(), bytes.data(), bytes.size(), static_cast<off_t>(offset));
+      if (written < 0 && errno == EINTR) continue;
+      if (written < 0) fail_with_errno(subject, "cannot write");
+      offset += written;
+      bytes = bytes.subspan(written);
+    }
+  });
+  // A network file system reports a full disk only now.
+  if (::close(shared.release()) != 0) fail_with_errno(subject, "cannot write");
   return size;
 }
 

@@ -31,6 +31,10 @@ TEST_F(MpiCommand, WritesTheBytesOfTheCommand) {
   }
 }
 
+TEST_F(MpiCommand, AColonInTheOutputsPathIsPartOfItsName) {
+  EXPECT_EQ(sh(compare_with_the_command(2, "$DATA/torus.stl", "12:30.ply")).status, 0);
+}
+
 TEST_F(MpiCommand, ABadFileOnOneRankEndsAllWithOneMessage) {
   folder.put("out.ply", "earlier");
   folder.put("z.obj", "v 0 0 0\nf 1 1 90\n");

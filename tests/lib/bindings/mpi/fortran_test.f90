@@ -12,6 +12,10 @@ program fortran_test
   integer :: rank, ranks, stat, comm
   character(100) :: errmsg
 
+  points = 0
+  call meshweld_mpi_weld(0, points, ids, count, stat)
+  if (stat /= meshweld_invalid_argument) error stop "a call before MPI has started"
+
   call MPI_Init()
   call MPI_Comm_rank(MPI_COMM_WORLD, rank)
   call MPI_Comm_size(MPI_COMM_WORLD, ranks)

@@ -82,5 +82,33 @@ TEST(Crossing, ADiagnosisCountsAndPlacesThem) {
   EXPECT_EQ(diagnose(welded(cube() + cube({1, 1, 0}))).self_intersections, 0);
 }
 
+TEST(Crossing, PlainFansSpareNoPairThatCrosses) {
+  for (unsigned seed = 0; seed < 40; ++seed) {
+    std::mt19937 random(seed);
+    Mesh mesh = welded(ball(3));
+    std::uniform_real_distribution<double> shift(-0.02 * seed, 0.02 * seed);
+    for (double& coordinate : mesh.positions.values<double>()) coordinate += shift(random);
+    const auto triangle = [&](u32 face) {
+      const std::span<const u32> corners = mesh.faces.view()[face];
+      return Triangle{point_of(mesh, corners[0]), point_of(mesh, corners[1]), point_of(mesh, corners[2])};
+    };
+    std::vector<u32> expected;
+    for (u32 face = 0; face < mesh.faces.size(); ++face) {
+      bool crosses = false;
+      for (u32 other = 0; other < mesh.faces.size(); ++other)
+        crosses = crosses || (other != face && triangles_cross(triangle(face), triangle(other)));
+      if (crosses) expected.push_back(face);
+    }
+    EXPECT_EQ(crossing_faces_of(mesh), expected) << "seed " << seed;
+  }
+}
+
+TEST(Crossing, AFanThatWindsTwiceIsNotPlain) {
+  const std::vector<Point3> star{{2, 0, 0}, {-2, 1, 0}, {1, -2, 0}, {1, 2, 0}, {-2, -1, 0}};
+  Facets fan;
+  for (std::size_t k = 0; k < star.size(); ++k) fan.push_back({Point3{}, star[k], star[(k + 1) % star.size()]});
+  EXPECT_EQ(crossing_faces_of(welded(fan)).size(), 5);
+}
+
 }  // namespace
 }  // namespace meshweld::test

@@ -35,5 +35,30 @@ TEST(Diagnosis, AWatertightMeshNeedNotBeSolid) {
   EXPECT_THAT(bow_tie.defects[0].position, ElementsAre(1, 1, 1));
 }
 
+TEST(Diagnosis, ALargeMeshGetsAnEstimate) {
+  constexpr int cells = 6000;
+  const auto strip = [](double y, int across) { return sheet({0, y, 0}, {cells, 0, 0}, {0, 1, 0}, across, 1); };
+  const Mesh cracked = welded(strip(0, cells) + strip(1.001, cells / 2) + strip(5, cells));
+  const Diagnosis estimate = diagnose(cracked);
+  EXPECT_TRUE(estimate.is_estimate);
+  EXPECT_EQ(estimate.crack_vertices, cells / 2 + 1);
+  EXPECT_EQ(estimate.t_junctions, cells / 2);
+  EXPECT_TRUE(estimate.remedy.stitch);
+
+  const Diagnosis apart = diagnose(welded(strip(0, cells) + strip(5, cells)));
+  EXPECT_FALSE(apart.is_estimate);
+  EXPECT_EQ(apart.real_holes, 2);
+}
+
+TEST(Diagnosis, NestedShellsFaceInAndOutByTurns) {
+  Facets onion;
+  for (int layer = 0; layer < 9; ++layer) {
+    const Facets shell = cube({0.1 * layer, 0.1 * layer, 0.1 * layer}, 2 - 0.2 * layer);
+    onion = onion + (layer % 2 == 0 ? shell : turned(shell));
+  }
+  EXPECT_EQ(topology(welded(onion)).inverted_parts, 0);
+  EXPECT_EQ(topology(welded(turned(onion))).inverted_parts, 9);
+}
+
 }  // namespace
 }  // namespace meshweld::test

@@ -253,5 +253,33 @@ TEST(Stitch, PositionsThatAreNotFiniteAreLeftAlone) {
   EXPECT_EQ(topology(mesh).open_edges, 11);
 }
 
+TEST(Stitch, ALongPolygonGainsManyCornersInOrder) {
+  constexpr u32 corners = 100;
+  constexpr u32 rim = 2 * corners;
+  const auto on_circle = [](u32 k, double radius) {
+    const double angle = 2 * std::numbers::pi * k / rim;
+    return Point3{radius * std::cos(angle), radius * std::sin(angle), 0};
+  };
+  // A lid, and below it a cone whose rim has twice its corners.
+  std::vector<Point3> points;
+  Mesh mesh;
+  mesh.faces.offsets = {0, corners};
+  for (u32 k = 0; k < corners; ++k) {
+    points.push_back(on_circle(2 * k, 1));
+    mesh.faces.indices.push_back(k);
+  }
+  for (u32 k = 0; k < rim; ++k) {
+    points.push_back(on_circle(k, 1.0001));
+    mesh.faces.indices.insert(mesh.faces.indices.end(), {corners + (k + 1) % rim, corners + k, corners + rim});
+    mesh.faces.offsets.push_back(mesh.faces.indices.size());
+  }
+  points.push_back({0, 0, -1});
+  mesh.positions = make_column("position", view_of(&points[0].x, points.size(), 3));
+  weld_mesh(mesh, {.repair = true});
+  EXPECT_TRUE(topology(mesh).solid());
+  EXPECT_EQ(mesh.faces.size(), rim + 1);
+  EXPECT_EQ(mesh.faces.view()[0].size(), rim);
+}
+
 }  // namespace
 }  // namespace meshweld::test

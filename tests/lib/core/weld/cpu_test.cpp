@@ -145,5 +145,26 @@ TEST(CpuEngine, ACrowdedSweepNarrowsItsCellsAndStaysRight) {
   EXPECT_TRUE(same_weld(weld(vertices, {0.25}), brute_force_weld(vertices, {0.25})));
 }
 
+TEST(CpuEngine, WindowsMergeSecondSpellings) {
+  const BlockSizeScope small_blocks(32);
+  const std::array spellings{0.0F, -0.0F, std::nanf("1"), -std::nanf("2"), 1.0F};
+  for (const u32 count : {100, 1000}) {
+    for (const u32 width : {3, 8}) {
+      std::mt19937 random(count);
+      std::vector<float> rows(u64{count} * width, 0);
+      for (u64 row = 0; row < count; ++row) {
+        rows[row * width] = std::floor(static_cast<float>(row) / 300);
+        rows[(row + 1) * width - 1] = spellings[random() % spellings.size()];
+      }
+      Vertices vertices{view_of(rows.data(), count, 3, width * sizeof(float))};
+      if (width > 3) vertices.attributes = {{view_of(&rows[3], count, width - 3, width * sizeof(float))}};
+      for (const unsigned threads : {1U, 3U}) {
+        const WeldOptions options{.execution = {Device::cpu, 0, threads}};
+        EXPECT_TRUE(same_weld(weld(vertices, options), brute_force_weld(vertices, options))) << count << ' ' << width;
+      }
+    }
+  }
+}
+
 }  // namespace
 }  // namespace meshweld::test

@@ -127,5 +127,25 @@ TEST(ViewOf, DescribesARangeOrAMemberOfIt) {
   EXPECT_THAT([] { view_of(std::vector<double>(7), 3); }, fails_with(ErrorCode::invalid_argument, "whole rows"));
 }
 
+TEST(Structs, AMemberCanHaveATolerance) {
+  struct Shaded {
+    float position[3];
+    float normal[3];
+    float uv[2];
+  };
+  const std::vector<Shaded> corners{{{0, 0, 0}, {0, 0, 1}, {0, 0}},
+                                    {{0, 0, 0}, {0, 0.01F, 1}, {0, 0}},
+                                    {{0, 0, 0}, {0, 0, 1}, {0, 1e-5F}},
+                                    {{0, 0, 0}, {0, 1, 1}, {0, 0}}};
+  const auto indices_with = [&](const std::vector<MemberTolerance<Shaded>>& tolerances) {
+    return weld_structs<&Shaded::position, &Shaded::normal, &Shaded::uv>(corners, {}, tolerances).indices;
+  };
+  EXPECT_THAT(indices_with({}), ElementsAre(0, 1, 2, 3));
+  EXPECT_THAT(indices_with({within(&Shaded::uv, 1e-4)}), ElementsAre(0, 1, 0, 2));
+  EXPECT_THAT(indices_with({within(&Shaded::uv, 1e-4), within_degrees(&Shaded::normal, 1)}), ElementsAre(0, 0, 0, 1));
+  EXPECT_THROW(indices_with({within(&Shaded::position, 1)}), Error);
+  EXPECT_THROW(weld_structs<&Shaded::position>(corners, {}, {within(&Shaded::uv, 1)}), Error);
+}
+
 }  // namespace
 }  // namespace meshweld::test

@@ -119,6 +119,14 @@ std::string python_options() {
     if (option.is_list) lists.push_back(message("\"{}\"", option.name));
   }
   std::string text = "LISTS = {" + join(lists) + "}\n";
+  text += "# What follows an option's name in a function's help.\n# ruff: noqa: E501\nHELP = {\n";
+  for (const OptionInfo& option : list_options()) {
+    const std::string type = std::regex_replace(python_type_of(option), std::regex(R"(Literal\[(.*?)\])"), "$1");
+    std::string help = message(": {}\\n      {}", type, option.help);
+    std::ranges::replace(help, '"', '\'');
+    text += message("    \"{}\": \"{}\",\n", option.name, help);
+  }
+  text += "}\n";
   for (const auto& [name, call] : classes) {
     text += message("\n\nclass {}Options(TypedDict, total=False):\n", name);
     for (const OptionInfo& option : list_options()) {

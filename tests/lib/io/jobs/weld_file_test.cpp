@@ -35,6 +35,13 @@ TEST_F(WeldFile, GivesTheCommandsBytesForASkinnedModel) {
   EXPECT_THAT(report.losses, IsEmpty());
 }
 
+TEST_F(WeldFile, TakesTheOptionsOfTheWeldAlone) {
+  const fs::path a = folder.put("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 1e-5 0 0\nf 4 2 3\n");
+  EXPECT_EQ(weld_file(a, folder / "b.ply", {.tolerance = 1e-4}).vertices.after, 3);
+  EXPECT_EQ(weld_file({a, a}, folder / "b.ply", {.tolerance = 1e-4}).vertices.after, 3);
+  EXPECT_EQ(weld_file(a, folder / "b.ply", {}).vertices.after, 4);
+}
+
 TEST_F(WeldFile, JoinsChecksAndReplaces) {
   const fs::path a = folder.put("a.obj", loose_obj);
   const FileReport joined = weld_file({a, a}, folder / "both.ply", {.topology = true});
