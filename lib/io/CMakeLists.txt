@@ -32,10 +32,6 @@ foreach(library ZIP MESHOPT)
   target_compile_definitions(meshweld_io_objects PRIVATE MESHWELD_${library}_NAME="${CMAKE_MATCH_1}")
 endforeach()
 target_link_libraries(meshweld_io_objects PRIVATE FastFloat::fast_float nlohmann_json::nlohmann_json)
-# Its complaints then name the place. Before 3.11, that would clash with a user's own copy of it in a static link.
-if(nlohmann_json_VERSION VERSION_GREATER_EQUAL 3.11)
-  target_compile_definitions(meshweld_io_objects PRIVATE JSON_DIAGNOSTICS=1)
-endif()
 # These only walk a JSON tree, and compile in half the time so. At -O1, GCC would keep the empty loops that make
 # and destroy the items of an Array.
 file(GLOB json_sources formats/gltf/*.cpp jobs/json.cpp)

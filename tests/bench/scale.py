@@ -9,7 +9,7 @@ from pathlib import Path
 
 from processes import JITTER, TOLERANCE, Processes, Row, run
 
-RUN_RANKS = Path(__file__).parents[1] / "mpi" / "run-ranks"
+RUN_RANKS = Path(__file__).parents[1] / "lib" / "bindings" / "mpi" / "run-ranks"
 LIMIT_BYTES = 128 << 20
 GRID = 3600
 RUNS = 3

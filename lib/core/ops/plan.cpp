@@ -7,6 +7,7 @@
 #include "base/arguments.hpp"
 #include "base/message.hpp"
 #include "base/number.hpp"
+#include "mesh/floats.hpp"
 #include "ops/repair/close_gaps.hpp"
 #include "platform/progress.hpp"
 

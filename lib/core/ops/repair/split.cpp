@@ -87,8 +87,10 @@ class PartnerTrade {
 
   [[nodiscard]] std::span<const u32> face_at(u32 half) const { return adjacency_.faces()[adjacency_.face_of(half)]; }
 
+  /// By positions, since an earlier split may have given them places of their own.
   [[nodiscard]] bool are_twins(u32 half, u32 other) const {
-    return other != no_index && std::ranges::is_permutation(face_at(half), face_at(other));
+    const auto lie_together = [&](u32 a, u32 b) { return positions_[a] == positions_[b]; };
+    return other != no_index && std::ranges::is_permutation(face_at(half), face_at(other), lie_together);
   }
 
   [[nodiscard]] bool would_fold(const Pair& pair) const {

@@ -42,7 +42,10 @@ MW_INLINE u32 likely_match(const IndexTable& table, u32 hash, u32 item) {
 }
 
 /// How many items one thread welds in its cache.
-u32 window_size() { return static_cast<u32>(4 * block_size()); }
+u32 window_size() { return static_cast<u32>(2 * block_size()); }
+
+/// Up to here, one window that spills from the cache costs less than merging two.
+u32 largest_single_window() { return 2 * window_size(); }
 
 /// Welds a window of items by their bits, so equal keys with other spellings may stay apart.
 ///
@@ -61,11 +64,18 @@ class WindowWeld {
     slot_count_ = slots_for(end - begin);
     std::fill_n(slots, slot_count_, no_index);
     const int shift = 64 - std::countr_zero(slot_count_);
-    for (u64 item = end; item-- != begin;) {
+    const auto enter = [&](u64 item) {
       const u64 slot = key.hash_of_bits(item) >> shift;
       remap[item] = static_cast<u32>(slot);
       slots[slot] = static_cast<u32>(item);
+    };
+    constexpr u64 lead = 128;
+    u64 left = end;
+    for (; left > begin + lead; --left) {
+      prefetch(key.address(static_cast<u32>(left - lead)));
+      enter(left - 1);
     }
+    for (; left != begin; --left) enter(left - 1);
 
     u64 found = 0;
     for (u64 item = begin; item != end; ++item) {
@@ -110,7 +120,7 @@ class Numbering {
       : key_(key),
         slots_(size, Fill::zero),
         table_{slots_.data(), size, IndexTable::mask_for(count)},
-        numbers_(std::min(count, window_size())),
+        numbers_(std::min(count, largest_single_window())),
         remap_(remap),
         sources_(sources) {}
 
@@ -334,11 +344,15 @@ u32 distinct_by_parallel_windows(const K& key, u32 count, u32* remap, u32* sourc
 template <class T>
 u32 Engine::distinct(const Key<T>& key, u32 count, u32* remap, u32* sources, u32 expected) {
   return with_row_key(key, [=](const auto& rows) {
-    if (count <= window_size()) return distinct_in_one_window(rows, count, remap, sources);
+    if (count <= largest_single_window()) return distinct_in_one_window(rows, count, remap, sources);
+    constexpr u64 windows_that_pay_for_a_sample = 16;
+    const bool is_serial = thread_count() == 1;
+    const bool takes_sample = !is_serial || count > windows_that_pay_for_a_sample * window_size();
+    if (takes_sample && !are_duplicates_near(rows, count, remap))
+      return distinct_in_shared_table(rows, count, remap, sources, expected);
     // A soup of triangles has a sixth as many vertices as corners, and one of quads a quarter.
-    if (thread_count() == 1) return distinct_by_windows(rows, count, remap, sources, count / 4);
-    if (are_duplicates_near(rows, count, remap)) return distinct_by_parallel_windows(rows, count, remap, sources);
-    return distinct_in_shared_table(rows, count, remap, sources, expected);
+    if (is_serial) return distinct_by_windows(rows, count, remap, sources, count / 4);
+    return distinct_by_parallel_windows(rows, count, remap, sources);
   });
 }
 

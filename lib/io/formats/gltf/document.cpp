@@ -189,7 +189,8 @@ u64 GltfDocument::index_in(const char* list, const Json& index) const {
   const u64 count = list_in(json, list).size();
   const std::optional<u64> value = whole_number(index);
   if (!value || *value >= count)
-    source->fail(message("{}there is no entry {} among the {} {}", place_of(index), quote(index.dump()), count, list));
+    source->fail(
+        message("{}there is no entry {} among the {} {}", place_of(json, index), quote(index.dump()), count, list));
   return *value;
 }
 

@@ -2,6 +2,7 @@
 
 #include "file/references.hpp"
 #include "file/target.hpp"
+#include "formats/gltf/complaints.hpp"
 #include "formats/gltf/container.hpp"
 #include "formats/gltf/json.hpp"
 
@@ -60,7 +61,7 @@ struct GltfDocument {  // NOLINT(bugprone-exception-escape): a false alarm about
     try {
       return work();
     } catch (const Json::exception& error) {
-      source->fail(message("the glTF is malformed: {}", complaint_in(error)));
+      source->fail(message("the glTF is malformed: {}", explain(json, error)));
     }
   }
 };

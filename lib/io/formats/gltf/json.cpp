@@ -162,7 +162,7 @@ const Json& list_in(const Json& object, const char* key) {
   static const Json none = Json::array();
   const auto found = object.find(key);
   if (found == object.end()) return none;
-  if (!found->is_array()) static_cast<void>(found->get<Json::array_t>());  // It throws, and names the place.
+  if (!found->is_array()) static_cast<void>(found->get<Json::array_t>());  // It throws.
   return *found;
 }
 
@@ -177,21 +177,6 @@ const Json& object_in(const Json& object, const char* key) {
 const std::string& text_in(const Json& value) {
   if (!value.is_string()) static_cast<void>(value.get<std::string>());
   return value.get_ref<const std::string&>();
-}
-
-std::string complaint_in(const Json::exception& error) {
-  const std::string_view text = error.what();
-  return one_line(std::string(text.substr(text.find(']') + 2)));
-}
-
-std::string place_of(const Json& value) {
-  try {
-    static_cast<void>(value.get_binary());  // The library gives a value's path only in a complaint.
-  } catch (const Json::exception& error) {
-    const std::string complaint = complaint_in(error);
-    if (complaint.starts_with("(/")) return complaint.substr(0, complaint.rfind(") ") + 2);
-  }
-  return "";
 }
 
 std::optional<u64> whole_number(const Json& value) {

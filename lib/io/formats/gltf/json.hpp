@@ -30,11 +30,6 @@ const Json& object_in(const Json& object, const char* key);
 /// A value of another type throws.
 const std::string& text_in(const Json& value);
 
-/// Such as "(/nodes/0/name) type must be string, but is number".
-std::string complaint_in(const Json::exception& error);
-/// Such as "(/nodes/0/mesh) ", or nothing for a value outside a tree.
-std::string place_of(const Json& value);
-
 /// Removes a member of the object under "extensions", and that object if nothing else is in it.
 void remove_extension(Json& owner, const char* name);
 

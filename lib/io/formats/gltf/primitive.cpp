@@ -54,7 +54,8 @@ DrawMode mode_of(const GltfDocument& document, const Json& primitive) {
   if (given == primitive.end()) return DrawMode::triangles;
   const std::optional<u64> mode = whole_number(*given);
   if (!mode || *mode > static_cast<u64>(DrawMode::triangle_fan))
-    document.source->fail(message("{}a primitive has the unknown mode {}", place_of(*given), quote(given->dump())));
+    document.source->fail(
+        message("{}a primitive has the unknown mode {}", place_of(document.json, *given), quote(given->dump())));
   return static_cast<DrawMode>(*mode);
 }
 

@@ -150,7 +150,7 @@ def test_another_thread_runs_during_a_weld_and_a_signal_ends_it():
 
     def stop(_number, frame):
         # A handler that runs in this frame while only `result` is unset was called from inside the native call.
-        if frame.f_code is meshweld.weld.__code__ and "matrices" in frame.f_locals and "result" not in frame.f_locals:
+        if frame.f_code.co_name == "weld_arrays" and "matrices" in frame.f_locals and "result" not in frame.f_locals:
             raise Stop
 
     def pester():

@@ -89,7 +89,8 @@ def test_info_topology_fingerprint_and_preview(data, tmp_path):
     mesh = meshweld.load(path)
     info = meshweld.info(path, preview=tmp_path / "a.png")
     assert fields(info) == reported("info", path)
-    assert fields(meshweld.info(mesh)) == fields(info) | {"inputs": [], "format": None, "encoding": None}
+    of_no_file = {"inputs": [], "format": None, "encoding": None, "stored_diagnosis": None, "stored_defects": None}
+    assert fields(meshweld.info(mesh)) == fields(info) | of_no_file
     for source in [path, mesh, meshweld.Document.open(path)]:
         assert (meshweld.topology(source), meshweld.fingerprint(source)) == (info.topology.stored, info.fingerprint)
         assert meshweld.preview(source) == (tmp_path / "a.png").read_bytes()

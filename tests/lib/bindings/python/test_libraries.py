@@ -62,7 +62,7 @@ def test_trimesh(quad, tmp_path):
     assert (len(back.vertices), back.visual.material.name, back.face_attributes["id"].tolist()) == (5, "brick", [7, 8])
     np.testing.assert_array_equal(back.visual.uv[back.faces.ravel()], UVS)
     with pytest.warns(meshweld.MeshWarning, match="material of a trimesh mesh"):
-        meshweld.save(tmp_path / "out.ply", mesh)
+        meshweld.save(tmp_path / "out.obj", mesh)
 
     red = trimesh.Trimesh(SOUP, FACES, face_colors=[255, 0, 0, 255], process=False)
     assert meshweld.repair(red).to_trimesh().visual.face_colors.tolist() == [[255, 0, 0, 255]] * 2

@@ -37,12 +37,14 @@ TEST(Repeats, ATwoSidedSheetKeepsItsBack) {
 }
 
 TEST(Repeats, TheSidesOfACardThatDifferAreNotCut) {
-  const Facets card = sheet({}, along_x, along_y);
-  Mesh mesh = soup_of(card + turned(card));
-  add_attribute(mesh, "normal", [](u64 vertex) { return vertex < 6 ? along_z : -along_z; });
-  weld_mesh(mesh, {.repair = true});
-  EXPECT_EQ(mesh.faces.size(), 4);
-  EXPECT_EQ(mesh.vertex_count(), 8);
+  for (const int cells : {1, 4}) {
+    const Facets card = sheet({}, along_x, along_y, cells, cells);
+    Mesh mesh = soup_of(card + turned(card));
+    add_attribute(mesh, "normal", [&](u64 vertex) { return vertex < 3 * card.size() ? along_z : -along_z; });
+    weld_mesh(mesh, {.repair = true});
+    EXPECT_EQ(mesh.faces.size(), 2 * card.size());
+    EXPECT_EQ(mesh.vertex_count(), 2 * (cells + 1) * (cells + 1));
+  }
 }
 
 TEST(Repeats, ADoubledSolidLosesItsInnerSideOnceItsGapsAreClosed) {

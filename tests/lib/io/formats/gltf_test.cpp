@@ -251,7 +251,7 @@ TEST_F(Gltf, FaultsAreNamed) {
   EXPECT_THAT(with("/nodes/0/children", {0}), HasSubstr("cycle"));
   EXPECT_THAT(with("/nodes/0/mesh", 4), HasSubstr("no entry '4' among the 1 meshes"));
   EXPECT_THAT(with("/nodes", "text"), HasSubstr("malformed"));
-  EXPECT_THAT(with("/accessors/0/type", 3), HasSubstr("(/accessors/0/type) type must be string"));
+  EXPECT_THAT(with("/accessors/0/type", 3), HasSubstr("(/accessors/0/type) has to be text"));
   EXPECT_THAT(refusal("a.glb", write(read("a.gltf", good), "glb").replace(4, 1, "\1")), HasSubstr("this is glTF 1"));
   EXPECT_THAT(with("/buffers/0/uri", "scheme:elsewhere.bin"), HasSubstr("only local files"));
   EXPECT_THAT(refusal("a.gltf", good.substr(0, 99)), HasSubstr("a.gltf:1: truncated"));
