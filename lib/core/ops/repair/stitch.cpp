@@ -112,9 +112,9 @@ class Trial {
     std::vector<i64> gained_at(root_.size(), 0);
     for (u32 vertex = 0; vertex < root_.size(); ++vertex) {
       loops.join(vertex, root_[vertex]);
-      gained_at[vertex] -= std::ranges::count_if(start.spokes(vertex), &Spoke::is_odd);
-      for (const Spoke& spoke : boundary_.spokes(vertex)) {
-        if (spoke.is_odd()) ++gained_at[vertex];
+      const std::vector<Spoke> spokes = boundary_.spokes(vertex);
+      if (boundary_.revision(vertex) != 0) gained_at[vertex] = count_odd(spokes) - count_odd(start.spokes(vertex));
+      for (const Spoke& spoke : spokes) {
         if ((spoke.is_odd() || spoke.was_odd) && spoke.end < root_.size()) loops.join(vertex, spoke.end);
       }
     }
@@ -199,6 +199,8 @@ class Trial {
  private:
   using Spoke = BoundaryMesh::Spoke;
   static constexpr double not_stitched = -1;
+
+  static i64 count_odd(const std::vector<Spoke>& spokes) { return std::ranges::count_if(spokes, &Spoke::is_odd); }
 
   void find_seams(const Gaps& gaps) {
     for (const u32 vertex : parallel_select(root_.size(), [&](u32 v) { return is_stitched(v) && closes_something(v); }))

@@ -12,7 +12,7 @@
 
 #include "weld/crack_search.hpp"
 #include "weld/pipeline/crack_mesh.hpp"
-#include "weld/pipeline/subspace.hpp"
+#include "weld/pipeline/steps.hpp"
 
 namespace meshweld::pipeline {
 
@@ -216,9 +216,9 @@ class StepSearch {
     if (is_sample()) {
       // A guess is of use only if it closes much, so the steps that merge few vertices need no verdict.
       const u32 many = mesh_.open_sides.count / 4;
-      steps.begin = steps.first_that([&](u32 step) { return count_merges(step) >= many; });
+      steps.begin = steps.first_that([&](u32 step) { return weld(step) >= many; });
     } else if (steps.begin < steps.end) {
-      find_near_vertices(steps.begin);
+      find_near_part(steps.begin);
       if (!near_) steps.begin = first_merging_step(mesh_.positions, steps);
     }
     return best_of(steps, false);
@@ -228,55 +228,40 @@ class StepSearch {
   /// An edge below this share of the median edge is noise, unless it belongs to a well-shaped face with no open edge.
   static constexpr double widest_sliver = 0.001;
 
-  /// A superset of those that any step up to the last can merge.
-  struct NearVertices {
-    Buffer<Engine, u32> vertices;
-    u32 count;
+  /// All that the steps up to some last one can change.
+  struct NearPart {
+    CrackMesh<Engine, T> mesh;
     u32 last_step;
   };
 
+  /// What the last weld has worked on, and so what its merges refer to.
+  [[nodiscard]] const CrackMesh<Engine, T>& welded() const { return near_ ? near_->mesh : mesh_; }
   [[nodiscard]] Merges merges() const { return {remap_.data(), anchors_.data()}; }
 
-  /// At most steps few vertices have another within reach, and those are found once for many steps.
-  void find_near_vertices(u32 step) {
+  /// At most steps few vertices have another within reach, and their faces are found once for many steps.
+  void find_near_part(u32 step) {
     if (scales_.is_soup || (near_ && step <= near_->last_step)) return;
     near_.reset();
     for (const u32 decades : {3, 1}) {
       const u32 last_step = std::min(step + decades * steps_in_a_decade, scales_.steps.end - 1);
-      const double tolerance = tolerance_of(last_step);
-      const Space<T> space{mesh_.view().points, tolerance * tolerance};
-      if (const auto marked = mark_near_points(engine_, space, mesh_.vertex_count, 1)) {
-        near_ = {select(engine_, *marked, nullptr, mesh_.vertex_count), marked->count, last_step};
+      if (auto part = part_within_reach(engine_, mesh_.view(), tolerance_of(last_step))) {
+        near_ = {std::move(*part), last_step};
         return;
       }
     }
   }
 
-  void weld(u32 step) {
+  /// Returns how many vertices go.
+  u32 weld(u32 step) {
     const Stage stage(0.2);
+    find_near_part(step);
     const WeldOptions options{.tolerance = tolerance_of(step)};
-    find_near_vertices(step);
-    if (!near_) {
-      cluster_count_ = engine_.weld({mesh_.positions}, {remap_.data(), anchors_.data()}, options);
-      return;
-    }
-    const auto points = gather_points(engine_, mesh_.view().points, near_->vertices.data(), near_->count);
-    const auto leaders = engine_.template allocate<u32>(near_->count);
-    const View positions = view_of(reinterpret_cast<const T*>(points.data()), near_->count, 3);
-    engine_.weld({positions}, {leaders.data(), anchors_.data()}, options);
-    look_up(engine_, anchors_.data(), leaders.data(), near_->count, leaders.data());
-    write_counting(engine_, mesh_.vertex_count, remap_.data());
-    scatter_anchors(engine_, near_->vertices.data(), leaders.data(), near_->count, remap_.data());
-    cluster_count_ = number_leaders(engine_, remap_.data(), mesh_.vertex_count, anchors_.data());
-  }
-
-  u32 count_merges(u32 step) {
-    weld(step);
-    return mesh_.vertex_count - cluster_count_;
+    cluster_count_ = engine_.weld({welded().positions}, {remap_.data(), anchors_.data()}, options);
+    return welded().vertex_count - cluster_count_;
   }
 
   bool last_weld_eats_detail() {
-    return eats_detail(engine_, mesh_.view(), merges(), widest_sliver * scales_.median_edge);
+    return eats_detail(engine_, welded().view(), merges(), widest_sliver * scales_.median_edge);
   }
 
   bool weld_eats_detail(u32 step) {
@@ -286,12 +271,12 @@ class StepSearch {
 
   bool weld_pinches(u32 step) {
     weld(step);
-    const FaceView faces = mesh_.face_view();
+    const FaceView faces = welded().face_view();
     const auto indices = engine_.download(faces.indices.data(), faces.indices.size());
     const auto offsets = engine_.download(faces.offsets.data(), faces.offsets.size());
-    const auto remap = engine_.download(merges().remap, mesh_.vertex_count);
+    const auto remap = engine_.download(merges().remap, welded().vertex_count);
     const FaceView on_host{{indices.data(), faces.indices.size()}, {offsets.data(), faces.offsets.size()}};
-    return pinches_(on_host, {remap.data(), mesh_.vertex_count});
+    return pinches_(on_host, {remap.data(), welded().vertex_count});
   }
 
   u32 first_merging_step(const View& points, Steps steps) {
@@ -312,9 +297,11 @@ class StepSearch {
   }
 
   Verdict judge_last_weld() {
-    if (open_sides_.data() == nullptr)
-      open_sides_ = select(engine_, mesh_.open_sides, nullptr, mesh_.faces.corners.count);
-    return judge_seams(engine_, mesh_.view(), merges(), open_sides_.data(), mesh_.open_sides.count);
+    const CrackMesh<Engine, T>& part = welded();
+    const auto open_sides = select(engine_, part.open_sides, nullptr, part.faces.corners.count);
+    Verdict verdict = judge_seams(engine_, part.view(), merges(), open_sides.data(), part.open_sides.count);
+    verdict.still_open += mesh_.open_sides.count - part.open_sides.count;
+    return verdict;
   }
 
   [[nodiscard]] bool is_sample() const { return !pinches_; }
@@ -330,12 +317,12 @@ class StepSearch {
   std::optional<u32> best_of(Steps steps, bool first_closes_cracks) {
     std::vector<u32> improvements;
     i64 best_score = 0;
-    u32 count_before = mesh_.vertex_count;
+    u32 merged_before = 0;
     bool is_mostly_closed = false;
     for (u32 step = steps.begin; step < steps.end;) {
-      weld(step);
+      const u32 merged = weld(step);
       const Steps later{step + 1, steps.end};
-      if (cluster_count_ == std::exchange(count_before, cluster_count_)) {
+      if (merged == std::exchange(merged_before, merged)) {
         if (is_sample() && is_mostly_closed) break;  // The rims of its patches never close.
         step = near_ ? later.begin : next_change(later);
         continue;
@@ -362,11 +349,10 @@ class StepSearch {
   u32 open_elsewhere_;
   const CrackScales& scales_;
   const PinchTest& pinches_;
-  Buffer<Engine, u32> open_sides_;
   Buffer<Engine, u32> remap_;  ///< This and the next two are the last weld's.
   Buffer<Engine, u32> anchors_;
   u32 cluster_count_ = 0;
-  std::optional<NearVertices> near_;
+  std::optional<NearPart> near_;  ///< Never in a soup.
 };
 
 // ---- Choosing where to search ----
