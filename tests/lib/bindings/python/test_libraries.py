@@ -61,6 +61,7 @@ def test_trimesh(quad, tmp_path):
     back = pickle.loads(pickle.dumps(meshweld.weld(mesh).mesh)).to_trimesh()
     assert (len(back.vertices), back.visual.material.name, back.face_attributes["id"].tolist()) == (5, "brick", [7, 8])
     np.testing.assert_array_equal(back.visual.uv[back.faces.ravel()], UVS)
+    mesh.face_attributes.clear()
     with pytest.warns(meshweld.MeshWarning, match="material of a trimesh mesh"):
         meshweld.save(tmp_path / "out.obj", mesh)
 
