@@ -46,7 +46,8 @@ endif()
 # A user who has chosen a standard keeps it. One who has not gets C++20, which the other headers need.
 set(users_standard "$<IF:$<BOOL:$<TARGET_PROPERTY:CXX_STANDARD>>,cxx_std_17,cxx_std_20>")
 # A static link takes only the objects that it calls, so the weld itself stays in small ones.
-meshweld_unite(sources weld . APART platform/parallel.cpp platform/system weld)
+# {fmt} 8 does not take its full header after a message has been made from a string.
+meshweld_unite(sources weld . APART base/message.cpp platform/parallel.cpp platform/system weld)
 meshweld_library(weld SOURCES ${sources} LINKS ${weld_links} STANDARD ${users_standard}
                  ENGINE $<TARGET_OBJECTS:${engine}> ENGINE_LINKS ${engine_links})
 set_source_files_properties(weld/dispatch.cpp PROPERTIES COMPILE_DEFINITIONS MESHWELD_VERSION="${PROJECT_VERSION}")

@@ -17,13 +17,17 @@ std::string format_message(fmt::string_view format, fmt::format_args arguments);
 
 template <class... Arguments>
 std::string message(fmt::format_string<const Arguments&...> format, const Arguments&... arguments) {
+#if FMT_VERSION >= 100000
+  return format_message(format.get(), fmt::make_format_args(arguments...));
+#else
   return format_message(format, fmt::make_format_args(arguments...));
+#endif
 }
 
 /// Throws an `Error`.
 template <class... Arguments>
 [[noreturn]] void fail(ErrorCode code, fmt::format_string<const Arguments&...> format, const Arguments&... arguments) {
-  throw Error(code, format_message(format, fmt::make_format_args(arguments...)));
+  throw Error(code, message<Arguments...>(format, arguments...));
 }
 
 }  // namespace meshweld

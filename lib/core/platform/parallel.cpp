@@ -1,14 +1,14 @@
 #include "platform/parallel.hpp"
 
 #include <atomic>
+#include <chrono>
 #include <exception>
 #include <mutex>
+#include <thread>
 #include <utility>
 
 #ifdef __x86_64__
 #include <xmmintrin.h>
-#include <chrono>
-#include <thread>
 #endif
 
 #include "platform/system/workers.hpp"
