@@ -64,7 +64,8 @@ TEST_F(Host, ACeilingStopsAllocationsOnEveryThread) {
   constexpr u64 room = 64 * mebibyte;
   const MemoryCeiling ceiling(room);
   EXPECT_NO_THROW(Array<char>(room / 8));
-  const auto allocate = [](u64 /*task*/) { static_cast<void>(Array<char>(2 * room)); };
+  constexpr u64 too_much = 2048 * mebibyte;  // AddressSanitizer takes smaller blocks from `new`, past the ceiling.
+  const auto allocate = [](u64 /*task*/) { static_cast<void>(Array<char>(too_much)); };
   EXPECT_THROW(on_threads(4, [&] { parallel_tasks(8, allocate); }), MemoryCeiling::Reached);
 }
 
