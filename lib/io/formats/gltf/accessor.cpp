@@ -29,7 +29,7 @@ View stored_rows(const GltfDocument& document, const Json& owner, const std::str
   const u64 size = shape.components * size_of(shape.type);
   const std::string_view bytes = document.view_bytes(owner.at("bufferView"));
   const u64 offset = document.number(owner, "byteOffset", where, 0);
-  const u64 declared = document.number(document.entry("bufferViews", owner["bufferView"]), "byteStride", where, 0);
+  const u64 declared = document.number(document.entry("bufferViews", owner.at("bufferView")), "byteStride", where, 0);
   const u64 stride = declared != 0 ? declared : size;
   if (stride < size || stride > longest_stride)
     document.source->fail(message("{} has a stride that does not fit its rows", where));
@@ -122,7 +122,7 @@ Column read_accessor(const GltfDocument& document, const Json& index) {
     column = new_column("", shape.type, shape.components, shape.rows);
     std::memset(column.data.data(), 0, column.data.size());
   }
-  if (accessor.contains("sparse")) apply_sparse(document, accessor["sparse"], where, column);
+  if (accessor.contains("sparse")) apply_sparse(document, accessor.at("sparse"), where, column);
   if (!accessor.value("normalized", false) || size_of(shape.type) > 2) return column;
   column = reshape_items(column, Scalar::float32);
   const auto one = static_cast<float>(largest_of(shape.type));

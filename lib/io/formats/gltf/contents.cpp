@@ -214,7 +214,7 @@ class GltfContents final : public Contents {
     passed_through_.clear();
     const Json& all = list_in(document_.json, "meshes");
     for (std::size_t m = 0; m < all.size(); ++m) {
-      for (std::size_t p = 0; p < list_in(all[m], "primitives").size(); ++p) {
+      for (std::size_t p = 0; p < list_in(all.at(m), "primitives").size(); ++p) {
         std::vector<PrimitivePlace>& list = can_edit({m, p}, extensions) ? editable : passed_through_;
         list.push_back({m, p});
       }

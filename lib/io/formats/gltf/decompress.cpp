@@ -46,7 +46,7 @@ constexpr auto meshopt_filters = std::to_array<MeshoptStep>({
 const Json* meshopt_of(const Json& view) {
   const Json& extensions = object_in(view, "extensions");
   for (const char* name : meshopt_extensions) {
-    if (extensions.contains(name)) return &extensions[name];
+    if (extensions.contains(name)) return &extensions.at(name);
   }
   return nullptr;
 }

@@ -195,7 +195,7 @@ u64 GltfDocument::index_in(const char* list, const Json& index) const {
 }
 
 const Json& GltfDocument::entry(const char* list, const Json& index) const {
-  return list_in(json, list)[index_in(list, index)];
+  return list_in(json, list).at(index_in(list, index));
 }
 
 std::string_view GltfDocument::view_bytes(const Json& index) const {

@@ -102,7 +102,7 @@ class DracoDecoding {
     for (const auto& [semantic, index] : primitive.at("attributes").items()) {
       if (object_in(extension, "attributes").contains(semantic) && !is_stored(index)) return false;
     }
-    return !primitive.contains("indices") || is_stored(primitive["indices"]);
+    return !primitive.contains("indices") || is_stored(primitive.at("indices"));
   }
 
   /// Removes the extension from a primitive, and notes what is to be decoded for it.
@@ -114,15 +114,16 @@ class DracoDecoding {
     const Json& accessors = primitive.at("attributes");
     free_views_.insert(document_.index_in("bufferViews", extension.at("bufferView")));
     if (has_plain_copy(primitive, extension)) return;
+    if (primitive.contains("indices")) accessor_type(document_, primitive.at("indices"));  // It refuses a bad one.
 
     const std::string key = Json::array({extension, accessors, primitive.value("indices", Json())}).dump();
     const auto [entry, is_new] = mesh_of_key_.try_emplace(key, meshes_.size());
     if (is_new) {
-      DracoMesh& mesh = meshes_.emplace_back(DracoMesh{document_.view_bytes(extension["bufferView"])});
+      DracoMesh& mesh = meshes_.emplace_back(DracoMesh{document_.view_bytes(extension.at("bufferView"))});
       for (const auto& [semantic, id] : object_in(extension, "attributes").items()) {
         if (!accessors.contains(semantic)) continue;
-        const u64 number = document_.number(extension["attributes"], semantic.c_str(), place.text());
-        mesh.attributes.push_back({semantic, number, accessor_type(document_, accessors[semantic])});
+        const u64 number = document_.number(extension.at("attributes"), semantic.c_str(), place.text());
+        mesh.attributes.push_back({semantic, number, accessor_type(document_, accessors.at(semantic))});
       }
     }
     meshes_[entry->second].places.push_back(place);

@@ -53,7 +53,7 @@ std::string needs(const std::string& extension) { return message("needs the exte
 
 std::vector<const Json*> accessors_of(const GltfDocument& document, const Json& primitive) {
   std::vector<const Json*> accessors{&document.entry("accessors", primitive.at("attributes").at("POSITION"))};
-  if (primitive.contains("indices")) accessors.push_back(&document.entry("accessors", primitive["indices"]));
+  if (primitive.contains("indices")) accessors.push_back(&document.entry("accessors", primitive.at("indices")));
   for_each_attribute(primitive, Targets::included, [&](const std::string& /*semantic*/, const Json& index) {
     accessors.push_back(&document.entry("accessors", index));
   });
@@ -88,7 +88,7 @@ std::vector<std::string> GeometryExtensions::extensions_of_data(const Json& acce
   for (const Json* owner : {&accessor, &sparse, &object_in(sparse, "indices"), &object_in(sparse, "values")}) {
     add_extension_names(*owner, names);
     if (!owner->contains("bufferView")) continue;
-    const Json& view = document_.entry("bufferViews", (*owner)["bufferView"]);
+    const Json& view = document_.entry("bufferViews", owner->at("bufferView"));
     add_extension_names(view, names);
     add_extension_names(document_.entry("buffers", view.at("buffer")), names);
   }

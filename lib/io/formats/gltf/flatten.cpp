@@ -35,7 +35,7 @@ void list_what_is_left_out(const GltfDocument& document, std::vector<std::string
     if (!list_in(json, list).empty()) left_out.emplace_back(list);
   }
   if (list_in(json, "scenes").size() > 1) left_out.emplace_back("other scenes");
-  if (json["asset"].contains("copyright")) left_out.emplace_back("the copyright notice");
+  if (json.at("asset").contains("copyright")) left_out.emplace_back("the copyright notice");
   std::set<std::string> named;
   for (const char* list : {"extensionsUsed", "extensionsRequired"}) {
     for (const Json& entry : list_in(json, list)) {
@@ -89,10 +89,10 @@ class GltfSceneReader {
     std::vector<PrimitivePlace> places;
     for (std::size_t m = 0; m < meshes_.size(); ++m) {
       if (meshes_[m].showings == 0) continue;
-      const Json& mesh = document_.json["meshes"][m];
+      const Json& mesh = document_.json.at("meshes").at(m);
       const Json& primitives = list_in(mesh, "primitives");
       for (std::size_t p = 0; p < primitives.size(); ++p) {
-        const Json& primitive = primitives[p];
+        const Json& primitive = primitives.at(p);
         if (!primitive.at("attributes").contains("POSITION")) continue;
         if (const auto reason = extensions.why_unreadable(mesh, primitive)) {
           document_.source->fail(message("mesh {} {}, and can only be passed through to glTF or GLB", m, *reason),
@@ -113,18 +113,18 @@ class GltfSceneReader {
           message("{}: mesh {} holds Gaussian splats, which can only be passed through to glTF or GLB",
                   document_.source->name(), mesh);
     }
-    const Json& attributes = primitive["attributes"];
+    const Json& attributes = primitive.at("attributes");
     if (!first_has_normals_) first_has_normals_ = attributes.contains("NORMAL");
     if (first_has_normals_ != attributes.contains("NORMAL")) origin_.has_blank_normals = true;
 
     if (!attributes.contains("COLOR_0")) return;
-    const Scalar type = accessor_type(document_, attributes["COLOR_0"]).type;
+    const Scalar type = accessor_type(document_, attributes.at("COLOR_0")).type;
     if (size_of(type) > 2) has_float_colours_ = true;
     origin_.colour_steps = has_float_colours_ ? 0 : std::max(origin_.colour_steps, static_cast<u32>(largest_of(type)));
   }
 
   [[nodiscard]] u64 positions_of(const Json& primitive) const {
-    return document_.index_in("accessors", primitive["attributes"]["POSITION"]);
+    return document_.index_in("accessors", primitive.at("attributes").at("POSITION"));
   }
 
   /// Such a primitive takes only the vertices that it uses. Any other keeps its unused ones too.
@@ -146,7 +146,7 @@ class GltfSceneReader {
         u32& components = components_of_semantic[semantic];
         components = std::max(components, accessor_shape(document_, index).components);
       });
-      const u64 stored = accessor_shape(document_, first["attributes"]["POSITION"]).rows;
+      const u64 stored = accessor_shape(document_, first.at("attributes").at("POSITION")).rows;
       for (const PrimitivePlace place : group) {
         const Json& primitive = place.in(document_);
         const auto showings = static_cast<double>(meshes_[place.mesh].showings);
@@ -177,7 +177,7 @@ class GltfSceneReader {
       UvLookup lookup;
       piece.parts.emplace_back();
       if (primitive.contains("material")) {
-        const u64 material = document_.index_in("materials", primitive["material"]);
+        const u64 material = document_.index_in("materials", primitive.at("material"));
         piece.parts[0].material = origin_.materials[material].name;
         lookup = lookup_of_material_[material];
       }

@@ -58,7 +58,7 @@ double bytes_to_read(const GltfDocument& document, const std::vector<Geometry>& 
   const Json& first = sharers.front().first_place().in(document);
   const double vertex_bytes = vertex_bytes_of(document, first, Targets::included);
   const double vertices =
-      std::max(1.0, static_cast<double>(accessor_shape(document, first["attributes"]["POSITION"]).rows));
+      std::max(1.0, static_cast<double>(accessor_shape(document, first.at("attributes").at("POSITION")).rows));
   double bytes = vertex_bytes;
   for (const Geometry& geometry : sharers) {
     double corners = 0;

@@ -11,6 +11,7 @@
 namespace meshweld::io {
 
 /// Keeps the order of keys, so that a file that is written back reads as it did. Looking a key up is a linear search.
+/// Read a constant one with `at`, because its `[]` does not check that the key is there.
 using Json = nlohmann::ordered_json;
 
 /// Parses a part of the source's bytes, in linear time.

@@ -19,7 +19,7 @@ class BufferLoader {
     const std::string where = message("buffer {}", document_.buffers.size());
     GltfBuffer buffer;
     if (entry.contains("uri")) {
-      buffer = read_uri(text_in(entry["uri"]), where);
+      buffer = read_uri(text_in(entry.at("uri")), where);
     } else {
       buffer.present = binary.has_value();
       buffer.bytes = binary.value_or("");
@@ -94,7 +94,7 @@ GltfDocument GltfDocument::read(const Source& source) {
     BufferLoader loader(document);
     for (const Json& entry : entries) loader.add(entry, document.buffers.empty() ? container.binary : std::nullopt);
     const bool has_binary = container.binary && !container.binary->empty();
-    if (has_binary && (entries.empty() || entries[0].contains("uri")))
+    if (has_binary && (entries.empty() || entries.at(0).contains("uri")))
       source.lose("a binary chunk that no buffer names is left out");
   });
   return document;

@@ -49,7 +49,7 @@ Placement placement_from_columns(const double* columns) {
 }
 
 Placement local_placement_of(const Json& node) {
-  if (node.contains("matrix")) return placement_from_columns(node["matrix"].get<std::array<double, 16>>().data());
+  if (node.contains("matrix")) return placement_from_columns(node.at("matrix").get<std::array<double, 16>>().data());
   TranslationRotationScale parts;
   parts.translation = node.value("translation", parts.translation);
   parts.rotation = node.value("rotation", parts.rotation);
@@ -61,7 +61,7 @@ Placement local_placement_of(const Json& node) {
 Column read_doubles(const GltfDocument& document, const Json& index, u32 components, u64 rows, const char* what) {
   const Json& accessor = document.entry("accessors", index);
   const bool is_plain = accessor.contains("bufferView")
-                            ? object_in(document.entry("bufferViews", accessor["bufferView"]), "extensions").empty()
+                            ? object_in(document.entry("bufferViews", accessor.at("bufferView")), "extensions").empty()
                             : object_in(accessor, "extensions").empty();
   if (!is_plain) {
     document.source->fail(message("{} need an extension, and can only be passed through to glTF or GLB", what),
@@ -173,7 +173,7 @@ void SceneNodes::walk(const Json& roots, Meshes meshes) {
   std::vector<Visit> open;
   const auto push = [&](const Json& nodes, const Placement& above, bool is_visible) {
     for (std::size_t n = nodes.size(); n != 0; --n)
-      open.push_back({document_.index_in("nodes", nodes[n - 1]), above, is_visible});
+      open.push_back({document_.index_in("nodes", nodes.at(n - 1)), above, is_visible});
   };
   const Vec3<double> centre = scene_centre(document_);
   push(roots, TranslationRotationScale{.translation = {centre.x, centre.y, centre.z}}.placement(),
@@ -186,7 +186,7 @@ void SceneNodes::walk(const Json& roots, Meshes meshes) {
       if (meshes == Meshes::hidden) continue;
       document_.source->fail(message("node {} is in the scene twice, or in a cycle", visit.node));
     }
-    const Json& node = nodes[visit.node];
+    const Json& node = nodes.at(visit.node);
     const Placement placement = visit.above * local_placement_of(node);
     placement_of_node_[visit.node] = placement;
     const bool is_visible =
@@ -198,11 +198,11 @@ void SceneNodes::walk(const Json& roots, Meshes meshes) {
 }
 
 ShownMesh SceneNodes::mesh_at(const Json& node, const Placement& placement) const {
-  ShownMesh shown{document_.index_in("meshes", node["mesh"]), node.value("name", "")};
-  shown.weights = morph_weights_of(node, document_.entry("meshes", node["mesh"]));
-  if (shown.name.empty()) shown.name = document_.entry("meshes", node["mesh"]).value("name", "");
+  ShownMesh shown{document_.index_in("meshes", node.at("mesh")), node.value("name", "")};
+  shown.weights = morph_weights_of(node, document_.entry("meshes", node.at("mesh")));
+  if (shown.name.empty()) shown.name = document_.entry("meshes", node.at("mesh")).value("name", "");
   if (node.contains("skin")) {
-    shown.skin = document_.index_in("skins", node["skin"]);  // Its joints place it, and its own node does not.
+    shown.skin = document_.index_in("skins", node.at("skin"));  // Its joints place it, and its own node does not.
   } else {
     shown.placement = placement;
   }
@@ -220,7 +220,7 @@ std::vector<Placement> SceneNodes::placements_of(const ShownMesh& shown) const {
   const auto read = [&]<std::size_t size>(const char* semantic,
                                           std::array<double, size> TranslationRotationScale::*to) {
     if (!shown.instances->contains(semantic)) return;
-    const Column column = read_doubles(document_, (*shown.instances)[semantic], size, instances.size(), "instances");
+    const Column column = read_doubles(document_, shown.instances->at(semantic), size, instances.size(), "instances");
     const double* numbers = column.values<double>().data();
     for (std::size_t i = 0; i < instances.size(); ++i) std::copy_n(numbers + size * i, size, (instances[i].*to).data());
   };
@@ -237,16 +237,16 @@ std::vector<Placement> SceneNodes::placements_of(const ShownMesh& shown) const {
 
 std::vector<Placement> SceneNodes::read_joints(u64 skin) const {
   constexpr u32 matrix_size = 16;
-  const Json& entry = document_.json["skins"][skin];
+  const Json& entry = document_.json.at("skins").at(skin);
   const Json& nodes = list_in(entry, "joints");
   std::optional<Column> matrices;
   if (entry.contains("inverseBindMatrices"))
-    matrices = read_doubles(document_, entry["inverseBindMatrices"], matrix_size, nodes.size(), "a skin's matrices");
+    matrices = read_doubles(document_, entry.at("inverseBindMatrices"), matrix_size, nodes.size(), "a skin's matrices");
 
   std::vector<Placement> joints;
   bool moves_any = false;
   for (std::size_t j = 0; j < nodes.size(); ++j) {
-    const Placement joint = placement_of_node_[document_.index_in("nodes", nodes[j])].value_or(Placement{});
+    const Placement joint = placement_of_node_[document_.index_in("nodes", nodes.at(j))].value_or(Placement{});
     const Placement inverse_bind =
         matrices ? placement_from_columns(&matrices->values<double>()[matrix_size * j]) : Placement{};
     joints.push_back(joint * inverse_bind);

@@ -26,7 +26,8 @@ double lowest_of(Scalar type) {
 }
 
 Scalar type_like(const Json& like, Scalar otherwise) {
-  return like.is_null() ? otherwise : scalar_for_component_type(like["componentType"].get<u64>()).value_or(otherwise);
+  return like.is_null() ? otherwise
+                        : scalar_for_component_type(like.at("componentType").get<u64>()).value_or(otherwise);
 }
 
 /// The least and the greatest finite value of a component. If there is none, the first is the greater.

@@ -61,11 +61,12 @@ DrawMode mode_of(const GltfDocument& document, const Json& primitive) {
 
 std::optional<u64> index_accessor_of(const GltfDocument& document, const Json& primitive) {
   if (!primitive.contains("indices")) return std::nullopt;
-  return document.index_in("accessors", primitive["indices"]);
+  return document.index_in("accessors", primitive.at("indices"));
 }
 
 u64 corner_count_of(const GltfDocument& document, const Json& primitive) {
-  const Json& counted = primitive.contains("indices") ? primitive["indices"] : primitive["attributes"]["POSITION"];
+  const Json& counted =
+      primitive.contains("indices") ? primitive.at("indices") : primitive.at("attributes").at("POSITION");
   return accessor_shape(document, counted).rows;
 }
 
@@ -75,7 +76,7 @@ std::vector<std::vector<PrimitivePlace>> group_by_vertices(const GltfDocument& d
   std::map<std::pair<u64, std::map<std::string, u64>>, std::size_t> group_of_accessors;
   for (const PrimitivePlace place : places) {
     const Json& primitive = place.in(document);
-    const u64 positions = document.index_in("accessors", primitive["attributes"]["POSITION"]);
+    const u64 positions = document.index_in("accessors", primitive.at("attributes").at("POSITION"));
     std::map<std::string, u64> attributes;
     for_each_attribute(primitive, targets, [&](const std::string& semantic, const Json& index) {
       attributes[semantic] = document.index_in("accessors", index);
@@ -88,7 +89,7 @@ std::vector<std::vector<PrimitivePlace>> group_by_vertices(const GltfDocument& d
 }
 
 double vertex_bytes_of(const GltfDocument& document, const Json& primitive, Targets targets) {
-  double bytes = accessor_shape(document, primitive["attributes"]["POSITION"]).bytes();
+  double bytes = accessor_shape(document, primitive.at("attributes").at("POSITION")).bytes();
   for_each_attribute(primitive, targets, [&](const std::string& /*semantic*/, const Json& index) {
     bytes += accessor_shape(document, index).bytes();
   });
@@ -98,7 +99,7 @@ double vertex_bytes_of(const GltfDocument& document, const Json& primitive, Targ
 Mesh read_vertices(const GltfDocument& document, PrimitivePlace place, Targets targets) {
   const Json& primitive = place.in(document);
   Mesh mesh;
-  mesh.positions = read_accessor(document, primitive["attributes"]["POSITION"]);
+  mesh.positions = read_accessor(document, primitive.at("attributes").at("POSITION"));
   if (mesh.positions.components != 3) document.source->fail(message("{}: positions must be VEC3", place.text()));
   if (mesh.positions.type != Scalar::float32) {
     mesh.positions =
@@ -119,7 +120,7 @@ Mesh read_vertices(const GltfDocument& document, PrimitivePlace place, Targets t
 void read_elements(const GltfDocument& document, PrimitivePlace place, u64 vertex_count, Mesh& mesh) {
   const Json& primitive = place.in(document);
   Array<u32> indices = primitive.contains("indices")
-                           ? read_indices(document, primitive["indices"], place.text(), vertex_count)
+                           ? read_indices(document, primitive.at("indices"), place.text(), vertex_count)
                            : counting(vertex_count);
   const bool draws_triangles = mode_of(document, primitive) == DrawMode::triangles;
   if (draws_triangles) indices.resize(indices.size() / 3 * 3);  // A renderer would not draw the rest either.

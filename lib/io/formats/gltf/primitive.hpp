@@ -22,9 +22,9 @@ struct PrimitivePlace {
   auto operator<=>(const PrimitivePlace&) const = default;
 
   [[nodiscard]] std::string text() const { return message("mesh {}, primitive {}", mesh, primitive); }
-  [[nodiscard]] const Json& mesh_in(const GltfDocument& document) const { return document.json["meshes"][mesh]; }
+  [[nodiscard]] const Json& mesh_in(const GltfDocument& document) const { return document.json.at("meshes").at(mesh); }
   [[nodiscard]] const Json& in(const GltfDocument& document) const {
-    return mesh_in(document)["primitives"][primitive];
+    return mesh_in(document).at("primitives").at(primitive);
   }
   Json& in(GltfDocument& document) const { return document.json["meshes"][mesh]["primitives"][primitive]; }
 };
@@ -51,7 +51,7 @@ void for_each_attribute(Primitive& primitive, Targets targets, const Use& use) {
   }
   const std::size_t target_count = targets == Targets::included ? list_in(primitive, "targets").size() : 0;
   for (std::size_t t = 0; t < target_count; ++t) {
-    for (auto& [semantic, index] : primitive["targets"][t].items()) use(target_prefix(t) + semantic, index);
+    for (auto& [semantic, index] : primitive.at("targets").at(t).items()) use(target_prefix(t) + semantic, index);
   }
 }
 

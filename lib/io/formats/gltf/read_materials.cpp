@@ -103,10 +103,10 @@ class MaterialReader {
     const Json& entry = document_.entry("textures", info.at("index"));
     const Json& owner = entry.contains("source") ? entry : object_in(object_in(entry, "extensions"), webp_extension);
     if (!owner.contains("source")) return {};
-    Texture texture = read_image(document_.entry("images", owner["source"]));
+    Texture texture = read_image(document_.entry("images", owner.at("source")));
     if (texture.empty()) return texture;
     if (entry.contains("sampler")) {
-      const Json& sampler = document_.entry("samplers", entry["sampler"]);
+      const Json& sampler = document_.entry("samplers", entry.at("sampler"));
       const auto code = [&](const char* key) {
         return static_cast<int>(document_.number(sampler, key, "a sampler", 0));
       };
@@ -127,11 +127,11 @@ class MaterialReader {
 
   Texture read_image(const Json& image) {
     if (image.contains("bufferView")) {
-      const std::string_view bytes = document_.view_bytes(image["bufferView"]);
+      const std::string_view bytes = document_.view_bytes(image.at("bufferView"));
       return may_copy(bytes) ? Texture{{}, std::string(bytes)} : Texture{};
     }
     if (!image.contains("uri")) return {};
-    const auto& uri = text_in(image["uri"]);
+    const auto& uri = text_in(image.at("uri"));
     if (is_data_uri(uri)) {
       if (!may_copy(uri)) return {};
       if (auto bytes = decode_data_uri(uri)) return {{}, std::move(*bytes)};

@@ -70,7 +70,7 @@ void AccessorRewriter::choose_buffers() {
     Json& accessor = replacement.packed.json;
     replacement.buffer = first_present;
     if (!accessor.contains("bufferView")) continue;
-    replacement.buffer = document_.entry("bufferViews", accessor["bufferView"])["buffer"].get<u64>();
+    replacement.buffer = document_.entry("bufferViews", accessor["bufferView"]).at("buffer").get<u64>();
     accessor.erase("bufferView");
   }
 }
@@ -104,7 +104,8 @@ void AccessorRewriter::drop_bytes_of(const std::set<u64>& free_views) {
   for (u64 view = 0; view < views.size(); ++view) {
     static_cast<void>(document_.view_bytes(view));  // Throws unless it lies inside its buffer.
     if (free_views.contains(view)) continue;
-    live_views_of_buffer[views[view]["buffer"].get<u64>()].emplace(views[view].value("byteOffset", u64{0}), view);
+    live_views_of_buffer[views.at(view).at("buffer").get<u64>()].emplace(views.at(view).value("byteOffset", u64{0}),
+                                                                         view);
   }
   for (std::size_t buffer = 0; buffer < live_views_of_buffer.size(); ++buffer)
     compact_buffer(buffer, live_views_of_buffer[buffer]);

@@ -168,7 +168,7 @@ std::optional<Mesh> without_costly_indices(const Mesh& mesh, const GltfDocument&
     const AccessorShape shape = accessor_type(document, accessor);
     return divide_up(shape.components * size_of(shape.type), sizeof(float)) * sizeof(float);
   };
-  u64 vertex_size = row_size_of(primitive["attributes"]["POSITION"]);
+  u64 vertex_size = row_size_of(primitive.at("attributes").at("POSITION"));
   for_each_attribute(primitive, Targets::included, [&](const std::string& /*semantic*/, const Json& accessor) {
     vertex_size += row_size_of(accessor);
   });

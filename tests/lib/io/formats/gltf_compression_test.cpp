@@ -112,6 +112,12 @@ TEST_P(CompressedGltf, DamageIsNamed) {
   EXPECT_THAT(refusal("a.gltf", text()), testing::AllOf(HasSubstr("a.gltf"), HasSubstr(" 0 is damaged")));
 }
 
+TEST_P(CompressedGltf, IndicesWithoutATypeAreNamed) {
+  primitive()["indices"] = file["accessors"].size();
+  file["accessors"].push_back({{"type", "SCALAR"}, {"count", 6}});
+  EXPECT_THAT(refusal("a.gltf", text()), HasSubstr("needs a whole number for 'componentType'"));
+}
+
 INSTANTIATE_TEST_SUITE_P(, CompressedGltf, testing::Values("KHR_draco_mesh_compression", "EXT_meshopt_compression"));
 
 TEST_F(Gltf, MeshoptCountsAreCheckedBeforeTheyAreUsed) {
