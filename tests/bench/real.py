@@ -5,6 +5,7 @@ import os
 import statistics
 import sys
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from processes import Processes, Row, count_vertices, run
 
 GRID_OF_2M_TRIANGLES = 1000
 GRID_OF_8M_TRIANGLES = 2000
+DECIMALS_IN_OBJ = 6
 
 
 def folders() -> list[Path]:
@@ -22,10 +24,16 @@ def folders() -> list[Path]:
     return [Path(name).resolve() for name in names]
 
 
+def count_in(soup: Path, decimals: int | None) -> int:
+    corners = read_stl_corners(soup)
+    return count_distinct(corners if decimals is None else corners.astype("float64").round(decimals))
+
+
 def distinct_vertices(processes: Processes, folder: Path, extension: str) -> int:
-    """By NumPy. An OBJ has six decimals."""
-    corners = read_stl_corners(processes.soup(GRID_OF_2M_TRIANGLES, "stl", folder))
-    return count_distinct(corners.astype("float64").round(6) if extension == "obj" else corners)
+    """By NumPy, in another process: the peak memory of this one would count as that of each contender."""
+    soup = processes.soup(GRID_OF_2M_TRIANGLES, "stl", folder)
+    with ProcessPoolExecutor(1) as pool:
+        return pool.submit(count_in, soup, DECIMALS_IN_OBJ if extension == "obj" else None).result()
 
 
 def files(processes: Processes) -> Iterator[Row]:
@@ -67,7 +75,8 @@ def cost_of_options(processes: Processes, folder: Path) -> Iterator[Row]:
     peers = ["meshlib_crossings", "meshlib_fill"]
     seconds: dict[str, list[float]] = {name: [] for name in [*contenders, *peers]}
     wrong = set()
-    for _ in range(5):
+    for _ in range(3):
+        run([*weld, "--quiet"])  # The first run after a large peer waits for memory, which would flatter the ratios.
         for name, (command, is_right) in contenders.items():
             output.unlink(missing_ok=True)
             result = run([*command, "--json"], highest_status=1)
