@@ -64,18 +64,24 @@ class WindowWeld {
     slot_count_ = slots_for(end - begin);
     std::fill_n(slots, slot_count_, no_index);
     const int shift = 64 - std::countr_zero(slot_count_);
-    const auto enter = [&](u64 item) {
-      const u64 slot = key.hash_of_bits(item) >> shift;
-      remap[item] = static_cast<u32>(slot);
+    const auto slot_of_item = [&](u64 item) { return static_cast<u32>(key.hash_of_bits(item) >> shift); };
+    const auto enter = [&](u64 item, u32 slot) {
+      remap[item] = slot;
       slots[slot] = static_cast<u32>(item);
     };
+    // Where speculative store bypass is off, as on many virtual machines, no load passes a store whose address is not
+    // yet known. So a group is hashed whole before any of it is stored.
+    constexpr u64 group = 8;
     constexpr u64 lead = 128;
     u64 left = end;
-    for (; left > begin + lead; --left) {
-      prefetch(key.address(static_cast<u32>(left - lead)));
-      enter(left - 1);
+    for (; left >= begin + group; left -= group) {
+      const u64 coming = std::max(left, begin + lead + group) - lead - 1;
+      std::array<u32, group> own_slots;
+      for (u64 k = 0; k < group; ++k) own_slots[k] = slot_of_item(left - 1 - k);
+      for (u64 k = 0; k < group; k += 2) prefetch(key.address(static_cast<u32>(coming - k)));
+      for (u64 k = 0; k < group; ++k) enter(left - 1 - k, own_slots[k]);
     }
-    for (; left != begin; --left) enter(left - 1);
+    for (; left != begin; --left) enter(left - 1, slot_of_item(left - 1));
 
     u64 found = 0;
     for (u64 item = begin; item != end; ++item) {

@@ -9,6 +9,7 @@
 #include <array>
 #include <limits>
 #include <span>
+#include <utility>
 
 #include "platform/memory.hpp"
 #include "platform/progress.hpp"
@@ -57,18 +58,21 @@ class Sweeper {
     anchor_count_ = 0;
     width_ = widest;
     visits_ = 0;
+    done_at_width_ = 0;
     undecided_work_ = 0;
     rebuild();
   }
 
   /// Grows the table as it fills, and narrows the cells once they prove crowded.
   void adapt(u64 done) {
-    constexpr u64 usual_visits = 6;  // For each point. More cost more than narrower cells would.
+    // For each point. More cost more than narrower cells would. At the narrowest, a look takes many more cells.
+    const u64 usual_visits = has_lone_anchors() ? 6 : 24;
     constexpr u64 grace_visits = 4096;
-    const bool crowded = width_ != narrowest && visits_ > usual_visits * done + grace_visits;
+    const bool crowded = width_ != narrowest && visits_ > usual_visits * (done - done_at_width_) + grace_visits;
     if (crowded) {
       width_ /= 2;
       visits_ = 0;
+      done_at_width_ = done;
     }
     if (crowded || (anchor_count_ > slots_ / 4 && slots_ < most_slots)) rebuild();
   }
@@ -81,7 +85,8 @@ class Sweeper {
  private:
   static constexpr u32 batch = 128;
   static constexpr double widest = 16;
-  static constexpr double narrowest = 2;
+  static constexpr double narrow = 2;
+  static constexpr double narrowest = 1;
   static constexpr u64 most_slots = u64{1} << 32;
   /// A look at an undecided point counts as one, and a new one as `work_of_deferring`.
   static constexpr u64 most_undecided_work = 8;
@@ -96,7 +101,7 @@ class Sweeper {
   struct Anchor {
     Vec3<T> position;
     u32 item;
-    u32 next;    ///< In the same slot. Anchors count from 1, and 0 ends a list.
+    u32 next;    ///< In the same slot, in a ring: the newest leads on to the oldest.
     bool alone;  ///< No earlier anchor is within twice the tolerance, so whoever can join this one need not look on.
     bool undecided;
   };
@@ -108,6 +113,10 @@ class Sweeper {
     bool alone;
   };
 
+  /// Among crowded anchors none would be alone, and the wider look that finds out is not worth its cost.
+  [[nodiscard]] bool has_lone_anchors() const { return width_ > narrow; }
+
+  /// The newest anchor of a slot. Anchors count from 1.
   [[nodiscard]] u32& head(u32 hash) const { return heads_[slot_of(hash, slots_)]; }
   [[nodiscard]] MW_INLINE u32 own_hash(u32 item, const Vec3<T>& p) const {
     return hash_cell(grid_.cell(p), space_.label(item));
@@ -120,8 +129,14 @@ class Sweeper {
 
   void add_anchor(const Point& point, bool alone, bool undecided) {
     ++anchor_count_;
-    anchors_[anchor_count_] = {point.position, point.item, head(point.hash), alone, undecided};
-    head(point.hash) = anchor_count_;
+    anchors_[anchor_count_] = {point.position, point.item, anchor_count_, alone, undecided};
+    enter(anchor_count_, point.hash);
+  }
+
+  void enter(u32 anchor, u32 hash) {
+    const u32 newest = std::exchange(head(hash), anchor);
+    anchors_[anchor].next = anchor;
+    std::swap(anchors_[anchor].next, anchors_[newest != 0 ? newest : anchor].next);
   }
 
   void load_batch(u64 begin, std::span<Point> points, const u32* anchors) const {
@@ -144,9 +159,10 @@ class Sweeper {
   MW_INLINE u32 settle(const Point& point) {
     const double along_axis = load<T>(reinterpret_cast<const std::byte*>(&point.position) + slab_.axis * sizeof(T));
     const bool is_at_wall = along_axis < slab_.low || along_axis > slab_.high;
-    for (u32 a = is_at_wall ? 0 : head(point.hash); a != 0; a = anchors_[a].next) {
+    const u32 newest = is_at_wall ? 0 : head(point.hash);
+    for (u32 a = newest; a != 0;) {
       if (anchors_[a].alone && joins(point, anchors_[a])) return anchors_[a].item;
-      if (width_ == narrowest) break;
+      a = has_lone_anchors() && anchors_[a].next != newest ? anchors_[a].next : 0;
     }
     return settle_by_search(point, is_at_wall);
   }
@@ -165,13 +181,15 @@ class Sweeper {
 
   Surroundings look_around(const Point& point) {
     const Vec3<T>& p = point.position;
-    // Among crowded anchors none would be alone, and the wider look is not worth its cost.
-    Surroundings found{point.item, point.item, width_ != narrowest};
+    Surroundings found{point.item, point.item, has_lone_anchors()};
     const double nearby = grid_.twice_reach_squared() + space_.limit;
     const u32 label = space_.label(point.item);
     static_cast<void>(grid_.around(p, p, found.alone ? 2 * grid_.reach : grid_.reach).any([&](const Cell& cell) {
-      for (u32 a = head(hash_cell(cell, label)); a != 0; a = anchors_[a].next) {
+      const u32 newest = head(hash_cell(cell, label));
+      for (u32 a = newest; a != 0; a = a != newest ? a : 0) {
+        a = anchors_[a].next;
         const Anchor& anchor = anchors_[a];
+        if (anchor.item > found.first_anchor) break;
         ++visits_;
         undecided_work_ += anchor.undecided ? 1 : 0;
         if (squared_distance(p, anchor.position) > nearby && is_finite(p)) continue;
@@ -193,11 +211,7 @@ class Sweeper {
     } else {
       std::fill_n(heads_.data(), slots_, 0);
     }
-    for (u32 a = 1; a <= anchor_count_; ++a) {
-      u32& first = head(own_hash(anchors_[a].item, anchors_[a].position));
-      anchors_[a].next = first;
-      first = a;
-    }
+    for (u32 a = 1; a <= anchor_count_; ++a) enter(a, own_hash(anchors_[a].item, anchors_[a].position));
   }
 
   const Space<T> space_;
@@ -209,7 +223,8 @@ class Sweeper {
   u64 room_for_slots_ = 0;
   double width_ = widest;
   Grid grid_{};
-  u64 visits_ = 0;
+  u64 visits_ = 0;         ///< Since the cells got their width,
+  u64 done_at_width_ = 0;  ///< which was after so many points.
   u64 undecided_work_ = 0;
 };
 

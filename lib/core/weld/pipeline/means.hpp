@@ -12,6 +12,19 @@ struct MeanGroups {
   const u32* firsts;  ///< For each new vertex, its source, or for positions its anchor.
 
   [[nodiscard]] MW_INLINE u32 of_new_vertex(u32 vertex) const { return remap[firsts[vertex]]; }
+
+  /// In a cloud, each table on the way from a member to its sums misses the cache. A GPU has other threads to run.
+  MW_INLINE void fetch_ahead(u32 member, u32 old_count, const MeanSums& sums) const {
+    constexpr u32 lead = 8;
+    if (on_gpu || old_count - member <= 3 * lead) return;
+    prefetch(&firsts[remap[member + 3 * lead]]);
+    const u32 first = firsts[remap[member + 2 * lead]];
+    prefetch(&remap[first]);
+    prefetch(sums.values.data + first * sums.values.stride);
+    const u32 group = of_new_vertex(remap[member + lead]);
+    prefetch(&sums.magnitudes[group]);
+    if (sums.sums != nullptr) prefetch(sums.row(group));
+  }
 };
 
 /// The rows hold the first members' values.
@@ -22,6 +35,7 @@ void write_means(Engine& engine, const View& from, MeanGroups groups, u32 new_co
   const auto magnitudes = engine.template zeroed<u32>(new_count);
   MeanSums sums{stream_of(from), magnitudes.data(), nullptr};
   const u64 largest = engine.largest(old_count, [=] MW_HD(u32 v) {
+    groups.fetch_ahead(v, old_count, sums);
     const u32 vertex = groups.remap[v];
     return sums.measure(v, groups.firsts[vertex], groups.of_new_vertex(vertex));
   });
@@ -30,10 +44,12 @@ void write_means(Engine& engine, const View& from, MeanGroups groups, u32 new_co
   const auto sum_buffer = engine.template zeroed<u64>(u64{new_count} * (from.components + 1));
   sums.sums = sum_buffer.data();
   engine.for_each(old_count, [=] MW_HD(u32 v) {
+    groups.fetch_ahead(v, old_count, sums);
     const u32 group = groups.of_new_vertex(groups.remap[v]);
     if (sums.has_mean(group)) sums.count(group);
   });
   engine.for_each(old_count, [=] MW_HD(u32 v) {
+    groups.fetch_ahead(v, old_count, sums);
     const u32 vertex = groups.remap[v];
     const u32 group = groups.of_new_vertex(vertex);
     if (sums.has_mean(group)) sums.add(v, groups.firsts[vertex], group);
