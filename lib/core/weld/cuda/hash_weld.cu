@@ -10,6 +10,7 @@
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/tabulate_output_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
+#include <cub/block/block_scan.cuh>
 #include <cub/device/device_scan.cuh>
 
 #include "weld/cuda/hash_tables.cuh"
@@ -114,6 +115,22 @@ struct StoreBefore {
   }
 };
 
+constexpr u32 counting_threads = 1024;
+constexpr u32 counted_by_a_thread = 4;
+
+/// For few marks, where the two launches of a scan of the device would cost more than the work.
+__global__ void __launch_bounds__(counting_threads) count_in_one_block(BitsOfWord bits_of, StoreBefore store_before) {
+  using Scan = cub::BlockScan<u32, counting_threads>;
+  __shared__ Scan::TempStorage storage;
+  const u32 first = threadIdx.x * counted_by_a_thread;
+  u32 counts[counted_by_a_thread];
+  for (u32 k = 0; k < counted_by_a_thread; ++k) counts[k] = first + k <= store_before.last ? bits_of(first + k) : 0;
+  Scan(storage).ExclusiveSum(counts, counts);
+  for (u32 k = 0; k < counted_by_a_thread; ++k) {
+    if (first + k <= store_before.last) store_before(first + k, counts[k]);
+  }
+}
+
 }  // namespace
 
 void check_kernels_fit() {
@@ -126,10 +143,14 @@ u64 count_marks_scratch(u64 items) { return 4096 + items / 256; }
 
 void count_marks(Marks marks, u64 items, u32* total, void* scratch, cudaStream_t stream) {
   const auto words = static_cast<u32>(Marks::words_for(items));
+  const BitsOfWord bits_of{marks.words};
+  const StoreBefore store_before{marks.words, words - 1, total};
+  if (words != 0 && words <= counting_threads * counted_by_a_thread)
+    return launch_blocks(count_in_one_block, 1, counting_threads, stream, bits_of, store_before);
   std::size_t bytes = count_marks_scratch(items);
-  check(cub::DeviceScan::ExclusiveSum(
-      scratch, bytes, thrust::make_transform_iterator(thrust::counting_iterator<u32>(0), BitsOfWord{marks.words}),
-      thrust::make_tabulate_output_iterator(StoreBefore{marks.words, words - 1, total}), words, stream));
+  check(cub::DeviceScan::ExclusiveSum(scratch, bytes,
+                                      thrust::make_transform_iterator(thrust::counting_iterator<u32>(0), bits_of),
+                                      thrust::make_tabulate_output_iterator(store_before), words, stream));
 }
 
 u64 hash_weld_scratch(u64 count) { return ScratchLayout(count).bytes(); }

@@ -30,6 +30,7 @@ struct FoundNormals {
   Normal* of_vertex;
   Normal* of_corner;  ///< In the end, only those of the first corners of copies count.
   u32* copy_starts;   ///< For each corner, the first corner of its copy, counting from 1; or 0 if it needs none.
+  Marks starts_copy;  ///< Those first corners.
 
   /// Gives a kind the normal that `of_corner` holds for some corner.
   MW_INLINE void place_normal(u32 vertex, u32 holder, u32 first_of_kind, u32 first_of_vertex) const {
@@ -42,6 +43,7 @@ struct FoundNormals {
 
   MW_INLINE void note_copy(u32 corner, u32 first_of_kind, u32 first_of_vertex) const {
     copy_starts[corner] = first_of_kind == first_of_vertex ? 0 : first_of_kind + 1;
+    if (corner == first_of_kind && corner != first_of_vertex) starts_copy.add(corner);
   }
 };
 
@@ -55,7 +57,8 @@ struct CornerLists {
 /// threads a GPU runs, so they hold only what is dear to find again.
 class Umbrella {
  public:
-  static constexpr u32 most_corners = most_faces_on_smooth_edge / 2;
+  static constexpr u32 most_corners = 12;  ///< Twice the usual number.
+  static_assert(2 * most_corners <= most_faces_on_smooth_edge);
 
   /// Returns false if they are too many.
   MW_INLINE bool collect(const CornerLists& lists, u32 cluster) {
@@ -71,7 +74,7 @@ class Umbrella {
   /// By a flood fill over the smooth edges.
   MW_INLINE void find_fans(const Shading& shading) {
     const Corners& faces = shading.corners;
-    ThreadArray<u32, most_corners, struct ClusterBefore> cluster_before;
+    auto& cluster_before = fans_;  // Its room is free until the flood fill.
     ThreadArray<u16, most_corners, struct Neighbours> neighbours;
     for (u32 a = 0; a < size_; ++a) {
       cluster_before[a] = shading.cluster_at(faces.previous(corners_[a], faces.face_of(corners_[a])));
@@ -95,7 +98,7 @@ class Umbrella {
       left &= ~(1U << member);
       fan |= 1U << member | neighbours[member];
       if ((fan & left) != 0) continue;
-      fans_[fan_count_++] = static_cast<u16>(fan);
+      fans_[fan_count_++] = fan;
       fan = 0;
     }
   }
@@ -108,7 +111,7 @@ class Umbrella {
     u64 filter = 0;  // A Bloom filter of the normals so far.
     u32 kept = 0;
     for (u32 f = 0; f < fan_count_; ++f) {
-      const u16 fan = fans_[f];
+      const u32 fan = fans_[f];
       const Normal normal = normal_of(shading, fan);
       of_corner[first_of(fan)] = normal;
       const Vec3<u32> bits = same_bits<Vec3<u32>>(normal);
@@ -166,7 +169,7 @@ class Umbrella {
   }
 
   ThreadArray<u32, most_corners, struct CornersAtPosition> corners_;  ///< Falling, which is nearly the order of a list.
-  ThreadArray<u16, most_corners, struct FansAtPosition> fans_;
+  ThreadArray<u32, most_corners, struct FansAtPosition> fans_;
   u32 size_ = 0;
   u32 fan_count_ = 0;
 };
@@ -310,25 +313,20 @@ void shade_crowds(Engine& engine, Shading shading, const u32* fans_at, u32 verte
   settle_by_welding(engine, shading.corners, listed.data(), crowded.count, vertex_count, found);
 }
 
-/// Numbers the copies by their first corners, and returns how many they are.
+/// Numbers the copies by their first corners, whose marks have been counted.
 template <WeldEngine Engine>
-u32 add_copies(Engine& engine, Shading shading, const u32* fans_at, u32 vertex_count, FoundNormals found,
-               NormalBuffers out) {
-  const Marked<Engine> starting = engine.mark(shading.corners.count, [=] MW_HD(u32 corner) {
-    return found.copy_starts[corner] == corner + 1 && fans_at[shading.cluster_at(corner)] != one_fan;
-  });
-  const Marks starts = starting.marks();
+void add_copies(Engine& engine, Shading shading, const u32* fans_at, u32 vertex_count, FoundNormals found,
+                NormalBuffers out) {
   engine.for_each(shading.corners.count, [=] MW_HD(u32 corner) {
     if (found.copy_starts[corner] == 0 || fans_at[shading.cluster_at(corner)] == one_fan) return;
     const u32 first = found.copy_starts[corner] - 1;
-    const u32 copy = vertex_count + starts.rank(first);
+    const u32 copy = vertex_count + found.starts_copy.rank(first);
     if (corner == first) {
       found.of_vertex[copy] = found.of_corner[corner];
       out.sources[copy] = shading.corners.vertices[corner];
     }
     out.indices[corner] = copy;
   });
-  return starting.count;
 }
 
 template <WeldEngine Engine>
@@ -372,11 +370,15 @@ u32 find_normals(Engine& engine, const View& positions, const FaceView& faces, N
   }
 
   const auto corner_normals = engine.template allocate<Normal>(corners.count);
-  const FoundNormals found{of_vertex, corner_normals.data(), lists.links};  // A list is read only once.
+  auto start_marks = engine.template zeroed<MarkWord>(Marks::words_for(corners.count));
+  // The links can be overwritten, since a list is read only once.
+  const FoundNormals found{of_vertex, corner_normals.data(), lists.links, {start_marks.data()}};
   const u64 most_fans = shade_umbrellas(engine, shading, lists, cluster_count, found);
   if (most_fans == one_fan) return vertex_count;
   if (most_fans == many_corners) shade_crowds(engine, shading, lists.heads, vertex_count, found);
-  return vertex_count + add_copies(engine, shading, lists.heads, vertex_count, found, out);
+  const Marked<Engine> copies = engine.counted(std::move(start_marks), corners.count);
+  add_copies(engine, shading, lists.heads, vertex_count, found, out);
+  return vertex_count + copies.count;
 }
 
 }  // namespace meshweld::pipeline
