@@ -16,7 +16,7 @@ struct FoundCracks {
   std::uint32_t welded_vertices = 0;  ///< If not 0, the search has left the weld with that tolerance in its buffers.
 };
 
-/// On host memory, with the engine that `execution` chooses. Any of the buffers may be null.
+/// On host memory, with the engine that `execution` chooses. The buffers are all null, or none is.
 FoundCracks search_cracks(const View& positions, const FaceView& faces, const PinchTest& pinches,
                           const WeldBuffers& out, const Execution& execution);
 

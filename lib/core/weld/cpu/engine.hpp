@@ -99,6 +99,7 @@ struct Engine {
   }
 
   static u64 worth_filtering() { return 8 * block_size(); }
+  static u64 worth_sampling() { return block_size(); }
 
   static u64 prefix_sums(u64* numbers, u32 count);
 

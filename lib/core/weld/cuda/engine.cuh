@@ -104,6 +104,8 @@ struct Engine {
 
   /// Smaller tables stay in the L2 cache. It goes by the block size so that tests can make it small.
   static u64 worth_filtering() { return 256 * block_size(); }
+  /// A sample means a wait for the host.
+  static u64 worth_sampling() { return worth_filtering(); }
 
   pipeline::Marked<Engine> counted(Buffer<MarkWord> words, u32 count) const {
     const auto scratch = allocate<std::byte>(count_marks_scratch(count));

@@ -161,67 +161,70 @@ CrackMesh<Engine, T> unmerged_mesh(Engine& engine, const View& positions, const 
   return mesh;
 }
 
-/// There has to be a face. Indices and offsets are checked here.
+/// There has to be a face. Indices and offsets are checked here. Those of the buffers that are not null get the remap
+/// and the sources of the exact weld.
 template <class T, WeldEngine Engine>
-CrackMesh<Engine, T> make_crack_mesh(Engine& engine, const View& positions, const FaceView& faces) {
+CrackMesh<Engine, T> make_crack_mesh(Engine& engine, const View& positions, const FaceView& faces,
+                                     const WeldBuffers& out = {}) {
   CrackMesh<Engine, T> mesh;
-  const auto remap = engine.template allocate<u32>(positions.count);
+  const auto own_unless = [&](const u32* given) {
+    return given != nullptr ? Buffer<Engine, u32>() : engine.template allocate<u32>(positions.count);
+  };
+  const auto own_remap = own_unless(out.remap);
+  u32* remap = out.remap != nullptr ? out.remap : own_remap.data();
   {
-    const auto sources = engine.template allocate<u32>(positions.count);
-    const u32 count = in_stage(0.1, [&] { return engine.weld({positions}, {remap.data(), sources.data()}, {}); });
-    mesh.take_points(engine, points_of<T>(positions), sources.data(), count);
+    const auto own_sources = own_unless(out.sources);
+    u32* sources = out.sources != nullptr ? out.sources : own_sources.data();
+    const u32 count = in_stage(0.1, [&] { return engine.weld({positions}, {remap, sources}, {}); });
+    mesh.take_points(engine, points_of<T>(positions), sources, count);
   }
 
   mesh.indices = engine.template allocate<u32>(faces.indices.size());
   if (!faces.offsets.empty() || faces.arity != 3) mesh.offsets = engine.template allocate<u64>(faces.size() + 1);
   FaceRows rows = rows_of(faces);
-  rows.remap = std::span<const u32>(remap.data(), positions.count);
-  const FaceBuffers out{mesh.indices.data(), mesh.offsets.data()};
-  const FaceCounts counts = clean_faces_as(engine, face_reader<u32>(rows, {}), out, false);
+  rows.remap = std::span<const u32>(remap, positions.count);
+  const FaceBuffers cleaned{mesh.indices.data(), mesh.offsets.data()};
+  const FaceCounts counts = clean_faces_as(engine, face_reader<u32>(rows, {}), cleaned, false);
   if (counts.faces == 0) return mesh;
   mesh.describe_faces(engine, counts.faces, counts.corners);
   mesh.open_sides = mark_open_sides(engine, mesh.view());
   return mesh;
 }
 
-/// The marked faces, of which there has to be one. It keeps their vertices and those in `vertices`, which it adds to.
-/// A side is open only if it is so in the whole.
+/// The marked faces, of which there has to be one. It keeps their vertices and those that `vertex_marks` has. A side is
+/// open only if it is so in the whole.
 template <WeldEngine Engine, class T>
-CrackMesh<Engine, T> part_of_mesh(Engine& engine, CrackView<T> whole, Marked<Engine>& faces, Marks vertices) {
+CrackMesh<Engine, T> part_of_mesh(Engine& engine, CrackView<T> whole, const Marked<Engine>& faces,
+                                  Buffer<Engine, MarkWord> vertex_marks) {
   const Corners corners = whole.corners;
-  const Marks is_kept_face = faces.marks();
-  auto kept_corners = engine.mark(corners.count, [=] MW_HD(u32 corner) {
-    if (!is_kept_face.has(corners.face_of(corner))) return false;
-    vertices.add(corners.vertices[corner]);
-    return true;
+  const auto face_buffer = select(engine, faces, nullptr, corners.face_count);
+  auto start_buffer = engine.template allocate<u64>(u64{faces.count} + 1);
+  const u32* old_faces = face_buffer.data();
+  u64* starts = start_buffer.data();
+  const Marks is_kept{vertex_marks.data()};
+  engine.for_each(faces.count, [=] MW_HD(u32 face) {
+    const u32 first = corners.start(old_faces[face]);
+    starts[face] = corners.start(old_faces[face] + 1) - first;
+    for (u32 k = 0; k < starts[face]; ++k) is_kept.add(whole.from(first + k));
   });
-  auto kept_vertices = engine.mark(whole.vertex_count, [=] MW_HD(u32 vertex) { return vertices.has(vertex); });
-  const Marks is_kept_corner = kept_corners.marks();
-  const Marks is_kept_vertex = kept_vertices.marks();
+  const u64 corner_count = engine.prefix_sums(starts, faces.count);
+  const Marked<Engine> kept = engine.counted(std::move(vertex_marks), whole.vertex_count);
 
   CrackMesh<Engine, T> part;
-  const auto old_vertices = select(engine, kept_vertices, nullptr, whole.vertex_count);
-  part.take_points(engine, whole.points, old_vertices.data(), kept_vertices.count);
-
-  const u32 corner_count = kept_corners.count;
-  const auto corner_buffer = select(engine, kept_corners, nullptr, corners.count);
-  const u32* old_corners = corner_buffer.data();
+  part.take_points(engine, whole.points, select(engine, kept, nullptr, whole.vertex_count).data(), kept.count);
   part.indices = engine.template allocate<u32>(corner_count);
+  auto open_marks = engine.template zeroed<MarkWord>(Marks::words_for(corner_count));
   u32* indices = part.indices.data();
-  part.open_sides = engine.mark(corner_count, [=] MW_HD(u32 corner) {
-    indices[corner] = is_kept_vertex.rank(corners.vertices[old_corners[corner]]);
-    return whole.open_sides.has(old_corners[corner]);
+  const Marks is_open{open_marks.data()};
+  engine.for_each(faces.count, [=] MW_HD(u32 face) {
+    u32 old_corner = corners.start(old_faces[face]);
+    for (auto corner = static_cast<u32>(starts[face]); corner < starts[face + 1]; ++corner, ++old_corner) {
+      indices[corner] = is_kept.rank(whole.from(old_corner));
+      if (whole.open_sides.has(old_corner)) is_open.add(corner);
+    }
   });
-
-  if (corners.offsets != nullptr || corners.arity != 3) {
-    const u32 face_count = faces.count;
-    part.offsets = engine.template allocate<u64>(u64{face_count} + 1);
-    u64* offsets = part.offsets.data();
-    engine.for_each(corners.face_count, [=] MW_HD(u32 face) {
-      if (is_kept_face.has(face)) offsets[is_kept_face.rank(face)] = is_kept_corner.rank(corners.start(face));
-      if (face == 0) offsets[face_count] = corner_count;
-    });
-  }
+  part.open_sides = engine.counted(std::move(open_marks), static_cast<u32>(corner_count));
+  if (corners.offsets != nullptr || corners.arity != 3) part.offsets = std::move(start_buffer);
   part.describe_faces(engine, faces.count, corner_count);
   return part;
 }
@@ -239,24 +242,28 @@ std::optional<CrackMesh<Engine, T>> sample_patches(Engine& engine, CrackView<T> 
     return hash_cell(grid.cell(mesh.points[mesh.from(first)]), 0, salt) < hashes_taken;
   });
   if (faces.count == 0 || faces.count > mesh.corners.face_count / 2) return std::nullopt;
-  const auto vertices = engine.template zeroed<MarkWord>(Marks::words_for(mesh.vertex_count));
-  return part_of_mesh(engine, mesh, faces, {vertices.data()});
+  return part_of_mesh(engine, mesh, faces, engine.template zeroed<MarkWord>(Marks::words_for(mesh.vertex_count)));
 }
 
-/// All that a weld within `tolerance` can change, and perhaps more. Nothing if that is most of the mesh.
 template <WeldEngine Engine, class T>
-std::optional<CrackMesh<Engine, T>> part_within_reach(Engine& engine, CrackView<T> mesh, double tolerance) {
+u32 count_pairs_within(Engine& engine, CrackView<T> mesh, double tolerance) {
+  return count_near_pairs(engine, Space<T>{mesh.points, tolerance * tolerance}, mesh.vertex_count, 1);
+}
+
+/// All that a weld within `tolerance` can change, and perhaps more.
+template <WeldEngine Engine, class T>
+CrackMesh<Engine, T> part_within_reach(Engine& engine, CrackView<T> mesh, double tolerance) {
+  const Stage stage(0.1);
   const Space<T> space{mesh.points, tolerance * tolerance};
-  const auto near = in_stage(0.1, [&] { return mark_near_points(engine, space, mesh.vertex_count, 1); });
-  if (!near) return std::nullopt;
-  const Marks is_near = near->marks();
+  Marked<Engine> near = mark_suspects(engine, space, mesh.vertex_count, 1, count_pairs_within(engine, mesh, tolerance));
+  const Marks is_near = near.marks();
   auto faces = engine.mark(mesh.corners.face_count, [=] MW_HD(u32 face) {
     bool is_touched = face == 0;  // A mesh needs a face.
     for (u32 corner = mesh.corners.start(face); corner < mesh.corners.start(face + 1); ++corner)
       is_touched = is_touched || is_near.has(mesh.from(corner));
     return is_touched;
   });
-  return part_of_mesh(engine, mesh, faces, is_near);
+  return part_of_mesh(engine, mesh, faces, std::move(near.words));
 }
 
 }  // namespace meshweld::pipeline

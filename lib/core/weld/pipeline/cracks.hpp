@@ -1,6 +1,6 @@
 // The automatic tolerance: tries round tolerances in rising *steps*, and judges each by what it does to the open edges.
 //
-// A step costs a weld. Where few edges are open, the steps see only the part of the mesh that is within reach. Where
+// A step costs a weld. Where few edges are open, the steps see only a part of the mesh that is within reach. Where
 // many are, the same search on a sample says at which step to start.
 #pragma once
 
@@ -181,12 +181,10 @@ struct CrackScales {
 template <WeldEngine Engine, class T>
 class StepSearch {
  public:
-  /// `open_elsewhere` counts open sides that were left out of the mesh. A sample has an empty `pinches`.
-  StepSearch(Engine& engine, const CrackMesh<Engine, T>& mesh, u32 open_elsewhere, const CrackScales& scales,
-             const PinchTest& pinches)
+  /// A sample has an empty `pinches`.
+  StepSearch(Engine& engine, const CrackMesh<Engine, T>& mesh, const CrackScales& scales, const PinchTest& pinches)
       : engine_(engine),
         mesh_(mesh),
-        open_elsewhere_(open_elsewhere),
         scales_(scales),
         pinches_(pinches),
         remap_(engine.template allocate<u32>(mesh.vertex_count)),
@@ -217,9 +215,6 @@ class StepSearch {
       // A guess is of use only if it closes much, so the steps that merge few vertices need no verdict.
       const u32 many = mesh_.open_sides.count / 4;
       steps.begin = steps.first_that([&](u32 step) { return weld(step) >= many; });
-    } else if (steps.begin < steps.end) {
-      find_near_part(steps.begin);
-      if (!near_) steps.begin = first_merging_step(mesh_.positions, steps);
     }
     return best_of(steps, false);
   }
@@ -228,26 +223,29 @@ class StepSearch {
   /// An edge below this share of the median edge is noise, unless it belongs to a well-shaped face with no open edge.
   static constexpr double widest_sliver = 0.001;
 
-  /// All that the steps up to some last one can change.
+  /// All that the steps before some end can change.
   struct NearPart {
     CrackMesh<Engine, T> mesh;
-    u32 last_step;
+    u32 end_step;
   };
 
   /// What the last weld has worked on, and so what its merges refer to.
-  [[nodiscard]] const CrackMesh<Engine, T>& welded() const { return near_ ? near_->mesh : mesh_; }
+  [[nodiscard]] const CrackMesh<Engine, T>& welded() const { return near_.empty() ? mesh_ : near_.back().mesh; }
+  [[nodiscard]] u32 end_of_reach() const { return near_.empty() ? scales_.steps.end : near_.back().end_step; }
   [[nodiscard]] Merges merges() const { return {remap_.data(), anchors_.data()}; }
 
-  /// At most steps few vertices have another within reach, and their faces are found once for many steps.
+  /// At most steps few vertices have another within reach. A part is cut from the mesh for as many steps as that holds
+  /// for, and from each part a smaller one for half of the steps that it has left.
   void find_near_part(u32 step) {
-    if (scales_.is_soup || (near_ && step <= near_->last_step)) return;
-    near_.reset();
-    for (const u32 decades : {3, 1}) {
-      const u32 last_step = std::min(step + decades * steps_in_a_decade, scales_.steps.end - 1);
-      if (auto part = part_within_reach(engine_, mesh_.view(), tolerance_of(last_step))) {
-        near_ = {std::move(*part), last_step};
-        return;
-      }
+    constexpr u64 least_share_of_filtering = 32;  // A part serves many welds, so it pays sooner than a filter does.
+    while (!near_.empty() && near_.back().end_step <= step) near_.pop_back();
+    while (!scales_.is_soup && welded().vertex_count >= engine_.worth_filtering() / least_share_of_filtering) {
+      const CrackView<T> mesh = welded().view();
+      const auto is_crowded = [&](u32 at) { return count_pairs_within(engine_, mesh, tolerance_of(at)) > few_pairs; };
+      const u32 most_steps = (end_of_reach() - step) / (near_.empty() ? 1 : 2);
+      if (most_steps < steps_in_a_decade || is_crowded(step + 1)) return;
+      const u32 end = Steps{step + 2, step + most_steps}.first_that(is_crowded);
+      near_.push_back({part_within_reach(engine_, mesh, tolerance_of(end - 1)), end});
     }
   }
 
@@ -279,21 +277,20 @@ class StepSearch {
     return pinches_(on_host, {remap.data(), welded().vertex_count});
   }
 
-  u32 first_merging_step(const View& points, Steps steps) {
+  /// A wider weld has the same anchors as the last one for as long as no two of those are within its tolerance. It
+  /// looks no further than the part that was welded reaches.
+  u32 next_change(Steps later) {
     constexpr bool chain = Engine::sweeps_elsewhere;  // Either kind of weld finds a pair if there is one.
-    const auto unused_remap = engine_.template allocate<u32>(points.count);
+    const u32 end = std::min(later.end, end_of_reach());
+    const auto points = gather_points(engine_, welded().view().points, anchors_.data(), cluster_count_);
+    const View anchors = view_of(reinterpret_cast<const T*>(points.data()), cluster_count_, 3);
+    const auto unused_remap = engine_.template allocate<u32>(cluster_count_);
     const auto merges_any = [&](u32 step) {
       const Stage stage(0.05);
-      return engine_.weld({points}, {unused_remap.data()}, {tolerance_of(step), chain}) != points.count;
+      return engine_.weld({anchors}, {unused_remap.data()}, {tolerance_of(step), chain}) != cluster_count_;
     };
-    if (steps.begin >= steps.end || !merges_any(steps.end - 1)) return steps.end;
-    return Steps{steps.begin, steps.end - 1}.first_that(merges_any);
-  }
-
-  /// A wider weld has the same anchors as the last one for as long as no two of those are within its tolerance.
-  u32 next_change(Steps later) {
-    const auto points = gather_points(engine_, mesh_.view().points, anchors_.data(), cluster_count_);
-    return first_merging_step(view_of(reinterpret_cast<const T*>(points.data()), cluster_count_, 3), later);
+    if (later.begin >= end || !merges_any(end - 1)) return end;
+    return Steps{later.begin, end - 1}.first_that(merges_any);
   }
 
   Verdict judge_last_weld() {
@@ -309,7 +306,7 @@ class StepSearch {
   /// Whether the last weld leaves the later steps nothing to do. For a sample it is enough that the next one has none.
   bool is_last_change(Steps later) {
     if (is_sample()) later.end = std::min(later.end, later.begin + 1);
-    if (!is_sample() && open_elsewhere_ == 0 && closes_all_edges(engine_, mesh_.view(), merges())) return true;
+    if (!is_sample() && closes_all_edges(engine_, mesh_.view(), merges())) return true;
     return next_change(later) == later.end;
   }
 
@@ -324,7 +321,7 @@ class StepSearch {
       const Steps later{step + 1, steps.end};
       if (merged == std::exchange(merged_before, merged)) {
         if (is_sample() && is_mostly_closed) break;  // The rims of its patches never close.
-        step = near_ ? later.begin : next_change(later);
+        step = next_change(later);
         continue;
       }
       if (last_weld_eats_detail()) break;
@@ -334,7 +331,7 @@ class StepSearch {
         best_score = verdict.score;
         improvements.push_back(step);
       }
-      if (verdict.still_open + open_elsewhere_ == 0) break;
+      if (verdict.still_open == 0) break;
       is_mostly_closed = verdict.still_open < mesh_.open_sides.count / 2;
       ++step;
     }
@@ -346,13 +343,12 @@ class StepSearch {
 
   Engine& engine_;
   const CrackMesh<Engine, T>& mesh_;
-  u32 open_elsewhere_;
   const CrackScales& scales_;
   const PinchTest& pinches_;
   Buffer<Engine, u32> remap_;  ///< This and the next two are the last weld's.
   Buffer<Engine, u32> anchors_;
   u32 cluster_count_ = 0;
-  std::optional<NearPart> near_;  ///< Never in a soup.
+  std::vector<NearPart> near_;  ///< Each is cut from the one before. Never in a soup.
 };
 
 // ---- Choosing where to search ----
@@ -417,11 +413,7 @@ std::optional<u32> choose_step(Engine& engine, const CrackMesh<Engine, T>& mesh,
   std::optional<u32> guess;
   if (const auto sample = sample_for_a_guess(engine, mesh, scales))
     guess = in_stage(0.2, [&] { return choose_step(engine, *sample, scales, {}); });
-  std::optional<CrackMesh<Engine, T>> near;
-  if (!scales.is_soup) near = part_within_reach(engine, mesh.view(), tolerance_of(scales.steps.end - 1));
-  const CrackMesh<Engine, T>& part = near ? *near : mesh;
-  const u32 open_elsewhere = mesh.open_sides.count - part.open_sides.count;
-  return StepSearch<Engine, T>(engine, part, open_elsewhere, scales, pinches).best_step(guess);
+  return StepSearch<Engine, T>(engine, mesh, scales, pinches).best_step(guess);
 }
 
 /// In a noisy soup a sample nearly always has the answer, which one weld of the input as it is can then confirm.
@@ -440,9 +432,26 @@ std::optional<FoundCracks> search_noisy_soup(Engine& engine, const View& positio
   if (!scales.is_soup) return std::nullopt;
   const std::optional<u32> guess = choose_step(engine, sample, scales, {});
   if (!guess) return std::nullopt;
-  StepSearch<Engine, T> search(engine, input, 0, scales, pinches);
+  StepSearch<Engine, T> search(engine, input, scales, pinches);
   if (!search.is_final(*guess)) return std::nullopt;
   return FoundCracks{tolerance_of(*guess), search.copy_last_weld(out)};
+}
+
+/// `out` holds the exact weld of so many vertices, which made the mesh. Returns the number of new vertices.
+template <WeldEngine Engine, class T>
+u32 finish_weld(Engine& engine, const CrackMesh<Engine, T>& mesh, u32 old_count, double tolerance,
+                const WeldBuffers& out) {
+  u32 count = mesh.vertex_count;
+  if (tolerance != 0) {
+    const auto remap = engine.template allocate<u32>(count);
+    const auto sources = engine.template allocate<u32>(count);
+    count = engine.weld({mesh.positions}, {remap.data(), sources.data()}, {.tolerance = tolerance});
+    look_up(engine, remap.data(), out.remap, old_count, out.remap);
+    look_up(engine, out.sources, sources.data(), count, sources.data());
+    look_up(engine, sources.data(), nullptr, count, out.sources);
+  }
+  look_up(engine, out.sources, nullptr, count, out.anchors);
+  return count;
 }
 
 template <class T, WeldEngine Engine>
@@ -450,11 +459,12 @@ FoundCracks search_cracks_as(Engine& engine, const View& positions, const FaceVi
                              const WeldBuffers& out) {
   const auto in_soup = in_stage(0.5, [&] { return search_noisy_soup<T>(engine, positions, faces, pinches, out); });
   if (in_soup) return *in_soup;
-  const CrackMesh<Engine, T> mesh = make_crack_mesh<T>(engine, positions, faces);
-  if (mesh.open_sides.count == 0) return {};
-  const CrackScales scales = measure_scales(engine, mesh);
-  const std::optional<u32> step = choose_step(engine, mesh, scales, pinches);
-  return {step ? tolerance_of(*step) : 0};
+  const CrackMesh<Engine, T> mesh = make_crack_mesh<T>(engine, positions, faces, out);
+  std::optional<u32> step;
+  if (mesh.open_sides.count != 0) step = choose_step(engine, mesh, measure_scales(engine, mesh), pinches);
+  const double tolerance = step ? tolerance_of(*step) : 0;
+  if (out.remap == nullptr) return {tolerance};
+  return {tolerance, finish_weld(engine, mesh, static_cast<u32>(positions.count), tolerance, out)};
 }
 
 /// Pointers and sizes have been checked. Indices and offsets are checked here.

@@ -75,6 +75,8 @@ concept WeldEngine = requires(Engine engine, u32 count, u32* table, u64* numbers
   { engine.mark_repeats(count, HashesOfItem{}, expected) } -> std::same_as<Marked<Engine>>;
   // From how many items on that can pay.
   { engine.worth_filtering() } -> std::same_as<u64>;
+  // From how many on a sample costs little beside a pass over all.
+  { engine.worth_sampling() } -> std::same_as<u64>;
 
   // The exact weld, in input order or in sorted order, into a remap and optional sources. Returns the new count.
   { engine.distinct(key, count, table, table) } -> std::same_as<u32>;

@@ -62,7 +62,7 @@ struct KeyHashes {
 
 template <WeldEngine Engine, class K>
 bool are_mostly_distinct(Engine& engine, const K& key, u32 count) {
-  return count >= engine.worth_filtering() && count_sampled_pairs(engine, count, KeyHashes<K>{key}) <= few_pairs;
+  return count >= engine.worth_sampling() && count_sampled_pairs(engine, count, KeyHashes<K>{key}) <= few_pairs;
 }
 
 /// The hashes of the cells that a cube at each point touches. Cubes overlap if their points are at most `margin` apart.
@@ -102,25 +102,37 @@ u64 estimate_hash_count(Engine& engine, u32 count, CellHashes<T> hashes) {
   return engine.prefix_sums(counts, sample.size) * count / sample.size;
 }
 
-/// Marks each point that is within so many tolerances of another, and a few more. Gives nothing where that is not
-/// worth it, because they are few or most have such a neighbour.
+inline constexpr double narrowest_cell_width = 2;
+
+/// About how many pairs of the birthday sample are within so many tolerances, or not much further apart.
 template <WeldEngine Engine, class T>
-std::optional<Marked<Engine>> mark_near_points(Engine& engine, const Space<T>& space, u32 count, double tolerances) {
-  if (count < engine.worth_filtering()) return std::nullopt;
+u32 count_near_pairs(Engine& engine, const Space<T>& space, u32 count, double tolerances) {
+  return count_sampled_pairs(engine, count, CellHashes<T>(space, tolerances, narrowest_cell_width));
+}
+
+/// Marks each point that is within so many tolerances of another, and a few more. It takes what that has counted.
+template <WeldEngine Engine, class T>
+Marked<Engine> mark_suspects(Engine& engine, const Space<T>& space, u32 count, double tolerances, u32 near_pairs) {
   // Wider cells mean fewer hashes, until they start to hold neighbours that are out of reach.
-  constexpr double narrowest = 2;
   constexpr std::array<double, 2> wider{4, 16};
   constexpr u32 pairs_by_chance = 4;
-  CellHashes<T> hashes(space, tolerances, narrowest);
-  const u32 pairs = count_sampled_pairs(engine, count, hashes);
-  if (pairs > few_pairs) return std::nullopt;
+  CellHashes<T> hashes(space, tolerances, narrowest_cell_width);
   for (const double width : wider) {
     const CellHashes<T> fewer(space, tolerances, width);
-    if (count_sampled_pairs(engine, count, fewer) > pairs + pairs_by_chance) break;
+    if (count_sampled_pairs(engine, count, fewer) > near_pairs + pairs_by_chance) break;
     hashes = fewer;
   }
   const Stage stage(0.5);
   return engine.mark_repeats(count, hashes, estimate_hash_count(engine, count, hashes));
+}
+
+/// The same where it is worth it: not if the points are few, or most have such a neighbour.
+template <WeldEngine Engine, class T>
+std::optional<Marked<Engine>> mark_near_points(Engine& engine, const Space<T>& space, u32 count, double tolerances) {
+  if (count < engine.worth_filtering()) return std::nullopt;
+  const u32 pairs = count_near_pairs(engine, space, count, tolerances);
+  if (pairs > few_pairs) return std::nullopt;
+  return mark_suspects(engine, space, count, tolerances, pairs);
 }
 
 }  // namespace meshweld::pipeline

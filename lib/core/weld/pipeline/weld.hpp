@@ -43,7 +43,8 @@ void find_first_equals(Engine& engine, const Key<T>& key, u32 count, u32* firsts
 
 template <WeldEngine Engine, class T>
 u32 distinct(Engine& engine, const Key<T>& key, u32 count, u32* remap, u32* sources) {
-  if (!are_mostly_distinct(engine, key, count)) return engine.distinct(key, count, remap, sources);
+  if (count < engine.worth_filtering() || !are_mostly_distinct(engine, key, count))
+    return engine.distinct(key, count, remap, sources);
   auto suspects = in_stage(0.7, [&] { return engine.mark_repeats(count, KeyHashes<Key<T>>{key}, count); });
   const auto items = select(engine, suspects, nullptr, count);
   const auto firsts = engine.template allocate<u32>(suspects.count);

@@ -85,6 +85,29 @@ TEST_P(Cracks, AreLeftIfClosingThemPinches) {
   EXPECT_EQ(search(points, {faces}), 0);
 }
 
+TEST_P(Cracks, ThePartsWithinReachGiveTheToleranceOfTheWhole) {
+  for (const double gap : {1e-13, 3e-9, 2e-5, 4e-3}) {
+    // A sheet whose last two rows of quads have come loose, one by less than the other.
+    constexpr u32 side = 40;
+    std::vector<Vec3<double>> points;
+    std::vector<u32> quads;
+    for (const auto& [first_row, rows, lift] : {std::tuple(0U, side, 0.0), {side, 1, gap / 100}, {side + 1, 1, gap}}) {
+      for (u32 k = 0; k < (rows + 1) * side; ++k) {
+        const auto here = static_cast<u32>(points.size());
+        const u32 row = first_row + k / side;
+        points.push_back({static_cast<double>(k % side), static_cast<double>(row), lift});
+        if (k % side != 0 && k > side) quads.insert(quads.end(), {here - side - 1, here - side, here, here - 1});
+      }
+    }
+    const View positions = view_of(&points[0].x, points.size(), 3);
+    const double expected = crack_tolerance(positions, {quads, {}, 4}, {.device = Device::cpu});
+    EXPECT_GE(expected, 0.99 * gap);
+    EXPECT_LT(expected, 1.5 * gap);
+    const BlockSizeScope small_blocks(32);
+    EXPECT_EQ(on_engine([&] { return crack_tolerance(positions, {quads, {}, 4}, execution()); }), expected) << gap;
+  }
+}
+
 TEST_P(Cracks, RefuseAnIndexPastTheVertices) {
   const std::vector<u32> faces{0, 1, 4};
   EXPECT_THAT([&] { search(torus_vertices(2), {faces}); }, fails_with(ErrorCode::index_out_of_range, "index 2 is 4"));
