@@ -1,19 +1,24 @@
-// The tree is built from the top down. A node is cut at the middle of its items' centres or, where that would leave it
-// lopsided, at their median. Pairs are found by descending the tree against itself.
+// The tree is built from the top down. Items are cut in two at the middle of their centres or, where that would be
+// lopsided, at their median; a node cuts its largest child again until it is full. Pairs are found by descending the
+// tree against itself.
 #include "base/box_tree.hpp"
 
 #include <algorithm>
+#include <iterator>
+#include <utility>
 
 namespace meshweld {
+
+/// All that is sorted of an item, which one instruction can move.
+struct alignas(16) ItemCentre {
+  std::array<float, 3> doubled;
+  u32 item;
+};
+
 namespace {
 
-using FloatBox = BoxTree::FloatBox;
-
-constexpr u32 largest_leaf = 8;
-/// With this many in each leaf, there are no more nodes than items.
+constexpr u32 largest_leaf = BoxLanes::count;
 constexpr u32 smallest_leaf = 2;
-
-float twice_centre(const FloatBox& box, std::size_t axis) { return box.low[axis] + box.high[axis]; }
 
 float girth_of(const FloatBox& box) {
   return (box.high[0] - box.low[0]) / 4 + (box.high[1] - box.low[1]) / 4 + (box.high[2] - box.low[2]) / 4;
@@ -26,104 +31,178 @@ void add_to(FloatBox& box, const FloatBox& more) {
   }
 }
 
-/// Of a sample, if the items are many.
-FloatBox spread_of_twice_centres(std::span<const BoxTree::Item> items) {
+/// Of a sample, if they are many.
+FloatBox spread_of(std::span<const ItemCentre> centres) {
   constexpr std::size_t least_sample = 32;
-  const auto centre_of = [](const FloatBox& box) {
-    const std::array centre{twice_centre(box, 0), twice_centre(box, 1), twice_centre(box, 2)};
-    return FloatBox{centre, centre};
-  };
-  FloatBox spread = centre_of(items.back().box);
-  const std::size_t step = std::max<std::size_t>(1, items.size() / least_sample);
-  for (std::size_t k = 0; k < items.size(); k += step) add_to(spread, centre_of(items[k].box));
+  FloatBox spread{centres.back().doubled, centres.back().doubled};
+  const std::size_t step = std::max<std::size_t>(1, centres.size() / least_sample);
+  for (std::size_t k = 0; k < centres.size(); k += step) add_to(spread, {centres[k].doubled, centres[k].doubled});
   return spread;
 }
 
-/// Moves the items of the lower half to the front, and returns how many they are.
-u32 partition_items(std::span<BoxTree::Item> items) {
+/// Moves the lower half to the front, and returns how many they are.
+u32 partition_centres(std::span<ItemCentre> centres) {
   constexpr std::size_t most_lopsided = 16;
-  const FloatBox twice_centres = spread_of_twice_centres(items);
-  const auto extent = [&](std::size_t axis) { return double{twice_centres.high[axis]} - twice_centres.low[axis]; };
+  const FloatBox spread = spread_of(centres);
+  const auto extent = [&](std::size_t axis) { return double{spread.high[axis]} - spread.low[axis]; };
   const auto axis = static_cast<std::size_t>(largest_axis({extent(0), extent(1), extent(2)}));
-  const float middle = twice_centres.low[axis] / 2 + twice_centres.high[axis] / 2;
+  const float middle = spread.low[axis] / 2 + spread.high[axis] / 2;
   std::size_t lower = 0;
-  for (BoxTree::Item& item : items) {  // Lomuto's scheme, which needs no branch.
-    const bool is_lower = twice_centre(item.box, axis) < middle;
-    std::swap(item, items[lower]);
+  for (ItemCentre& centre : centres) {  // Lomuto's scheme, which needs no branch.
+    const bool is_lower = centre.doubled[axis] < middle;
+    const auto displaced = load<std::array<u64, 2>>(&centres[lower]);
+    centres[lower] = centre;
+    store(&centre, displaced);
     lower += is_lower ? 1 : 0;
   }
-  const std::size_t fewest = std::max<std::size_t>(smallest_leaf, items.size() / most_lopsided);
-  if (std::min(lower, items.size() - lower) >= fewest) return static_cast<u32>(lower);
+  const std::size_t fewest = std::max<std::size_t>(smallest_leaf, centres.size() / most_lopsided);
+  if (std::min(lower, centres.size() - lower) >= fewest) return static_cast<u32>(lower);
 
-  const auto is_before = [axis](const BoxTree::Item& a, const BoxTree::Item& b) {
-    return std::pair(twice_centre(a.box, axis), a.number) < std::pair(twice_centre(b.box, axis), b.number);
+  const auto is_before = [axis](const ItemCentre& a, const ItemCentre& b) {
+    return std::pair(a.doubled[axis], a.item) < std::pair(b.doubled[axis], b.item);
   };
-  std::nth_element(items.data(), items.data() + items.size() / 2, items.data() + items.size(), is_before);
-  return static_cast<u32>(items.size() / 2);
+  std::nth_element(centres.data(), centres.data() + centres.size() / 2, centres.data() + centres.size(), is_before);
+  return static_cast<u32>(centres.size() / 2);
 }
 
 }  // namespace
 
-std::array<BoxTree::Subtree, 2> BoxTree::make_node(const Subtree& tree, std::atomic<u32>& node_count) {
-  const std::span<Item> items(&items_[tree.begin], tree.end - tree.begin);
-  if (items.size() <= largest_leaf) {
-    Node& leaf = nodes_[tree.node] = {items[0].box, tree.begin, tree.end - tree.begin};
-    for (const Item& item : items) add_to(leaf.box, item.box);
-    return {};
+SegmentProbe::SegmentProbe(const FloatBox& reach, const Point3& from, const Point3& to, double margin) : reach_(reach) {
+  constexpr double largest_size = 1e30;    // Outside these, the test could overflow a float,
+  constexpr double smallest_size = 1e-20;  // or underflow one.
+  constexpr double rounding = 16.0 * std::numeric_limits<float>::epsilon();
+  constexpr double margins_that_pay = 4;
+  float size = 0;
+  for (u32 axis = 0; axis < 3; ++axis) size = std::max({size, -reach.low[axis], reach.high[axis]});
+  if (size < smallest_size || size > largest_size) return;
+  const double least_run = rounding * size;
+  const double wider_margin = margin + 2 * least_run;
+  int long_runs = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    const double run = coordinate(to - from, axis);
+    long_runs += std::abs(run) > margins_that_pay * wider_margin ? 1 : 0;
+    below_[axis] = static_cast<float>(coordinate(from, axis) - wider_margin);
+    above_[axis] = static_cast<float>(coordinate(from, axis) + wider_margin);
+    inverse_run_[axis] = static_cast<float>(1 / std::copysign(std::max(std::abs(run), least_run), run));
   }
-  const u32 middle = tree.begin + partition_items(items);
-  const u32 children = node_count.fetch_add(2, std::memory_order_relaxed);
-  nodes_[tree.node] = {{}, children, 0};
-  return {{{children, tree.begin, middle}, {children + 1, middle, tree.end}}};
+  is_slanted_ = long_runs > 1;
 }
 
-void BoxTree::fit_to_children(Node& node) {
-  node.box = nodes_[node.first].box;
-  add_to(node.box, nodes_[node.first + 1].box);
-}
+// ---- Building ----
 
-void BoxTree::make_all_nodes(const Subtree& tree, std::atomic<u32>& node_count) {
-  const auto [left, right] = make_node(tree, node_count);
-  if (left.begin == left.end) return;
-  make_all_nodes(left, node_count);
-  make_all_nodes(right, node_count);
-  fit_to_children(nodes_[tree.node]);
-}
-
-void BoxTree::build() {
-  nodes_.resize(items_.size());
-  std::atomic<u32> node_count = 1;
-  const auto is_small = [](const Subtree& tree) { return tree.end - tree.begin <= block_size(); };
-  std::vector<u32> upper_nodes;
-  std::vector<Subtree> level{{0, 0, static_cast<u32>(items_.size())}};
-  while (!level.empty()) {
-    std::vector<Subtree> next(2 * level.size());
-    parallel_tasks(level.size(), [&](u64 k) {
-      if (is_small(level[k])) return make_all_nodes(level[k], node_count);
-      std::ranges::copy(make_node(level[k], node_count), &next[2 * k]);
+/// It finds the shape of the tree first, in records far smaller than nodes, whose number is not known until then.
+class TreeBuilder {
+ public:
+  explicit TreeBuilder(std::span<const FloatBox> boxes) : boxes_(boxes), centres_(boxes.size()), plans_(boxes.size()) {
+    parallel_for(boxes.size(), [&](u64 k) {
+      const auto [low, high] = boxes[k];
+      centres_[k] = {{low[0] + high[0], low[1] + high[1], low[2] + high[2]}, static_cast<u32>(k)};
     });
-    for (const Subtree& tree : level) {
-      if (!is_small(tree)) upper_nodes.push_back(tree.node);
-    }
-    std::erase_if(next, [](const Subtree& tree) { return tree.begin == tree.end; });
-    level = std::move(next);
+    plans_[0] = {0, static_cast<u32>(boxes.size()), 0, 0};
   }
-  for (auto node = upper_nodes.rbegin(); node != upper_nodes.rend(); ++node) fit_to_children(nodes_[*node]);
-  nodes_.resize(node_count);
-}
+
+  Array<BoxTree::Node> run() {
+    std::vector<u32> upper_nodes;
+    std::vector<u32> lower_roots;
+    for (std::vector<u32> level{0}; !level.empty();) {
+      parallel_tasks(level.size(), [&](u64 k) { is_small(level[k]) ? plan_subtree(level[k]) : plan_node(level[k]); });
+      for (const u32 node : std::exchange(level, {})) {
+        (is_small(node) ? lower_roots : upper_nodes).push_back(node);
+        for (u32 lane = 0; !is_small(node) && lane < plans_[node].children; ++lane)
+          level.push_back(plans_[node].first_child + lane);
+      }
+    }
+    nodes_.resize(node_count_);
+    parallel_tasks(lower_roots.size(), [&](u64 k) { fill_subtree(lower_roots[k]); });
+    std::for_each(upper_nodes.rbegin(), upper_nodes.rend(), [&](u32 node) { fill_node(node); });
+    return std::move(nodes_);
+  }
+
+ private:
+  /// With `smallest_leaf` items in each leaf, there are no more nodes than items.
+  struct Plan {
+    u32 begin;  ///< Among the centres.
+    u32 size;
+    u32 first_child;
+    u32 children;  ///< 0 for a leaf.
+  };
+
+  [[nodiscard]] bool is_small(u32 node) const { return plans_[node].size <= block_size(); }
+
+  void plan_node(u32 node) {
+    Plan& plan = plans_[node];
+    if (plan.size <= largest_leaf) return;
+    std::array<Plan, BoxLanes::count> children{plan};
+    u32 count = 1;
+    for (; count < children.size(); ++count) {
+      Plan* largest = std::ranges::max_element(children.data(), children.data() + count, {}, &Plan::size);
+      if (largest->size <= largest_leaf) break;
+      const u32 lower = partition_centres({&centres_[largest->begin], largest->size});
+      std::copy_backward(largest + 1, children.data() + count, children.data() + count + 1);
+      largest[1] = {largest->begin + lower, largest->size - lower, 0, 0};
+      largest->size = lower;
+    }
+    plan.first_child = node_count_.fetch_add(count, std::memory_order_relaxed);
+    plan.children = count;
+    std::copy_n(children.begin(), count, &plans_[plan.first_child]);
+  }
+
+  void plan_subtree(u32 node) {
+    plan_node(node);
+    for (u32 lane = 0; lane < plans_[node].children; ++lane) plan_subtree(plans_[node].first_child + lane);
+  }
+
+  void fill_node(u32 number) {
+    const Plan plan = plans_[number];
+    BoxTree::Node& node = nodes_[number] = {};
+    node.is_leaf = plan.children == 0;
+    const u32 lanes = node.is_leaf ? plan.size : plan.children;
+    node.used_lanes = (1U << lanes) - 1;
+    const auto child_in = [&](u32 lane) {
+      return node.is_leaf ? centres_[plan.begin + lane].item : plan.first_child + lane;
+    };
+    const auto box_of = [&](u32 child) { return node.is_leaf ? boxes_[child] : nodes_[child].box; };
+    FloatBox whole = box_of(child_in(0));
+    for (u32 lane = 0; lane < lanes; ++lane) {
+      node.children[lane] = child_in(lane);
+      const FloatBox box = box_of(node.children[lane]);
+      node.boxes.set(lane, box);
+      add_to(whole, box);
+    }
+    node.box = whole;
+  }
+
+  void fill_subtree(u32 node) {
+    for (u32 lane = 0; lane < plans_[node].children; ++lane) fill_subtree(plans_[node].first_child + lane);
+    fill_node(node);
+  }
+
+  std::span<const FloatBox> boxes_;
+  Array<ItemCentre> centres_;
+  Array<Plan> plans_;
+  std::atomic<u32> node_count_ = 1;
+  Array<BoxTree::Node> nodes_;
+};
+
+void BoxTree::build(std::span<const FloatBox> boxes) { nodes_ = TreeBuilder(boxes).run(); }
+
+// ---- Pairs ----
 
 class PairSearch {
  public:
-  PairSearch(const BoxTree& tree, BoxTree::PairFilter filter, Callback<u32, u32, bool&> test)
-      : tree_(tree),
+  PairSearch(const BoxTree& tree, BoxTree::PairFilter filter, Callback<u32, u32, bool&> test, u32 most_tests)
+      : nodes_(tree.nodes_),
         filter_(filter),
         test_(test),
-        is_found_(tree.items_.size(), 0),
-        all_found_(tree.nodes_.size(), 0) {}
+        most_tests_(most_tests),
+        is_found_(tree.size_, 0),
+        all_found_(nodes_.size(), 0),
+        all_crowded_(nodes_.size(), 0),
+        tests_(nodes_.size(), 0) {}
 
-  std::vector<u32> run() {
+  BoxTree::InPairs run() {
     constexpr u64 tasks_for_a_block = 32;
-    const u64 wanted_tasks = tasks_for_a_block * (tree_.items_.size() / block_size());
+    const u64 wanted_tasks = tasks_for_a_block * (is_found_.size() / block_size());
     std::vector<NodePair> tasks{{0, 0}};
     for (bool has_grown = true; has_grown && tasks.size() < wanted_tasks;) {
       std::vector<NodePair> finer;
@@ -141,7 +220,12 @@ class PairSearch {
       u32 steps = 0;
       search(tasks[k], steps);
     });
-    return parallel_select(is_found_.size(), [&](u32 item) { return is_found_[item] != 0; });
+    std::vector<u32> crowded = collect_blocks<u32>(nodes_.size(), [&](u64 node, std::vector<u32>& items) {
+      if (all_crowded_[node] != 0 && nodes_[node].is_leaf)
+        std::ranges::copy(children_of(nodes_[node]), std::back_inserter(items));
+    });
+    std::sort(crowded.begin(), crowded.end());
+    return {parallel_select(is_found_.size(), [&](u32 item) { return is_found_[item] != 0; }), std::move(crowded)};
   }
 
  private:
@@ -151,33 +235,44 @@ class PairSearch {
   static bool is_set(u8& flag) { return std::atomic_ref(flag).load(std::memory_order_relaxed) != 0; }
   static void set(u8& flag) { std::atomic_ref(flag).store(1, std::memory_order_relaxed); }
 
+  /// Calls `use` with each child of one node and each of another that it meets. Of one node, each pair comes once.
+  template <class Use>
+  static void for_each_pair_of_children(const Node& one, const Node& other, const Use& use) {
+    for (u32 lanes = one.boxes.meeting(other.box) & one.used_lanes; lanes != 0;) {
+      const u32 lane = lowest_bit(lanes);
+      lanes &= lanes - 1;
+      const u32 open_lanes = &one == &other ? lanes : other.used_lanes;
+      for (u32 met = other.boxes.meeting(one.boxes[lane]) & open_lanes; met != 0; met &= met - 1)
+        use(one.children[lane], other.children[lowest_bit(met)]);
+    }
+  }
+
   /// Calls `use` with the pairs one level down whose boxes meet. Returns false for two leaves.
   template <class Use>
   bool descend(NodePair pair, const Use& use) const {
-    const Array<Node>& nodes = tree_.nodes_;
     auto [opened, other] = pair;
-    const bool is_smaller = girth_of(nodes[opened].box) < girth_of(nodes[other].box);
-    if (nodes[opened].size != 0 || (nodes[other].size == 0 && is_smaller)) std::swap(opened, other);
-    if (nodes[opened].size != 0) return false;
-    const u32 left = nodes[opened].first;
-    const u32 right = left + 1;
-    const auto use_if_boxes_meet = [&](u32 a, u32 b) {
-      if (nodes[a].box.meets(nodes[b].box)) use(NodePair{a, b});
-    };
+    const bool is_smaller = girth_of(nodes_[opened].box) < girth_of(nodes_[other].box);
+    if (nodes_[opened].is_leaf || (!nodes_[other].is_leaf && is_smaller)) std::swap(opened, other);
+    const Node& node = nodes_[opened];
+    if (node.is_leaf) return false;
     if (opened == other) {
-      use(NodePair{left, left});
-      use(NodePair{right, right});
-      use_if_boxes_meet(left, right);
+      for (const u32 child : children_of(node)) use(NodePair{child, child});
+      for_each_pair_of_children(node, node, [&](u32 a, u32 b) { use(NodePair{a, b}); });
     } else {
-      use_if_boxes_meet(left, other);
-      use_if_boxes_meet(right, other);
+      for (u32 lanes = node.boxes.meeting(nodes_[other].box) & node.used_lanes; lanes != 0; lanes &= lanes - 1)
+        use(NodePair{node.children[lowest_bit(lanes)], other});
     }
     return true;
+  }
+
+  static std::span<const u32> children_of(const Node& node) {
+    return {node.children.data(), count_bits(node.used_lanes)};
   }
 
   void search(NodePair pair, u32& steps) {
     constexpr u32 steps_between_polls = 4096;
     if (are_all_found(pair.first) && are_all_found(pair.second)) return;
+    if (are_all_crowded(pair.first) && are_all_crowded(pair.second)) return;
     if (++steps % steps_between_polls == 0) poll_progress();
     if (!descend(pair, [&](const NodePair& below) { search(below, steps); })) search_leaves(pair);
   }
@@ -186,31 +281,46 @@ class PairSearch {
   bool are_all_found(u32 number) {
     if (!is_set(any_found_)) return false;
     if (is_set(all_found_[number])) return true;
-    const Node& node = tree_.nodes_[number];
-    const auto is_found = [&](const BoxTree::Item& item) { return is_set(is_found_[item.number]); };
-    const bool all = node.size == 0 ? is_set(all_found_[node.first]) && is_set(all_found_[node.first + 1])
-                                    : std::ranges::all_of(tree_.items_of(node), is_found);
+    const Node& node = nodes_[number];
+    Array<u8>& flags = node.is_leaf ? is_found_ : all_found_;
+    const bool all = std::ranges::all_of(children_of(node), [&](u32 child) { return is_set(flags[child]); });
     if (all) set(all_found_[number]);
     return all;
   }
 
-  /// The pairs are listed with no branch, since it is a toss-up whether two boxes meet.
+  /// Likewise.
+  bool are_all_crowded(u32 number) {
+    if (!is_set(any_crowded_)) return false;
+    if (is_set(all_crowded_[number])) return true;
+    const Node& node = nodes_[number];
+    const bool all =
+        !node.is_leaf && std::ranges::all_of(children_of(node), [&](u32 child) { return is_set(all_crowded_[child]); });
+    if (all) set(all_crowded_[number]);
+    return all;
+  }
+
+  /// The count may lose what another thread adds at the same time.
+  void count_tests(u32 leaf, u32 more) {
+    const u32 tests = atomic_load(tests_[leaf]) + more;
+    atomic_store(tests_[leaf], tests);
+    if (tests <= most_tests_ || is_set(all_crowded_[leaf])) return;
+    set(all_crowded_[leaf]);
+    set(any_crowded_);
+  }
+
   void search_leaves(NodePair leaves) {
-    std::array<BoxTree::ItemPair, largest_leaf * largest_leaf + 1> listed;
+    std::array<BoxTree::ItemPair, largest_leaf * largest_leaf> listed;
     std::size_t count = 0;
-    const Node& other_leaf = tree_.nodes_[leaves.second];
-    std::span<const BoxTree::Item> others = tree_.items_of(other_leaf);
-    for (const BoxTree::Item& item : tree_.items_of(tree_.nodes_[leaves.first])) {
-      if (leaves.first == leaves.second) others = others.subspan(1);
-      if (!item.box.meets(other_leaf.box)) continue;
-      for (const BoxTree::Item& other : others) {
-        listed[count] = {item.number, other.number};
-        count += item.box.meets(other.box) ? 1 : 0;
-      }
-    }
+    for_each_pair_of_children(nodes_[leaves.first], nodes_[leaves.second], [&](u32 a, u32 b) {
+      listed[count++] = {a, b};
+    });
     std::span<BoxTree::ItemPair> pairs(listed.data(), count);
     filter_(pairs);
     for (const auto [a, b] : pairs) try_pair(a, b);
+    constexpr u32 pairs_listed_in_a_test = 8;
+    const auto tests = static_cast<u32>(pairs.size() + count / pairs_listed_in_a_test + 1);
+    count_tests(leaves.first, tests);
+    count_tests(leaves.second, tests);
   }
 
   void try_pair(u32 a, u32 b) {
@@ -223,16 +333,20 @@ class PairSearch {
     if (!is_set(any_found_)) set(any_found_);
   }
 
-  const BoxTree& tree_;
+  const Array<Node>& nodes_;
   BoxTree::PairFilter filter_;
   Callback<u32, u32, bool&> test_;
-  Array<u8> is_found_;   ///< For each item.
-  Array<u8> all_found_;  ///< For each node.
+  u32 most_tests_;
+  Array<u8> is_found_;  ///< For each item. The next three are for each node.
+  Array<u8> all_found_;
+  Array<u8> all_crowded_;
+  Array<u32> tests_;
   u8 any_found_ = 0;
+  u8 any_crowded_ = 0;
 };
 
-std::vector<u32> BoxTree::search_pairs(PairFilter filter, Callback<u32, u32, bool&> test) const {
-  return items_.empty() ? std::vector<u32>() : PairSearch(*this, filter, test).run();
+BoxTree::InPairs BoxTree::search_pairs(PairFilter filter, Callback<u32, u32, bool&> test, u32 most_tests) const {
+  return size_ == 0 ? InPairs() : PairSearch(*this, filter, test, most_tests).run();
 }
 
 }  // namespace meshweld

@@ -36,6 +36,11 @@ struct AlignedBox {
   [[nodiscard]] AlignedBox grown(double margin) const {
     return {low - Point3{margin, margin, margin}, high + Point3{margin, margin, margin}};
   }
+  /// The part of it that another holds.
+  [[nodiscard]] AlignedBox within(const AlignedBox& box) const {
+    return {{std::max(low.x, box.low.x), std::max(low.y, box.low.y), std::max(low.z, box.low.z)},
+            {std::min(high.x, box.high.x), std::min(high.y, box.high.y), std::min(high.z, box.high.z)}};
+  }
   /// 0 if it is empty.
   [[nodiscard]] double diagonal() const { return low.x <= high.x ? length(high - low) : 0; }
   [[nodiscard]] bool holds(const AlignedBox& other) const {
@@ -51,44 +56,6 @@ struct AlignedBox {
                          std::clamp(p.z, low.z, high.z)};
     return dot(p - nearest, p - nearest);
   }
-};
-
-/// Tells which boxes a segment passes within a margin of, by the slab test.
-class SegmentProbe {
- public:
-  SegmentProbe(const Point3& from, const Point3& to, double margin) : from_(from), margin_(margin), box_{from, from} {
-    const auto inverse = [](double run) { return is_finite(1 / run) ? 1 / run : 0; };
-    inverse_run_ = {inverse(to.x - from.x), inverse(to.y - from.y), inverse(to.z - from.z)};
-    box_.add(to);
-    box_ = box_.grown(margin);
-  }
-
-  /// Around the segment and its margin.
-  [[nodiscard]] const AlignedBox& box() const { return box_; }
-
-  [[nodiscard]] bool passes(const AlignedBox& box) const {
-    constexpr double rounding = 1e-9;
-    if (!box.meets(box_)) return false;
-    double enter = 0;
-    double leave = 1;
-    const auto clip = [&](double low, double high, double from, double inverse_run) {
-      if (inverse_run == 0) return;
-      const double at_low = (low - margin_ - from) * inverse_run;
-      const double at_high = (high + margin_ - from) * inverse_run;
-      enter = std::max(enter, std::min(at_low, at_high));
-      leave = std::min(leave, std::max(at_low, at_high));
-    };
-    clip(box.low.x, box.high.x, from_.x, inverse_run_.x);
-    clip(box.low.y, box.high.y, from_.y, inverse_run_.y);
-    clip(box.low.z, box.high.z, from_.z, inverse_run_.z);
-    return enter <= leave + rounding;
-  }
-
- private:
-  Point3 from_;
-  Point3 inverse_run_{};  ///< 0 along an axis that it does not run along.
-  double margin_;
-  AlignedBox box_;
 };
 
 /// No two neighbouring floats in a box are further apart along an axis.
@@ -115,12 +82,6 @@ class PointTree {
   template <class Enters, class Visit>
   void search(const Point3& near, const Enters& enters, const Visit& visit) const {
     if (!items_.empty()) search(root(), near, enters, visit);
-  }
-
-  /// The same in any order.
-  template <class Enters, class Visit>
-  void search(const Enters& enters, const Visit& visit) const {
-    if (!items_.empty()) search(root(), enters, visit);
   }
 
  private:
@@ -167,17 +128,6 @@ class PointTree {
       std::swap(first, second);
     search(first, near, enters, visit);
     search(second, near, enters, visit);
-  }
-
-  template <class Enters, class Visit>
-  void search(const Node& node, const Enters& enters, const Visit& visit) const {
-    if (!enters(boxes_[node.number])) return;
-    if (node.is_leaf()) {
-      for (std::size_t k = node.begin; k < node.end; ++k) visit(items_[k]);
-      return;
-    }
-    search(node.left(), enters, visit);
-    search(node.right(), enters, visit);
   }
 
   std::vector<Item> items_;

@@ -2,6 +2,8 @@
 // holds for all floats.
 #pragma once
 
+#include <optional>
+
 #include "base/vec3.hpp"
 
 namespace meshweld {
@@ -14,7 +16,7 @@ int exact_orient2d(const Point2& a, const Point2& b, const Point2& c);
 int exact_orient3d(const Vec3<double>& a, const Vec3<double>& b, const Vec3<double>& c, const Vec3<double>& d);
 
 /// 1 if the three run anticlockwise, -1 if clockwise, and 0 if they lie on a line.
-inline int orient2d(const Point2& a, const Point2& b, const Point2& c) {
+MW_INLINE int orient2d(const Point2& a, const Point2& b, const Point2& c) {
   constexpr double largest_relative_error = 4e-16;
   const double left = (b.x - a.x) * (c.y - a.y);
   const double right = (b.y - a.y) * (c.x - a.x);
@@ -23,8 +25,9 @@ inline int orient2d(const Point2& a, const Point2& b, const Point2& c) {
   return error == 0 ? 0 : exact_orient2d(a, b, c);
 }
 
-/// 1 if `d` lies in front of the triangle of the other three, -1 if behind it, and 0 if in its plane.
-inline int orient3d(const Vec3<double>& a, const Vec3<double>& b, const Vec3<double>& c, const Vec3<double>& d) {
+/// What `orient3d` gives, unless that takes exact arithmetic.
+MW_INLINE std::optional<int> plain_orient3d(const Vec3<double>& a, const Vec3<double>& b, const Vec3<double>& c,
+                                            const Vec3<double>& d) {
   constexpr double largest_relative_error = 8e-16;
   const Vec3<double> u = b - a;
   const Vec3<double> v = c - a;
@@ -34,7 +37,13 @@ inline int orient3d(const Vec3<double>& a, const Vec3<double>& b, const Vec3<dou
                            (std::abs(u.z * v.x) + std::abs(u.x * v.z)) * std::abs(w.y) +
                            (std::abs(u.x * v.y) + std::abs(u.y * v.x)) * std::abs(w.z);
   if (std::abs(determinant) > largest_relative_error * permanent) return determinant > 0 ? 1 : -1;
-  return permanent == 0 ? 0 : exact_orient3d(a, b, c, d);
+  return permanent == 0 ? std::optional(0) : std::nullopt;
+}
+
+/// 1 if `d` lies in front of the triangle of the other three, -1 if behind it, and 0 if in its plane.
+inline int orient3d(const Vec3<double>& a, const Vec3<double>& b, const Vec3<double>& c, const Vec3<double>& d) {
+  const std::optional<int> side = plain_orient3d(a, b, c, d);
+  return side ? *side : exact_orient3d(a, b, c, d);
 }
 
 }  // namespace meshweld

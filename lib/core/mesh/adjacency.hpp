@@ -19,11 +19,27 @@ void for_each_side(std::span<const u32> face, const Use& use) {
   }
 }
 
+/// How some faces have become others.
+struct FaceEdits {
+  /// The corners of whole faces that follow each other before and after.
+  struct Run {
+    u32 old_corner;
+    u32 new_corner;
+    u32 size;
+  };
+  /// In the order of both. Any face that is in no run has gone or come.
+  std::vector<Run> runs;
+  /// For each vertex, whether it is or was on a face that has gone, come or changed. Those past the end are.
+  Array<u8> is_touched;
+};
+
 /// How checked faces meet. Half-edge `h` runs from corner `h` to the next corner of its face. It points into the faces.
 class Adjacency {
  public:
   /// Throws `too_large` for more corners than `max_vertices`.
   Adjacency(const FaceView& faces, u64 vertex_count);
+  /// The same, but quicker where the edits are few. The faces of `earlier` need not exist any more.
+  Adjacency(const FaceView& faces, u64 vertex_count, const Adjacency& earlier, FaceEdits edits);
 
   [[nodiscard]] const FaceView& faces() const { return faces_; }
   [[nodiscard]] u64 vertex_count() const { return vertex_count_; }
@@ -31,7 +47,7 @@ class Adjacency {
 
   [[nodiscard]] u32 face_of(u32 half) const { return only_triangles() ? half / 3 : face_of_corner_[half]; }
   [[nodiscard]] u32 next(u32 half) const {
-    if (only_triangles()) return half % 3 == 2 ? half - 2 : half + 1;
+    if (only_triangles()) return half + 1 - 3 * u32{half % 3 == 2};
     const u64 face = face_of(half);
     return half + 1 == faces_.start(face + 1) ? static_cast<u32>(faces_.start(face)) : half + 1;
   }
@@ -98,6 +114,8 @@ class Adjacency {
   [[nodiscard]] std::vector<u32> non_manifold_edges() const;
 
  private:
+  void size_tables();
+
   [[nodiscard]] bool only_triangles() const { return face_of_corner_.empty(); }
   [[nodiscard]] bool is_shared(u32 half) const { return !is_collapsed(half) && !is_open(half); }
 

@@ -9,19 +9,19 @@
 namespace meshweld {
 namespace {
 
-Point2 seen_along(int axis, const Point3& point) {
+MW_INLINE Point2 seen_along(int axis, const Point3& point) {
   if (axis == 0) return {point.y, point.z};
   return axis == 1 ? Point2{point.z, point.x} : Point2{point.x, point.y};
 }
 
-int turn_along(int axis, const Triangle& corners) {
+MW_INLINE int turn_along(int axis, const Triangle& corners) {
   return orient2d(seen_along(axis, corners[0]), seen_along(axis, corners[1]), seen_along(axis, corners[2]));
 }
 
 /// A triangle as it is seen along an axis that leaves it an area. No two of its points hide each other.
 class Shadow {
  public:
-  explicit Shadow(const Triangle& triangle)
+  MW_INLINE explicit Shadow(const Triangle& triangle)
       : axis_(largest_axis(winding_normal(triangle[0], triangle[1], triangle[2]))) {
     turn_ = turn_along(axis_, triangle);
     for (int tries = 1; tries < 3 && turn_ == 0; ++tries) {
@@ -34,11 +34,11 @@ class Shadow {
   [[nodiscard]] bool has_area() const { return turn_ != 0; }
 
   /// 1 if a point is on the triangle's side of the line from one corner to the next, -1 if beyond it, and 0 if on it.
-  [[nodiscard]] int side_of(const Point3& point, std::size_t corner) const {
+  [[nodiscard]] MW_INLINE int side_of(const Point3& point, std::size_t corner) const {
     return turn_ * orient2d(corners_[corner], corners_[(corner + 1) % 3], seen_along(axis_, point));
   }
 
-  [[nodiscard]] bool has_beyond(std::size_t corner, const Point3& a, const Point3& b) const {
+  [[nodiscard]] MW_INLINE bool has_beyond(std::size_t corner, const Point3& a, const Point3& b) const {
     return side_of(a, corner) < 0 && side_of(b, corner) < 0;
   }
 

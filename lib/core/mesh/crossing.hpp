@@ -13,7 +13,7 @@ using Triangle = std::array<Point3, 3>;
 bool has_area_exactly(const Triangle& triangle);
 
 /// The same, but quick where it is plain.
-inline bool has_area(const Triangle& triangle) {
+MW_INLINE bool has_area(const Triangle& triangle) {
   constexpr double squared_sine_beyond_rounding = 1e-24;
   const Point3 side = triangle[1] - triangle[0];
   const Point3 other_side = triangle[2] - triangle[0];

@@ -33,7 +33,7 @@ struct Projection {
   double share;  ///< 0 at the first point, and 1 at the second.
   double distance;
 
-  Projection(const Point3& point, const Point3& from, const Point3& to)
+  MW_INLINE Projection(const Point3& point, const Point3& from, const Point3& to)
       : share(dot(point - from, to - from) / dot(to - from, to - from)),
         distance(length(point - from - (to - from) * share)) {}
 

@@ -6,6 +6,7 @@
 #include "mesh/adjacency.hpp"
 #include "mesh/bulk.hpp"
 #include "mesh/face_geometry.hpp"
+#include "mesh/partition.hpp"
 
 namespace meshweld {
 namespace {
@@ -121,8 +122,23 @@ std::vector<u32> FaceTree::crossing_faces() const {
     }
     return shared == 0;
   };
-  std::vector<u32> faces = tree_.items_in_pairs(
-      share_no_plain_fan, [&](u32 a, u32 b) { return triangles_cross(triangle_of(a), triangle_of(b)); });
+  constexpr u64 items_for_a_test = 128;  // The limit goes by the block size, so that tests can make it small.
+  const auto most_tests = static_cast<u32>(block_size() / items_for_a_test);
+  const auto cross = [&](u32 a, u32 b) { return triangles_cross(triangle_of(a), triangle_of(b)); };
+  const BoxTree::InPairs pieces = tree_.items_in_pairs(share_no_plain_fan, cross, most_tests);
+
+  std::vector<Triangle> crowded(pieces.crowded.size());
+  std::vector<u8> is_crossing(crowded.size());
+  parallel_for(crowded.size(), [&](u64 k) {
+    crowded[k] = triangle_of(pieces.crowded[k]);
+    is_crossing[k] = std::ranges::binary_search(pieces.found, pieces.crowded[k]) ? 1 : 0;
+  });
+  mark_crossings_by_partition(crowded, is_crossing);
+  std::vector<u32> more = parallel_select(crowded.size(), [&](u32 k) { return is_crossing[k] != 0; });
+  for (u32& piece : more) piece = pieces.crowded[piece];
+
+  std::vector<u32> faces;
+  std::ranges::set_union(pieces.found, more, std::back_inserter(faces));
   for (u32& piece : faces) piece = pieces_.faces[piece];
   faces.erase(std::unique(faces.begin(), faces.end()), faces.end());
   return faces;
@@ -146,6 +162,14 @@ int FaceTree::passage_of_ray(const Point3& origin, const Triangle& corners) {
 
 AlignedBox box_of(const Positions& positions, std::span<const u32> face) {
   AlignedBox box;
+  Point3 sum{};
+  for (const u32 vertex : face) {
+    const Point3 corner = positions[vertex];
+    box.add(corner);
+    sum += corner;
+  }
+  if (is_finite(sum)) return box;
+  box = {};
   for (const u32 vertex : face) {
     if (const Point3 corner = positions[vertex]; is_finite(corner)) box.add(corner);
   }

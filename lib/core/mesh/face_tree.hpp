@@ -24,8 +24,9 @@ class FaceTree {
   /// Whether a triangle that has an area crosses a face for which `counts(face)` holds.
   template <class Counts>
   [[nodiscard]] bool crosses(const Triangle& triangle, const Counts& counts) const {
-    return any_in(box_of(triangle),
-                  [&](u32 face, const Triangle& other) { return counts(face) && triangles_cross(triangle, other); });
+    return tree_.any_in(box_of(triangle), [&](u32 piece) {
+      return counts(pieces_.faces[piece]) && triangles_cross(triangle, triangle_of(piece));
+    });
   }
 
   /// The same for a face of any mesh.
@@ -64,7 +65,7 @@ class FaceTree {
   /// 1 if the ray leaves through it, -1 if it enters, and 0 if it misses.
   static int passage_of_ray(const Point3& origin, const Triangle& corners);
 
-  [[nodiscard]] Triangle triangle_of(u64 piece) const {
+  [[nodiscard]] MW_INLINE Triangle triangle_of(u64 piece) const {
     const u32* corners = &pieces_.vertices[3 * piece];
     return {positions_[corners[0]], positions_[corners[1]], positions_[corners[2]]};
   }

@@ -111,8 +111,10 @@ void shade_patches_of(WeldedMesh& welded) {
 }
 
 Array<u32> vertices_without_faces(const Mesh& mesh) {
-  Array<u32> is_used = filled<u32>(mesh.vertex_count(), 0);
-  parallel_for(mesh.faces.indices.size(), [&](u64 corner) { atomic_store(is_used[mesh.faces.indices[corner]], 1); });
+  Array<u8> is_used = filled<u8>(mesh.vertex_count(), 0);
+  parallel_for(mesh.faces.indices.size(), [flags = is_used.data(), vertices = mesh.faces.indices.data()](u64 corner) {
+    std::atomic_ref(flags[vertices[corner]]).store(1, std::memory_order_relaxed);
+  });
   const std::vector<u32> unused = parallel_select(is_used.size(), [&](u32 vertex) { return is_used[vertex] == 0; });
   return {unused.begin(), unused.end()};
 }
@@ -273,15 +275,15 @@ class SurfaceWeld {
         .start = joined_->start(member),
         .end = joined_->start(member + 1),
         .place_of_vertex = std::span(places_.remap).subspan(joined_->start(member).vertex, mesh.vertex_count()),
-        .keeps_collapsed_faces = keeps_collapsed_faces(welded)};
+        .keeps_collapsed_faces = keeps_collapsed_faces(welded),
+        .is_whole = members_.size() == 1};
     repair::Rebuilt rebuilt = rebuild(mesh, *surface_, share);
     welded.record(std::move(rebuilt.changes));
-    if (mesh.attributes.empty() && how_.order == Order::first) {
-      welded.merges = no_merges(mesh.vertex_count());  // The rebuild has merged them.
-    } else {
+    const bool is_merged = mesh.attributes.empty() && how_.order == Order::first;
+    if (!is_merged) {
       find_merges(welded, rebuilt.places, {.chain = how_.chain, .order = how_.order, .execution = on_this_cpu()});
+      merge_vertices(welded);
     }
-    merge_vertices(welded);
     welded.report.largest_move = rebuilt.largest_move;
   }
 
@@ -365,7 +367,8 @@ bool split_non_manifold(Mesh& mesh) {
   surface.clear_cache();
   if (surface.is_as_welded()) return false;
   const JoinedMeshes::Start end{mesh.vertex_count(), mesh.faces.size(), mesh.faces.indices.size()};
-  rebuild(mesh, surface, {.start = {}, .end = end, .place_of_vertex = places.remap, .keeps_collapsed_faces = true});
+  rebuild(mesh, surface,
+          {.start = {}, .end = end, .place_of_vertex = places.remap, .keeps_collapsed_faces = true, .is_whole = true});
   return true;
 }
 

@@ -34,14 +34,19 @@ MeshBefore keep_before(const Mesh& mesh, const FileWeldOptions& options, bool re
   if (may_pinch) before.bare.faces = {copy_of(mesh.faces.indices), copy_of(mesh.faces.offsets), mesh.faces.arity};
   if (!wants_topology(options)) return before;
   before.is_only_merged = !has_indices && mesh.attributes.empty() && is_plain_weld(options.mesh);
-  if (!before.is_only_merged) before.topology = topology_as_read(mesh);
+  if (has_indices) {
+    before.topology = topology(mesh);
+  } else if (!before.is_only_merged) {
+    before.merged = merged_by_position(mesh, on_this_cpu());
+  }
   return before;
 }
 
 /// `now` is that of the welded mesh, if it is known.
 MeshTopology topology_before(const MeshBefore& before, const Mesh& welded, const MeshTopology* now) {
   if (before.topology) return *before.topology;
-  if (!before.is_only_merged && !have_same_bare_faces(before.bare, welded)) return topology(before.bare);
+  const Mesh& earlier = before.merged.vertex_count() != 0 ? before.merged : before.bare;
+  if (!before.is_only_merged && !have_same_bare_faces(earlier, welded)) return topology(earlier);
   return now != nullptr ? *now : topology(welded);
 }
 

@@ -17,6 +17,7 @@ struct MeshBefore {
   u64 vertex_count = 0;
   Mesh bare{};  ///< With faces if the weld could make it non-manifold, and with positions too if its survey is put off.
   bool is_only_merged = false;  ///< It has no indices, and the weld just merges its equal positions, as a reader does.
+  Mesh merged{};                ///< What a reader makes of one without indices, if the weld may do more.
   std::optional<MeshTopology> topology{};
 };
 

@@ -26,6 +26,7 @@
 #include "ops/plan.hpp"
 #include "ops/solid_objects.hpp"
 #include "platform/call.hpp"
+#include "platform/memory.hpp"
 #include "preview/preview.hpp"
 #include "weld/device_choice.hpp"
 
@@ -241,6 +242,8 @@ class WeldJob {
       keep_surfaces_apart(fitted.mesh, *output_codec_, contents_->meshes());
     }
 
+    std::optional<PageReuse> reuse;
+    if (fitted.topology) reuse.emplace();
     const std::vector<MeshBefore> before = survey_before(contents_->meshes(), fitted);
     report_.output_has_indices = output_codec_->traits.shared_vertices;
     const WeldAdvice advice(contents_->meshes(), options_.mesh, notes_, subject_);

@@ -69,8 +69,13 @@ BoundaryMesh::BoundaryMesh(const Surface& surface, const Adjacency& adjacency, c
 template <class Use>
 void BoundaryMesh::for_each_side_on(Edge edge, const Use& use) const {
   const auto [a, b] = edge;
-  for (const u32 face : faces_at_[face_count_at(a) < face_count_at(b) ? a : b]) {
+  const auto [hub, far_end] = face_count_at(a) < face_count_at(b) ? edge : Edge(b, a);
+  for (const u32 face : faces_at_[hub]) {
     const std::span<const Corner> corners = corners_of(face);
+    if (corners.size() == 3) {  // Most lack the far end, which this finds with one branch.
+      const auto is_far_end = [&, end = far_end](u32 k) { return u32{corners[k].vertex == end}; };
+      if ((is_far_end(0) | is_far_end(1) | is_far_end(2)) == 0) continue;
+    }
     for (u32 k = 0; k < faces_[face].sides(); ++k) {
       const u32 from = corners[k].vertex;
       const u32 to = corners[k + 1 == corners.size() ? 0 : k + 1].vertex;
@@ -105,13 +110,15 @@ std::vector<BoundaryMesh::Spoke> BoundaryMesh::spokes(u32 vertex) const {
 }
 
 Joint BoundaryMesh::joint_on(u32 a, u32 b) const {
-  std::vector<u32> originals;
+  Joint joint{no_index, no_index, false};
   int sides_from_a = 0;
   for_each_side_on({a, b}, [&](u32 face, u32 corner) {
-    originals.push_back(faces_[face].original);
+    if (joint.face == no_index) joint.face = faces_[face].original;
+    joint.other_face = faces_[face].original;
     if (corners_of(face)[corner].vertex == a) ++sides_from_a;
   });
-  return {originals.front(), originals.back(), sides_from_a != 1};
+  joint.run_alike = sides_from_a != 1;
+  return joint;
 }
 
 BoundaryMesh::Tally BoundaryMesh::tally(Edge edge) const {

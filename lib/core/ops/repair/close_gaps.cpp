@@ -189,7 +189,7 @@ std::vector<u32> faces_near_other_batches(Surface& surface, const CrackedParts& 
   const auto batch_of = [&](u32 k) { return batching.batch_of_part[sized[k]]; };
   const auto differ = [&](u32 a, u32 b) { return batch_of(a) != batch_of(b); };
   std::vector<bool> meets_another(parts.sizes.size(), false);
-  for (const u32 k : tree.items_in_pairs(differ, differ)) meets_another[sized[k]] = true;
+  for (const u32 k : tree.items_in_pairs(differ, differ).found) meets_another[sized[k]] = true;
 
   const Adjacency& adjacency = surface.adjacency();
   std::vector<AlignedBox> boxes;

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "base/point_tree.hpp"
+#include "base/box_tree.hpp"
 #include "mesh/adjacency.hpp"
 #include "mesh/bulk.hpp"
 #include "mesh/columns.hpp"
@@ -18,7 +18,10 @@ class EdgeEnds {
       : edges_(edges),
         number_at_end_(2 * edges.size()),
         next_end_(2 * edges.size()),
-        tree_(link_ends(adjacency, positions)) {}
+        finite_(link_ends(adjacency, positions)),
+        tree_(finite_.size(), [&](u32 k) {
+          return AlignedBox{point(finite_[k]), point(finite_[k])};
+        }) {}
 
   [[nodiscard]] std::size_t size() const { return places_.size(); }
   [[nodiscard]] u32 place(u32 number) const { return places_[number]; }
@@ -43,30 +46,26 @@ class EdgeEnds {
   template <class Use>
   void for_each_near(u64 k, double reach, const Use& use) const {
     const std::array<u32, 2> ends = ends_of(k);
-    const SegmentProbe probe(point(ends[0]), point(ends[1]), reach);
-    tree_.search([&](const AlignedBox& box) { return probe.passes(box); },
-                 [&](const PointTree::Item& item) {
-                   if (item.number != ends[0] && item.number != ends[1] && probe.box().holds({item.point, item.point}))
-                     use(item.number);
-                 });
+    if (!is_finite(point(ends[0])) || !is_finite(point(ends[1]))) return;
+    tree_.for_each_along(point(ends[0]), point(ends[1]), reach, [&](u32 item) {
+      if (finite_[item] != ends[0] && finite_[item] != ends[1]) use(finite_[item]);
+    });
   }
 
   [[nodiscard]] bool has_more_within(u32 number, double radius, std::size_t limit) const {
     std::size_t count = 0;
     const Point3 centre = point(number);
-    const AlignedBox around = AlignedBox{centre, centre}.grown(radius);
-    tree_.search([&](const AlignedBox& box) { return count <= limit && box.meets(around); },
-                 [&](const PointTree::Item& item) {
-                   count += dot(item.point - centre, item.point - centre) <= radius * radius ? 1 : 0;
-                 });
-    return count > limit;
+    return tree_.any_in(AlignedBox{centre, centre}.grown(radius), [&](u32 item) {
+      const Point3 offset = point(finite_[item]) - centre;
+      count += dot(offset, offset) <= radius * radius ? 1 : 0;
+      return count > limit;
+    });
   }
 
  private:
-  /// Edge k has the ends 2k and 2k + 1.
-  std::vector<PointTree::Item> link_ends(const Adjacency& adjacency, const Positions& positions) {
+  /// Edge k has the ends 2k and 2k + 1. Returns the numbers of the finite places.
+  std::vector<u32> link_ends(const Adjacency& adjacency, const Positions& positions) {
     Array<u32> number_of_place = filled(edges_.empty() ? 0 : adjacency.vertex_count(), no_index);
-    std::vector<PointTree::Item> items;
     for (u32 end = 0; end < next_end_.size(); ++end) {
       const u32 place = end % 2 == 0 ? adjacency.from(edges_[end / 2]) : adjacency.to(edges_[end / 2]);
       u32& number = number_of_place[place];
@@ -75,12 +74,11 @@ class EdgeEnds {
         places_.push_back(place);
         points_.push_back(positions[place]);
         first_end_.push_back(no_index);
-        items.push_back({points_.back(), number});
       }
       number_at_end_[end] = number;
       next_end_[end] = std::exchange(first_end_[number], end);
     }
-    return items;
+    return parallel_select(points_.size(), [&](u32 number) { return is_finite(points_[number]); });
   }
 
   std::span<const u32> edges_;
@@ -89,7 +87,8 @@ class EdgeEnds {
   std::vector<u32> first_end_;  ///< Linked lists of the ends at each place.
   Array<u32> number_at_end_;
   Array<u32> next_end_;
-  PointTree tree_;
+  std::vector<u32> finite_;
+  BoxTree tree_;  ///< Of those.
 };
 
 }  // namespace meshweld::repair

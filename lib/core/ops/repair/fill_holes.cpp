@@ -116,13 +116,7 @@ class Bodies {
       bodies_[body_of_part_[part]].box.add(boxes[part]);
     }
     for (const Filling& filling : fillings) add_patch(filling);
-    const FaceView faces = surface.view();
-    for (u32 face = 0; face < faces.size(); ++face) {
-      Body& body = bodies_[number_at(faces[face][0])];
-      const Point3 normal = surface.final_normal(face);
-      body.area += length(normal) / 2;
-      body.volume += cone_volume(body.box.low, surface.positions()[faces[face][0]], normal);
-    }
+    add_faces(surface);
     for (const Filling& filling : fillings) {
       Body& body = bodies_[number_at(filling.hole.places[0])];
       if (is_pinhole(filling, body)) body.area_of_pinholes += filling.area;
@@ -164,6 +158,27 @@ class Bodies {
 
   [[nodiscard]] u32 number_at(u32 place) const { return body_of_part_[parts_.part_of_vertex[place]]; }
 
+  void add_faces(const Surface& surface) {
+    struct FacesOfBody {
+      u32 body;
+      double area = 0;
+      double volume = 0;
+    };
+    const FaceView faces = surface.view();
+    const Positions positions = surface.positions();
+    const auto add_face = [&](u64 face, std::vector<FacesOfBody>& runs) {
+      const u32 body = number_at(faces[face][0]);
+      if (runs.empty() || runs.back().body != body) runs.push_back({body});
+      const Point3 normal = surface.final_normal(static_cast<u32>(face));
+      runs.back().area += length(normal) / 2;
+      runs.back().volume += cone_volume(bodies_[body].box.low, positions[faces[face][0]], normal);
+    };
+    for (const FacesOfBody& run : collect_blocks<FacesOfBody>(faces.size(), add_face, faces_in_a_sum)) {
+      bodies_[run.body].area += run.area;
+      bodies_[run.body].volume += run.volume;
+    }
+  }
+
   void add_patch(const Filling& filling) {
     Body& body = bodies_[number_at(filling.hole.places[0])];
     body.area_of_patches += filling.area;
@@ -191,7 +206,7 @@ void add_patches(Surface& surface, std::vector<Filling>& fillings) {
     surface.report.widest_filled_hole = std::max(surface.report.widest_filled_hole, box.diagonal());
     surface.report.added_faces += filling.patch.triangles.size();
     ++surface.report.filled_holes;
-    if (filling.patch.flaws.crossing_other_parts != 0) surface.places_of_bodies.insert(hole.places[0]);
+    if (filling.patch.flaws.crossing_other_parts != 0) surface.places_of_bodies.push_back(hole.places[0]);
     if (filling.patch.centre) {
       const auto opposite = static_cast<u32>(sources.corners[hole.places.size() / 2]);
       sources.corners.push_back(surface.add_blend({static_cast<u32>(sources.corners[0]), opposite, 0.5, no_index}));
@@ -216,12 +231,14 @@ void add_patches(Surface& surface, std::vector<Filling>& fillings) {
 
 /// Drops the sheets that lie inside a solid, or on a surface that looks as they do. `is_in_sheet` has an entry for each
 /// older place.
-bool drop_hidden_sheets(Surface& surface, const std::vector<bool>& is_in_sheet) {
-  if (std::ranges::count(is_in_sheet, true) == 0) return false;
+void drop_hidden_sheets(Surface& surface, const Array<u8>& is_in_sheet, Folds folds) {
+  if (std::ranges::count(is_in_sheet, 1) == 0) return;
   const FaceView faces = surface.view();
   const Positions positions = surface.positions();
-  const Shells shells(surface.adjacency(), {}, positions);
-  const auto is_of_sheet = [&](u32 face) { return faces[face][0] < is_in_sheet.size() && is_in_sheet[faces[face][0]]; };
+  const Shells& shells = surface.plain_shells();
+  const auto is_of_sheet = [&](u32 face) {
+    return faces[face][0] < is_in_sheet.size() && is_in_sheet[faces[face][0]] != 0;
+  };
   const std::vector<u32> sheet_faces = parallel_select(faces.size(), is_of_sheet);
   const BoxTree sheets(sheet_faces.size(), [&](u32 k) {
     const AlignedBox box = box_of(positions, faces[sheet_faces[k]]);
@@ -240,7 +257,11 @@ bool drop_hidden_sheets(Surface& surface, const std::vector<bool>& is_in_sheet) 
     return shell != no_index && could_hide[shell] && !is_of_sheet(face);
   };
   const FaceTree solids(faces, positions, parallel_select(faces.size(), is_solid));
-  const Components parts(surface.adjacency());
+  Array<u32> parents = counting(surface.place_count());
+  const UnionFind parts{parents.data()};
+  parallel_for(sheet_faces.size(), [&](u64 k) {
+    for (const u32 place : faces[sheet_faces[k]]) parts.join(place, faces[sheet_faces[k]][0]);
+  });
 
   const auto is_hidden = [&](u32 sheet_face, const Point3& point) {
     int winding_number = 0;
@@ -253,18 +274,18 @@ bool drop_hidden_sheets(Surface& surface, const std::vector<bool>& is_in_sheet) 
                     surface.look_alike(sheet_face, face);
            });
   };
-  Array<u32> shows = filled<u32>(parts.first_vertices.size(), 0);
+  Array<u32> shows = filled<u32>(surface.place_count(), 0);
   parallel_for(sheet_faces.size(), [&](u64 k) {
     const std::span<const u32> face = faces[sheet_faces[k]];
-    u32& part_shows = shows[parts.part_of_vertex[face[0]]];
+    u32& part_shows = shows[parts.find(face[0])];
     const auto is_hidden_at = [&](const Point3& point) { return is_hidden(sheet_faces[k], point); };
     if (atomic_load(part_shows) == 0 && !holds_all_over(positions, face, is_hidden_at)) atomic_store(part_shows, 1);
   });
 
   FaceSet dropped(faces.size(), false);
-  for (const u32 face : sheet_faces) dropped[face] = shows[parts.part_of_vertex[faces[face][0]]] == 0;
-  if (std::ranges::count(dropped, true) == 0) return false;
-  for (const u64 source : surface.drop_faces(dropped)) {
+  for (const u32 face : sheet_faces) dropped[face] = shows[parts.find(faces[face][0])] == 0;
+  if (std::ranges::none_of(sheet_faces, [&](u32 face) { return dropped[face]; })) return;
+  for (const u64 source : drop_oriented_parts(surface, dropped, folds)) {
     if (source >= added_face) {
       --surface.report.added_faces;
       continue;
@@ -272,7 +293,6 @@ bool drop_hidden_sheets(Surface& surface, const std::vector<bool>& is_in_sheet) 
     surface.hidden.push_back(source);
     ++surface.report.hidden_faces;
   }
-  return true;
 }
 
 }  // namespace
@@ -283,14 +303,16 @@ void fill_holes(Surface& surface, FillHoles which, Folds folds) {
   std::vector<Filling> fillings = patch_all_holes(surface, rims, parts);
 
   const Bodies bodies(surface, parts, fillings);
-  std::vector<bool> is_in_sheet(surface.place_count(), false);
-  for (u32 place = 0; place < is_in_sheet.size(); ++place)
-    is_in_sheet[place] = parts.corner_of_vertex[place] != no_index && bodies.is_sheet_at(place);
+  Array<u8> is_in_sheet(surface.place_count());
+  parallel_for(is_in_sheet.size(), [&](u64 place) {
+    is_in_sheet[place] =
+        parts.corner_of_vertex[place] != no_index && bodies.is_sheet_at(static_cast<u32>(place)) ? 1 : 0;
+  });
   std::erase_if(fillings, [&](const Filling& filling) { return !bodies.takes(filling, which); });
   if (!fillings.empty()) add_patches(surface, fillings);
 
   if (!rims.empty()) orient(surface, folds);
-  if (drop_hidden_sheets(surface, is_in_sheet)) orient(surface, folds);
+  drop_hidden_sheets(surface, is_in_sheet, folds);
   if (!rims.empty()) split(surface, folds);
 }
 

@@ -114,9 +114,11 @@ Partners with_own_sheets(Partners partners, const Adjacency& adjacency, const Po
 
 std::vector<u32> faces_of_bodies(const Surface& surface) {
   if (surface.places_of_bodies.empty()) return {};
-  const auto is_of_body = [&](u32 place) { return surface.places_of_bodies.contains(place); };
-  return parallel_select(surface.view().size(),
-                         [&](u32 face) { return std::ranges::any_of(surface.view()[face], is_of_body); });
+  std::vector<bool> is_of_body(surface.place_count(), false);
+  for (const u32 place : surface.places_of_bodies) is_of_body[place] = true;
+  return parallel_select(surface.view().size(), [&, faces = surface.view()](u32 face) {
+    return std::ranges::any_of(faces[face], [&](u32 place) { return is_of_body[place]; });
+  });
 }
 
 u64 count_one_sided_faces(const Adjacency& adjacency, const Partners& partners) {
@@ -160,6 +162,26 @@ std::optional<Partners> without_authored_folds(const Surface& surface, const Adj
     if (!shells.all[shells.shell_of_face[adjacency.face_of(half)]].is_closed) rest[half] = no_index;
   }
   return rest;
+}
+
+Winding winding_of(const Shells& shells, const FaceView& faces, const Positions& positions,
+                   std::span<const u32> body_faces) {
+  const std::vector<bool> shell_turns = shells_to_turn(shells, faces, positions, body_faces);
+  Winding winding{std::vector<bool>(faces.size(), false)};
+  const auto has_to_turn = [&](u32 face) {
+    const u32 shell = shells.shell_of_face[face];
+    return shell != no_index && shells.all[shell].is_orientable && shell_turns[shell] != (shells.is_against[face] != 0);
+  };
+  for (const u32 face : parallel_select(winding.turns.size(), has_to_turn)) winding.turns[face] = true;
+  winding.unorientable_parts = std::ranges::count(shells.all, false, &Shell::is_orientable);
+  return winding;
+}
+
+void set_turns(Surface& surface, std::vector<bool> turns) {
+  surface.is_turned = std::move(turns);
+  surface.report.turned_faces = parallel_sum(surface.is_turned.size(), [&](u64 face) {
+    return surface.is_turned[face] && surface.faces.face_sources[face] < added_face;
+  });
 }
 
 }  // namespace
@@ -210,18 +232,8 @@ Partners pair_sheets(const Surface& surface, const Adjacency& adjacency) {
   return count_one_sided_faces(adjacency, as_wound) < one_sided ? as_wound : best;
 }
 
-Winding find_winding(const Adjacency& adjacency, const Partners& partners, const Positions& positions,
-                     std::span<const u32> body_faces) {
-  const Shells shells(adjacency, partners, positions);
-  const std::vector<bool> shell_turns = shells_to_turn(shells, adjacency.faces(), positions, body_faces);
-  Winding winding{std::vector<bool>(adjacency.faces().size(), false)};
-  const auto has_to_turn = [&](u32 face) {
-    const u32 shell = shells.shell_of_face[face];
-    return shell != no_index && shells.all[shell].is_orientable && shell_turns[shell] != (shells.is_against[face] != 0);
-  };
-  for (const u32 face : parallel_select(winding.turns.size(), has_to_turn)) winding.turns[face] = true;
-  winding.unorientable_parts = std::ranges::count(shells.all, false, &Shell::is_orientable);
-  return winding;
+Winding find_winding(const Adjacency& adjacency, const Partners& partners, const Positions& positions) {
+  return winding_of(Shells(adjacency, partners, positions), adjacency.faces(), positions, {});
 }
 
 void orient(Surface& surface, Folds folds) {
@@ -229,13 +241,29 @@ void orient(Surface& surface, Folds folds) {
   surface.cache.partners = pair_sheets(surface, adjacency);
   std::optional<Partners> unfolded;
   if (folds == Folds::keep) unfolded = without_authored_folds(surface, adjacency, surface.cache.partners);
-  Winding winding = find_winding(adjacency, unfolded ? *unfolded : surface.cache.partners, surface.positions(),
-                                 faces_of_bodies(surface));
-  surface.is_turned = std::move(winding.turns);
-  surface.report.turned_faces = parallel_sum(surface.is_turned.size(), [&](u64 face) {
-    return surface.is_turned[face] && surface.faces.face_sources[face] < added_face;
-  });
+  const Partners& partners = unfolded ? *unfolded : surface.cache.partners;
+  const auto wind = [&](const Shells& shells) {
+    return winding_of(shells, surface.view(), surface.positions(), faces_of_bodies(surface));
+  };
+  Winding winding =
+      partners.empty() ? wind(surface.plain_shells()) : wind(Shells(adjacency, partners, surface.positions()));
+  set_turns(surface, std::move(winding.turns));
   surface.report.unorientable_parts = winding.unorientable_parts;
+}
+
+std::vector<u64> drop_oriented_parts(Surface& surface, const FaceSet& dropped, Folds folds) {
+  const bool drops_one_sided = std::ranges::any_of(surface.plain_shells().all, [&](const Shell& shell) {
+    return !shell.is_orientable && dropped[shell.first_face];
+  });
+  const std::vector<u32> gone = faces_in(dropped);
+  std::vector<bool> turns(dropped.size() - gone.size(), false);
+  for (const u32 face : faces_in(surface.is_turned)) {
+    if (!dropped[face]) turns[face - (std::ranges::lower_bound(gone, face) - gone.begin())] = true;
+  }
+  std::vector<u64> sources = surface.drop_faces(dropped);
+  set_turns(surface, std::move(turns));
+  if (drops_one_sided) orient(surface, folds);
+  return sources;
 }
 
 }  // namespace meshweld::repair

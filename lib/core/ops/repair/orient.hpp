@@ -13,6 +13,9 @@ enum class Folds { keep, wind_alike };
 /// has only one side is left. The marks refer to the input's winding, so a second call replaces those of the first.
 void orient(Surface& surface, Folds folds);
 
+/// Drops whole parts that lie around no other, and keeps the marks of the rest. Returns the sources of their faces.
+std::vector<u64> drop_oriented_parts(Surface& surface, const FaceSet& dropped, Folds folds);
+
 /// A face as seen along an edge.
 struct Wing {
   double angle;
@@ -36,7 +39,6 @@ struct Winding {
 };
 
 /// Winds partners alike, with each shell facing as `shells_to_turn` says.
-Winding find_winding(const Adjacency& adjacency, const Partners& partners, const Positions& positions,
-                     std::span<const u32> body_faces = {});
+Winding find_winding(const Adjacency& adjacency, const Partners& partners, const Positions& positions);
 
 }  // namespace meshweld::repair

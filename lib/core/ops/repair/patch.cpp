@@ -48,6 +48,22 @@ bool is_side(const Hole& hole, u32 from, u32 to) {
 /// Some corners of a rim, in rising order.
 using Subrim = std::vector<u32>;
 
+/// For each two corners of a subrim, whether they are the ends of an edge already.
+std::vector<bool> old_edges_across(const Hole& hole, const Obstacles& obstacles, const Subrim& subrim) {
+  const std::size_t size = subrim.size();
+  std::vector<bool> is_old(size * size, false);
+  for (std::size_t a = 0; a < size; ++a) {
+    const u32 place = hole.places[subrim[a]];
+    auto edge = std::ranges::lower_bound(obstacles.edges, std::pair<u32, u32>(place, 0));
+    for (; edge != obstacles.edges.end() && edge->first == place; ++edge) {
+      for (std::size_t b = 0; b < size; ++b) {
+        if (hole.places[subrim[b]] == edge->second) is_old[std::min(a, b) * size + std::max(a, b)] = true;
+      }
+    }
+  }
+  return is_old;
+}
+
 class LightestTriangulation {
  public:
   LightestTriangulation(const Hole& hole, const Obstacles& obstacles, const Subrim& subrim, double crease_weight,
@@ -57,19 +73,27 @@ class LightestTriangulation {
         size_(subrim.size()),
         crease_weight_(crease_weight),
         banned_(banned),
-        spans_(size_ * size_) {
+        spans_(size_ * size_),
+        weights_(size_ * size_, 0) {
+    for (std::size_t corner = 0; corner < size_; ++corner) {
+      for (int axis = 0; axis < 3; ++axis) coordinates_[axis][corner] = coordinate(point(corner), axis);
+    }
     const double diagonal = box_of(hole).diagonal();
     penalty_ = penalty_in_squared_diagonals * diagonal * diagonal;
-    for (std::size_t first = 0; first + 1 < size_; ++first)
-      span(first, first + 1).normal = normal_beyond(first, first + 1);
-    for (std::size_t width = 1; width < size_; ++width) {
-      for (std::size_t first = 0, last = width; last < size_; ++first, ++last) {
+    const std::vector<bool> is_old_edge = old_edges_across(hole, obstacles, subrim);
+    for (std::size_t last = 1; last < size_; ++last) {
+      for (std::size_t first = last; first-- != 0;) {
         const Point3 chord = point(last) - point(first);
         span(first, last).squared_length = dot(chord, chord);
-        if (width == 1) continue;
-        choose_apex(first, last);
-        if (width + 1 != size_ && is_edge(hole, obstacles, subrim[first], subrim[last]))
-          span(first, last).weight += penalty_ * static_cast<double>(size_);
+        if (first + 1 == last) {
+          span(first, last).normal = normal_beyond(first, last);
+          continue;
+        }
+        double weight = choose_apex(first, last);
+        if (!is_whole(first, last) && is_old_edge[first * size_ + last])
+          weight += penalty_ * static_cast<double>(size_);
+        weights_[first * size_ + last] = weight;
+        weights_[last * size_ + first] = weight;
       }
     }
   }
@@ -79,15 +103,17 @@ class LightestTriangulation {
  private:
   static constexpr double penalty_in_squared_diagonals = 1e4;
 
+  using PerCorner = std::array<double, longest_rim_in_one_piece>;
+
   /// The best triangulation between a chord and the corners that it cuts off.
   struct Span {
-    double weight = 0;
     double squared_length = 0;
     Point3 normal{};  ///< Of the triangle on the chord.
     std::size_t apex = 0;
   };
 
   Span& span(std::size_t first, std::size_t last) { return spans_[first * size_ + last]; }
+  [[nodiscard]] bool is_whole(std::size_t first, std::size_t last) const { return last - first + 1 == size_; }
   [[nodiscard]] const Point3& point(std::size_t corner) const { return hole_.points[subrim_[corner]]; }
   /// Zero at a chord that the rim was cut at.
   [[nodiscard]] Point3 normal_beyond(std::size_t from, std::size_t to) const {
@@ -99,29 +125,65 @@ class LightestTriangulation {
     return crease_weight_ * bend * bend * squared_length;
   }
 
-  void choose_apex(std::size_t first, std::size_t last) {
-    constexpr double length_weight = 0.01;      // Among patches of one area, it chooses that with the short chords.
-    constexpr double thinnest_triangle = 1e-6;  // Its height over its length.
+  /// Returns the weight. Of apexes that weigh the same, it takes the first. Most are ruled out by a lower bound, which
+  /// leaves out the creases and takes vector instructions.
+  double choose_apex(std::size_t first, std::size_t last) {
+    constexpr double length_weight = 0.01;  // Among patches of one area, it chooses that with the short chords.
     Span& best = span(first, last);
-    best.weight = AlignedBox::far;
-    best.apex = first + 1;
+    const double chord_weight = length_weight * best.squared_length;
+    const double* left_weights = &weights_[first * size_];
+    const double* right_weights = &weights_[last * size_];
+    const auto weight_without_triangle = [=](std::size_t apex) {
+      return left_weights[apex] + right_weights[apex] + chord_weight;
+    };
+    const Point3 start = point(first);
+    const Point3 end = point(last);
+    PerCorner squared_areas;  // Of twice the triangle.
     for (std::size_t apex = first + 1; apex < last; ++apex) {
-      const Span& left = span(first, apex);
-      const Span& right = span(apex, last);
-      double weight = left.weight + right.weight + length_weight * best.squared_length;
-      if (weight >= best.weight) continue;
-      Point3 normal = winding_normal(point(first), point(apex), point(last));
-      const double twice_area = length(normal);
-      const bool is_thin =
-          twice_area <= thinnest_triangle * std::max({best.squared_length, left.squared_length, right.squared_length});
-      normal = is_thin ? Point3{} : normal / twice_area;
-      weight += twice_area / 2 + crease(normal, left.normal, left.squared_length) +
-                crease(normal, right.normal, right.squared_length);
-      if (last - first + 1 == size_) weight += crease(normal, normal_beyond(last, first), best.squared_length);
-      if (weight >= best.weight) continue;
-      if (is_thin || banned_.contains({subrim_[first], subrim_[apex], subrim_[last]})) weight += penalty_;
-      if (weight < best.weight) best = {weight, best.squared_length, normal, apex};
+      const Point3 normal =
+          winding_normal(start, {coordinates_[0][apex], coordinates_[1][apex], coordinates_[2][apex]}, end);
+      squared_areas[apex] = dot(normal, normal);
     }
+
+    double least = AlignedBox::far;
+    best.apex = first + 1;
+    const auto consider = [&](std::size_t apex) {
+      const auto [weight, normal] = with_triangle(weight_without_triangle(apex), {first, apex, last}, least);
+      if (!(weight < least || (weight == least && apex < best.apex))) return;
+      least = weight;
+      best.normal = normal;
+      best.apex = apex;
+    };
+    // The span that is one corner shorter mostly has the answer.
+    const std::size_t guess = last - first == 2 ? first + 1 : span(first + 1, last).apex;
+    consider(guess);
+    for (std::size_t apex = first + 1; apex < last; ++apex) {
+      constexpr double rounding = 1e-14;
+      const double room = 2 * (least * (1 + rounding) - weight_without_triangle(apex));
+      if (!(std::abs(room) * room < squared_areas[apex]) && apex != guess) consider(apex);
+    }
+    return least;
+  }
+
+  /// The weight with a triangle's added, and its normal. A weight that is above `least` anyway gets no penalty.
+  [[nodiscard]] std::pair<double, Point3> with_triangle(double weight, std::array<std::size_t, 3> corners,
+                                                        double least) const {
+    constexpr double thinnest_triangle = 1e-6;  // Its height over its length.
+    const auto [first, apex, last] = corners;
+    const Span& left = spans_[first * size_ + apex];
+    const Span& right = spans_[apex * size_ + last];
+    const double squared_chord = spans_[first * size_ + last].squared_length;
+    Point3 normal = winding_normal(point(first), point(apex), point(last));
+    const double twice_area = length(normal);
+    const bool is_thin =
+        twice_area <= thinnest_triangle * std::max({squared_chord, left.squared_length, right.squared_length});
+    normal = is_thin ? Point3{} : normal / twice_area;
+    weight += twice_area / 2 + crease(normal, left.normal, left.squared_length) +
+              crease(normal, right.normal, right.squared_length);
+    if (is_whole(first, last)) weight += crease(normal, normal_beyond(last, first), squared_chord);
+    if (weight <= least && (is_thin || banned_.contains({subrim_[first], subrim_[apex], subrim_[last]})))
+      weight += penalty_;
+    return {weight, normal};
   }
 
   void add_span(std::size_t first, std::size_t last, std::vector<CornerTriple>& triangles) const {
@@ -138,7 +200,9 @@ class LightestTriangulation {
   double crease_weight_;
   const Banned& banned_;
   double penalty_ = 0;
+  std::array<PerCorner, 3> coordinates_{};
   std::vector<Span> spans_;
+  std::vector<double> weights_;  ///< Of each span, under both orders of its ends, so that a row has all of one end.
 };
 
 /// Of a sample of the chords that leave each side a quarter of the corners, the shortest that leads into the hole.
@@ -254,7 +318,7 @@ class PatchSearch {
     const std::vector<Subrim> subrims = cut_into_short_subrims(hole_, obstacles_);
     for (const double crease_weight : crease_weights) {
       if (try_lightest(subrims, crease_weight)) return *best_;
-      if (hole_.points.size() == 3) break;
+      if (is_hopeless(*best_)) break;
     }
     if (!is_flat && try_polygon()) return *best_;
     for (const double height : {0.0, highest_fan / 10, highest_fan}) {
@@ -312,9 +376,19 @@ class PatchSearch {
     return will_do(*best_);
   }
 
-  /// Where parts overlap, no patch keeps clear of the others.
-  static bool will_do(const Patch& patch) {
-    return patch.flaws.on_old_edge + patch.flaws.without_area + patch.flaws.crossing_own_part == 0;
+  /// Where parts overlap, no patch keeps clear of the others, so crossing those does not count.
+  static u64 flawed_triangles(const Patch& patch) {
+    return patch.flaws.on_old_edge + patch.flaws.without_area + patch.flaws.crossing_own_part;
+  }
+
+  static bool will_do(const Patch& patch) { return flawed_triangles(patch) == 0; }
+
+  /// Whether other chords cannot help. If all of many triangles are flawed, the rim is the outline of a sheet, on
+  /// which any of them would lie.
+  static bool is_hopeless(const Patch& patch) {
+    constexpr std::size_t many = 8;
+    const std::size_t triangles = patch.triangles.size();
+    return triangles == 1 || (triangles >= many && flawed_triangles(patch) == triangles);
   }
 
   /// It also bans the flawed triangles.

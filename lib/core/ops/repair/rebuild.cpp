@@ -8,6 +8,8 @@
 
 #include "base/arguments.hpp"
 #include "base/vec3.hpp"
+#include "mesh/bulk.hpp"
+#include "meshweld/remap.hpp"
 
 namespace meshweld::repair {
 namespace {
@@ -67,28 +69,43 @@ void reverse_turned_faces(PlacedFaces& placed) {
   });
 }
 
-PlacedFaces faces_of_share(const Mesh& mesh, const Surface& surface, const Share& share) {
-  const Array<u64>& sources = surface.faces.face_sources;
-  const i64 first = std::ranges::lower_bound(sources, share.start.face, {}, input_face_of) - sources.begin();
-  const i64 end = std::ranges::lower_bound(sources, share.end.face, {}, input_face_of) - sources.begin();
+PlacedFaces copy_faces(const Surface& surface, const Share& share, u64 first, u64 end) {
   const FaceView view = surface.view();
   const u64 first_corner = view.start(first);
-
   PlacedFaces placed;
   placed.places.assign(view.indices.data() + first_corner, view.indices.data() + view.start(end));
   NewFaces& faces = placed.faces;
   faces.sources.resize(end - first);
-  parallel_for(end - first, [&](u64 face) { faces.sources[face] = sources[first + face] - share.start.face; });
-  if (!mesh.faces.offsets.empty() || mesh.faces.arity != 3)
-    faces.offsets = offsets_from(end - first, [&](u64 face) { return view[first + face].size(); });
-
+  parallel_for(end - first,
+               [&](u64 face) { faces.sources[face] = surface.faces.face_sources[first + face] - share.start.face; });
   const OwnCorners corners(surface, share);
-  faces.corners = {mesh.faces.indices.size(), Array<u64>(placed.places.size()), corners.blends()};
+  faces.corners = {share.end.corner - share.start.corner, Array<u64>(placed.places.size()), corners.blends()};
   parallel_for(placed.places.size(),
                [&](u64 c) { faces.corners.of_new[c] = corners.own(surface.faces.corner_sources[first_corner + c]); });
+  return placed;
+}
 
-  if (std::ranges::count(surface.is_turned, true) != 0) {
-    faces.is_turned.assign(surface.is_turned.begin() + first, surface.is_turned.begin() + end);
+PlacedFaces take_all_faces(Surface& surface) {
+  CleanFaces all = std::exchange(surface.faces, {});
+  return {.faces = {.sources = std::move(all.face_sources),
+                    .corners = {surface.input_corners, std::move(all.corner_sources), surface.blends}},
+          .places = std::move(all.indices)};
+}
+
+PlacedFaces faces_of_share(const Mesh& mesh, Surface& surface, const Share& share) {
+  const Array<u64>& sources = surface.faces.face_sources;
+  const i64 first = std::ranges::lower_bound(sources, share.start.face, {}, input_face_of) - sources.begin();
+  const i64 end = std::ranges::lower_bound(sources, share.end.face, {}, input_face_of) - sources.begin();
+  Array<u64> offsets;
+  if (!mesh.faces.offsets.empty() || mesh.faces.arity != 3)
+    offsets = offsets_from(end - first, [&, view = surface.view()](u64 face) { return view[first + face].size(); });
+
+  PlacedFaces placed = share.is_whole ? take_all_faces(surface) : copy_faces(surface, share, first, end);
+  placed.faces.offsets = std::move(offsets);
+  const auto is_turned = [&](u64 face) { return surface.is_turned[face]; };
+  if (parallel_find(surface.is_turned.size(), is_turned) != surface.is_turned.size()) {
+    const auto marks = surface.is_turned.begin();
+    placed.faces.is_turned = share.is_whole ? surface.is_turned : std::vector<bool>(marks + first, marks + end);
     reverse_turned_faces(placed);
   }
   return placed;
@@ -101,17 +118,19 @@ struct DroppedFaces {
 
 DroppedFaces find_dropped_faces(const NewFaces& faces, const Surface& surface, const Share& share) {
   DroppedFaces dropped;
-  std::vector<bool> is_collapsed(share.end.face - share.start.face, true);
-  for (const u64 source : faces.sources) is_collapsed[input_face_of(source)] = false;
+  Array<u8> is_collapsed = filled<u8>(share.end.face - share.start.face, 1);
+  parallel_for(faces.sources.size(), [flags = is_collapsed.data(), sources = faces.sources.data()](u64 face) {
+    std::atomic_ref(flags[input_face_of(sources[face])]).store(0, std::memory_order_relaxed);
+  });
   for (const u64 hidden : surface.hidden) {
-    if (hidden >= share.start.face && hidden < share.end.face) is_collapsed[hidden - share.start.face] = false;
+    if (hidden >= share.start.face && hidden < share.end.face) is_collapsed[hidden - share.start.face] = 0;
   }
   for (const u64 repeat : surface.repeats) {
     if (repeat < share.start.face || repeat >= share.end.face) continue;
-    is_collapsed[repeat - share.start.face] = false;
+    is_collapsed[repeat - share.start.face] = 0;
     ++dropped.repeats;
   }
-  dropped.collapsed = parallel_select(is_collapsed.size(), [&](u32 face) { return is_collapsed[face]; });
+  dropped.collapsed = parallel_select(is_collapsed.size(), [&](u32 face) { return is_collapsed[face] != 0; });
   return dropped;
 }
 
@@ -163,7 +182,7 @@ u32 vertex_source_at(const Mesh& mesh, u64 corner_source) {
 Array<u32> places_of_old_vertices(const Mesh& mesh, const PlacedFaces& placed, const Surface& surface,
                                   const Share& share) {
   const u64 count = mesh.vertex_count();
-  Array<u32> places(count, 0);  // `offer_lowest` keeps complements, so that 0 is no offer.
+  Array<u32> places = filled<u32>(count, 0);  // `offer_lowest` keeps complements, so that 0 is no offer.
   if (surface.has_added_places()) {
     parallel_for(placed.places.size(), [&](u64 c) {
       const u32 source = vertex_source_at(mesh, placed.faces.corners.of_new[c]);
@@ -199,84 +218,122 @@ struct AddedVertex {
   auto operator<=>(const AddedVertex&) const = default;
 };
 
-/// Gives each corner a vertex: its old one if that is at the corner's place, and otherwise an added one.
-Rebuilt assign_vertices(const Mesh& mesh, PlacedFaces placed, const Array<u32>& old_places, bool is_split) {
-  const u64 old_count = mesh.vertex_count();
-  Sources<u32> vertices{old_count};
-  std::vector<u32> vertex_before_blend;
-  const auto vertex_before = [&](u32 source) {
-    return source < old_count ? source : vertex_before_blend[source - old_count];
-  };
-  for (const Blend& blend : placed.faces.corners.blends) {
-    vertices.blends.push_back({vertex_source_at(mesh, blend.from), vertex_source_at(mesh, blend.to), blend.share,
-                               vertex_source_at(mesh, blend.neighbour), blend.of});
-    vertex_before_blend.push_back(vertex_before(vertices.blends.back().from));
-  }
-
-  const auto needed_at = [&](u64 corner) {
-    const u32 source = vertex_source_at(mesh, placed.faces.corners.of_new[corner]);
-    return AddedVertex{vertex_before(source), source, placed.places[corner]};
-  };
-  const auto is_old = [&](const AddedVertex& needed) {
-    return needed.source < old_count && old_places[needed.source] == needed.place;
-  };
-  std::vector<AddedVertex> added;
-  if (is_split || !vertices.blends.empty()) {
-    added = collect_blocks<AddedVertex>(placed.places.size(), [&](u64 corner, std::vector<AddedVertex>& found) {
-      if (const AddedVertex needed = needed_at(corner); !is_old(needed)) found.push_back(needed);
-    });
+/// The vertex that each corner needs: its old one if that is at the corner's place, and otherwise an added one.
+class NeededVertices {
+ public:
+  NeededVertices(const Mesh& mesh, const PlacedFaces& placed, const Array<u32>& old_places, bool is_split)
+      : mesh_(mesh), placed_(placed), old_places_(old_places) {
+    for (const Blend& blend : placed.faces.corners.blends) {
+      blends.push_back({vertex_source_at(mesh, blend.from), vertex_source_at(mesh, blend.to), blend.share,
+                        vertex_source_at(mesh, blend.neighbour), blend.of});
+      vertex_before_blend_.push_back(vertex_before(blends.back().from));
+    }
+    if (!is_split && blends.empty()) return;
+    for (const u32 corner : parallel_select(placed.places.size(), [&](u32 c) { return !has_old_vertex(c); }))
+      added.push_back(added_at(corner));
     std::sort(added.begin(), added.end());
     added.erase(std::unique(added.begin(), added.end()), added.end());
-    check_vertex_count(old_count + added.size());
+    check_vertex_count(old_places.size() + added.size());
   }
-  const auto number_of_added = [&](std::size_t k) { return static_cast<u32>(added[k].after + 1 + k); };
 
-  Array<u32> remap(old_count);
-  Array<u32> places(old_count + added.size());
-  vertices.of_new.resize(places.size());
-  parallel_blocks(old_count, [&](u64 begin, u64 end) {
+  [[nodiscard]] MW_INLINE u32 source_at(u64 corner) const {
+    return vertex_source_at(mesh_, placed_.faces.corners.of_new[corner]);
+  }
+  [[nodiscard]] MW_INLINE bool has_old_vertex(u64 corner) const {
+    return source_at(corner) < old_places_.size() && old_places_[source_at(corner)] == placed_.places[corner];
+  }
+  [[nodiscard]] AddedVertex added_at(u64 corner) const {
+    return {vertex_before(source_at(corner)), source_at(corner), placed_.places[corner]};
+  }
+
+  std::vector<Blend> blends;       ///< Of vertices.
+  std::vector<AddedVertex> added;  ///< In order.
+
+ private:
+  [[nodiscard]] u32 vertex_before(u32 source) const {
+    return source < old_places_.size() ? source : vertex_before_blend_[source - old_places_.size()];
+  }
+
+  const Mesh& mesh_;
+  const PlacedFaces& placed_;
+  const Array<u32>& old_places_;
+  std::vector<u32> vertex_before_blend_;
+};
+
+struct NewVertices {
+  Array<u32> remap;
+  Array<u32> sources;
+  Array<u32> places;
+};
+
+// Each of these two turns the places of the corners into their new vertices.
+
+NewVertices keep_all(const NeededVertices& needed, const Array<u32>& old_places, Array<u32>& corners) {
+  const std::vector<AddedVertex>& added = needed.added;
+  const auto number_of_added = [&](std::size_t k) { return static_cast<u32>(added[k].after + 1 + k); };
+  const u64 count = old_places.size() + added.size();
+  NewVertices made{Array<u32>(old_places.size()), Array<u32>(count), Array<u32>(count)};
+  parallel_blocks(old_places.size(), [&](u64 begin, u64 end) {
     std::size_t added_before = std::ranges::lower_bound(added, begin, {}, &AddedVertex::after) - added.begin();
     for (u64 vertex = begin; vertex < end; ++vertex) {
-      remap[vertex] = static_cast<u32>(vertex + added_before);
-      vertices.of_new[remap[vertex]] = static_cast<u32>(vertex);
-      places[remap[vertex]] = old_places[vertex];
+      made.remap[vertex] = static_cast<u32>(vertex + added_before);
+      made.sources[made.remap[vertex]] = static_cast<u32>(vertex);
+      made.places[made.remap[vertex]] = old_places[vertex];
       for (; added_before < added.size() && added[added_before].after == vertex; ++added_before) {
-        vertices.of_new[number_of_added(added_before)] = added[added_before].source;
-        places[number_of_added(added_before)] = added[added_before].place;
+        made.sources[number_of_added(added_before)] = added[added_before].source;
+        made.places[number_of_added(added_before)] = added[added_before].place;
       }
     }
   });
-
-  Array<u32>& indices = placed.places;  // Each place is read just before it is overwritten.
-  parallel_for(indices.size(), [&](u64 corner) {
-    const AddedVertex needed = needed_at(corner);
-    indices[corner] = is_old(needed) ? remap[needed.source]
-                                     : number_of_added(std::ranges::lower_bound(added, needed) - added.begin());
+  parallel_for(corners.size(), [&](u64 corner) {  // Each place is read just before it is overwritten.
+    corners[corner] = needed.has_old_vertex(corner)
+                          ? made.remap[needed.source_at(corner)]
+                          : number_of_added(std::ranges::lower_bound(added, needed.added_at(corner)) - added.begin());
   });
-  return {.places = std::move(places),
-          .changes = {.remap = std::move(remap),
-                      .vertices = std::move(vertices),
-                      .faces = std::move(placed.faces),
-                      .indices = std::move(indices)}};
+  return made;
 }
 
-/// Keeps the first vertex at each place, and shortens `places` to match.
-Changes merge_by_place(Array<u32>& places, u64 place_count) {
-  Array<u32> vertex_at(place_count, no_index);
-  Array<u32> remap(places.size());
-  Sources<u32> kept{places.size()};
-  kept.of_new.reserve(std::min<u64>(places.size(), place_count));
-  for (u32 vertex = 0; vertex < places.size(); ++vertex) {
-    u32& merged = vertex_at[places[vertex]];
-    if (merged == no_index) {
-      merged = static_cast<u32>(kept.of_new.size());
-      kept.of_new.push_back(vertex);
-      places[merged] = places[vertex];
-    }
-    remap[vertex] = merged;
+NewVertices keep_first_at_each_place(const NeededVertices& needed, Array<u32> old_places, u64 place_count,
+                                     Array<u32>& corners) {
+  Array<u32> first_at = filled<u32>(place_count, 0);  // Inverted.
+  parallel_for(old_places.size(), [firsts = first_at.data(), places = old_places.data()](u64 vertex) {
+    offer_lowest(firsts[places[vertex]], static_cast<u32>(vertex));
+  });
+  std::vector<AddedVertex> added;
+  std::vector<bool> has_added(place_count, false);
+  for (const AddedVertex& vertex : needed.added) {
+    if (has_added[vertex.place] || ~first_at[vertex.place] <= vertex.after) continue;
+    has_added[vertex.place] = true;
+    first_at[vertex.place] = 0;
+    added.push_back(vertex);
   }
-  places.resize(kept.of_new.size());
-  return {.remap = std::move(remap), .vertices = std::move(kept)};
+  const auto is_kept = [firsts = first_at.data(), places = old_places.data()](u64 v) {
+    return ~firsts[places[v]] == v;
+  };
+  const std::vector<u64> kept_before_block = block_offsets(old_places.size(), is_kept);
+
+  const u64 count = kept_before_block.back() + added.size();
+  NewVertices made{{}, Array<u32>(count), Array<u32>(count)};
+  Array<u32> vertex_at = filled(place_count, no_index);
+  parallel_blocks(old_places.size(), [&](u64 begin, u64 end) {
+    auto next_added = std::ranges::lower_bound(added, begin, {}, &AddedVertex::after);
+    auto number = static_cast<u32>(kept_before_block[begin / block_size()] + (next_added - added.begin()));
+    const auto keep = [&](u32 source, u32 place) {
+      made.sources[number] = source;
+      made.places[number] = place;
+      vertex_at[place] = number++;
+    };
+    for (auto vertex = static_cast<u32>(begin); vertex < end; ++vertex) {
+      if (is_kept(vertex)) keep(vertex, old_places[vertex]);
+      for (; next_added != added.end() && next_added->after == vertex; ++next_added)
+        keep(next_added->source, next_added->place);
+    }
+  });
+
+  reindex(old_places, vertex_at);
+  reindex(corners, vertex_at);
+  made.remap = std::move(old_places);
+  return made;
 }
 
 Column positions_like(const Column& model, const Surface& surface, const Array<u32>& places) {
@@ -287,7 +344,7 @@ Column positions_like(const Column& model, const Surface& surface, const Array<u
 
 }  // namespace
 
-Rebuilt rebuild(Mesh& mesh, const Surface& surface, const Share& share) {
+Rebuilt rebuild(Mesh& mesh, Surface& surface, const Share& share) {
   PlacedFaces placed = faces_of_share(mesh, surface, share);
   DroppedFaces dropped = find_dropped_faces(placed.faces, surface, share);
   if (share.keeps_collapsed_faces && !dropped.collapsed.empty()) {
@@ -300,23 +357,27 @@ Rebuilt rebuild(Mesh& mesh, const Surface& surface, const Share& share) {
   const bool has_same_faces =
       sources.size() == mesh.faces.size() && parallel_find(sources.size(), is_other_face) == sources.size();
   if (surface.report.added_faces != 0)
-    std::ranges::replace_if(
-        sources, [](u64 source) { return source >= added_face; }, no_source);
+    parallel_for(sources.size(),
+                 [at = sources.data()](u64 face) { at[face] = at[face] >= added_face ? no_source : at[face]; });
 
-  const Array<u32> old_places = places_of_old_vertices(mesh, placed, surface, share);
-  Rebuilt rebuilt = assign_vertices(mesh, std::move(placed), old_places, surface.has_added_places());
-  rebuilt.largest_move = largest_move_to(old_places, mesh, surface);
-  Changes& changes = rebuilt.changes;
+  Array<u32> old_places = places_of_old_vertices(mesh, placed, surface, share);
+  const double largest_move = largest_move_to(old_places, mesh, surface);
+  NeededVertices needed(mesh, placed, old_places, surface.has_added_places());
   // Nothing but its place tells a bare vertex from another, so those of one place need not be written at all.
-  if (mesh.attributes.empty())
-    changes = compose(std::move(changes), merge_by_place(rebuilt.places, surface.place_count()));
-  changes.positions = positions_like(mesh.positions, surface, rebuilt.places);
+  NewVertices vertices = mesh.attributes.empty() ? keep_first_at_each_place(needed, std::move(old_places),
+                                                                            surface.place_count(), placed.places)
+                                                 : keep_all(needed, old_places, placed.places);
+  Changes changes{.remap = std::move(vertices.remap),
+                  .vertices = Sources<u32>{mesh.vertex_count(), std::move(vertices.sources), std::move(needed.blends)},
+                  .positions = positions_like(mesh.positions, surface, vertices.places),
+                  .faces = std::move(placed.faces),
+                  .indices = std::move(placed.places)};
   changes.degenerate_faces = dropped.collapsed.size();
   changes.duplicate_faces = dropped.repeats;
 
   changes = apply_changes(mesh, std::move(changes));
   if (has_same_faces) changes.faces.reset();
-  return rebuilt;
+  return {std::move(vertices.places), std::move(changes), largest_move};
 }
 
 }  // namespace meshweld::repair

@@ -15,6 +15,7 @@ struct Share {
   JoinedMeshes::Start end;
   std::span<const u32> place_of_vertex;  ///< For each of its vertices, the place that the weld gave it.
   bool keeps_collapsed_faces;
+  bool is_whole;  ///< The mesh then takes the faces away, and does not copy them.
 };
 
 struct Rebuilt {
@@ -26,6 +27,6 @@ struct Rebuilt {
 /// Gives the mesh the surface's faces, and moves its vertices to their places, but merges them only if they have no
 /// attributes. A vertex that several places need is copied, and one that cuts an edge is interpolated. Each comes right
 /// after the vertex that it is made from, and so stays in its part.
-Rebuilt rebuild(Mesh& mesh, const Surface& surface, const Share& share);
+Rebuilt rebuild(Mesh& mesh, Surface& surface, const Share& share);
 
 }  // namespace meshweld::repair

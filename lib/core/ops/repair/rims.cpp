@@ -185,10 +185,12 @@ std::vector<Rim> trace_rims(Surface& surface) {
 
   Array<u32> new_places = counting(surface.place_count());
   for (const auto& [place, into] : joins) new_places[place] = into;
-  surface.faces.indices = look_up(surface.faces.indices, new_places);
+  surface.move_corners(collect_blocks<MovedCorner>(adjacency.size(), [&](u64 corner, std::vector<MovedCorner>& moves) {
+    const u32 place = surface.faces.indices[corner];
+    if (new_places[place] != place) moves.push_back({static_cast<u32>(corner), new_places[place]});
+  }));
   surface.report.split_vertices -= std::min<u64>(surface.report.split_vertices, joins.size());
   surface.has_new_faces = true;
-  surface.clear_cache();
   return rims;
 }
 

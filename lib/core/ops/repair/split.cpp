@@ -193,15 +193,17 @@ void bisect_edges(Surface& surface, const Partners& partners, std::span<const u3
 void split_fans(Surface& surface, const Partners& partners) {
   const std::vector<FanCorner> further = further_fans(surface.adjacency(), partners);
   if (further.empty()) return;
-  Array<u32>& indices = surface.faces.indices;
   std::vector<u32> originals;
+  std::vector<MovedCorner> moves;
   for (const auto [corner, first] : further) {
-    if (corner == first) originals.push_back(indices[corner]);
-    indices[corner] = corner == first ? static_cast<u32>(surface.place_count() + originals.size() - 1) : indices[first];
+    if (corner == first) originals.push_back(surface.faces.indices[corner]);
+    const auto copy = static_cast<u32>(surface.place_count() + originals.size() - 1);
+    moves.push_back(
+        {corner, corner == first ? copy : std::ranges::lower_bound(moves, first, {}, &MovedCorner::corner)->place});
   }
+  surface.move_corners(moves);
   surface.copy_places(originals);
   surface.report.split_vertices += originals.size();
-  surface.clear_cache();
 }
 
 }  // namespace

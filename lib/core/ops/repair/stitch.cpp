@@ -31,7 +31,9 @@ class CrossingGuard {
     const std::vector<u32> checked =
         short_among(faces, parallel_select(faces.size(), [](u32 /*face*/) { return true; }));
     const std::vector<u32> among_themselves = FaceTree(faces, edited.positions(), checked).crossing_faces();
-    const auto is_unchanged = [&](u32 face) { return !std::ranges::binary_search(edits.replaced, face); };
+    FaceSet is_replaced(surface_.view().size(), false);
+    for (const u32 face : edits.replaced) is_replaced[face] = true;
+    const auto is_unchanged = [&](u32 face) { return !is_replaced[face]; };
     return collect_blocks<u32>(
         checked.size(),
         [&](u64 k, std::vector<u32>& vertices) {
@@ -287,7 +289,7 @@ bool zip_what_is_useful(const BoundaryMesh& start, Candidates candidates, const 
   constexpr int trials_for_useless_edits = 12;  // After that, those may stay.
   constexpr int trials_for_crossings = 24;
   constexpr int most_trials = 48;
-  prepare(candidates, start);
+  prepare(candidates, start, surface.place_count());
   ZipRules rules{std::vector<bool>(start.boundary_size(), true), std::vector<bool>(start.boundary_size(), false)};
   std::optional<DoubleCover> cover;
   std::optional<CrossingGuard> guard;

@@ -6,6 +6,7 @@
 #include "base/vec3.hpp"
 #include "mesh/bulk.hpp"
 #include "mesh/face_geometry.hpp"
+#include "ops/repair/face_edits.hpp"
 
 namespace meshweld::repair {
 namespace {
@@ -99,25 +100,52 @@ Surface::Surface(const Surface& whole, const Array<u32>& places, CleanFaces own_
 
 const Adjacency& Surface::adjacency() {
   if (!cache.adjacency) cache.adjacency.emplace(view(), place_count());
+  if (std::optional<FaceEdits> edits = std::exchange(cache.edits, std::nullopt))
+    cache.adjacency = Adjacency(view(), place_count(), *cache.adjacency, std::move(*edits));
   return *cache.adjacency;
 }
 
 Adjacency Surface::take_adjacency() {
+  if (cache.edits) adjacency();
   std::optional<Adjacency> cached = std::exchange(cache.adjacency, std::nullopt);
   return cached ? std::move(*cached) : Adjacency(view(), place_count());
 }
 
+const Shells& Surface::plain_shells() {
+  if (!cache.plain_shells) cache.plain_shells.emplace(adjacency(), Partners(), positions());
+  return *cache.plain_shells;
+}
+
 void Surface::set_faces(CleanFaces new_faces) {
+  SurfaceCache next;
+  if (cache.adjacency && !cache.edits && new_faces.indices.size() <= max_vertices) {
+    next.adjacency = std::move(cache.adjacency);
+    next.edits = edits_between(faces, new_faces, place_count());
+  }
+  cache = std::move(next);
   faces = std::move(new_faces);
   has_new_faces = true;
-  clear_cache();
+}
+
+void Surface::move_corners(std::span<const MovedCorner> moves) {
+  const Adjacency& before = adjacency();
+  FaceEdits edits{{{0, 0, static_cast<u32>(before.size())}}, filled<u8>(place_count(), 0)};
+  u32 last_face = no_index;
+  for (const MovedCorner& move : moves) {
+    if (move.place < place_count()) edits.is_touched[move.place] = 1;
+    if (before.face_of(move.corner) == last_face) continue;
+    last_face = before.face_of(move.corner);
+    for (const u32 place : view()[last_face]) edits.is_touched[place] = 1;
+  }
+  for (const MovedCorner& move : moves) faces.indices[move.corner] = move.place;
+  cache.edits = std::move(edits);
+  cache.plain_shells.reset();
+  cache.partners = {};
 }
 
 std::vector<u64> Surface::drop_faces(const FaceSet& dropped) {
   std::vector<u64> sources;
-  for (u64 face = 0; face < dropped.size(); ++face) {
-    if (dropped[face]) sources.push_back(faces.face_sources[face]);
-  }
+  for (const u32 face : faces_in(dropped)) sources.push_back(faces.face_sources[face]);
   set_faces(faces_without(*this, dropped));
   return sources;
 }
@@ -234,30 +262,40 @@ void FaceList::replace(u64 face) {
 }
 
 CleanFaces FaceList::take() {
-  keep_up_to(surface_.view().size());
+  const FaceView view = surface_.view();
+  keep_up_to(view.size());
+  const CleanFaces& old = surface_.faces;
+  parallel_blocks(view.size(), [&](u64 begin, u64 end) {
+    for (auto kept = std::ranges::upper_bound(kept_, begin, {}, &Kept::end); kept != kept_.end() && kept->begin < end;
+         ++kept) {
+      const u64 first = std::max(begin, kept->begin);
+      const u64 last = std::min(end, kept->end);
+      const u64 corner = kept->new_corner + view.start(first) - view.start(kept->begin);
+      const u64 corners = view.start(last) - view.start(first);
+      std::copy_n(&old.face_sources[first], last - first, &made_.face_sources[kept->new_face + first - kept->begin]);
+      std::copy_n(&old.indices[view.start(first)], corners, &made_.indices[corner]);
+      std::copy_n(&old.corner_sources[view.start(first)], corners, &made_.corner_sources[corner]);
+    }
+  });
   return std::move(made_);
 }
 
 void FaceList::keep_up_to(u64 end) {
-  const auto append = []<class Item>(Array<Item>& to, const Array<Item>& from, u64 first, u64 last) {
-    to.resize(to.size() + (last - first));
-    std::copy_backward(from.data() + first, from.data() + last, to.data() + to.size());
-  };
   const FaceView view = surface_.view();
   const u64 first = std::exchange(next_face_, end);
+  if (first == end) return;
   if (!made_.offsets.empty()) {
     for (u64 face = first; face < end; ++face) made_.offsets.push_back(made_.offsets.back() + view[face].size());
   }
-  append(made_.indices, surface_.faces.indices, view.start(first), view.start(end));
-  append(made_.corner_sources, surface_.faces.corner_sources, view.start(first), view.start(end));
-  append(made_.face_sources, surface_.faces.face_sources, first, end);
+  kept_.push_back({first, end, made_.face_sources.size(), made_.indices.size()});
+  made_.face_sources.resize(made_.face_sources.size() + (end - first));
+  made_.indices.resize(made_.indices.size() + (view.start(end) - view.start(first)));
+  made_.corner_sources.resize(made_.indices.size());
 }
 
 CleanFaces faces_without(const Surface& surface, const FaceSet& dropped) {
   FaceList list(surface);
-  for (u64 face = 0; face < dropped.size(); ++face) {
-    if (dropped[face]) list.replace(face);
-  }
+  for (const u32 face : faces_in(dropped)) list.replace(face);
   return list.take();
 }
 

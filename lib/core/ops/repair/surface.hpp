@@ -6,7 +6,6 @@
 
 #include <functional>
 #include <optional>
-#include <set>
 #include <span>
 #include <utility>
 #include <vector>
@@ -23,6 +22,11 @@ namespace meshweld::repair {
 
 /// For each face of a surface, whether it is in the set.
 using FaceSet = std::vector<bool>;
+
+/// In order.
+inline std::vector<u32> faces_in(const FaceSet& set) {
+  return parallel_select(set.size(), [&](u32 face) { return set[face]; });
+}
 
 /// Marks the source of a face that the input lacks. The rest of the number is that of the face that it follows.
 inline constexpr u64 added_face = u64{1} << 63;
@@ -42,7 +46,14 @@ struct SurfaceCache {
   ~SurfaceCache() = default;
 
   std::optional<Adjacency> adjacency;
+  std::optional<FaceEdits> edits;  ///< Since the adjacency was made, which is then of no use as it is.
+  std::optional<Shells> plain_shells;
   Partners partners;  ///< Those that `orient` went by, or empty.
+};
+
+struct MovedCorner {
+  u32 corner;
+  u32 place;
 };
 
 struct Surface {
@@ -59,9 +70,13 @@ struct Surface {
   /// Made when it is first asked for, and valid until the faces change.
   const Adjacency& adjacency();
   Adjacency take_adjacency();
-  /// Call it after editing the faces, and after the last operation to free the memory.
+  /// By the edges that have two faces. Likewise, and valid until a place moves.
+  const Shells& plain_shells();
+  /// Call it after the last operation, to free the memory.
   void clear_cache() { cache = SurfaceCache(); }
   void set_faces(CleanFaces new_faces);
+  /// Gives corners other places, which need not exist yet.
+  void move_corners(std::span<const MovedCorner> moves);
   /// Returns their sources.
   std::vector<u64> drop_faces(const FaceSet& dropped);
 
@@ -122,7 +137,7 @@ struct Surface {
   /// For each face, whether `rebuild` is to reverse it. Empty before `orient`.
   std::vector<bool> is_turned{};
   /// One in each shell whose patch runs into another part. It may stick out of that, and so is never made a cavity.
-  std::set<u32> places_of_bodies{};
+  std::vector<u32> places_of_bodies{};
   RepairReport report{};
   SurfaceCache cache{};
 };
@@ -143,8 +158,17 @@ class FaceList {
  private:
   void keep_up_to(u64 end);
 
+  /// Faces that stay, and that `take` copies on all threads.
+  struct Kept {
+    u64 begin;
+    u64 end;
+    u64 new_face;
+    u64 new_corner;
+  };
+
   const Surface& surface_;
   u64 next_face_ = 0;
+  std::vector<Kept> kept_;
   CleanFaces made_;
 };
 

@@ -184,18 +184,22 @@ class Zipper {
 
 }  // namespace
 
-void prepare(Candidates& candidates, const BoundaryMesh& boundary) {
-  std::vector<std::pair<u32, u32>> vertex_of_place(boundary.boundary_size());
-  for (u32 vertex = 0; vertex < vertex_of_place.size(); ++vertex)
-    vertex_of_place[vertex] = {boundary.place(vertex), vertex};
-  std::sort(vertex_of_place.begin(), vertex_of_place.end());
-  const auto rank = [&](u32 vertex) {
+void prepare(Candidates& candidates, const BoundaryMesh& boundary, u64 place_count) {
+  Array<u32> by_position = counting(boundary.boundary_size());
+  std::ranges::sort(by_position, {}, [&](u32 vertex) {
     const Point3& point = boundary.point(vertex);
     return std::tuple(point.x, point.y, point.z, boundary.place(vertex));
-  };
+  });
+  Array<u32> rank_of_vertex(by_position.size());
+  Array<u32> vertex_of_place(place_count);
+  for (u32 k = 0; k < by_position.size(); ++k) {
+    rank_of_vertex[by_position[k]] = k;
+    vertex_of_place[boundary.place(k)] = k;
+  }
+  const auto rank = [&](u32 vertex) { return rank_of_vertex[vertex]; };
   for (Candidate& one : candidates.all) {
     for (u32* place : {&one.place, &one.other, &one.end}) {
-      if (*place != no_index) *place = std::ranges::lower_bound(vertex_of_place, std::pair(*place, 0U))->second;
+      if (*place != no_index) *place = vertex_of_place[*place];
     }
     if (!one.is_cut() && rank(one.other) < rank(one.place)) std::swap(one.place, one.other);
   }

@@ -8,7 +8,7 @@ namespace meshweld::repair {
 
 /// Makes the candidates name vertices of the boundary, and puts them in the order in which they are tried. Ties go by
 /// position, so the result does not depend on the numbering.
-void prepare(Candidates& candidates, const BoundaryMesh& boundary);
+void prepare(Candidates& candidates, const BoundaryMesh& boundary, u64 place_count);
 
 /// What the zipper may do with each boundary vertex.
 struct ZipRules {

@@ -1,5 +1,6 @@
 #include "base/predicates.hpp"
 #include "mesh/face_tree.hpp"
+#include "mesh/partition.hpp"
 #include "support/repair.hpp"
 
 namespace meshweld::test {
@@ -49,6 +50,17 @@ TEST(Crossing, OnlyASharedCornerOrEdgeIsAllowed) {
   }
 }
 
+std::vector<u32> crossing_by_every_pair(const Facets& facets) {
+  std::vector<u32> expected;
+  for (u32 face = 0; face < facets.size(); ++face) {
+    const auto crosses = [&](const Facet& other) {
+      return &other != &facets[face] && has_area(other) && triangles_cross(facets[face], other);
+    };
+    if (has_area(facets[face]) && std::ranges::any_of(facets, crosses)) expected.push_back(face);
+  }
+  return expected;
+}
+
 TEST(Crossing, TheTreeFindsWhatTryingEveryPairDoes) {
   for (unsigned seed = 0; seed < 6; ++seed) {
     std::mt19937 random(seed);
@@ -61,15 +73,41 @@ TEST(Crossing, TheTreeFindsWhatTryingEveryPairDoes) {
       const Point3 start = point_below(6 + 3 * seed) + along_x * (seed % 2 == 0 ? 0 : 1e9);
       for (Point3& corner : facet) corner = start + point_below(3);
     }
-    std::vector<u32> expected;
-    for (u32 face = 0; face < facets.size(); ++face) {
-      const auto crosses = [&](const Facet& other) {
-        return &other != &facets[face] && has_area(other) && triangles_cross(facets[face], other);
-      };
-      if (has_area(facets[face]) && std::ranges::any_of(facets, crosses)) expected.push_back(face);
-    }
     const BlockSizeScope small_blocks(32);
-    EXPECT_EQ(on_threads(3, [&] { return crossing_faces_of(soup_of(facets)); }), expected) << seed;
+    EXPECT_EQ(on_threads(3, [&] { return crossing_faces_of(soup_of(facets)); }), crossing_by_every_pair(facets))
+        << seed;
+  }
+}
+
+TEST(Crossing, ThePartitionFindsThemInFansAndAmongLongTriangles) {
+  constexpr int half_side = 12;
+  for (unsigned seed = 0; seed < 12; ++seed) {
+    std::mt19937 random(seed);
+    const auto whole_number = [&] { return static_cast<double>(random() % (2 * half_side + 1)) - half_side; };
+    const auto on_square = [](int step) {
+      const Point3 point{half_side, static_cast<double>(step % (2 * half_side) - half_side), 0};
+      const std::array turned{point, Point3{-point.y, point.x, 0}, -point, Point3{point.y, -point.x, 0}};
+      return turned[step / (2 * half_side) % 4];
+    };
+    Facets facets;
+    for (int step = 0; step < 8 * half_side; ++step) {
+      if (seed % 3 != 0) facets.push_back({on_square(step), along_z * 4.0, along_z * -4.0});  // A page of a book.
+      if (seed % 3 != 1)
+        facets.push_back({on_square(step), on_square(step + 1), along_z * (seed % 2 == 0 ? 0.0 : 4.0)});
+      const Point3 start = Point3{whole_number(), whole_number(), whole_number()} + along_z * 20.0;
+      facets.push_back({start, start + along_x * 0.25, {whole_number(), whole_number(), 30}});
+    }
+    for (unsigned stray = 0; stray < seed; ++stray) {
+      const Point3 start =
+          stray % 2 == 0 ? on_square(static_cast<int>(random() % 100)) / 2 : along_z * (stray % 5 * 1.0);
+      facets.push_back({start, start + Point3{0, 0.25, 0.25}, start + Point3{0.25, 0, 0.25}});
+    }
+    std::erase_if(facets, [](const Facet& facet) { return !has_area(facet); });
+    const std::vector<u32> expected = crossing_by_every_pair(facets);
+    std::vector<u8> is_crossing(facets.size(), 0);
+    with_threads(1 + seed % 3, [&] { mark_crossings_by_partition(facets, is_crossing); });
+    EXPECT_EQ(parallel_select(facets.size(), [&](u32 face) { return is_crossing[face] != 0; }), expected) << seed;
+    EXPECT_EQ(crossing_faces_of(welded(facets)), expected) << seed;
   }
 }
 
