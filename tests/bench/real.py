@@ -73,7 +73,9 @@ def cost_of_options(processes: Processes, folder: Path) -> Iterator[Row]:
         "info": ([meshweld, "info", source], lambda report: open_edges(report, "merged") == opened),
     }
     peers = ["meshlib_crossings", "meshlib_fill"]
-    seconds: dict[str, list[float]] = {name: [] for name in [*contenders, *peers]}
+    # A quiet repair makes no survey for its summary. It is right if it writes the same bytes.
+    quiet = {name: f"{name} --quiet" for name in ["--repair", "--fill-holes all"]}
+    seconds: dict[str, list[float]] = {name: [] for name in [*contenders, *quiet.values(), *peers]}
     wrong = set()
     for _ in range(3):
         run([*weld, "--quiet"])  # The first run after a large peer waits for memory, which would flatter the ratios.
@@ -83,6 +85,12 @@ def cost_of_options(processes: Processes, folder: Path) -> Iterator[Row]:
             seconds[name].append(result.seconds)
             if not is_right(json.loads(result.output)):
                 wrong.add(name)
+            if name in quiet:
+                written = output.read_bytes()
+                output.unlink()
+                seconds[quiet[name]].append(run([*command, "--quiet"]).seconds)
+                if output.read_bytes() != written:
+                    wrong.add(quiet[name])
         for peer in peers:
             seconds[peer].append(float(run(processes.command(peer, source, output, "0")).output.split()[-1]))
     if open_edges(json.loads(run([meshweld, "info", output, "--json"]).output), "stored") > opened / 100:
@@ -105,6 +113,9 @@ def threads(processes: Processes) -> Iterator[Row]:
             for name, count, runs in [("one_thread", 1, 1), ("all_threads", len(os.sched_getaffinity(0)), 3)]:
                 output = processes.folder / f"{name}.ply"
                 command = [processes.binaries / "meshweld", source, "-o", output, "-q", "--device", "cpu", *flags]
-                seconds = statistics.median(run([*command, "--threads", count]).seconds for _ in range(runs))
+                times = []
+                for _ in range(runs):
+                    output.unlink(missing_ok=True)  # Replacing a file would cost only the repeated runs.
+                    times.append(run([*command, "--threads", count]).seconds)
                 is_right = output.read_bytes() == (processes.folder / "one_thread.ply").read_bytes()
-                yield Row(f"{folder.name}, {case}", name, 1000 * seconds, is_right)
+                yield Row(f"{folder.name}, {case}", name, 1000 * statistics.median(times), is_right)
