@@ -232,9 +232,6 @@ class PairSearch {
   using Node = BoxTree::Node;
   using NodePair = std::pair<u32, u32>;
 
-  static bool is_set(u8& flag) { return std::atomic_ref(flag).load(std::memory_order_relaxed) != 0; }
-  static void set(u8& flag) { std::atomic_ref(flag).store(1, std::memory_order_relaxed); }
-
   /// Calls `use` with each child of one node and each of another that it meets. Of one node, each pair comes once.
   template <class Use>
   static void for_each_pair_of_children(const Node& one, const Node& other, const Use& use) {
@@ -279,23 +276,23 @@ class PairSearch {
 
   /// It may not know yet.
   bool are_all_found(u32 number) {
-    if (!is_set(any_found_)) return false;
-    if (is_set(all_found_[number])) return true;
+    if (!is_raised(any_found_)) return false;
+    if (is_raised(all_found_[number])) return true;
     const Node& node = nodes_[number];
     Array<u8>& flags = node.is_leaf ? is_found_ : all_found_;
-    const bool all = std::ranges::all_of(children_of(node), [&](u32 child) { return is_set(flags[child]); });
-    if (all) set(all_found_[number]);
+    const bool all = std::ranges::all_of(children_of(node), [&](u32 child) { return is_raised(flags[child]); });
+    if (all) raise_flag(all_found_[number]);
     return all;
   }
 
   /// Likewise.
   bool are_all_crowded(u32 number) {
-    if (!is_set(any_crowded_)) return false;
-    if (is_set(all_crowded_[number])) return true;
+    if (!is_raised(any_crowded_)) return false;
+    if (is_raised(all_crowded_[number])) return true;
     const Node& node = nodes_[number];
-    const bool all =
-        !node.is_leaf && std::ranges::all_of(children_of(node), [&](u32 child) { return is_set(all_crowded_[child]); });
-    if (all) set(all_crowded_[number]);
+    const bool all = !node.is_leaf &&
+                     std::ranges::all_of(children_of(node), [&](u32 child) { return is_raised(all_crowded_[child]); });
+    if (all) raise_flag(all_crowded_[number]);
     return all;
   }
 
@@ -303,9 +300,9 @@ class PairSearch {
   void count_tests(u32 leaf, u32 more) {
     const u32 tests = atomic_load(tests_[leaf]) + more;
     atomic_store(tests_[leaf], tests);
-    if (tests <= most_tests_ || is_set(all_crowded_[leaf])) return;
-    set(all_crowded_[leaf]);
-    set(any_crowded_);
+    if (tests <= most_tests_ || is_raised(all_crowded_[leaf])) return;
+    raise_flag(all_crowded_[leaf]);
+    raise_flag(any_crowded_);
   }
 
   void search_leaves(NodePair leaves) {
@@ -324,13 +321,13 @@ class PairSearch {
   }
 
   void try_pair(u32 a, u32 b) {
-    if (is_set(is_found_[a]) && is_set(is_found_[b])) return;
+    if (is_raised(is_found_[a]) && is_raised(is_found_[b])) return;
     bool passes = false;
     test_(a, b, passes);
     if (!passes) return;
-    set(is_found_[a]);
-    set(is_found_[b]);
-    if (!is_set(any_found_)) set(any_found_);
+    raise_flag(is_found_[a]);
+    raise_flag(is_found_[b]);
+    if (!is_raised(any_found_)) raise_flag(any_found_);
   }
 
   const Array<Node>& nodes_;

@@ -5,7 +5,6 @@
 #include "mesh/partition.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <optional>
 
 #include "base/hash.hpp"
@@ -111,10 +110,7 @@ class Partition {
   }
 
  private:
-  [[nodiscard]] bool is_open(u32 k) const {
-    return std::atomic_ref(is_crossing_[k]).load(std::memory_order_relaxed) == 0;
-  }
-  void mark(u32 k) const { std::atomic_ref(is_crossing_[k]).store(1, std::memory_order_relaxed); }
+  [[nodiscard]] bool is_open(u32 k) const { return !is_raised(is_crossing_[k]); }
 
   /// Puts the open triangles first, and shrinks the box to them.
   void focus(Cell& cell) const {
@@ -226,8 +222,8 @@ class Partition {
         const bool has_been_compared = j < k && is_open(other);
         if (has_been_compared || j == k || !box.meets(boxes[j]) || !triangles_cross(triangles_[own], triangles_[other]))
           continue;
-        mark(own);
-        mark(other);
+        raise_flag(is_crossing_[own]);
+        raise_flag(is_crossing_[other]);
       }
     }
   }

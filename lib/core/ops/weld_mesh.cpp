@@ -113,7 +113,7 @@ void shade_patches_of(WeldedMesh& welded) {
 Array<u32> vertices_without_faces(const Mesh& mesh) {
   Array<u8> is_used = filled<u8>(mesh.vertex_count(), 0);
   parallel_for(mesh.faces.indices.size(), [flags = is_used.data(), vertices = mesh.faces.indices.data()](u64 corner) {
-    std::atomic_ref(flags[vertices[corner]]).store(1, std::memory_order_relaxed);
+    raise_flag(flags[vertices[corner]]);
   });
   const std::vector<u32> unused = parallel_select(is_used.size(), [&](u32 vertex) { return is_used[vertex] == 0; });
   return {unused.begin(), unused.end()};

@@ -107,6 +107,10 @@ MW_INLINE u32 lowest_bit(u32 bits) { return static_cast<u32>(std::countr_zero(bi
 MW_INLINE u32 highest_bit(u32 bits) { return 31 - static_cast<u32>(std::countl_zero(bits)); }
 #endif
 
+// A byte that several threads of the CPU may use at once.
+inline bool is_raised(u8& flag) { return std::atomic_ref(flag).load(std::memory_order_relaxed) != 0; }
+inline void raise_flag(u8& flag) { std::atomic_ref(flag).store(1, std::memory_order_relaxed); }
+
 /// The threads in a block of the GPU's kernels that take one item each.
 inline constexpr u32 gpu_block_threads = 256;
 

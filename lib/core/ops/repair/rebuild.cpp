@@ -118,19 +118,19 @@ struct DroppedFaces {
 
 DroppedFaces find_dropped_faces(const NewFaces& faces, const Surface& surface, const Share& share) {
   DroppedFaces dropped;
-  Array<u8> is_collapsed = filled<u8>(share.end.face - share.start.face, 1);
-  parallel_for(faces.sources.size(), [flags = is_collapsed.data(), sources = faces.sources.data()](u64 face) {
-    std::atomic_ref(flags[input_face_of(sources[face])]).store(0, std::memory_order_relaxed);
+  Array<u8> is_accounted_for = filled<u8>(share.end.face - share.start.face, 0);
+  parallel_for(faces.sources.size(), [flags = is_accounted_for.data(), sources = faces.sources.data()](u64 face) {
+    raise_flag(flags[input_face_of(sources[face])]);
   });
   for (const u64 hidden : surface.hidden) {
-    if (hidden >= share.start.face && hidden < share.end.face) is_collapsed[hidden - share.start.face] = 0;
+    if (hidden >= share.start.face && hidden < share.end.face) is_accounted_for[hidden - share.start.face] = 1;
   }
   for (const u64 repeat : surface.repeats) {
     if (repeat < share.start.face || repeat >= share.end.face) continue;
-    is_collapsed[repeat - share.start.face] = 0;
+    is_accounted_for[repeat - share.start.face] = 1;
     ++dropped.repeats;
   }
-  dropped.collapsed = parallel_select(is_collapsed.size(), [&](u32 face) { return is_collapsed[face] != 0; });
+  dropped.collapsed = parallel_select(is_accounted_for.size(), [&](u32 face) { return is_accounted_for[face] == 0; });
   return dropped;
 }
 

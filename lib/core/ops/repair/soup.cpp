@@ -2,7 +2,6 @@
 #include "ops/repair/soup.hpp"
 
 #include <algorithm>
-#include <atomic>
 
 #include "mesh/bulk.hpp"
 #include "mesh/face_geometry.hpp"
@@ -38,9 +37,6 @@ double height_of_thin_face(const Surface& surface) {
   }
   return quantile(std::move(heights), 0.1);
 }
-
-/// Several threads may raise one at once.
-void raise_flag(u8& flag) { std::atomic_ref(flag).store(1, std::memory_order_relaxed); }
 
 u64 count_open_edges(const Adjacency& adjacency) {
   const std::vector<u32>& halves = adjacency.irregular_halves();
