@@ -9,6 +9,9 @@
 
 namespace meshweld {
 
+/// Sums over faces go in blocks of a fixed size, so that they round alike for any number of threads.
+inline constexpr u64 faces_in_a_sum = 1 << 14;
+
 /// The normal that the winding of `corner(0)` to `corner(size - 1)` gives, twice the area long.
 template <class Corner>
 Point3 polygon_normal(std::size_t size, const Corner& corner) {

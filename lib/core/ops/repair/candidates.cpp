@@ -25,6 +25,7 @@ class CrackSearch {
   CrackSearch(const Positions& positions, std::span<const u32> objects, const Adjacency& adjacency,
               std::span<const u32> edges, const Gaps& gaps)
       : objects_(objects),
+        gaps_(gaps),
         edge_count_(edges.size()),
         ends_(adjacency, positions, edges),
         reach_(ends_.size(), 0),
@@ -95,6 +96,7 @@ class CrackSearch {
     const std::array<u32, 2> edge = ends_.ends_of(k);
     const double reach = std::max(reach_[edge[0]], reach_[edge[1]]);
     ends_.for_each_near(k, reach, [&](u32 end) {
+      if (!gaps_.are_of_one_part(ends_.place(end), ends_.place(edge[0]))) return;
       const double gap = distance_to_segment(ends_.point(end), ends_.point(edge[0]), ends_.point(edge[1]));
       if (gap > std::min(reach, reach_[end]) || !may_join(objects_, ends_.place(end), ends_.place(edge[0]))) return;
       const auto is_beside = [&](u32 /*other_edge*/, u32 far_end) {
@@ -113,6 +115,7 @@ class CrackSearch {
   }
 
   std::span<const u32> objects_;
+  Gaps gaps_;
   u64 edge_count_;
   EdgeEnds ends_;
   std::vector<double> reach_;  ///< How wide a gap at each end can be and still be a crack.

@@ -215,7 +215,7 @@ void close_gaps(Surface& surface, const GapClosing& how) {
   const std::vector<Repeat> repeats =
       how.drops_repeats ? find_repeats(adjacency, surface.positions()) : std::vector<Repeat>();
   const CrackedParts parts(adjacency, Components(adjacency), surface.points.view(),
-                           possible_crack_edges(adjacency, repeats));
+                           possible_crack_edges(adjacency, repeats), widest);
   const Gaps gaps{parts.part_of_place, parts.sizes, usual_gap_share, widest};
   const Batching batching = choose_batches(surface, parts, find_parts_to_mend(surface, how, gaps, repeats), repeats);
   if (batching.count == 0) return;
@@ -240,7 +240,8 @@ void close_gaps(Surface& surface, const GapClosing& how) {
 double widest_gap_at_open_edges(Surface& surface, const Tolerance& max_gap) {
   if (!is_automatic(max_gap)) return distance_of(max_gap, surface);
   const Adjacency& adjacency = surface.adjacency();
-  const CrackedParts parts(adjacency, Components(adjacency), surface.points.view(), adjacency.odd_edges());
+  const CrackedParts parts(adjacency, Components(adjacency), surface.points.view(), adjacency.odd_edges(),
+                           AlignedBox::far);
   const Gaps gaps{parts.part_of_place, parts.sizes, usual_gap_share, AlignedBox::far};
   double widest = 0;
   for (const u32 edge : adjacency.open_edges()) widest = std::max(widest, gaps.widest_at(adjacency.from(edge)));

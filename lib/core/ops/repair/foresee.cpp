@@ -9,10 +9,10 @@ namespace meshweld::repair {
 ForeseenStitches foresee_stitches(const Adjacency& adjacency, const Components& parts, const View& positions,
                                   const Tolerance& max_gap, double widening) {
   const std::vector<u32> edges = adjacency.odd_edges();
-  const CrackedParts cracked(adjacency, parts, positions, edges);
   const bool is_automatic = max_gap.kind() == Tolerance::Kind::automatic;
-  const Gaps gaps{cracked.part_of_place, cracked.sizes, is_automatic ? widening * usual_gap_share : 1,
-                  is_automatic ? AlignedBox::far : widening * max_gap.distance_for(positions)};
+  const double widest = is_automatic ? AlignedBox::far : widening * max_gap.distance_for(positions);
+  const CrackedParts cracked(adjacency, parts, positions, edges, widest);
+  const Gaps gaps{cracked.part_of_place, cracked.sizes, is_automatic ? widening * usual_gap_share : 1, widest};
   const std::vector<Candidate> candidates = find_crack_candidates(Positions(positions), {}, adjacency, edges, gaps).all;
 
   // As in the zipper, a merge goes before a cut that is about as narrow.

@@ -25,10 +25,12 @@ struct PartSize {
   u64 places = 0;
 };
 
-/// Here a part also takes in those whose open edges lie beside its own, as the pieces of a cracked surface do.
+/// Here a part also takes in those whose open edges lie beside its own, as the pieces of a cracked surface do. No
+/// crack runs between two parts.
 struct CrackedParts {
-  /// `open_edges` are those at which a crack could run.
-  CrackedParts(const Adjacency& adjacency, Components pieces, const View& points, std::vector<u32> open_edges);
+  /// `open_edges` are those at which a crack could run. `widest_gap` is not finite unless the user gave it.
+  CrackedParts(const Adjacency& adjacency, Components pieces, const View& points, const std::vector<u32>& open_edges,
+               double widest_gap);
 
   Array<u32> part_of_place;  ///< `no_index` for a place that no face uses.
   std::vector<PartSize> sizes;
@@ -41,6 +43,7 @@ struct Gaps {
   double share;   ///< Of the diagonal. Noise is always within reach.
   double widest;  ///< Whatever the size.
 
+  [[nodiscard]] bool are_of_one_part(u32 a, u32 b) const { return part_of_place[a] == part_of_place[b]; }
   [[nodiscard]] double noise_at(u32 place) const { return std::min(widest, sizes[part_of_place[place]].noise); }
   /// Nothing moves further.
   [[nodiscard]] double widest_at(u32 place) const {

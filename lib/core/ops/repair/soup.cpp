@@ -189,9 +189,13 @@ void record_merges(const SoupClusters& found, Surface& surface) {
 
 }  // namespace
 
-void stitch_soup(Surface& surface, double widest_gap) {
+bool is_soup(const Surface& surface) {
   const auto corners = static_cast<double>(surface.faces.indices.size());
-  if (static_cast<double>(surface.place_count()) <= least_places_for_a_corner * corners) return;
+  return static_cast<double>(surface.place_count()) > least_places_for_a_corner * corners;
+}
+
+void stitch_soup(Surface& surface, double widest_gap) {
+  if (!is_soup(surface)) return;
   const double diagonal = Tolerance::percent(100).distance_for(surface.points.view());
   const double noise = std::min(widest_gap, noise_share * diagonal);
   const double distance = std::min(is_finite(widest_gap) ? widest_gap : usual_gap_share * diagonal,

@@ -13,6 +13,7 @@
 #include "mesh/face_geometry.hpp"
 #include "mesh/face_tree.hpp"
 #include "ops/repair/junctions.hpp"
+#include "ops/repair/soup.hpp"
 #include "ops/repair/zipper.hpp"
 
 namespace meshweld::repair {
@@ -106,24 +107,41 @@ class Trial {
     return useful;
   }
 
-  /// A seam closes two odd edges and takes two cuts at most. So where odd edges have multiplied, the edits have only
-  /// tangled sheets that lie on each other.
-  void reject_tangles(const BoundaryMesh& start) {
+  [[nodiscard]] bool has_wedges() const { return !wedge_tips_.empty(); }
+
+  /// Judges the loops that the edits have tied together. A seam closes two odd edges and takes two cuts at most, so
+  /// where odd edges have multiplied, the edits have only tangled sheets that lie on each other. Where seams end in
+  /// wedges and leave most edges odd, they have caught sheets that pass each other by chance, as strands of hair do.
+  void reject_tangles(const BoundaryMesh& start, const Gaps& gaps) {
+    constexpr i64 odd_edges_for_a_closed_one = 4;
+    struct Loops {
+      i64 odd_before = 0;  ///< Both count an edge at each end.
+      i64 closed = 0;
+      bool has_wedge = false;
+    };
     Array<u32> parents = counting(root_.size());
-    const UnionFind loops{parents.data()};
-    std::vector<i64> gained_at(root_.size(), 0);
+    const UnionFind tied{parents.data()};
+    std::vector<Loops> at_vertex(root_.size());
     for (u32 vertex = 0; vertex < root_.size(); ++vertex) {
-      loops.join(vertex, root_[vertex]);
+      tied.join(vertex, root_[vertex]);
       const std::vector<Spoke> spokes = boundary_.spokes(vertex);
-      if (boundary_.revision(vertex) != 0) gained_at[vertex] = count_odd(spokes) - count_odd(start.spokes(vertex));
+      Loops& own = at_vertex[vertex];
+      own.odd_before = boundary_.revision(vertex) == 0 ? count_odd(spokes) : count_odd(start.spokes(vertex));
+      own.closed = own.odd_before - count_odd(spokes);
       for (const Spoke& spoke : spokes) {
-        if ((spoke.is_odd() || spoke.was_odd) && spoke.end < root_.size()) loops.join(vertex, spoke.end);
+        if ((spoke.is_odd() || spoke.was_odd) && spoke.end < root_.size()) tied.join(vertex, spoke.end);
       }
     }
-    std::vector<i64> gained_in_loop(root_.size(), 0);
-    for (u32 vertex = 0; vertex < root_.size(); ++vertex) gained_in_loop[loops.find(vertex)] += gained_at[vertex];
+    std::vector<Loops> all(root_.size());
     for (u32 vertex = 0; vertex < root_.size(); ++vertex) {
-      if (gained_in_loop[loops.find(vertex)] > 0) is_useful_[vertex] = false;
+      all[tied.find(vertex)].odd_before += at_vertex[vertex].odd_before;
+      all[tied.find(vertex)].closed += at_vertex[vertex].closed;
+    }
+    for (const u32 tip : wedge_tips_) all[tied.find(tip)].has_wedge = true;
+    for (u32 vertex = 0; vertex < root_.size(); ++vertex) {
+      const Loops& loops = all[tied.find(vertex)];
+      const bool is_by_chance = loops.has_wedge && loops.closed * odd_edges_for_a_closed_one < loops.odd_before;
+      if (loops.closed < 0 || (is_by_chance && is_beyond_noise(vertex, gaps))) is_useful_[vertex] = false;
     }
   }
 
@@ -207,10 +225,9 @@ class Trial {
   void find_seams(const Gaps& gaps) {
     for (const u32 vertex : parallel_select(root_.size(), [&](u32 v) { return is_stitched(v) && closes_something(v); }))
       is_useful_[vertex] = true;
-    for (u32 vertex = 0; vertex < root_.size(); ++vertex) {
-      if (widest_gap_at_[vertex] > gaps.noise_at(boundary_.place(vertex)) && is_tip_of_wedge(vertex))
-        reject_slit_from(vertex);
-    }
+    wedge_tips_ = parallel_select(root_.size(), [&](u32 v) { return is_beyond_noise(v, gaps) && is_tip_of_wedge(v); });
+    for (const u32 tip : wedge_tips_) reject_slit_from(tip);
+    std::erase_if(wedge_tips_, [&](u32 tip) { return !is_useful_[tip]; });
   }
 
   /// A chain counts if no odd edge is left of it, and some face is: a loose scrap must not shrink to nothing.
@@ -226,6 +243,10 @@ class Trial {
   }
 
   [[nodiscard]] bool is_stitched(u32 vertex) const { return vertex < root_.size() && widest_gap_at_[vertex] >= 0; }
+
+  [[nodiscard]] bool is_beyond_noise(u32 vertex, const Gaps& gaps) const {
+    return widest_gap_at_[vertex] > gaps.noise_at(boundary_.place(vertex));
+  }
 
   [[nodiscard]] std::vector<u32> ends_of(u32 vertex, bool (Spoke::*is_wanted)() const) const {
     std::vector<u32> ends;
@@ -282,6 +303,7 @@ class Trial {
   Array<u32> root_;                    ///< The vertex that each one ends up in.
   std::vector<double> widest_gap_at_;  ///< Of the stitches that end up there.
   std::vector<bool> is_useful_;
+  std::vector<u32> wedge_tips_;  ///< At which seams end that are otherwise useful.
 };
 
 bool zip_what_is_useful(const BoundaryMesh& start, Candidates candidates, const std::vector<u32>& chain,
@@ -296,7 +318,8 @@ bool zip_what_is_useful(const BoundaryMesh& start, Candidates candidates, const 
   for (int trials = 1; trials <= most_trials; ++trials) {
     Trial trial(start, candidates, rules, gaps, chain);
     if (!trial.made_edits()) return false;
-    if (trials > 1) trial.reject_tangles(start);  // The first has many edits that are about to go anyway.
+    // The first mostly has edits that are about to go anyway.
+    if (trials > 1 || (trial.has_wedges() && trial.all_are_useful())) trial.reject_tangles(start, gaps);
     const bool has_twists = trial.reject_twists(surface.adjacency(), cover);
     if (trial.all_are_useful() || (trials >= trials_for_useless_edits && !has_twists)) {
       if (!guard) guard.emplace(surface, start, gaps);
@@ -334,6 +357,12 @@ bool close_cracks(Surface& surface, const Gaps& gaps) {
                                                 surface.adjacency().odd_edges(), gaps);
   if (candidates.all.empty()) return false;
   const BoundaryMesh start(surface, surface.adjacency(), candidates.edges);
+  if (is_soup(surface)) {
+    // Noise brings a corner nearer to the sides of slivers than to the corners that it belongs with.
+    Candidates merges = candidates;
+    std::erase_if(merges.all, [](const Candidate& one) { return one.is_cut(); });
+    if (zip_what_is_useful(start, std::move(merges), {}, gaps, surface)) return true;
+  }
   return zip_what_is_useful(start, std::move(candidates), {}, gaps, surface);
 }
 

@@ -3,6 +3,7 @@
 #include "base/union_find.hpp"
 #include "mesh/bulk.hpp"
 #include "mesh/columns.hpp"
+#include "mesh/face_geometry.hpp"
 
 namespace meshweld {
 
@@ -42,6 +43,20 @@ std::vector<AlignedBox> Components::boxes(const Positions& positions) const {
   std::vector<AlignedBox> boxes(first_vertices.size());
   for (const auto& [part, box] : collect_blocks<Run>(corner_of_vertex.size(), add_vertex)) boxes[part].add(box);
   return boxes;
+}
+
+std::vector<double> Components::areas(const FaceView& faces, const Positions& positions) const {
+  using Run = std::pair<u32, double>;
+  const auto add_face = [&](u64 face, std::vector<Run>& runs) {
+    if (faces[face].empty()) return;
+    const u32 part = part_of_vertex[faces[face][0]];
+    if (runs.empty() || runs.back().first != part) runs.emplace_back(part, 0);
+    const double area = length(face_normal(positions, faces[face])) / 2;
+    if (is_finite(area)) runs.back().second += area;
+  };
+  std::vector<double> areas(first_vertices.size(), 0);
+  for (const auto& [part, area] : collect_blocks<Run>(faces.size(), add_face, faces_in_a_sum)) areas[part] += area;
+  return areas;
 }
 
 }  // namespace meshweld

@@ -14,6 +14,8 @@ struct Components {
 
   /// The box of each part's finite vertices.
   [[nodiscard]] std::vector<AlignedBox> boxes(const Positions& positions) const;
+  /// The area of each part's finite faces.
+  [[nodiscard]] std::vector<double> areas(const FaceView& faces, const Positions& positions) const;
 
   Array<u32> corner_of_vertex;      ///< Any one of its corners, or `no_index` if it has none.
   Array<u32> part_of_vertex;        ///< Unset for a vertex without a corner.

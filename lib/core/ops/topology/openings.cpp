@@ -2,7 +2,6 @@
 
 #include "mesh/face_geometry.hpp"
 #include "ops/topology/chains.hpp"
-#include "ops/topology/shells.hpp"
 
 namespace meshweld {
 

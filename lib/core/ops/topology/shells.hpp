@@ -9,9 +9,6 @@
 
 namespace meshweld {
 
-/// Sums over faces go in blocks of a fixed size, so that they round alike for any number of threads.
-inline constexpr u64 faces_in_a_sum = 1 << 14;
-
 /// For each half-edge, the one that continues its sheet across the edge, or `no_index`. Where a function takes
 /// them, empty ones stand for the plain ones.
 using Partners = Array<u32>;

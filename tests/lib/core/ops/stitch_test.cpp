@@ -3,6 +3,31 @@
 namespace meshweld::test {
 namespace {
 
+/// Ribbons that hang from a band, each with a slant of its own, so that many pass each other closely.
+Facets hair(u64 strands) {
+  constexpr int segments = 6;
+  const Point3 width = along_x * 0.02;
+  Facets facets;
+  for (u64 k = 0; k < strands; ++k) {
+    const Point3 root{0.3 * noise(4 * k), 0.003 * noise(4 * k + 1), 0};
+    const Point3 fall{0.01 * noise(4 * k + 2), 0.01 * noise(4 * k + 3), -1};
+    facets = std::move(facets) + sheet(root, width, fall, 1, segments);
+  }
+  return facets;
+}
+
+/// Moves each corner by its own noise.
+Facets shaken(Facets facets, double jitter) {
+  u64 n = 0;
+  for (Facet& facet : facets) {
+    for (Point3& corner : facet) {
+      corner += Point3{noise(n), noise(n + 1), noise(n + 2)} * jitter;
+      n += 3;
+    }
+  }
+  return facets;
+}
+
 TEST(Stitch, ItClosesGapsUpToTheWidest) {
   EXPECT_EQ(topology(welded(tiles(0.002), {.stitch = true})).parts, 1);
   expect_only_welded(tiles(0.003), {.stitch = true});  // The diagonal is 2.24.
@@ -20,14 +45,7 @@ TEST(Stitch, TheGapGoesByThePartAtHand) {
 }
 
 TEST(Stitch, AWiderGapClosesNoLess) {
-  Facets facets = ring(10);
-  u64 n = 0;
-  for (Facet& facet : facets) {
-    for (Point3& corner : facet) {
-      corner += Point3{noise(n), noise(n + 1), noise(n + 2)} * 0.01;
-      n += 3;
-    }
-  }
+  const Facets facets = shaken(ring(10), 0.01);
   u64 open_edges = 3 * facets.size();
   for (const double gap : {0.003, 0.01, 0.02, 0.03, 0.1, 0.3, 1.0}) {
     const u64 left = topology(welded(facets, {.stitch = true, .max_gap = gap})).open_edges;
@@ -183,16 +201,64 @@ TEST(Stitch, ItLeavesLooseSheetsThatItCouldOnlyTangle) {
   EXPECT_LE(topology(welded(pile, {.stitch = true})).open_edges, topology(welded(pile)).open_edges);
 }
 
+TEST(Stitch, StrandsOfHairStayApart) {
+  expect_only_welded(hair(200), {.stitch = true});
+  EXPECT_FALSE(diagnose(welded(hair(200))).remedy.stitch);
+}
+
+TEST(Stitch, RimsThatOnlyGrazeStayApart) {
+  Facets curved = sheet({1.0002, 0, 0}, along_x, along_y, 1, 40);
+  for (Facet& facet : curved) {
+    for (Point3& corner : facet) corner.x += 0.2 * (corner.y - 0.5) * (corner.y - 0.5);
+  }
+  expect_only_welded(sheet({}, along_x, along_y, 1, 40) + curved, {.stitch = true});
+}
+
+TEST(Stitch, ACrackThatGapesInOnePlaceClosesElsewhere) {
+  Facets upper = tube(1, 1.001, 2, 40);
+  for (Facet& facet : upper) {
+    for (Point3& corner : facet) corner.z += corner.x > 0.9 ? 0.02 : 0;
+  }
+  const MeshTopology found = topology(welded(tube(1, 0, 1, 40) + upper, {.stitch = true}));
+  EXPECT_EQ(found.parts, 1);
+  EXPECT_EQ(found.holes, 3);
+}
+
+TEST(Stitch, OnlyANarrowGapJoinsLooseStripsUnlessOneIsGiven) {
+  const auto strips = [](double gap) {
+    const Point3 width = along_x * 0.01;
+    return sheet({}, width, along_y, 1, 50) + sheet(width + along_x * gap, width, along_y, 1, 50);
+  };
+  EXPECT_EQ(topology(welded(strips(1e-4), {.stitch = true})).parts, 1);
+  expect_only_welded(strips(8e-4), {.stitch = true});
+  EXPECT_EQ(topology(welded(strips(8e-4), {.stitch = true, .max_gap = 1e-3})).parts, 1);
+}
+
+TEST(Stitch, ThinPatchesWithNeighboursAllRoundJoinAcrossWideGaps) {
+  constexpr u64 cells = 100;
+  Facets facets = ring(cells);
+  for (std::size_t k = 0; k < facets.size(); ++k) {
+    const u64 hoop = k / (2 * cells);
+    for (Point3& corner : facets[k]) corner.z += hoop % 2 == 0 ? 0 : 0.008;
+  }
+  ASSERT_EQ(topology(welded(facets)).parts, cells);
+  EXPECT_TRUE(topology(welded(facets, {.stitch = true})).solid());
+}
+
+TEST(Stitch, ANoisySoupOfSliversClosesWithoutACut) {
+  Facets facets = ring(40);
+  for (Facet& facet : facets) {
+    for (Point3& corner : facet) corner.x *= 50;
+  }
+  Mesh mesh = soup_of(shaken(facets, 0.02));
+  EXPECT_EQ(weld_mesh(mesh, {.stitch = true}).repair.cut_edges, 0);
+  EXPECT_EQ(mesh.faces.size(), facets.size());
+  EXPECT_TRUE(topology(mesh).solid());
+}
+
 /// A gap that is too narrow for the noise finds the wrong partners for some edges.
 TEST(Stitch, ItLeavesNoPartWithOnlyOneSide) {
-  Facets facets = ring(12);
-  u64 n = 0;
-  for (Facet& facet : facets) {
-    for (Point3& corner : facet) {
-      corner += Point3{noise(n), noise(n + 1), noise(n + 2)} * 1e-3;
-      n += 3;
-    }
-  }
+  const Facets facets = shaken(ring(12), 1e-3);
   for (const double gap : {0.0008, 0.001, 0.0012, 0.0015}) {
     Mesh mesh = soup_of(facets);
     EXPECT_EQ(weld_mesh(mesh, {.repair = true, .max_gap = gap}).repair.unorientable_parts, 0) << gap;
