@@ -62,7 +62,7 @@ struct BoxLanes {
 /// Tells which boxes a segment passes within a margin of, by the slab test. It errs towards too many.
 class SegmentProbe {
  public:
-  /// `reach` is the box around the segment and its margin.
+  /// It takes only boxes that meet `reach`, which holds the segment.
   SegmentProbe(const FloatBox& reach, const Point3& from, const Point3& to, double margin);
 
   [[nodiscard]] MW_INLINE u32 passing(const BoxLanes& boxes) const {
@@ -117,13 +117,19 @@ class BoxTree {
     for_each_in({box.high, box.low}, visit);  // To meet a box that is inside out is to hold it.
   }
 
-  /// Calls `visit(number)` for the items whose boxes lie within a margin of a segment, and for a few more.
+  /// `any_in` among the items whose boxes also lie within a margin of a segment, and a few more.
+  template <class Test>
+  [[nodiscard]] bool any_along(const AlignedBox& box, const Point3& from, const Point3& to, double margin,
+                               const Test& test) const {
+    const SegmentProbe probe(rounded(box), from - origin_, to - origin_, margin);
+    return any_chosen([&](const BoxLanes& boxes) { return probe.passing(boxes); }, test);
+  }
+
   template <class Visit>
   void for_each_along(const Point3& from, const Point3& to, double margin, const Visit& visit) const {
     AlignedBox box{from, from};
     box.add(to);
-    const SegmentProbe probe(rounded(box.grown(margin)), from - origin_, to - origin_, margin);
-    static_cast<void>(any_chosen([&](const BoxLanes& boxes) { return probe.passing(boxes); }, going_on_after(visit)));
+    static_cast<void>(any_along(box.grown(margin), from, to, margin, going_on_after(visit)));
   }
 
   /// Both are in order.

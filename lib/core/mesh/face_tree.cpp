@@ -111,6 +111,17 @@ FaceTree::Pieces FaceTree::pieces_of(const FaceView& faces, const Positions& pos
   return pieces;
 }
 
+FaceTree::Spine::Spine(const Triangle& corners) {
+  const auto squared_side = [&](std::size_t k) {
+    const Point3 side = corners[(k + 1) % 3] - corners[k];
+    return dot(side, side);
+  };
+  const std::size_t longest = std::ranges::max({0U, 1U, 2U}, {}, squared_side);
+  from = corners[longest];
+  to = corners[(longest + 1) % 3];
+  margin = distance_to_segment(corners[(longest + 2) % 3], from, to);
+}
+
 std::vector<u32> FaceTree::crossing_faces() const {
   const Array<u32> hubs = hubs_of_plain_fans({pieces_.vertices}, positions_);
   const auto share_no_plain_fan = [all = hubs.data()](u64 a, u64 b) {

@@ -24,7 +24,8 @@ class FaceTree {
   /// Whether a triangle that has an area crosses a face for which `counts(face)` holds.
   template <class Counts>
   [[nodiscard]] bool crosses(const Triangle& triangle, const Counts& counts) const {
-    return tree_.any_in(box_of(triangle), [&](u32 piece) {
+    const Spine spine(triangle);
+    return tree_.any_along(box_of(triangle), spine.from, spine.to, spine.margin, [&](u32 piece) {
       return counts(pieces_.faces[piece]) && triangles_cross(triangle, triangle_of(piece));
     });
   }
@@ -56,6 +57,15 @@ class FaceTree {
   }
 
  private:
+  /// The longest side of a triangle, and how far the rest lies from it. A slanted sliver fills little of its box.
+  struct Spine {
+    explicit Spine(const Triangle& corners);
+
+    Point3 from;
+    Point3 to;
+    double margin;
+  };
+
   struct Pieces {
     Array<u32> vertices;  ///< Three for each.
     Array<u32> faces;

@@ -79,6 +79,33 @@ TEST(Crossing, TheTreeFindsWhatTryingEveryPairDoes) {
   }
 }
 
+TEST(Crossing, ASlantedSliverMissesNothingThatItTouches) {
+  std::mt19937 random(1);
+  const auto point_below = [&](unsigned limit) {
+    return Point3{static_cast<double>(random() % limit), static_cast<double>(random() % limit),
+                  static_cast<double>(random() % limit)};
+  };
+  Facets facets(400);
+  for (Facet& facet : facets) {
+    const Point3 start = point_below(24);
+    for (Point3& corner : facet) corner = start + point_below(3);
+  }
+  const Mesh mesh = soup_of(facets);
+  const FaceTree tree(mesh.faces.view(), Positions(mesh.positions.view()));
+  u64 crossings = 0;
+  for (int slivers = 0; slivers < 100; ++slivers) {
+    const Point3 from = point_below(24);
+    const Point3 to = point_below(24);
+    const Triangle sliver{from, (slivers % 2 == 0 ? to : from / 2 + to / 2) + point_below(2), to};
+    for (u32 face = 0; face < facets.size() && has_area(sliver); ++face) {
+      const bool crosses = has_area(facets[face]) && triangles_cross(sliver, facets[face]);
+      EXPECT_EQ(tree.crosses(sliver, [&](u32 other) { return other == face; }), crosses) << slivers << " " << face;
+      crossings += crosses ? 1 : 0;
+    }
+  }
+  EXPECT_GT(crossings, 0);
+}
+
 TEST(Crossing, ThePartitionFindsThemInFansAndAmongLongTriangles) {
   constexpr int half_side = 12;
   for (unsigned seed = 0; seed < 12; ++seed) {
