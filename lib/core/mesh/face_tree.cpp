@@ -116,7 +116,7 @@ FaceTree::Spine::Spine(const Triangle& corners) {
     const Point3 side = corners[(k + 1) % 3] - corners[k];
     return dot(side, side);
   };
-  const std::size_t longest = std::ranges::max({0U, 1U, 2U}, {}, squared_side);
+  const auto longest = static_cast<std::size_t>(largest_axis({squared_side(0), squared_side(1), squared_side(2)}));
   from = corners[longest];
   to = corners[(longest + 1) % 3];
   margin = distance_to_segment(corners[(longest + 2) % 3], from, to);
