@@ -78,12 +78,17 @@ inline double cone_volume(const Point3& apex, const Point3& corner, const Point3
   return is_finite(volume) ? volume : 0;
 }
 
-/// Whether two faces on one edge lie on each other, within about three degrees. `run_alike` says that they pass along
-/// the edge the same way, so that the answer does not depend on their winding.
+/// Of the angle between two faces on one edge: 1 if they lie on each other. `run_alike` says that they pass along the
+/// edge the same way, so that the answer does not depend on their winding.
+inline double dihedral_cosine(const Point3& unit_normal, const Point3& other_unit_normal, bool run_alike) {
+  const double cosine = dot(unit_normal, other_unit_normal);
+  return run_alike ? cosine : -cosine;
+}
+
+/// Whether they lie on each other, within about three degrees.
 inline bool is_fold(const Point3& unit_normal, const Point3& other_unit_normal, bool run_alike) {
   constexpr double cosine_of_fold = 0.9985;
-  const double cosine = dot(unit_normal, other_unit_normal);
-  return (run_alike ? cosine : -cosine) > cosine_of_fold;
+  return dihedral_cosine(unit_normal, other_unit_normal, run_alike) > cosine_of_fold;
 }
 
 }  // namespace meshweld

@@ -123,8 +123,7 @@ class PieceSearch {
 
   /// Whether their faces would meet at under 45 degrees.
   [[nodiscard]] bool are_sharp(const OpenEdge& edge, const OpenEdge& other) const {
-    const double cosine = dot(normal_at(edge), normal_at(other));
-    return (run_alike(edge, other) ? cosine : -cosine) > std::numbers::sqrt2 / 2;
+    return dihedral_cosine(normal_at(edge), normal_at(other), run_alike(edge, other)) > std::numbers::sqrt2 / 2;
   }
 
   static bool run_alike(const OpenEdge& edge, const OpenEdge& other) { return dot(edge.run(), other.run()) > 0; }
